@@ -1,0 +1,27 @@
+// A Gaussian blur, as one pass along the rows and one down the columns.
+#bind layer src radius={radius, 0}
+#bind layer !&rows radius={0, radius}
+#bind layer !&dst
+#bind parm radius int val=7 min=0 max=64  // Pixels on each side: 7 makes 15 taps.
+#bind parm sigma float val=0 min=0 max=32  // The Gaussian's width in pixels; 0 takes a third of the radius.
+
+// Each weight is the last one times a ratio that itself shrinks, so one exp serves them all.
+#define GAUSSIAN(from, to, axis) {                                            \
+    const float sigma = fmax(@sigma > 0.0f ? @sigma : (float)@radius / 3.0f, 0.01f); \
+    const float first = exp(-0.5f / (sigma * sigma));                         \
+    float ratio = first;                                                      \
+    float weight = 1.0f;                                                      \
+    float total = 1.0f;                                                       \
+    float4 sum = @from;                                                       \
+    for (int i = 1; i <= @radius; ++i) {                                      \
+        weight *= ratio;                                                      \
+        ratio *= first * first;                                               \
+        total += 2.0f * weight;                                               \
+        sum += weight * @from.bufferIndex(@ixy - i * axis);                   \
+        sum += weight * @from.bufferIndex(@ixy + i * axis);                   \
+    }                                                                         \
+    @to.set(sum * (1.0f / total));                                            \
+}
+
+@KERNEL rows GAUSSIAN(src, rows, (int2)(1, 0))
+@KERNEL columns GAUSSIAN(rows, dst, (int2)(0, 1))

@@ -1,0 +1,14 @@
+// Fades distant things into a colour, by the scene's depth.
+#bind layer src
+#bind layer depth float
+#bind layer !&dst
+#bind parm density float val=0.03 min=0.001 max=1 ui=log  // The share of light lost in each unit of distance.
+#bind parm start float val=0 min=0 max=50  // The air is clear up to this depth.
+#bind parm most float val=1 min=0 max=1  // The fog's greatest opacity; lower it to see the sky.
+#bind parm colour float3 val={0.45, 0.42, 0.5} ui=color  // The fog's own light.
+
+@KERNEL
+{
+    const float opacity = @most * (1.0f - exp(-@density * fmax(@depth - @start, 0.0f)));
+    @dst.set((float4)(mix(@src.xyz, @colour, opacity), @src.w));
+}

@@ -1,0 +1,51 @@
+// Smooths jagged edges, by the method of Timothy Lottes's FXAA. Put it after tonemap.
+#bind layer src radius=6
+#bind layer !&dst
+#bind parm threshold float val=0.125 min=0.03 max=0.35  // The least local contrast that counts as an edge.
+#bind parm subpixel float val=0.5 min=0 max=1  // How much single-pixel detail is softened.
+#space display
+
+#define LUMA(offset) dot(@src.bufferIndex(@ixy + (offset)).xyz, (float3)(0.299f, 0.587f, 0.114f))
+
+@KERNEL
+{
+    @dst.set(@src);
+    const float m = LUMA((int2)(0, 0));
+    const float n = LUMA((int2)(0, 1)), s = LUMA((int2)(0, -1));
+    const float e = LUMA((int2)(1, 0)), w = LUMA((int2)(-1, 0));
+    const float brightest = fmax(m, fmax(fmax(n, s), fmax(e, w)));
+    const float contrast = brightest - fmin(m, fmin(fmin(n, s), fmin(e, w)));
+    if (contrast < fmax(0.03f, brightest * @threshold)) return;
+
+    const float ne = LUMA((int2)(1, 1)), nw = LUMA((int2)(-1, 1));
+    const float se = LUMA((int2)(1, -1)), sw = LUMA((int2)(-1, -1));
+    const bool level = fabs(nw + sw - 2.0f * w) + 2.0f * fabs(n + s - 2.0f * m) + fabs(ne + se - 2.0f * e) >=
+                       fabs(nw + ne - 2.0f * n) + 2.0f * fabs(w + e - 2.0f * m) + fabs(sw + se - 2.0f * s);
+    const float ahead = level ? n : e;
+    const float behind = level ? s : w;
+    const bool forward = fabs(ahead - m) >= fabs(behind - m);
+    const int2 along = level ? (int2)(1, 0) : (int2)(0, 1);
+    const int2 across = along.yx * (forward ? 1 : -1);
+    const float other = forward ? ahead : behind;
+    const float edge = 0.5f * (m + other);
+
+    // Follow the edge both ways until it steps to another row.
+    float reach[2];
+    float change[2];
+    for (int side = 0; side < 2; ++side) {
+        int i = 0;
+        do {
+            const int2 at = along * ++i * (2 * side - 1);
+            change[side] = 0.5f * (LUMA(at) + LUMA(at + across)) - edge;
+        } while (i < 6 && fabs(change[side]) < 0.25f * fabs(other - m));
+        reach[side] = fabs(change[side]) < 0.25f * fabs(other - m) ? 9.0f : (float)i - 0.5f;
+    }
+    const float nearer = fmin(reach[0], reach[1]);
+    const bool covered = ((reach[0] < reach[1] ? change[0] : change[1]) < 0.0f) != (m < edge);
+    const float stair = covered ? 0.5f - nearer / (reach[0] + reach[1]) : 0.0f;
+
+    const float around = (2.0f * (n + s + e + w) + ne + nw + se + sw) * (1.0f / 12.0f);
+    const float speck = smoothstep(0.0f, 1.0f, fabs(around - m) / contrast);
+    const float blend = fmax(stair, speck * speck * @subpixel);
+    @dst.set((float4)(mix(@src.xyz, @src.bufferIndex(@ixy + across).xyz, blend), @src.w));
+}

@@ -1,0 +1,32 @@
+# The relocatable installed tree, and the Debian package.
+
+include(CMakePackageConfigHelpers)
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/baton)
+install(TARGETS baton_library EXPORT baton)
+install(DIRECTORY src/baton DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT baton NAMESPACE baton:: FILE baton-config.cmake DESTINATION ${config_folder})
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/baton-config-version.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/baton-config-version.cmake DESTINATION ${config_folder})
+if(NOT BATON_PROGRAM)
+  return()
+endif()
+
+install(TARGETS baton)
+install(FILES cmake/completion.bash RENAME baton
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "baton maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Drivers are loaded at run time, where dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "pocl-opencl-icd | opencl-icd, libgl1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, libgl1-mesa-dri")
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/triggers CONTENT "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/generated/triggers)
+include(CPack)

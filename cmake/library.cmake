@@ -1,0 +1,78 @@
+# The library's modules, from the bottom up. Each may use only those above it in this file.
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenGL REQUIRED COMPONENTS EGL GLX)
+find_package(OpenCL REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_path(BATON_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED)
+if(BATON_CUDA)
+  find_package(CUDAToolkit 11.2 QUIET)
+endif()
+
+# The python3 on PATH may belong to an environment that lacks the distribution's modules.
+function(baton_has_glad result candidate)
+  execute_process(COMMAND ${candidate} -c "import glad.generator" RESULT_VARIABLE status
+                  OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(BATON_GLAD_PYTHON python3 HINTS /usr/bin VALIDATOR baton_has_glad)
+if(NOT BATON_GLAD_PYTHON)
+  message(FATAL_ERROR "baton needs glad 2 (Debian: python3-glad) to generate its GL loader")
+endif()
+set(glad ${PROJECT_BINARY_DIR}/generated/glad)
+set(extensions GL_ARB_cl_event GL_EXT_memory_object GL_EXT_memory_object_fd GL_EXT_semaphore
+               GL_EXT_semaphore_fd GL_NVX_gpu_memory_info)
+list(JOIN extensions , extensions)
+add_custom_command(OUTPUT ${glad}/src/gl.c ${glad}/include/glad/gl.h
+                   COMMAND ${BATON_GLAD_PYTHON} -m glad --quiet --reproducible --api gl:core=4.5
+                           --extensions ${extensions} --out-path ${glad} c
+                   COMMENT "Generating the GL loader")
+add_library(baton_glad STATIC EXCLUDE_FROM_ALL ${glad}/src/gl.c)
+target_include_directories(baton_glad SYSTEM PUBLIC ${glad}/include)
+
+baton_module(core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     cl/* cuda/* shaders/* media/*.toml)
+baton_embed(baton_core ${embedded})
+
+baton_module(effect PUBLIC baton_core)
+baton_module(preset PUBLIC baton_effect PRIVATE tomlplusplus::tomlplusplus)
+baton_module(plan PUBLIC baton_effect)
+baton_module(compute PUBLIC baton_core)
+baton_module(gl EXCEPT window.cpp PUBLIC baton_core baton_glad PRIVATE OpenGL::EGL OpenGL::GLX)
+baton_module(interop PUBLIC baton_compute baton_gl)
+target_include_directories(baton_interop SYSTEM PRIVATE ${BATON_VULKAN_HEADERS})
+
+baton_module(opencl FOLDER backends/opencl PUBLIC baton_interop PRIVATE OpenCL::OpenCL)
+if(CUDAToolkit_FOUND AND CUDA_nvrtc_LIBRARY)
+  set(BATON_HAS_CUDA ON)
+  message(STATUS "baton: CUDA ${CUDAToolkit_VERSION} found")
+  baton_module(cuda FOLDER backends/cuda PUBLIC baton_interop PRIVATE CUDA::cudart_static)
+  target_compile_definitions(baton_cuda PRIVATE BATON_NVRTC_PATH="${CUDA_nvrtc_LIBRARY}")
+else()
+  set(BATON_HAS_CUDA OFF)
+  message(STATUS "baton: no CUDA toolkit, so only the OpenCL back end is built")
+  baton_module(cuda FOLDER backends SOURCES no_cuda.cpp PUBLIC baton_opencl)
+endif()
+baton_module(backends SOURCES backends.cpp PUBLIC baton_cuda baton_opencl)
+baton_module(pipeline PUBLIC baton_plan baton_backends)
+
+# What users link: the public symbols of the modules above, and nothing else.
+add_library(baton_library SHARED $<TARGET_OBJECTS:baton_pipeline> $<TARGET_OBJECTS:baton_preset>
+                                 $<TARGET_OBJECTS:baton_effect>)
+add_library(baton::baton ALIAS baton_library)
+set_target_properties(baton_library PROPERTIES OUTPUT_NAME baton EXPORT_NAME baton
+                      VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX)
+target_compile_features(baton_library PUBLIC cxx_std_20)
+target_link_libraries(baton_library PRIVATE baton_pipeline baton_preset)
+target_link_options(baton_library PRIVATE
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+# A folder that holds only baton/, so that users cannot include the private headers.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/baton ${PROJECT_BINARY_DIR}/include/baton SYMBOLIC)
+target_include_directories(baton_library INTERFACE
+                           $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -1,0 +1,58 @@
+# Helpers for the project's targets.
+
+function(baton_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+                         $<$<BOOL:${BATON_WERROR}>:-Werror>)
+  # GCC 12 reports overlaps and overflows inside std::string and std::vector that are not there.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
+endfunction()
+
+# baton_module(NAME [FOLDER f] [SOURCES ...] [EXCEPT ...] [PUBLIC ...] [PRIVATE ...]):
+# a static library baton_NAME of SOURCES, or else of every source in src/FOLDER but EXCEPT.
+function(baton_module name)
+  cmake_parse_arguments(ARG "" FOLDER "SOURCES;EXCEPT;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT ARG_FOLDER)
+    set(ARG_FOLDER ${name})
+  endif()
+  set(folder ${PROJECT_SOURCE_DIR}/src/${ARG_FOLDER})
+  if(NOT ARG_SOURCES)
+    file(GLOB ARG_SOURCES CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.cpp)
+    list(REMOVE_ITEM ARG_SOURCES "" ${ARG_EXCEPT})
+  endif()
+  list(TRANSFORM ARG_SOURCES PREPEND ${folder}/)
+  add_library(baton_${name} STATIC EXCLUDE_FROM_ALL ${ARG_SOURCES})
+  target_include_directories(baton_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(baton_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  baton_warnings(baton_${name})
+endfunction()
+
+# Builds the files, named from the project's root, into `target`; see src/core/embedded.hpp.
+function(baton_embed target)
+  set(declarations "")
+  set(rows "")
+  set(paths "")
+  foreach(file IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER "baton_${file}" symbol)
+    set(path ${PROJECT_SOURCE_DIR}/${file})
+    list(APPEND paths ${path})
+    string(APPEND declarations
+           "asm(\".pushsection .rodata\\n${symbol}: .incbin \\\"${path}\\\"\\n"
+           "${symbol}_end:\\n.popsection\");\n"
+           "extern \"C\" [[gnu::visibility(\"hidden\")]] const char ${symbol}[], ${symbol}_end[];\n")
+    string(APPEND rows "        {\"${file}\", ${symbol}, ${symbol}_end},\n")
+  endforeach()
+  set(source ${PROJECT_BINARY_DIR}/generated/embedded.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+#include "core/embedded.hpp"
+@declarations@
+std::span<const baton::EmbeddedFile> baton::embedded_files() {
+    static const EmbeddedFile files[] = {
+@rows@    };
+    return files;
+}
+]])
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${paths}")
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,25 @@
+# The program's modules, above the library's. Each may use only those above it in this file.
+
+find_package(PkgConfig REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+find_package(glm REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenEXR REQUIRED)
+find_package(PNG REQUIRED)
+find_library(BATON_TINYGLTF tinygltf REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+
+baton_module(window FOLDER gl SOURCES window.cpp PUBLIC baton_gl glfw)
+baton_module(io PUBLIC baton_core
+             PRIVATE PkgConfig::stb PNG::PNG OpenEXR::OpenEXR glm::glm ${BATON_TINYGLTF})
+baton_module(scene PUBLIC baton_io baton_preset baton_gl PRIVATE glm::glm)
+baton_module(bench PUBLIC baton_pipeline baton_scene PRIVATE nlohmann_json::nlohmann_json)
+baton_module(ui PUBLIC baton_bench baton_window PRIVATE PkgConfig::imgui)
+baton_module(app EXCEPT main.cpp PUBLIC baton_ui PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(baton_app PRIVATE BATON_VERSION="${PROJECT_VERSION}")
+
+add_executable(baton src/app/main.cpp)
+target_link_libraries(baton PRIVATE baton_app)
+baton_warnings(baton)

@@ -1,0 +1,15 @@
+// The mesh, as the deformers left it.
+#include "view.glsl"
+layout(location = 0) in vec3 P;
+layout(location = 1) in vec3 N;
+layout(location = 2) in vec3 Cd;
+layout(location = 3) in vec2 uv;
+out Point { vec3 p; vec3 n; vec3 colour; vec2 uv; } point;
+
+void main() {
+    point.p = COURT == 1 ? P * (POOL / 4.9) : P;
+    point.n = N;
+    point.colour = Cd;
+    point.uv = uv;
+    gl_Position = to_clip * vec4(point.p, 1.0);
+}

@@ -1,0 +1,15 @@
+// The camera; src/scene/stage.cpp fills it.
+layout(std140, binding = 0) uniform View {
+    mat4 to_clip;
+    vec3 eye;
+    float seconds;
+    vec3 forward;
+    float encode;
+    vec3 right;
+    float has_sun;
+    vec3 up;
+    float frame_height;
+};
+
+// The demo's pool is the grid, shrunk and cut round.
+const float POOL = 1.9;

@@ -1,0 +1,70 @@
+// The baton program: picks the command, and turns errors into messages and exit statuses.
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <system_error>
+
+#include "app/commands.hpp"
+#include "core/error.hpp"
+#include "ui/live.hpp"
+
+namespace baton::app {
+namespace {
+
+int open_window(const Options& options) {
+    Inputs inputs = sort_inputs(options);
+    if (inputs.scenes.size() > 1) bad_usage("the window shows one picture or model; 'baton render' takes many");
+    if (!inputs.scenes.empty()) inputs.preset.scene = inputs.scenes[0];
+    Settings settings = options.settings;
+    settings.out_format = options.out_format.value_or(Format::rgba8);
+    ui::run({.preset = inputs.preset, .additions = inputs.additions, .settings = settings, .egl = options.context == "egl",
+             .vsync = options.vsync, .ui_scale = static_cast<float>(options.ui_scale), .log = say});
+    return 0;
+}
+
+int dispatch(const Options& options) {
+    const std::map<std::string, int (*)(const Options&)> commands{
+        {"", open_window}, {"render", render}, {"doctor", doctor}, {"probe", probe}, {"bench", bench},
+        {"effects", list_effects}, {"check", check_effects}, {"plan", show_plan}, {"new", new_effect}};
+    return commands.at(options.command)(options);
+}
+
+/// A closed pipe and a file-size limit then come back as errors from write, which can be explained.
+void block_write_signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+}  // namespace
+
+void say(std::string_view message) {
+    std::fprintf(stderr, "baton: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+    bad_input("cannot write to standard output: {}",
+              errno == EPIPE ? "the pipe was closed" : std::generic_category().message(errno));
+}
+
+}  // namespace baton::app
+
+int main(int count, char** arguments) {
+    using Kind = baton::Error::Kind;
+    try {
+        baton::app::block_write_signals();
+        const auto options = baton::app::parse_options(count, arguments);
+        return options ? baton::app::dispatch(*options) : 0;
+    } catch (const baton::Error& error) {
+        baton::app::say(error.what());
+        return error.kind() == Kind::input ? 1 : error.kind() == Kind::usage ? 2 : 3;
+    } catch (const std::bad_alloc&) {
+        baton::app::say("out of memory; try a smaller picture or size");
+    } catch (const std::exception& error) {
+        baton::app::say(error.what());
+    }
+    return 1;
+}

@@ -1,0 +1,47 @@
+// The command line, as values.
+#pragma once
+
+#include <optional>
+
+#include "baton/preset.hpp"
+
+namespace baton::app {
+
+struct Options {
+    std::string command;  ///< Empty for the window.
+    std::vector<std::string> files;
+    std::string output;
+    bool json = false;
+
+    /// The mode, device, schedule and frames in flight.
+    Settings settings;
+    std::string context = "auto";
+    std::optional<Format> out_format;
+
+    std::string preset;
+    /// What the command line sets over the preset. An empty or unset member leaves the preset's.
+    Preset look;
+    std::optional<double> time;
+    std::optional<int> iterations;
+    std::optional<int> precision;
+
+    int first_frame = 0;
+    std::optional<int> last_frame;
+    double fps = 60;
+    Format pixel_format = Format::rgba8;
+    std::optional<Format> out_pixel_format;
+    std::string extension;
+
+    std::string emit;
+    std::vector<std::string> suites;
+    std::string svg;
+    int timeout = 30;
+    int first_probe = 0;
+    bool vsync = true;
+    double ui_scale = 0;
+};
+
+/// Nothing if it has printed the help or the version. Throws `usage`.
+std::optional<Options> parse_options(int count, const char* const* arguments);
+
+}  // namespace baton::app

@@ -1,0 +1,90 @@
+#include "app/output.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/text.hpp"
+#include "io/picture.hpp"
+
+namespace baton::app {
+namespace {
+
+// A signal handler can reach nothing else.
+std::atomic<bool> interrupt_seen{false};
+
+}  // namespace
+
+std::optional<std::string> numbered(const std::string& pattern, int frame) {
+    std::string name;
+    bool found = false;
+    for (std::size_t i = 0; i < pattern.size(); ++i) {
+        const std::size_t end = pattern.find_first_not_of("0123456789", i + 1);
+        if (pattern[i] == '%' && end < pattern.size() && end <= i + 3 && pattern[end] == 'd') {
+            name += fmt::format("{:0{}}", frame, to_integer(pattern.substr(i + 1, end - i - 1)).value_or(1));
+            found = true;
+            i = end;
+        } else {
+            name += pattern[i];
+            i += pattern.compare(i, 2, "%%") == 0 ? 1 : 0;
+        }
+    }
+    return found ? std::optional(name) : std::nullopt;
+}
+
+Path frame_file(const std::string& output, int frame) { return numbered(output, frame).value_or(output); }
+
+void FrameWriter::write(Image image, const Path& path) {
+    // Raw frames must stay in order, so only one is under way.
+    const std::size_t most = path == "-" ? 1 : std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
+    while (pending_.size() >= most) {
+        std::future<void> oldest = std::move(pending_.front());
+        pending_.pop_front();
+        oldest.get();
+    }
+    pending_.push_back(std::async(std::launch::async, [image = std::move(image), path]() mutable {
+        if (path == "-") {
+            flip_rows(image);
+            print({reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size()});
+        } else {
+            write_file(path, io::encode_picture(std::move(image), path));
+        }
+    }));
+}
+
+void FrameWriter::finish() {
+    for (std::future<void>& each : std::exchange(pending_, {})) each.get();
+}
+
+void Progress::advance() {
+    ++done_;
+    const double now = watch_.elapsed();
+    if (now < next_draw_ || isatty(STDERR_FILENO) == 0) return;
+    next_draw_ = now + 100;
+    shown_ = true;
+    const double rate = 1000 * static_cast<double>(done_) / now;
+    if (total_ == 0) return fmt::print(stderr, "\r{} frames, {:.1f} a second\x1b[K", done_, rate);
+    fmt::print(stderr, "\r[{:<30}] {}/{}, {:.1f} a second, {:.0f} s left\x1b[K", std::string(30 * done_ / total_, '#'), done_, total_,
+               rate, static_cast<double>(total_ - done_) / rate);
+}
+
+void Progress::clear() {
+    if (std::exchange(shown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+void catch_interrupts() {
+    for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupt_seen = true; });
+}
+
+bool interrupted() { return interrupt_seen; }
+
+void announce(const Status& status) {
+    for (const std::string& warning : status.warnings) say(warning);
+    say(fmt::format("{} on {}{}", status.mode.name(), status.device, status.in_place ? ", in place" : ""));
+    if (!status.fallback.empty()) say("not zero-copy: " + status.fallback);
+}
+
+}  // namespace baton::app

@@ -1,0 +1,56 @@
+// Where `render` puts its frames, and how it shows progress and stops.
+#pragma once
+
+#include <deque>
+#include <future>
+
+#include "app/commands.hpp"
+#include "baton/pipeline.hpp"
+#include "core/timing.hpp"
+
+namespace baton::app {
+
+/// `pattern` with its "%d" or "%04d" replaced, and "%%" as "%". Nothing if it has no number.
+std::optional<std::string> numbered(const std::string& pattern, int frame);
+/// The file for one frame: `numbered`, or the name itself.
+Path frame_file(const std::string& output, int frame);
+
+/// Encodes and writes on other threads, a few frames behind. A failure is thrown by a later call.
+class FrameWriter {
+public:
+    /// "-" is standard output, top row first.
+    void write(Image image, const Path& path);
+    void finish();
+
+private:
+    std::deque<std::future<void>> pending_;
+};
+
+/// A bar on standard error, if that is a terminal and the work lasts. `total` may be 0 for unknown.
+class Progress {
+public:
+    explicit Progress(std::size_t total) : total_(total) {}
+    Progress(const Progress&) = delete;
+    Progress& operator=(const Progress&) = delete;
+    ~Progress() { clear(); }
+
+    void advance();
+    void clear();
+
+private:
+    std::size_t total_;
+    std::size_t done_ = 0;
+    Stopwatch watch_;
+    double next_draw_ = 500;
+    bool shown_ = false;
+};
+
+/// From now on Ctrl+C and SIGTERM only set `interrupted()`, so that files are finished or not begun.
+void catch_interrupts();
+bool interrupted();
+constexpr int interrupted_status = 130;
+
+/// Says which mode runs and why, and any warnings.
+void announce(const Status& status);
+
+}  // namespace baton::app

@@ -1,0 +1,21 @@
+// The questions that `doctor` asks. Its child process answers each with one line of JSON.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+
+namespace baton::app {
+
+using Json = nlohmann::ordered_json;
+
+struct Probe {
+    enum class Kind { context, devices, mode, sharing };
+    Kind kind = Kind::context;
+    Mode mode{};
+};
+
+/// The same list in both processes, the context first. It starts no driver.
+std::vector<Probe> probes();
+
+}  // namespace baton::app

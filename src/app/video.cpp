@@ -1,0 +1,123 @@
+// `baton render -`: raw video from standard input, with no GL.
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <system_error>
+
+#include "app/output.hpp"
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "scene/show.hpp"
+
+namespace baton::app {
+namespace {
+
+/// Reads the next frame while the last one is processed.
+class FrameReader {
+public:
+    explicit FrameReader(std::size_t bytes) : frames_{std::vector<std::byte>(bytes), std::vector<std::byte>(bytes)} { start(); }
+    FrameReader(const FrameReader&) = delete;
+    FrameReader& operator=(const FrameReader&) = delete;
+    ~FrameReader() { stopped_ = true; }
+
+    /// Good until the next call. Null at the end.
+    const std::byte* next() {
+        const std::size_t got = reading_.get();
+        const std::vector<std::byte>& frame = frames_[count_++ % 2];
+        if (interrupted() || (got == 0 && count_ > 1)) return nullptr;
+        if (got == 0) bad_input("standard input is empty");
+        if (got < frame.size()) {
+            bad_input("standard input is cut short: frame {} has {} of {} bytes; check --size and --pix-fmt", count_ - 1, got, frame.size());
+        }
+        start();
+        return frame.data();
+    }
+
+private:
+    void start() {
+        reading_ = std::async(std::launch::async, [this, &frame = frames_[count_ % 2]] {
+            std::size_t got = 0;
+            while (got < frame.size() && !stopped_ && !interrupted()) {
+                pollfd input{STDIN_FILENO, POLLIN, 0};
+                if (poll(&input, 1, 100) <= 0) continue;
+                const ssize_t count = read(STDIN_FILENO, frame.data() + got, frame.size() - got);
+                if (count == 0) break;
+                if (count < 0 && errno != EINTR && errno != EAGAIN) {
+                    bad_input("cannot read standard input: {}", std::generic_category().message(errno));
+                }
+                got += std::max<ssize_t>(count, 0);
+            }
+            return got;
+        });
+    }
+
+    std::array<std::vector<std::byte>, 2> frames_;
+    std::size_t count_ = 0;
+    std::atomic<bool> stopped_ = false;
+    std::future<std::size_t> reading_;
+};
+
+Settings video_settings(const Options& options, const Preset& preset) {
+    Settings settings = options.settings;
+    if (settings.mode.route != "auto" || settings.mode.sync != "auto") bad_usage("raw video never meets GL, so it has no --route or --sync");
+    const bool floats = options.output != "-" && io::holds_floats(options.output);
+    if (options.out_pixel_format && options.output != "-") bad_usage("--out-pix-fmt is for -o -");
+    settings.effects = preset.effects.value_or(Chain{});
+    settings.layers = scene::load_layers(preset);
+    settings.iterations = preset.iterations;
+    settings.format = options.pixel_format;
+    settings.out_format = options.out_pixel_format.value_or(options.out_format.value_or(floats ? Format::rgba32f : Format::rgba8));
+    settings.schedule.bake_radius = true;
+    settings.use_gl = false;
+    settings.top_row_first = true;
+    return settings;
+}
+
+}  // namespace
+
+int render_video(const Options& options) {
+    Inputs inputs = sort_inputs(options);
+    Preset& preset = inputs.preset;
+    if (!inputs.scenes.empty()) bad_usage("give - or pictures, not both");
+    if (!options.look.size) bad_usage("raw video needs --size WxH");
+    if (!preset.effects) preset.effects = is_encoded(options.pixel_format) ? Chain{} : parse_chain({"tonemap", "dither"});
+    for (const Path& file : inputs.additions) scene::add_file(preset, file);
+    const Size size = *options.look.size;
+    Pipeline pipeline(video_settings(options, preset));
+    announce(pipeline.status());
+    // Fewer, larger reads and writes. This fails harmlessly on anything but a pipe.
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO}) fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+
+    std::array<Image, 2> results{Image::zeroed(size, pipeline.settings().out_format)};
+    results[1] = results[0];
+    FrameReader reader(size.area() * bytes_per_pixel(options.pixel_format));
+    FrameWriter files;
+    std::future<void> printing;
+    Progress progress(options.last_frame ? *options.last_frame + 1 : 0);
+    for (int frame = 0; frame <= options.last_frame.value_or(frame); ++frame) {
+        const std::byte* pixels = reader.next();
+        if (pixels == nullptr) break;
+        Image& result = results[frame % 2];
+        pipeline.process(pixels, result.pixels.data(), size, FrameTime{preset.time + frame / options.fps, 1 / options.fps, preset.frame + frame});
+        progress.advance();
+        if (frame < options.first_frame) continue;
+        if (options.output == "-") {
+            if (printing.valid()) printing.get();
+            printing = std::async(std::launch::async, print, std::string_view(reinterpret_cast<const char*>(result.pixels.data()), result.pixels.size()));
+        } else {
+            if (frame > options.first_frame && !numbered(options.output, 0)) {
+                bad_usage("standard input has more than one frame; give a pattern such as f_%04d.png");
+            }
+            flip_rows(result);
+            files.write(result, frame_file(options.output, frame));
+        }
+    }
+    if (printing.valid()) printing.get();
+    files.finish();
+    return interrupted() ? interrupted_status : 0;
+}
+
+}  // namespace baton::app

@@ -1,0 +1,7 @@
+#include "backends/backends.hpp"
+
+namespace baton::backends {
+
+interop::Backends all() { return {make_cuda(), make_opencl()}; }
+
+}  // namespace baton::backends

@@ -1,0 +1,60 @@
+#include "backends/opencl/gl_objects.hpp"
+
+#include "core/error.hpp"
+
+namespace baton::backends::opencl {
+
+using interop::Sync;
+
+std::string gl_objects_obstacle(compute::Device& device, Sync sync) {
+    const Device& own = Device::of(device);
+    if (!own.sharing_obstacle().empty()) return own.sharing_obstacle();
+    if (sync == Sync::finish || own.has("cl_khr_gl_event")) return "";
+    return "the OpenCL driver lacks cl_khr_gl_event, without which only 'finish' is safe";
+}
+
+GlObjects::GlObjects(Device& device, Sync sync, std::span<const compute::Memory> memories)
+    : device_(&device), sync_(sync) {
+    for (const compute::Memory& memory : memories) objects_.push_back(static_cast<cl_mem>(memory.handle));
+}
+
+void GlObjects::acquire() {
+    if (sync_ == Sync::finish) glFinish();
+    if (sync_ == Sync::fence) {
+        gl::Sync fence = gl::make_fence();
+        const auto from_fence = device_->extension<decltype(&clCreateEventFromGLsyncKHR)>("clCreateEventFromGLsyncKHR");
+        drawn_event_ = EventHandle(checked("clCreateEventFromGLsyncKHR", from_fence, device_->context(), fence.get()));
+        drawn_ = std::move(fence);
+    }
+    // Only this call may wait on an event that was made from a fence.
+    cl_event drawn = drawn_event_.get();
+    check(clEnqueueAcquireGLObjects(device_->queue(), objects_.size(), objects_.data(), drawn != nullptr ? 1 : 0,
+                                    drawn != nullptr ? &drawn : nullptr, nullptr),
+          "clEnqueueAcquireGLObjects");
+}
+
+void GlObjects::release() {
+    cl_event released = nullptr;
+    check(clEnqueueReleaseGLObjects(device_->queue(), objects_.size(), objects_.data(), 0, nullptr,
+                                    sync_ == Sync::fence ? &released : nullptr),
+          "clEnqueueReleaseGLObjects");
+    released_ = EventHandle(released);
+    if (sync_ == Sync::finish) return device_->finish();
+    check(clFlush(device_->queue()), "clFlush");
+}
+
+void GlObjects::await() {
+    if (sync_ != Sync::fence) return;
+    cl_event released = released_.get();
+    if (GLAD_GL_ARB_cl_event == 0) return check(clWaitForEvents(1, &released), "clWaitForEvents");
+    // Only a release's event may become a GL sync.
+    const gl::Sync computed(glCreateSyncFromCLeventARB(device_->context(), released, 0));
+    if (!computed) driver_failure("glCreateSyncFromCLeventARB failed");
+    glWaitSync(computed.get(), 0, GL_TIMEOUT_IGNORED);
+}
+
+std::string GlObjects::detail(Sync sync) {
+    return sync == Sync::fence && GLAD_GL_ARB_cl_event == 0 ? "no GL_ARB_cl_event, so the host waits for the kernels" : "";
+}
+
+}  // namespace baton::backends::opencl

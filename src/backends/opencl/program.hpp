@@ -1,0 +1,24 @@
+// A built OpenCL program and its kernels.
+#pragma once
+
+#include "backends/opencl/device.hpp"
+
+namespace baton::backends::opencl {
+
+class Program : public compute::Program {
+public:
+    /// Builds `program`, which holds source or a binary. Blocks.
+    Program(const Device& device, ProgramHandle program, const compute::ProgramSource& source);
+
+    [[nodiscard]] std::string binary() const override;
+    void enqueue(cl_command_queue queue, const compute::Launch& launch, cl_event* event) const;
+
+private:
+    void launch_empty(const Device& device) const;
+
+    ProgramHandle program_;
+    std::vector<compute::KernelShape> shapes_;
+    std::vector<Kernel> kernels_;
+};
+
+}  // namespace baton::backends::opencl

@@ -1,0 +1,70 @@
+// The pbo route: GL copies each texture to a pixel buffer on the GPU, and kernels use that buffer.
+// Vertex buffers are shared as they are.
+#include "backends/opencl/gl_objects.hpp"
+#include "backends/opencl/routes.hpp"
+#include "interop/slotted_route.hpp"
+
+namespace baton::backends::opencl {
+namespace {
+
+using namespace interop;
+using compute::Memory;
+
+struct Item {
+    Share share;
+    GlObject gl;
+    gl::Buffer pixels{};
+    Mem shared{};
+};
+
+Item share_buffer(const Device& device, const Share& share, Memory& memory) {
+    Item item{share, GlObject(share)};
+    if (share.format) item.pixels = gl::make_buffer(share.bytes());
+    // OpenCL looks at the buffer at once, so GL must have made it by then.
+    glFinish();
+    item.shared = Mem(checked("clCreateFromGLBuffer", clCreateFromGLBuffer, device.context(), access_of(share),
+                              item.pixels ? item.pixels.get() : item.gl.name()));
+    memory = {Memory::Kind::buffer, item.shared.get()};
+    return item;
+}
+
+class PboRoute : public SlottedRoute<Item> {
+public:
+    explicit PboRoute(const RouteSetup& setup)
+        : SlottedRoute(setup, std::bind_front(share_buffer, std::cref(Device::of(setup.device)))) {
+        for (const Slot& slot : slots) objects_.emplace_back(Device::of(setup.device), sync, slot.memories);
+    }
+
+    std::span<const Memory> acquire(int slot) override {
+        for (const Item& item : slots[slot].items) {
+            if (item.pixels && item.share.to_device) item.gl.pack(item.pixels.get());
+        }
+        objects_[slot].acquire();
+        return slots[slot].memories;
+    }
+
+    void release(int slot) override { objects_[slot].release(); }
+
+    void await(int slot) override {
+        objects_[slot].await();
+        for (const Item& item : slots[slot].items) {
+            if (item.pixels && item.share.to_gl) item.gl.unpack(item.pixels.get());
+        }
+    }
+
+    [[nodiscard]] std::string detail() const override { return GlObjects::detail(sync); }
+
+private:
+    std::vector<GlObjects> objects_;
+};
+
+}  // namespace
+
+RouteSpec pbo_route() {
+    return {.name = "pbo",
+            .syncs = {Sync::implicit, Sync::fence, Sync::finish},
+            .obstacle = gl_objects_obstacle,
+            .create = create_route<PboRoute>};
+}
+
+}  // namespace baton::backends::opencl

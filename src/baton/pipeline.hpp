@@ -1,0 +1,137 @@
+// Runs a chain of effects on each frame that OpenGL draws, with OpenCL or CUDA.
+//
+//     baton::Pipeline pipeline({.effects = baton::parse_chain({"bloom", "tonemap", "dither"})});
+//     const baton::Canvas canvas = pipeline.begin({width, height});
+//     glBindFramebuffer(GL_FRAMEBUFFER, canvas.framebuffer);   // draw as usual
+//     const baton::Result result = pipeline.end();             // show result.texture
+//
+// A Pipeline belongs to the GL context that was current when it was made. Every call, and its
+// destruction, needs that context current, and none changes the context's state. Calls must not
+// overlap. Those that fail throw baton::Error.
+#pragma once
+
+#include <span>
+
+#include "baton/settings.hpp"
+
+namespace baton {
+
+/// What effects see as `@Time`, `@TimeInc` and `@Frame`.
+struct FrameTime {
+    double seconds = 0;
+    double step = 0;  ///< Seconds since the frame before, and the guess for the next one.
+    int index = 0;
+};
+
+/// A GL buffer of floats that deformers wrote: every point's P, then every N, then every Cd.
+struct Geometry {
+    unsigned buffer = 0;
+    std::size_t points = 0;
+    bool cloud = false;  ///< Made by a deformer's `#points`; otherwise it is `Settings::mesh`.
+};
+
+/// GL objects that the pipeline lends from `begin` until `end`. Their contents start undefined.
+struct Canvas {
+    Size size{};
+    unsigned framebuffer = 0;  ///< Has `colour` as attachment 0 and `depth` as attachment 1.
+    unsigned colour = 0;       ///< A texture of `format`.
+    Format format = Format::rgba16f;
+    unsigned depth = 0;      ///< An R32F texture for linear depth; 0 unless an effect binds it.
+    unsigned generated = 0;  ///< `Settings::generator`'s RGBA16F texture for this frame.
+    std::span<const Geometry> geometry{};
+};
+
+/// A finished frame. Its textures are good for GL commands until the next `begin` or `configure`.
+struct Result {
+    unsigned texture = 0;  ///< Of `format`; 0 if there has been no frame yet.
+    Format format = Format::rgba8;
+    unsigned input = 0;  ///< The frame as it was drawn, unless it was processed in place.
+    Size size{};
+    FrameTime time{};    ///< Which frame this is.
+    bool fresh = false;  ///< False if it was returned before, as happens while frames fill the pipe.
+};
+
+struct Status {
+    Mode mode{};  ///< Never "auto". On host memory the route is "host".
+    std::string device{};
+    std::string driver{};
+    std::string gl_renderer{};
+    std::string detail{};    ///< What the device made of the route, such as "fine-grained SVM".
+    std::string fallback{};  ///< Why `auto` did not take a zero-copy route.
+    bool zero_copy = false;
+    bool in_place = false;
+    bool cpu = false;
+    bool building = false;  ///< A background build has not finished.
+    std::vector<std::string> warnings{};
+};
+
+/// Milliseconds. The first three are the calling thread's, in the last frame.
+struct Timings {
+    double acquire = 0;
+    double launch = 0;
+    double release = 0;  ///< Includes any wait for the kernels.
+
+    struct Kernel {
+        std::string stages;
+        double milliseconds = 0;
+    };
+    /// The device's times for a recent frame, if `Settings::time_kernels` is on. Never waited for.
+    std::vector<Kernel> kernels{};
+};
+
+namespace pipeline {
+class Engine;
+}
+
+class BATON_API Pipeline {
+public:
+    /// Picks the mode and compiles the chain. Blocks.
+    explicit Pipeline(const Settings& settings = {});
+    /// Takes over an engine; for baton's own tools.
+    explicit Pipeline(std::unique_ptr<pipeline::Engine> engine);
+    Pipeline(Pipeline&& other) noexcept;
+    Pipeline& operator=(Pipeline&& other) noexcept;
+    ~Pipeline();
+
+    /// Changes anything, between frames. If it throws, the pipeline goes on as it was. New values
+    /// alone never compile. With `background_build` it returns before compiling; a later `begin`
+    /// makes the change, or leaves an error for `take_error`.
+    void configure(const Settings& settings);
+    /// Those in effect.
+    [[nodiscard]] const Settings& settings() const;
+    /// Sets a value on every step that uses `effect`.
+    void set(const std::string& effect, const std::string& key, const std::string& value);
+    void set(const std::string& effect, const std::string& key, double value);
+    /// Configures again if an effect, include or LUT has changed on disk, and says whether one had.
+    bool reload();
+    /// The error of a background build that failed, once.
+    std::optional<std::string> take_error();
+
+    /// Starts a frame, at any size; an empty size lends nothing. Without `time` it uses a clock.
+    Canvas begin(Size size, std::optional<FrameTime> time = {});
+    /// Hands the frame over, and returns the one from `in_flight - 1` frames ago.
+    Result end();
+    /// `begin`, a copy of the caller's own 2D texture, and `end`. An 8-bit texture is taken to hold
+    /// sRGB-encoded values. `depth` is a texture of linear depth, for effects that bind it.
+    Result process(unsigned texture, std::optional<FrameTime> time = {}, unsigned depth = 0);
+    /// The oldest frame that is still in flight, or nothing.
+    std::optional<Result> drain();
+
+    /// Without `use_gl`: from `Settings::format` to `out_format`, both tightly packed. Blocks.
+    /// A CPU device works on the memory itself if it is aligned to 16 bytes.
+    void process(const void* in, void* out, Size size, std::optional<FrameTime> time = {});
+
+    /// Starts the state of effects and deformers afresh. Call it when time jumps.
+    void restart();
+
+    [[nodiscard]] Status status() const;
+    [[nodiscard]] const Timings& timings() const;
+
+    /// For baton's own tools; the engine is not part of the public interface.
+    [[nodiscard]] pipeline::Engine& engine() const { return *engine_; }
+
+private:
+    std::unique_ptr<pipeline::Engine> engine_;
+};
+
+}  // namespace baton

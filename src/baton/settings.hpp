@@ -1,0 +1,84 @@
+// Everything that decides what a Pipeline does. These are plain values: copy, edit and compare.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "baton/image.hpp"
+
+namespace baton {
+
+/// One use of an effect or deformer.
+struct Step {
+    std::string effect{};                         ///< A name, or the path of an effect file.
+    std::map<std::string, std::string> values{};  ///< Spelt as after `-e`: "0.5", "1,0,0", "agx".
+    bool enabled = true;
+
+    bool operator==(const Step&) const = default;
+};
+using Chain = std::vector<Step>;
+
+/// Reads steps such as "tonemap:curve=aces". The word "none" adds no step.
+BATON_API Chain parse_chain(const std::vector<std::string>& steps);
+
+/// A way to share frames. "auto" takes the best that works; a name is never replaced.
+struct Mode {
+    std::string backend = "auto";  ///< opencl, cuda
+    std::string route = "auto";    ///< texture, pbo, map, copy, svm, external
+    std::string sync = "auto";     ///< finish, fence, implicit, semaphore
+
+    [[nodiscard]] std::string name() const { return backend + "/" + route + "/" + sync; }
+    bool operator==(const Mode&) const = default;
+};
+
+/// How a chain is cut into kernels. It changes speed, and the picture only within rounding.
+struct Schedule {
+    bool fuse = true;
+    std::optional<bool> tiles{};  ///< Shared-memory tiles. Default: on a GPU, not on a CPU.
+    bool bake_radius = false;     ///< Faster filters, but a change of radius recompiles.
+    bool in_place = false;        ///< Write the result over the frame, where that is possible.
+    Size block{};                 ///< Pixels for each work-group. Default: the planner chooses.
+
+    bool operator==(const Schedule&) const = default;
+};
+
+/// A texture that the compute device fills for GL to sample, from a chain that starts on black.
+struct Generator {
+    Chain chain{};
+    Size size{};
+
+    bool operator==(const Generator&) const = default;
+};
+
+struct Settings {
+    Chain effects{};
+    std::map<std::string, std::shared_ptr<const Image>> layers{};  ///< Pictures that effects bind.
+
+    Chain deformers{};
+    std::shared_ptr<const Mesh> mesh{};
+    int iterations = 1;  ///< For the steps that iterate; a step's own `iterations` value wins.
+    int precision = 32;  ///< Bits of `fpreal` in deformers: 32 or 64.
+    Generator generator{};
+
+    Mode mode{};
+    std::string device{};  ///< An index or part of a name. Default: the GPU that GL runs on.
+    int in_flight = 1;     ///< 1 to 4. A result arrives `in_flight - 1` frames after its input.
+    bool has_depth = false;  ///< The caller draws linear depth too, if an effect binds it.
+    Format format = Format::rgba16f;
+    Format out_format = Format::rgba8;
+    Schedule schedule{};
+
+    bool use_gl = true;             ///< False: work on host memory, with no GL context.
+    bool z_buffer = true;           ///< Give the lent framebuffer a depth and stencil buffer.
+    bool top_row_first = false;     ///< The row order of host memory.
+    bool background_build = false;  ///< Compile on another thread while the old kernels run.
+    bool cache_on_disk = true;      ///< Keep compiled kernels in the user's cache folder.
+    bool time_kernels = false;      ///< Fill `Timings::kernels`, at a few microseconds a kernel.
+
+    bool operator==(const Settings&) const = default;
+};
+
+}  // namespace baton

@@ -1,0 +1,147 @@
+// A compute device with one in-order queue. It knows nothing of effects or of GL.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "baton/image.hpp"
+#include "core/handle.hpp"
+
+namespace baton::compute {
+
+using Uuid = std::array<unsigned char, 16>;
+
+struct DeviceInfo {
+    std::string name{};
+    std::string driver{};
+    Uuid uuid{};  ///< Zeros if the driver does not say.
+    bool cpu = false;
+    bool runs_gl = false;  ///< The current GL context is on this device.
+    bool doubles = false;
+    bool read_write_images = false;
+    int max_items = 256;
+    int max_image_side = 0;
+    std::size_t shared_bytes = 0;
+    std::size_t max_allocation = 0;
+    std::string svm = "none";  ///< The best kind of shared virtual memory,
+    std::string usm = "none";  ///< and of unified shared memory.
+};
+
+/// What a kernel's argument refers to. It owns nothing.
+struct Memory {
+    enum class Kind {
+        buffer,   ///< A cl_mem.
+        pointer,  ///< A CUDA device pointer, or an SVM pointer.
+        image,    ///< A cl_mem, or a CUDA surface object.
+    };
+    Kind kind = Kind::buffer;
+    void* handle = nullptr;
+};
+
+class Buffer : public Pinned {
+public:
+    [[nodiscard]] virtual Memory memory() const = 0;
+};
+
+/// What a program must know of one of its kernels: a struct by value, then `memories` pointers.
+struct KernelShape {
+    std::string name;
+    std::size_t values_bytes = 0;
+    std::size_t memories = 0;
+    int items = 1;
+};
+
+struct ProgramSource {
+    std::string text;
+    std::vector<KernelShape> kernels;
+    bool images = false;
+    bool read_write_images = false;
+};
+
+class Program : public Pinned {
+public:
+    /// What `Device::load` takes.
+    [[nodiscard]] virtual std::string binary() const = 0;
+};
+
+/// Thrown when a compiler rejects source. `what()` is its log.
+class CompileError : public Error {
+public:
+    explicit CompileError(const std::string& log) : Error(Kind::input, log) {}
+};
+
+/// A point in the queue. It can be set again and again.
+class Event : public Pinned {
+public:
+    /// Sets it after all that is queued, and makes sure that the queue starts.
+    virtual void record() = 0;
+    /// Blocks. Returns at once if it was never set.
+    virtual void wait() = 0;
+};
+
+/// The device's time for the last launch that it was given to.
+class Timer : public Pinned {
+public:
+    [[nodiscard]] virtual bool ready() const = 0;
+    [[nodiscard]] virtual double milliseconds() const = 0;
+};
+
+struct Launch {
+    const Program& program;
+    int kernel = 0;
+    std::span<const std::byte> values;
+    std::span<const Memory> memories;
+    Size groups;
+    Timer* timer = nullptr;
+};
+
+/// Calls queue work and return, unless they say that they block. Host memory that is given to one
+/// must stay until the queue has passed it. `build` and `load` may be called from any thread.
+class Device : public Pinned {
+public:
+    [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+    /// "opencl" or "cuda".
+    [[nodiscard]] virtual std::string_view language() const = 0;
+    /// The compiler's version and options, which with `info()` decide what a build gives.
+    [[nodiscard]] virtual std::string compiler() const = 0;
+
+    /// Both block.
+    virtual std::unique_ptr<Program> build(const ProgramSource& source) = 0;
+    virtual std::unique_ptr<Program> load(const std::string& binary, const ProgramSource& source) = 0;
+
+    virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+    /// A buffer that is the host's memory itself, or null if this device would have to copy it.
+    virtual std::unique_ptr<Buffer> wrap(void* host, std::size_t bytes) = 0;
+    /// Page-locks host memory while the result lives, so that transfers need no staging. Null if the
+    /// API cannot do that to memory that it did not allocate.
+    virtual std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) = 0;
+
+    virtual void upload(Memory to, const void* from, std::size_t bytes) = 0;
+    virtual void download(void* to, Memory from, std::size_t bytes) = 0;
+    virtual void copy(Memory to, Memory from, std::size_t bytes) = 0;
+    virtual void zero(Memory memory, std::size_t bytes) = 0;
+    virtual void launch(const Launch& launch) = 0;
+
+    virtual std::unique_ptr<Event> make_event() = 0;
+    virtual std::unique_ptr<Timer> make_timer() = 0;
+    /// Blocks until the queue is empty.
+    virtual void finish() = 0;
+
+    /// The cl_context, or null; the cl_command_queue or cudaStream_t.
+    [[nodiscard]] virtual void* native_context() const = 0;
+    [[nodiscard]] virtual void* native_queue() const = 0;
+
+    /// `finish` for destructors: a device that has failed has no work left to wait for.
+    void settle() noexcept {
+        try {
+            finish();
+        } catch (const Error&) {
+            return;
+        }
+    }
+};
+
+}  // namespace baton::compute

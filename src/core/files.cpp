@@ -1,0 +1,141 @@
+#include "core/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+#include <system_error>
+
+#include "core/embedded.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace baton {
+namespace {
+
+struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
+
+[[noreturn]] void system_failure(const Path& path, std::string_view action, int code) {
+    bad_input("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
+}
+
+/// Returns an errno value, or 0.
+int write_whole(const Path& path, std::string_view bytes) {
+    File file(std::fopen(path.c_str(), "wbe"));
+    if (!file) return errno;
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) return errno;
+    return std::fclose(file.release()) == 0 ? 0 : errno;
+}
+
+/// Returns an errno value, or 0.
+int publish(const Path& temporary, const Path& path, Existing existing) {
+    if (existing == Existing::keep) {
+        if (renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) {
+            return 0;
+        }
+        // Some network file systems lack RENAME_NOREPLACE, but a link never replaces either.
+        if (errno != EINVAL) return errno;
+        return link(temporary.c_str(), path.c_str()) == 0 ? 0 : errno;
+    }
+    struct stat old {};
+    if (stat(path.c_str(), &old) == 0) chmod(temporary.c_str(), old.st_mode);
+    return std::rename(temporary.c_str(), path.c_str()) == 0 ? 0 : errno;
+}
+
+Path xdg_folder(const char* variable, const char* under_home) {
+    const char* base = std::getenv(variable);
+    if (base != nullptr && *base == '/') return Path(base) / "baton";
+    const char* home = std::getenv("HOME");
+    return home != nullptr && *home != '\0' ? Path(home) / under_home / "baton" : Path();
+}
+
+}  // namespace
+
+std::string read_head(const Path& path, std::size_t count) {
+    const File file(std::fopen(path.c_str(), "rbe"));
+    if (!file) system_failure(path, "open", errno);
+    std::string bytes;
+    std::error_code no_size;
+    if (const auto size = std::filesystem::file_size(path, no_size); !no_size) {
+        bytes.reserve(std::min<std::size_t>(size, count));
+    }
+    std::array<char, 65536> block{};
+    while (bytes.size() < count) {
+        const std::size_t wanted = std::min(block.size(), count - bytes.size());
+        const std::size_t got = std::fread(block.data(), 1, wanted, file.get());
+        bytes.append(block.data(), got);
+        if (got < wanted) break;
+    }
+    if (std::ferror(file.get()) != 0) system_failure(path, "read", errno);
+    return bytes;
+}
+
+std::string read_file(const Path& path, std::size_t limit) {
+    std::error_code no_size;  // A pipe has no size, so its length is checked as it is read.
+    const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+    if (no_size || size <= limit) {
+        std::string bytes = read_head(path, limit + 1);
+        if (bytes.empty()) bad_input("{}: the file is empty", path.string());
+        if (bytes.size() <= limit) return bytes;
+    }
+    bad_input("{}: the file is too large; the limit for its kind is {} MiB", path.string(),
+              limit >> 20U);
+}
+
+std::string read_text(const Path& path, std::size_t limit) {
+    return normalise_text(read_file(path, limit));
+}
+
+bool write_file(const Path& path, std::string_view bytes, Existing existing) {
+    std::error_code ignored;
+    // A rename would replace a device or a pipe, or a link in place of the file that it names.
+    if (existing == Existing::replace && std::filesystem::is_other(path, ignored)) {
+        if (const int code = write_whole(path, bytes)) system_failure(path, "write", code);
+        return true;
+    }
+    Path target = path;
+    if (existing == Existing::replace && std::filesystem::is_symlink(path, ignored)) {
+        if (Path real = std::filesystem::canonical(path, ignored); !real.empty()) target = real;
+    }
+    const Path temporary = target.parent_path() / fmt::format(".baton-{}.part", gettid());
+    int code = write_whole(temporary, bytes);
+    if (code == 0) code = publish(temporary, target, existing);
+    std::filesystem::remove(temporary, ignored);
+    if (code == EEXIST && existing == Existing::keep) return false;
+    if (code != 0) system_failure(path, "write", code);
+    return true;
+}
+
+Path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
+Path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
+
+std::optional<std::string_view> find_embedded(std::string_view path) {
+    for (const EmbeddedFile& file : embedded_files()) {
+        if (file.path == path) return std::string_view(file.begin, file.end);
+    }
+    return std::nullopt;
+}
+
+std::string_view embedded(std::string_view path) {
+    if (const auto text = find_embedded(path)) return *text;
+    throw std::logic_error(fmt::format("{} is not built in", path));
+}
+
+std::vector<std::string> embedded_names(std::string_view folder) {
+    std::vector<std::string> names;
+    for (const EmbeddedFile& file : embedded_files()) {
+        const Path path(file.path);
+        if (path.parent_path() == folder) names.push_back(path.stem().string());
+    }
+    return names;
+}
+
+}  // namespace baton

@@ -1,0 +1,37 @@
+// Reading and writing whole files. Every failure throws an Error that names the file.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace baton {
+
+using Path = std::filesystem::path;
+
+/// Refuses a file of more than `limit` bytes before reading it.
+std::string read_file(const Path& path, std::size_t limit);
+/// At most the first `count` bytes.
+std::string read_head(const Path& path, std::size_t count);
+/// `read_file`, then `normalise_text`.
+std::string read_text(const Path& path, std::size_t limit);
+
+enum class Existing { replace, keep };
+/// Writes under a temporary name and renames, so `path` is never seen half written.
+/// Returns false, having written nothing, if `path` exists and is to be kept.
+bool write_file(const Path& path, std::string_view bytes, Existing existing = Existing::replace);
+
+/// baton's folders under the XDG base directories; empty if the user has no home.
+Path config_folder();
+Path cache_folder();
+
+/// A file of the source tree that was built into the binary, such as "cl/prelude.cl".
+std::optional<std::string_view> find_embedded(std::string_view path);
+/// The same, for a file that must be there.
+std::string_view embedded(std::string_view path);
+/// The names, without folder or extension, of the embedded files in `folder`.
+std::vector<std::string> embedded_names(std::string_view folder);
+
+}  // namespace baton

@@ -1,0 +1,154 @@
+#include "core/format.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+namespace baton {
+namespace {
+
+struct FormatRow {
+    std::string_view name;
+    std::size_t bytes;
+    bool encoded;
+};
+
+const FormatRow& row(Format format) {
+    static constexpr std::array<FormatRow, 7> rows{{{"rgba8", 4, true},
+                                                    {"rgba16f", 8, false},
+                                                    {"rgba32f", 16, false},
+                                                    {"r32f", 4, false},
+                                                    {"rgb8", 3, true},
+                                                    {"rgba16", 8, true},
+                                                    {"gbrp32f", 12, false}}};
+    return rows.at(static_cast<std::size_t>(format));
+}
+
+template <class T>
+std::array<T, 4> load4(const std::byte* at) {
+    std::array<T, 4> values{};
+    std::memcpy(values.data(), at, sizeof values);
+    return values;
+}
+
+}  // namespace
+
+std::size_t bytes_per_pixel(Format format) { return row(format).bytes; }
+std::string_view name_of(Format format) { return row(format).name; }
+bool is_encoded(Format format) { return row(format).encoded; }
+
+void check_size(std::int64_t width, std::int64_t height, std::string_view what) {
+    if (width < 1 || height < 1) bad_input("{}: the size {}x{} has no pixels", what, width, height);
+    if (width > limits::picture_side || height > limits::picture_side) {
+        bad_input("{}: {}x{} is too large; the limit is {} pixels a side", what, width, height,
+                  limits::picture_side);
+    }
+}
+
+float from_half(std::uint16_t bits) {
+    const std::uint32_t sign = (bits & 0x8000U) << 16U;
+    const std::uint32_t rest = (bits & 0x7fffU) << 13U;
+    if ((bits & 0x7c00U) == 0x7c00U) return std::bit_cast<float>(sign | 0x7f800000U | rest);
+    return std::bit_cast<float>(sign | rest) * 0x1p112F;
+}
+
+std::uint16_t to_half(float value) {
+    const std::uint32_t sign = (std::bit_cast<std::uint32_t>(value) >> 16U) & 0x8000U;
+    if (std::isnan(value)) return 0x7e00U;
+    if (std::isinf(value)) return static_cast<std::uint16_t>(sign | 0x7c00U);
+    const float size = std::min(std::abs(value), half_max);
+    if (size < 0x1p-14F) {
+        return static_cast<std::uint16_t>(sign | static_cast<unsigned>(std::lrint(size * 0x1p24F)));
+    }
+    const std::uint32_t bits = std::bit_cast<std::uint32_t>(size) - (112U << 23U);
+    return static_cast<std::uint16_t>(sign | ((bits + 0xfffU + ((bits >> 13U) & 1U)) >> 13U));
+}
+
+double srgb_encode(double linear) {
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+}
+
+double srgb_decode(double encoded) {
+    return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+}
+
+Pixel stored_pixel(const Image& image, std::size_t index) {
+    const std::byte* at = image.pixels.data() + index * bytes_per_pixel(image.format);
+    Pixel pixel{};
+    switch (image.format) {
+        case Format::rgba8:
+            std::ranges::transform(load4<std::uint8_t>(at), pixel.begin(),
+                                   [](std::uint8_t v) { return static_cast<float>(v) / 255; });
+            return pixel;
+        case Format::rgba16f:
+            std::ranges::transform(load4<std::uint16_t>(at), pixel.begin(), from_half);
+            return pixel;
+        case Format::rgba32f:
+            return load4<float>(at);
+        case Format::r32f:
+            std::memcpy(pixel.data(), at, sizeof(float));
+            return {pixel[0], pixel[0], pixel[0], 1};
+        default:
+            bad_usage("{} pixels are only read by kernels", name_of(image.format));
+    }
+}
+
+void store_pixel(Image& image, std::size_t index, const Pixel& value) {
+    const std::size_t bytes = bytes_per_pixel(image.format);
+    std::byte* at = image.pixels.data() + index * bytes;
+    if (image.format == Format::rgba8) {
+        std::ranges::transform(value, at, [](float v) {
+            return static_cast<std::byte>(v > 0 ? std::lrint(std::min(v, 1.0F) * 255) : 0);
+        });
+    } else if (image.format == Format::rgba16f) {
+        std::array<std::uint16_t, 4> halves{};
+        std::ranges::transform(value, halves.begin(), to_half);
+        std::memcpy(at, halves.data(), bytes);
+    } else if (image.format == Format::rgba32f || image.format == Format::r32f) {
+        std::memcpy(at, value.data(), bytes);
+    } else {
+        bad_usage("{} pixels are only written by kernels", name_of(image.format));
+    }
+}
+
+Pixel linear_pixel(const Image& image, std::size_t index) {
+    static const std::array<float, 256> decoded = [] {
+        std::array<float, 256> table{};
+        for (int i = 0; i < 256; ++i) table[i] = static_cast<float>(srgb_decode(i / 255.0));
+        return table;
+    }();
+    Pixel pixel = stored_pixel(image, index);
+    if (image.format != Format::rgba8) return pixel;
+    for (std::size_t c = 0; c < 3; ++c) {
+        pixel[c] = decoded[std::to_integer<std::size_t>(image.pixels[index * 4 + c])];
+    }
+    return pixel;
+}
+
+Image convert(Image image, Format format) {
+    if (image.format == format) return image;
+    Image result = Image::zeroed(image.size, format);
+    for (std::size_t i = 0; i < image.size.area(); ++i) {
+        Pixel pixel = linear_pixel(image, i);
+        if (is_encoded(format)) {
+            for (int c = 0; c < 3; ++c) pixel[c] = static_cast<float>(srgb_encode(pixel[c]));
+        }
+        store_pixel(result, i, pixel);
+    }
+    return result;
+}
+
+void flip_rows(Image& image) {
+    const std::size_t pitch = image.size.width * bytes_per_pixel(image.format);
+    for (int y = 0; y < image.size.height / 2; ++y) {
+        std::byte* low = image.pixels.data() + y * pitch;
+        std::swap_ranges(low, low + pitch,
+                         image.pixels.data() + (image.size.height - 1 - y) * pitch);
+    }
+}
+
+}  // namespace baton

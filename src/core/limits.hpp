@@ -1,0 +1,24 @@
+// The sizes beyond which input is refused. Each is checked before anything is allocated for it.
+#pragma once
+
+#include <cstddef>
+
+namespace baton::limits {
+
+constexpr int picture_side = 16384;
+constexpr std::size_t text_bytes = std::size_t{1} << 20U;    ///< Effects and presets.
+constexpr std::size_t lut_bytes = std::size_t{128} << 20U;   ///< Holds a 129-point cube.
+constexpr std::size_t file_bytes = std::size_t{2047} << 20U;  ///< Pictures and models.
+constexpr int include_depth = 16;
+constexpr int nesting = 200;  ///< Brackets, macro calls and #if expressions.
+constexpr std::size_t effect_tokens = 200'000;
+constexpr std::size_t chain_steps = 64;
+constexpr std::size_t chain_stages = 1024;  ///< After iterations are unrolled.
+constexpr int radius = 256;
+constexpr int bins = 4096;
+constexpr int iterations = 10'000;
+constexpr std::size_t ramp_keys = 64;
+constexpr std::size_t mesh_points = std::size_t{1} << 24U;
+constexpr int frames_in_flight = 4;
+
+}  // namespace baton::limits

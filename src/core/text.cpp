@@ -1,0 +1,163 @@
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace baton {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n\v\f";
+
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+    text = trim(text);
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    T value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+    return value;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j < row.size(); ++j) {
+            const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+    const auto unit = [&](std::size_t at) {
+        const unsigned first = static_cast<unsigned char>(bytes[at]);
+        const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
+        return big_endian ? first << 8U | second : second << 8U | first;
+    };
+    std::string text;
+    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+        unsigned code = unit(at);
+        if ((code & 0xfc00U) == 0xd800U && at + 3 < bytes.size()) {
+            at += 2;
+            code = 0x10000U + ((code & 0x3ffU) << 10U | (unit(at) & 0x3ffU));
+        }
+        const unsigned tails = code < 0x80U ? 0 : code < 0x800U ? 1 : code < 0x10000U ? 2 : 3;
+        const unsigned lead = tails == 0 ? 0 : (0xff80U >> tails) & 0xffU;
+        text += static_cast<char>(lead | code >> (6 * tails));
+        for (unsigned i = tails; i-- > 0;) {
+            text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3fU));
+        }
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(blanks);
+    if (first == std::string_view::npos) return "";
+    return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (;;) {
+        const std::size_t end = text.find(separator);
+        pieces.push_back(text.substr(0, end));
+        if (end == std::string_view::npos) return pieces;
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t at = text.find_first_not_of(blanks); at != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(blanks, at);
+        pieces.push_back(text.substr(at, end - at));
+        at = text.find_first_not_of(blanks, end);
+    }
+    return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+    std::string text;
+    for (const std::string& piece : pieces) {
+        if (&piece != pieces.data()) text += separator;
+        text += piece;
+    }
+    return text;
+}
+
+bool is_one_of(std::string_view word, std::string_view list) {
+    if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+    for (auto at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::optional<double> to_number(std::string_view text) {
+    const std::optional<double> value = parse_whole<double>(text);
+    return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+    return parse_whole<std::int64_t>(text);
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+    const std::string wanted = lower_case(name.substr(0, 64));
+    const std::string* nearest = nullptr;
+    std::size_t least = wanted.size() / 3 + 2;
+    for (const std::string& candidate : known) {
+        const std::size_t distance = edit_distance(wanted, lower_case(candidate));
+        if (distance < least) {
+            least = distance;
+            nearest = &candidate;
+        }
+    }
+    if (nearest != nullptr) return "; did you mean '" + *nearest + "'?";
+    return known.empty() || known.size() > 32 ? "" : "; the choices are " + join(known, ", ");
+}
+
+std::string normalise_text(std::string_view bytes) {
+    std::string decoded;
+    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+        decoded = from_utf16(bytes, bytes[0] == '\xfe');
+        bytes = decoded;
+    }
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+    std::string text;
+    text.reserve(bytes.size());
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        if (bytes[at] != '\r') {
+            text += bytes[at];
+        } else if (!bytes.substr(at).starts_with("\r\n")) {
+            text += '\n';
+        }
+    }
+    return text;
+}
+
+std::uint64_t hash_bytes(std::string_view bytes) {
+    std::uint64_t hash = 0xcbf29ce484222325U;
+    for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+    return hash;
+}
+
+}  // namespace baton

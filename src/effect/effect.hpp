@@ -1,0 +1,74 @@
+// An effect or deformer file, parsed and checked.
+#pragma once
+
+#include <set>
+
+#include "effect/binding.hpp"
+
+namespace baton::effect {
+
+/// What one block does with one binding.
+struct Use {
+    bool reads_own = false;     ///< At its own pixel or point.
+    bool reads_others = false;  ///< Anywhere else.
+    bool writes_own = false;
+    bool writes_others = false;  ///< `setAt`, or `add` to bins.
+
+    [[nodiscard]] bool reads() const { return reads_own || reads_others; }
+    [[nodiscard]] bool writes() const { return writes_own || writes_others; }
+};
+
+/// A `@KERNEL` or `@WRITEBACK` block.
+struct Block {
+    std::string name{};  ///< May be empty.
+    bool writeback = false;
+    Location at{};
+    Tokens body{};              ///< With its braces.
+    std::map<int, Use> uses{};  ///< By the binding's index.
+};
+
+struct Code {
+    Tokens helpers;                 ///< Everything outside the blocks.
+    std::set<std::string> globals;  ///< The names that `helpers` declares.
+    std::vector<Block> blocks;
+};
+
+struct Effect {
+    std::string name{};
+    std::string description{};
+    std::shared_ptr<const Source> source{};
+    /// By the including file's path and the name after `#include`.
+    std::map<std::pair<std::string, std::string>, std::shared_ptr<const Source>> includes{};
+    std::vector<Binding> bindings{};
+    std::vector<std::string> warnings{};
+
+    bool is_deformer = false;
+    bool iterates = false;  ///< It has a `@WRITEBACK` block or reads `@Iteration`.
+
+    /// `#space display`, which holds always, or while the parameter has the choice.
+    struct DisplaySpace {
+        int parameter = -1;
+        int choice = 0;
+    };
+    std::optional<DisplaySpace> display{};
+
+    /// `#points`: the size of the cloud that it makes, in place of deforming the mesh.
+    int points_on_gpu = 0;
+    int points_on_cpu = 0;
+
+    /// The binding's index, or -1.
+    [[nodiscard]] int find(std::string_view binding) const;
+    /// The layer that holds the effect's result: `dst`, else a writable `src`, else -1.
+    [[nodiscard]] int result() const;
+    /// True if some layer's `radius=` names the binding.
+    [[nodiscard]] bool is_radius(int binding) const;
+};
+
+/// Throws an Error with file, line and column.
+Effect parse_effect(std::string name, const std::shared_ptr<const Source>& source,
+                    const Includer& includer);
+
+/// The effect's code when the optional bindings in `absent` are not bound. Reads no files.
+Code read_code(const Effect& effect, const std::set<int>& absent);
+
+}  // namespace baton::effect

@@ -1,0 +1,234 @@
+#include "effect/library.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "effect/cube.hpp"
+
+namespace baton::effect {
+namespace {
+
+/// Changes when the file is written, replaced by a rename, created or removed.
+std::string stamp(const Path& path) {
+    struct stat info {};
+    if (stat(path.c_str(), &info) != 0) return "";
+    return fmt::format("{} {} {}.{}", info.st_ino, info.st_size, info.st_mtim.tv_sec,
+                       info.st_mtim.tv_nsec);
+}
+
+bool file_exists(const Path& path) { return !stamp(path).empty(); }
+
+std::shared_ptr<const Source> built_in(const std::string& path) {
+    const auto text = find_embedded(path);
+    return text ? std::make_shared<const Source>(Source{path, std::string(*text)}) : nullptr;
+}
+
+Table ramp_table(const Binding& binding, const Numbers& keys) {
+    const std::size_t stride = binding.type.components + 1;
+    const std::size_t count = keys.size() / stride;
+    // Always the full size, so that adding a key allocates nothing on the device.
+    std::vector<float> table(1 + 5 * limits::ramp_keys);
+    table[0] = static_cast<float>(count);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        table[1 + i / stride * 5 + i % stride] = static_cast<float>(keys[i]);
+    }
+    return std::make_shared<const std::vector<float>>(std::move(table));
+}
+
+int whole_value(const std::string& text, double most) {
+    const Binding count{.type = {.scalar = Type::Scalar::integer}, .min = 1, .max = most};
+    return static_cast<int>(parse_value(count, text)[0]);
+}
+
+void check_radii(const Instance& instance) {
+    const Effect& effect = *instance.effect;
+    for (int index = 0; index < std::ssize(effect.bindings); ++index) {
+        const Binding& binding = effect.bindings[index];
+        if (effect.is_radius(index) && std::abs(instance.values[index][0]) > binding.max) {
+            bad_input("{}: {} is a radius, which cannot be above its maximum of {}", effect.name,
+                      binding.name, binding.max.value_or(0));
+        }
+    }
+}
+
+}  // namespace
+
+bool Instance::works_on_display_values() const {
+    const auto& space = effect->display;
+    return space && (space->parameter < 0 || values[space->parameter][0] == space->choice);
+}
+
+Instance instantiate(std::shared_ptr<const Effect> effect) {
+    Instance instance{.effect = std::move(effect)};
+    for (const Binding& binding : instance.effect->bindings) {
+        const int index = static_cast<int>(instance.values.size());
+        instance.values.push_back(binding.initial);
+        if (binding.kind == Binding::Kind::ramp) {
+            instance.tables[index] = ramp_table(binding, binding.initial);
+        } else if (binding.kind == Binding::Kind::lut) {
+            instance.tables[index] = std::make_shared<const std::vector<float>>(identity_cube());
+            instance.absent_luts.insert(index);
+        }
+    }
+    return instance;
+}
+
+bool is_path(std::string_view reference) {
+    return reference.find_first_of("/.") != std::string_view::npos;
+}
+
+Path Library::user_folder() {
+    const Path folder = config_folder();
+    return folder.empty() ? folder : folder / "effects";
+}
+
+std::vector<std::string> Library::names(Kind kind) {
+    std::set<std::string> found;
+    for (std::string& name : embedded_names(kind == Kind::effects ? "cl/effects" : "cl/deformers")) {
+        found.insert(std::move(name));
+    }
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(user_folder(), no_folder)) {
+        const std::string name = entry.path().stem().string();
+        if (entry.path().extension() != ".cl" || is_path(name)) continue;
+        bool is_deformer = false;
+        try {
+            is_deformer = Library().load(name)->is_deformer;
+        } catch (const Error&) {
+            // A broken file is still listed, so that choosing it shows its error.
+            is_deformer = false;
+        }
+        if (is_deformer == (kind == Kind::deformers)) found.insert(name);
+    }
+    return {found.begin(), found.end()};
+}
+
+std::shared_ptr<const Source> Library::read_source(const Path& path) {
+    stamps_[path] = stamp(path);
+    return std::make_shared<const Source>(Source{path.string(), read_text(path, limits::text_bytes)});
+}
+
+std::shared_ptr<const Effect> Library::load(const std::string& reference) {
+    if (const auto known = effects_.find(reference); known != effects_.end()) return known->second;
+
+    const Path own = user_folder() / (reference + ".cl");
+    std::shared_ptr<const Source> source;
+    if (is_path(reference)) {
+        source = read_source(reference);
+    } else if (own.has_parent_path() && file_exists(own)) {
+        source = read_source(own);
+    } else {
+        if (own.has_parent_path()) stamps_[own] = "";
+        source = built_in("cl/effects/" + reference + ".cl");
+        if (!source) source = built_in("cl/deformers/" + reference + ".cl");
+        if (!source && file_exists(reference)) source = read_source(reference);
+    }
+    if (!source) {
+        std::vector<std::string> known = names(Kind::effects);
+        for (std::string& name : names(Kind::deformers)) known.push_back(std::move(name));
+        bad_input("there is no effect named '{}'{}", reference, suggestion(reference, known));
+    }
+    const Includer includer = [&](const std::string& name, const Source& from) {
+        const Path beside = (Path(from.path).parent_path() / name).lexically_normal();
+        // Only a file that was read from disk has neighbours there.
+        if (stamps_.contains(from.path)) {
+            stamps_[beside] = stamp(beside);
+            if (file_exists(beside)) return read_source(beside);
+        }
+        return built_in("cl/include/" + name);
+    };
+    const std::string name = Path(source->path).stem().string();
+    return effects_[reference] = std::make_shared<const Effect>(parse_effect(name, source, includer));
+}
+
+Table Library::load_lut(const std::string& reference) {
+    if (const auto known = luts_.find(reference); known != luts_.end()) return known->second;
+    stamps_[reference] = stamp(reference);
+    return luts_[reference] = std::make_shared<const std::vector<float>>(
+               parse_cube(read_text(reference, limits::lut_bytes), reference));
+}
+
+void Library::set_value(Instance& instance, const std::string& key, const std::string& text) {
+    const Effect& effect = *instance.effect;
+    const int index = effect.find(key);
+    const bool settable = index >= 0 && effect.bindings[index].settable();
+    if (!settable && key != "iterations" && (key != "points" || effect.points_on_gpu == 0)) {
+        std::vector<std::string> known;
+        for (const Binding& binding : effect.bindings) {
+            if (binding.settable()) known.push_back(binding.name);
+        }
+        bad_input("{} has no parameter '{}'{}", effect.name, key, suggestion(key, known));
+    }
+    try {
+        if (!settable && key == "iterations") {
+            instance.iterations = whole_value(text, limits::iterations);
+        } else if (!settable) {
+            instance.points = whole_value(text, limits::mesh_points);
+        } else if (const Binding& binding = effect.bindings[index];
+                   binding.kind != Binding::Kind::lut) {
+            instance.values[index] = parse_value(binding, text);
+            if (binding.kind == Binding::Kind::ramp) {
+                instance.tables[index] = ramp_table(binding, instance.values[index]);
+            }
+        } else if (!text.empty()) {
+            instance.tables[index] = load_lut(text);
+            instance.absent_luts.erase(index);
+        }
+    } catch (const Error& error) {
+        bad_input("{}: {}: {}", effect.name, key, error.what());
+    }
+}
+
+std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterations) {
+    if (chain.size() > limits::chain_steps) {
+        bad_input("the chain has {} steps; the limit is {}", chain.size(), limits::chain_steps);
+    }
+    const bool any_iterates = std::ranges::any_of(
+        chain, [&](const Step& step) { return step.enabled && load(step.effect)->iterates; });
+    std::vector<Instance> instances;
+    std::map<std::string, int> uses;
+    for (const Step& step : chain) {
+        const int use = uses[step.effect]++;
+        if (!step.enabled) continue;
+        Instance instance = instantiate(load(step.effect));
+        const Effect& effect = *instance.effect;
+        if (effect.is_deformer != (kind == Kind::deformers)) {
+            bad_input("{} works on {}", effect.name,
+                      effect.is_deformer ? "points; give it to --deform" : "pixels; give it to -e");
+        }
+        if (effect.iterates || (effect.is_deformer && !any_iterates && effect.points_on_gpu == 0)) {
+            instance.iterations = iterations;
+        }
+        instance.identity = fmt::format("{} {}", step.effect, use);
+        for (const auto& [key, text] : step.values) set_value(instance, key, text);
+        check_radii(instance);
+        instances.push_back(std::move(instance));
+    }
+    return instances;
+}
+
+bool Library::refresh() {
+    std::set<Path> changed;
+    for (auto& [path, seen] : stamps_) {
+        if (std::string now = stamp(path); now != seen) {
+            changed.insert(path);
+            seen = std::move(now);
+        }
+    }
+    std::erase_if(luts_, [&](const auto& entry) { return changed.contains(entry.first); });
+    std::erase_if(effects_, [&](const auto& entry) {
+        const Effect& effect = *entry.second;
+        return changed.contains(effect.source->path) ||
+               changed.contains(user_folder() / (entry.first + ".cl")) ||
+               std::ranges::any_of(effect.includes, [&](const auto& include) {
+                   return changed.contains(include.second->path);
+               });
+    });
+    return !changed.empty();
+}
+
+}  // namespace baton::effect

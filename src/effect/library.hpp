@@ -1,0 +1,62 @@
+// Finds effects by name or path, keeps them parsed, and applies a step's values to them.
+#pragma once
+
+#include <cstdint>
+
+#include "baton/settings.hpp"
+#include "core/files.hpp"
+#include "effect/effect.hpp"
+
+namespace baton::effect {
+
+using Table = std::shared_ptr<const std::vector<float>>;
+
+/// A step, with its effect found and its values read.
+struct Instance {
+    std::shared_ptr<const Effect> effect{};
+    std::vector<Numbers> values{};  ///< By the binding's index.
+    std::map<int, Table> tables{};  ///< Ramps and LUTs, as kernels read them.
+    std::set<int> absent_luts{};
+    int iterations = 1;
+    int points = 0;        ///< Overrides the effect's `#points`.
+    std::string identity{};  ///< Unique in its chain; names the state that it keeps.
+    /// Layers that come from somewhere else than usual: a picture's name, or "#N" for step N's result.
+    std::map<std::string, std::string> inputs{};
+
+    [[nodiscard]] bool works_on_display_values() const;
+};
+
+/// An instance of `effect` with every value at its default.
+Instance instantiate(std::shared_ptr<const Effect> effect);
+
+/// True if `reference` is a file's path, not an effect's name.
+bool is_path(std::string_view reference);
+
+class Library {
+public:
+    enum class Kind { effects, deformers };
+
+    /// A name is looked up in the user's folder first, then among the built-ins.
+    std::shared_ptr<const Effect> load(const std::string& reference);
+    /// The enabled steps. `iterations` goes to those that iterate; in a chain of deformers where
+    /// none does, it goes to all.
+    std::vector<Instance> resolve(const Chain& chain, Kind kind, int iterations = 1);
+
+    /// Forgets whatever was read from a file that has changed. Returns true if there was any.
+    bool refresh();
+
+    /// Sorted. The user's own files are sorted into kinds by whether they bind points.
+    static std::vector<std::string> names(Kind kind);
+    static Path user_folder();
+
+private:
+    std::shared_ptr<const Source> read_source(const Path& path);
+    Table load_lut(const std::string& reference);
+    void set_value(Instance& instance, const std::string& key, const std::string& text);
+
+    std::map<std::string, std::shared_ptr<const Effect>> effects_;
+    std::map<std::string, Table> luts_;
+    std::map<Path, std::string> stamps_;
+};
+
+}  // namespace baton::effect

@@ -1,0 +1,117 @@
+#include "gl/context.hpp"
+
+#include <glad/gl.h>
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
+#include <vector>
+
+#include "core/error.hpp"
+
+// Declared here because GL/glx.h brings in Xlib's macros and a second set of GL declarations.
+extern "C" void* glXGetCurrentContext();
+extern "C" void* glXGetCurrentDisplay();
+extern "C" GLADapiproc glXGetProcAddressARB(const GLubyte* name);
+
+namespace baton::gl {
+namespace {
+
+class EglContext : public Context {
+public:
+    EglContext(EGLDisplay display, EGLContext context) : display_(display), context_(context) {}
+    // The display is the process's, and may carry other contexts, so it is never terminated.
+    ~EglContext() override {
+        if (eglGetCurrentContext() == context_) {
+            eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        }
+        eglDestroyContext(display_, context_);
+    }
+
+    [[nodiscard]] bool make_current() const {
+        return eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE;
+    }
+
+private:
+    EGLDisplay display_;
+    EGLContext context_;
+};
+
+/// Each GPU as drivers list them, which puts Mesa's software device last.
+std::vector<EGLDisplay> displays() {
+    std::vector<EGLDisplay> found;
+    const auto query = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+    std::array<EGLDeviceEXT, 16> devices{};
+    EGLint count = 0;
+    if (query != nullptr) query(devices.size(), devices.data(), &count);
+    found.reserve(count + 1);
+    for (EGLint i = 0; i < count; ++i) {
+        found.push_back(eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr));
+    }
+    found.push_back(eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, nullptr, nullptr));
+    return found;
+}
+
+std::string text_of(GLenum name) {
+    const GLubyte* text = glGetString(name);
+    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+}  // namespace
+
+std::unique_ptr<Context> make_egl_context() {
+    constexpr std::array<EGLint, 7> wanted{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+                                           EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    bool any_driver = false;
+    for (EGLDisplay display : displays()) {
+        if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) != EGL_TRUE) continue;
+        any_driver = true;
+        eglBindAPI(EGL_OPENGL_API);
+        EGLContext handle = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
+        if (handle == EGL_NO_CONTEXT) continue;
+        auto context = std::make_unique<EglContext>(display, handle);
+        if (!context->make_current()) continue;
+        attach();
+        return context;
+    }
+    unavailable("no OpenGL 4.5 context: {}; install your GPU's driver, or libegl-mesa0 and "
+                "libgl1-mesa-dri to draw on the CPU",
+                any_driver ? "no EGL driver here offers that version" : "EGL finds no driver");
+}
+
+ContextInfo attach() {
+    ContextInfo info;
+    int version = 0;
+    if (eglGetCurrentContext() != EGL_NO_CONTEXT) {
+        info.api = "egl";
+        info.display = eglGetCurrentDisplay();
+        info.context = eglGetCurrentContext();
+        version = gladLoadGL(eglGetProcAddress);
+    } else if (glXGetCurrentContext() != nullptr) {
+        info.api = "glx";
+        info.display = glXGetCurrentDisplay();
+        info.context = glXGetCurrentContext();
+        version = gladLoadGL([](const char* name) {
+            return glXGetProcAddressARB(reinterpret_cast<const GLubyte*>(name));
+        });
+    } else {
+        unavailable("no OpenGL context is current on this thread; make one current, or set "
+                    "Settings::use_gl to false to work on host memory");
+    }
+    if (version < GLAD_MAKE_VERSION(4, 5)) {
+        unavailable("baton needs OpenGL 4.5, and this context is {}.{}", GLAD_VERSION_MAJOR(version),
+                    GLAD_VERSION_MINOR(version));
+    }
+    info.renderer = text_of(GL_RENDERER);
+    info.version = text_of(GL_VERSION);
+    info.software = info.renderer.starts_with("llvmpipe") || info.renderer.starts_with("softpipe");
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.max_texture_side);
+    if (GLAD_GL_EXT_memory_object != 0 && !info.software) {
+        glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, info.uuid.data());
+    }
+    return info;
+}
+
+}  // namespace baton::gl

@@ -1,0 +1,33 @@
+// What depends on the window system: contexts without a window, and the current context's handles.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "core/handle.hpp"
+
+namespace baton::gl {
+
+/// An OpenGL 4.5 core context, current on the thread that made it.
+class Context : public Pinned {};
+
+/// Needs no display. Throws `unavailable`, naming the cause.
+std::unique_ptr<Context> make_egl_context();
+
+struct ContextInfo {
+    std::string api;  ///< "egl" or "glx".
+    void* display = nullptr;
+    void* context = nullptr;
+    std::string renderer;
+    std::string version;
+    std::array<unsigned char, 16> uuid{};  ///< Zeros if the driver does not say.
+    bool software = false;
+    int max_texture_side = 0;
+};
+
+/// Loads GL's functions for whatever context is current, and describes it.
+/// Throws `unavailable` if there is none, or if it is older than 4.5.
+ContextInfo attach();
+
+}  // namespace baton::gl

@@ -1,0 +1,34 @@
+// A GLFW window and its context. Only the program links this, never the library.
+#pragma once
+
+#include "baton/image.hpp"
+#include "gl/context.hpp"
+
+struct GLFWwindow;
+
+namespace baton::gl {
+
+struct WindowOptions {
+    Size size{1280, 720};
+    bool visible = true;
+    bool egl = false;  ///< In place of GLX.
+};
+
+/// One at a time, on the main thread.
+class Window : public Context {
+public:
+    explicit Window(const WindowOptions& options);
+    ~Window() override;
+
+    [[nodiscard]] GLFWwindow* handle() const { return window_; }
+
+private:
+    GLFWwindow* window_ = nullptr;
+};
+
+bool has_display();
+
+/// `api` is "egl", or "glx" for a hidden window.
+std::unique_ptr<Context> make_hidden_context(std::string_view api);
+
+}  // namespace baton::gl

@@ -1,0 +1,132 @@
+// Reading pictures: the choice of decoder, and those that stb_image provides.
+#include <stb/stb_image.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/limits.hpp"
+#include "io/picture.hpp"
+
+namespace baton::io {
+namespace {
+
+/// Feeds stb_image and notices a read past the end, which it would otherwise take as zeros.
+struct Feed {
+    std::string_view rest;
+    bool radiance = false;
+    bool overrun = false;
+    const char* stb_buffer = nullptr;
+
+    static int read(void* user, char* to, int wanted) {
+        Feed& feed = *static_cast<Feed*>(user);
+        if (feed.stb_buffer == nullptr) feed.stb_buffer = to;
+        const auto got = static_cast<int>(feed.rest.copy(to, wanted));
+        feed.rest.remove_prefix(got);
+        // Refilling its own buffer may come up short; a read straight into the picture may not.
+        feed.overrun |= to == feed.stb_buffer ? got == 0 : got < wanted;
+        if (got > 0 || !feed.radiance) return got;
+        // A run of length zero would make its Radiance reader spin for ever.
+        std::memset(to, 1, wanted);
+        return wanted;
+    }
+    static void skip(void* user, int count) {
+        Feed& feed = *static_cast<Feed*>(user);
+        feed.overrun |= count > std::ssize(feed.rest);
+        feed.rest.remove_prefix(std::min<std::size_t>(count, feed.rest.size()));
+    }
+    static int at_end(void* user) { return static_cast<Feed*>(user)->rest.empty() ? 1 : 0; }
+};
+
+/// stb_image reads only "-Y h +X w". This makes the line say that, and returns the turn it owes.
+int straighten_radiance(std::string& bytes) {
+    const std::size_t line = bytes.find("\n\n") + 2;
+    const std::size_t second = bytes.find_first_of("XY", line + 2);
+    if (line < 2 || second == std::string::npos || second > line + 24) return 1;
+    const bool transposed = bytes[line + 1] == 'X';
+    const bool upward = bytes[transposed ? second - 1 : line] == '+';
+    const bool leftward = bytes[transposed ? line : second - 1] == '-';
+    bytes.replace(line, 2, "-Y").replace(second - 1, 2, "+X");
+    return (transposed ? 4 : 0) + (upward ? (leftward ? 3 : 4) : (leftward ? 2 : 1));
+}
+
+/// The most pixels that one byte of the file's kind can stand for.
+std::size_t best_compression(std::string_view bytes) {
+    if (bytes.starts_with("\x89PNG")) return 8256;
+    return bytes.starts_with("\xff\xd8") ? 1024 : 64;
+}
+
+[[noreturn]] void cut_short(const std::string& name) { bad_input("{}: the file is cut short or damaged", name); }
+
+Picture decode_with_stb(std::string& bytes, const std::string& name) {
+    const bool radiance = bytes.starts_with("#?");
+    const int orientation = radiance ? straighten_radiance(bytes) : exif_orientation(bytes);
+    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const auto length = static_cast<int>(bytes.size());
+    Size size;
+    int channels = 0;
+    if (bytes.starts_with("\x89PNG") && length >= 24) {
+        // stb_image will not even report the size of a very large PNG.
+        const auto side = [&](int at) { return std::int64_t{data[at]} << 24 | data[at + 1] << 16 | data[at + 2] << 8 | data[at + 3]; };
+        check_size(side(16), side(20), name);
+    }
+    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0) {
+        bad_input("{}: not a picture that baton can read, or its header is damaged", name);
+    }
+    check_size(size.width, std::abs(std::int64_t{size.height}), name);
+    if (Size{size.width, std::abs(size.height)}.area() > bytes.size() * best_compression(bytes)) cut_short(name);
+
+    const bool deep = stbi_is_16_bit_from_memory(data, length) != 0;
+    const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
+    Feed feed{.rest = bytes, .radiance = radiance};
+    const auto load = [&](auto function) -> void* { return function(&callbacks, &feed, &size.width, &size.height, &channels, 4); };
+    const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
+        radiance ? load(stbi_loadf_from_callbacks) : deep ? load(stbi_load_16_from_callbacks) : load(stbi_load_from_callbacks),
+        stbi_image_free);
+    if (feed.overrun) cut_short(name);
+    if (!pixels) {
+        const char* reason = stbi_failure_reason();
+        bad_input("{}: cannot decode it: {}", name, reason != nullptr && *reason != '\0' ? reason : "the file is damaged");
+    }
+
+    Image image = Image::zeroed(size, radiance || deep ? Format::rgba32f : Format::rgba8);
+    if (deep) {
+        std::vector<float> linear(65536);
+        for (int i = 0; i < 65536; ++i) linear[i] = static_cast<float>(srgb_decode(i / 65535.0));
+        const auto* v = static_cast<const std::uint16_t*>(pixels.get());
+        for (std::size_t i = 0; i < size.area(); ++i, v += 4) {
+            store_pixel(image, i, {linear[v[0]], linear[v[1]], linear[v[2]], static_cast<float>(v[3]) / 65535});
+        }
+    } else {
+        std::memcpy(image.pixels.data(), pixels.get(), image.pixels.size());
+    }
+    image = oriented(std::move(image), orientation);
+    flip_rows(image);
+    return {std::move(image), radiance};
+}
+
+Image narrowest(Image image) {
+    if (image.format != Format::rgba32f) return image;
+    for (std::size_t i = 0; i < image.size.area(); ++i) {
+        for (const float value : stored_pixel(image, i)) {
+            if (value == value && from_half(to_half(value)) != value) return image;
+        }
+    }
+    return convert(std::move(image), Format::rgba16f);
+}
+
+}  // namespace
+
+Picture decode_picture(std::string bytes, const std::string& name) {
+    if (bytes.starts_with("v/1\x01")) return {narrowest(decode_exr(bytes, name)), true};
+    if (bytes.starts_with("PF") || bytes.starts_with("Pf")) return {narrowest(decode_pfm(bytes, name)), true};
+    Picture picture = decode_with_stb(bytes, name);
+    if (picture.is_float) picture.image = narrowest(std::move(picture.image));
+    return picture;
+}
+
+Picture read_picture(const Path& path) { return decode_picture(read_file(path, limits::file_bytes), path.string()); }
+
+}  // namespace baton::io

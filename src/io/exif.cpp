@@ -1,0 +1,68 @@
+#include <cstring>
+
+#include "io/picture.hpp"
+
+namespace baton::io {
+namespace {
+
+/// Zero if the bytes are not all there.
+std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t length, bool big_endian) {
+    if (at > bytes.size() || length > bytes.size() - at) return 0;
+    std::size_t value = 0;
+    for (std::size_t i = 0; i < length; ++i) {
+        value = value << 8U | static_cast<unsigned char>(bytes[at + (big_endian ? i : length - 1 - i)]);
+    }
+    return value;
+}
+
+int tiff_orientation(std::string_view tiff) {
+    const bool big = tiff.starts_with("MM");
+    const std::size_t directory = number_at(tiff, 4, 4, big);
+    for (std::size_t i = 0; i < number_at(tiff, directory, 2, big); ++i) {
+        const std::size_t entry = directory + 2 + 12 * i;
+        if (number_at(tiff, entry, 2, big) != 0x0112) continue;
+        const std::size_t value = number_at(tiff, entry + 8, number_at(tiff, entry + 2, 2, big) == 4 ? 4 : 2, big);
+        return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+    }
+    return 1;
+}
+
+}  // namespace
+
+int exif_orientation(std::string_view jpeg) {
+    if (!jpeg.starts_with("\xff\xd8")) return 1;
+    for (std::size_t at = 2; at + 4 < jpeg.size() && jpeg[at] == '\xff' && jpeg[at + 1] != '\xda';) {
+        if (jpeg[at + 1] == '\xff') {
+            ++at;
+            continue;
+        }
+        const std::size_t length = number_at(jpeg, at + 2, 2, true);
+        const std::string_view segment = jpeg.substr(at + 4, length < 2 ? 0 : length - 2);
+        if (jpeg[at + 1] == '\xe1' && segment.starts_with(std::string_view("Exif\0\0", 6))) {
+            return tiff_orientation(segment.substr(6));
+        }
+        at += 2 + length;
+    }
+    return 1;
+}
+
+Image oriented(Image image, int orientation) {
+    if (orientation == 1) return image;
+    const bool transposed = orientation > 4;
+    const bool mirror_x = orientation % 4 == 2 || orientation % 4 == 3;
+    const bool mirror_y = orientation % 4 == 3 || orientation % 4 == 0;
+    const Size size = transposed ? Size{image.size.height, image.size.width} : image.size;
+    Image turned = Image::zeroed(size, image.format);
+    const std::size_t bytes = bytes_per_pixel(image.format);
+    std::byte* to = turned.pixels.data();
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x, to += bytes) {
+            const std::size_t u = mirror_x ? size.width - 1 - x : x;
+            const std::size_t v = mirror_y ? size.height - 1 - y : y;
+            std::memcpy(to, &image.pixels[(transposed ? u * size.height + v : v * size.width + u) * bytes], bytes);
+        }
+    }
+    return turned;
+}
+
+}  // namespace baton::io

@@ -1,0 +1,46 @@
+#include "pipeline/blue_noise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "plan/plan.hpp"
+
+namespace baton::pipeline {
+namespace {
+
+/// The filling phase of Ulichney's void-and-cluster method: each next rank goes to the pixel that is
+/// furthest from all earlier ones, as a Gaussian measures it. Integers keep that exact everywhere.
+std::vector<float> rank_voids() {
+    constexpr int side = plan::blue_noise_side;
+    constexpr int count = side * side;
+    constexpr int reach = 7;
+    constexpr std::int32_t taken = 1 << 30;
+    std::vector<std::int32_t> crowding(count);
+    // A little noise breaks the ties that would otherwise make a lattice.
+    std::minstd_rand random(1);  // NOLINT(cert-msc51-cpp)
+    for (std::int32_t& value : crowding) value = static_cast<std::int32_t>(random() % 16384);
+
+    std::vector<float> ranks(count);
+    for (int rank = 0; rank < count; ++rank) {
+        const auto at = static_cast<int>(std::ranges::min_element(crowding) - crowding.begin());
+        ranks[at] = (static_cast<float>(rank) + 0.5F) / count;
+        crowding[at] += taken;
+        for (int y = -reach; y <= reach; ++y) {
+            for (int x = -reach; x <= reach; ++x) {
+                const int neighbour = (at / side + y + side) % side * side + (at + x + side) % side;
+                crowding[neighbour] += static_cast<std::int32_t>(1e6 * std::exp((x * x + y * y) / -5.0));
+            }
+        }
+    }
+    return ranks;
+}
+
+}  // namespace
+
+std::span<const float> blue_noise() {
+    static const std::vector<float> tile = rank_voids();
+    return tile;
+}
+
+}  // namespace baton::pipeline

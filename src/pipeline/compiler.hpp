@@ -1,0 +1,54 @@
+// Turns plans into programs, off the calling thread, and remembers the outcome.
+#pragma once
+
+#include <functional>
+#include <future>
+#include <list>
+
+#include "compute/device.hpp"
+#include "plan/plan.hpp"
+
+namespace baton::pipeline {
+
+using DevicePtr = std::shared_ptr<compute::Device>;
+using Steps = std::vector<effect::Instance>;
+
+struct Compiled {
+    DevicePtr device;
+    plan::Plan plan;
+    std::unique_ptr<compute::Program> program{};
+};
+/// `get()` blocks, and throws the compiler's errors at the users' lines.
+using Compilation = std::shared_future<std::shared_ptr<const Compiled>>;
+
+plan::Target target_of(const compute::DeviceInfo& device);
+
+/// Compiles without running, and throws errors at the users' lines.
+void compile_with(const plan::Plan& plan, std::string_view language,
+                  const std::function<void(const compute::ProgramSource&)>& compiler);
+
+class Compiler {
+public:
+    /// Planning happens here and may throw. A request that differs from an earlier one only in
+    /// values gets that one's outcome, a failure too.
+    Compilation compile(const DevicePtr& device, const plan::PixelRequest& request);
+    Compilation compile(const DevicePtr& device, const plan::PointRequest& request);
+
+    bool cache_on_disk = true;
+    int builds = 0;  ///< How many programs it has started on.
+
+private:
+    Compilation find_or_start(std::string key, const DevicePtr& device, std::span<const effect::Instance> steps,
+                              const std::function<plan::Plan()>& make_plan);
+
+    struct Entry {
+        std::string key;
+        Steps steps;  ///< Keeps the effects, whose addresses are in the key, alive.
+        Compilation outcome;
+    };
+    std::list<Entry> entries_;  ///< The most recently used first.
+};
+
+bool is_ready(const Compilation& compilation);
+
+}  // namespace baton::pipeline

@@ -1,0 +1,189 @@
+// Changing what the engine runs. frames.cpp has what it does in each frame.
+#include "pipeline/engine.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "pipeline/topology.hpp"
+
+namespace baton::pipeline {
+namespace {
+
+using Role = plan::Resource::Role;
+using Jobs = std::vector<std::shared_ptr<Job>>;
+
+LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects, const Jobs& feeds, Size size) {
+    const bool in_place = effects.plan().in_place;
+    LinkShape shape{.choice = choice, .slots = settings.in_flight, .z_buffer = settings.z_buffer};
+    const auto add = [&](const interop::Share& share) {
+        shape.shares.push_back(share);
+        return shape.shares.size() - 1;
+    };
+    add({.to_device = true, .to_gl = in_place, .format = settings.format, .size = size});
+    if (!in_place) shape.result = add({.to_gl = true, .format = settings.out_format, .size = size});
+    if (effects.plan().uses(Role::depth)) shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
+    shape.first_feed = shape.shares.size();
+    for (const auto& feed : feeds) {
+        if (feed->plan().uses(Role::vertices)) {
+            add({.to_gl = true, .buffer_bytes = feed->size().area() * 9 * sizeof(float)});
+        } else {
+            add({.to_gl = true, .format = Format::rgba16f, .size = feed->size()});
+        }
+    }
+    return shape;
+}
+
+/// `old` itself if only values have changed; else a new job, which goes on from its state.
+std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old) {
+    const std::shared_ptr<const Compiled>& compiled = order.compilation.get();
+    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size) return old;
+    auto job = std::make_shared<Job>(compiled, order.steps, order.layers, order.mesh);
+    if (size.empty()) return job;
+    job->resize(size);
+    if (old) job->inherit(*old);
+    return job;
+}
+
+}  // namespace
+
+Engine::Engine(const Settings& settings, interop::Backends backends)
+    : modes(std::move(backends), settings.use_gl ? std::optional(gl::attach()) : std::nullopt, compiler) {
+    configure(settings);
+}
+
+void Engine::check_idle() const {
+    if (phase_ != Phase::idle) bad_usage("this cannot be done between begin() and end()");
+}
+
+void Engine::configure(const Settings& settings) {
+    check_idle();
+    if (settings.use_gl != modes.gl().has_value()) bad_usage("use_gl cannot change; make another Pipeline");
+    if (settings.mesh && settings.mesh != settings_.mesh) check_mesh(*settings.mesh);
+    wanted_ = settings;
+    building_.reset();
+    Recipe recipe = make_recipe(wanted_, library, modes, compiler);
+    if (wanted_.background_build && effects_ && !recipe.ready()) {
+        building_ = std::move(recipe);
+    } else {
+        adopt(recipe);
+    }
+}
+
+bool Engine::reload() {
+    if (!library.refresh()) return false;
+    configure(wanted_);
+    return true;
+}
+
+void Engine::adopt_when_built() {
+    if (!building_ || !building_->ready()) return;
+    const Recipe recipe = std::move(*building_);
+    building_.reset();
+    try {
+        adopt(recipe);
+    } catch (const Error& error) {
+        build_error = error.what();
+    }
+}
+
+void Engine::adopt(const Recipe& recipe) {
+    // First all that can fail, beside what is running.
+    const Size size = effects_ ? effects_->size() : Size{};
+    const std::shared_ptr<Job> effects = job_for(recipe.effects, size, effects_);
+    Jobs feeds;
+    for (const Order& order : recipe.feeds) {
+        feeds.push_back(job_for(order, order.size, feeds.size() < feeds_.size() ? feeds_[feeds.size()] : nullptr));
+    }
+    std::unique_ptr<Link> link;
+    if (link_) {
+        LinkShape shape = link_shape(recipe.settings, recipe.selection.choice, *effects, feeds, size);
+        if (shape != link_->shape()) link = std::make_unique<Link>(std::move(shape));
+    }
+    effects->set_values(recipe.effects.steps);
+    for (std::size_t i = 0; i < feeds.size(); ++i) feeds[i]->set_values(recipe.feeds[i].steps);
+
+    const bool feeds_go_on = std::ranges::equal(feeds, feeds_, [](auto& a, auto& b) { return a->continues(*b); });
+    if (feeds_go_on && link) carry_feeds();
+    if (!feeds_go_on) restart_feeds(feeds);
+    if (link) replace_link(std::move(link));
+    if (recipe.selection.choice.device != device() || recipe.settings.format != settings_.format ||
+        recipe.settings.out_format != settings_.out_format) {
+        host_copies_ = {};
+    }
+    if (recipe.selection.choice.device != device() || !recipe.settings.time_kernels) timers_.reset();
+    if (recipe.settings.time_kernels && !timers_) timers_ = std::make_unique<KernelTimers>();
+    effects_ = effects;
+    feeds_ = std::move(feeds);
+    settings_ = recipe.settings;
+    selection_ = recipe.selection;
+    warnings_ = recipe.warnings;
+    build_error.reset();
+}
+
+/// The feeds' state is already past the frames that wait in the old link's slots, so those frames
+/// are copied out rather than made again.
+void Engine::carry_feeds() {
+    const LinkShape& shape = link_->shape();
+    for (std::int64_t frame = frame_ + std::ssize(carried_); frame < next_feed_; ++frame) {
+        link_->await(slot_of(frame));
+        std::vector<interop::GlObject>& copies = carried_.emplace_back();
+        for (std::size_t share = shape.first_feed; share < shape.shares.size(); ++share) {
+            copies.push_back(link_->object(slot_of(frame), share).duplicate());
+        }
+    }
+}
+
+void Engine::restart_feeds(const Jobs& feeds) {
+    for (const auto& feed : feeds) feed->restart();
+    carried_.clear();
+    next_feed_ = frame_;
+}
+
+void Engine::replace_link(std::unique_ptr<Link> link) {
+    link_ = std::move(link);
+    in_flight_.clear();
+    last_ = {};
+}
+
+void Engine::restart() {
+    check_idle();
+    effects_->restart();
+    restart_feeds(feeds_);
+}
+
+void Engine::resize(Size size) {
+    if (size == effects_->size()) return;
+    baton::check_size(size.width, size.height, "the frame");
+    std::unique_ptr<Link> link;
+    if (modes.gl()) {
+        const int most = selection_.choice.route->images
+                             ? std::min(modes.gl()->max_texture_side, device()->info().max_image_side)
+                             : modes.gl()->max_texture_side;
+        if (size.width > most || size.height > most) {
+            bad_input("the frame, {}x{}, is too large; this device's limit is {} pixels a side", size.width, size.height, most);
+        }
+        link = std::make_unique<Link>(link_shape(settings_, selection_.choice, *effects_, feeds_, size));
+    }
+    effects_->resize(size);
+    host_copies_ = {};
+    replace_link(std::move(link));
+    restart_feeds(feeds_);
+}
+
+Status Engine::status() const {
+    const Choice& choice = selection_.choice;
+    return {.mode = choice.mode(),
+            .device = choice.device->info().name,
+            .driver = choice.device->info().driver,
+            .gl_renderer = modes.gl() ? modes.gl()->renderer : "",
+            .detail = link_ ? link_->detail() : "",
+            .fallback = selection_.fallback,
+            .zero_copy = choice.route != nullptr && choice.route->zero_copy,
+            .in_place = effects_->plan().in_place,
+            .cpu = choice.device->info().cpu,
+            .building = building_.has_value(),
+            .warnings = warnings_};
+}
+
+}  // namespace baton::pipeline

@@ -1,0 +1,220 @@
+#include "pipeline/job.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/format.hpp"
+#include "pipeline/blue_noise.hpp"
+#include "pipeline/topology.hpp"
+
+namespace baton::pipeline {
+namespace {
+
+using plan::Field;
+using plan::Resource;
+using Role = Resource::Role;
+
+int find_resource(const plan::Plan& plan, Role role, const std::string& name) {
+    const auto found = std::ranges::find_if(plan.resources, [&](const Resource& r) { return r.role == role && r.name == name; });
+    return found == plan.resources.end() ? -1 : static_cast<int>(found - plan.resources.begin());
+}
+
+template <class T>
+void put(std::byte* at, double value) {
+    const auto narrowed = static_cast<T>(value);
+    std::memcpy(at, &narrowed, sizeof narrowed);
+}
+
+}  // namespace
+
+void KernelTimers::start_frame() {
+    current_ = (current_ + 1) % frames_.size();
+    frames_[current_].stages.clear();
+}
+
+compute::Timer* KernelTimers::next(compute::Device& device, const plan::Kernel& kernel) {
+    Frame& frame = frames_[current_];
+    if (frame.timers.size() == frame.stages.size()) frame.timers.push_back(device.make_timer());
+    frame.stages.push_back(kernel.label());
+    return frame.timers[frame.stages.size() - 1].get();
+}
+
+void KernelTimers::collect(std::vector<Timings::Kernel>& times) {
+    for (std::size_t age = 0; age < frames_.size(); ++age) {
+        const Frame& frame = frames_[(current_ + frames_.size() - age) % frames_.size()];
+        if (frame.stages.empty() || !frame.timers[frame.stages.size() - 1]->ready()) continue;
+        times.clear();
+        for (std::size_t i = 0; i < frame.stages.size(); ++i) {
+            times.push_back({frame.stages[i], frame.timers[i]->milliseconds()});
+        }
+        return;
+    }
+}
+
+Job::Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& layers, std::shared_ptr<const Mesh> mesh)
+    : compiled_(std::move(compiled)), layers_(layers), mesh_(std::move(mesh)), storage_(plan().resources.size()) {
+    for (const auto& [name, image] : layers_) picture_sizes_[name] = image->size;
+    for (int index = 0; index < std::ssize(storage_); ++index) {
+        const Resource& resource = plan().resources[index];
+        if (resource.role == Role::picture && layers_.contains(resource.name)) {
+            store(storage_[index], layers_[resource.name]->pixels);
+        } else if (resource.role == Role::picture && resource.name == plan::blue_noise_name) {
+            store(storage_[index], std::as_bytes(blue_noise()));
+        } else if (resource.role == Role::rest) {
+            store(storage_[index], rest_attribute(*mesh_, resource));
+        } else if (resource.role == Role::state_after) {
+            const int before = find_resource(plan(), Role::state_before, resource.name);
+            if (before >= 0) state_pairs_.emplace_back(before, index);
+        }
+    }
+    set_values(std::move(steps));
+}
+
+bool Job::is(const Compiled& compiled, const Layers& layers, const Mesh* mesh) const {
+    return compiled_.get() == &compiled && layers_ == layers && mesh_.get() == mesh;
+}
+
+bool Job::continues(const Job& other) const {
+    return mesh_ == other.mesh_ && size_ == other.size_ &&
+           std::ranges::equal(steps_, other.steps_, {}, &effect::Instance::effect, &effect::Instance::effect);
+}
+
+Job::Storage Job::allocate(std::size_t bytes) const { return {device().allocate(bytes), bytes}; }
+
+void Job::store(Storage& storage, std::span<const std::byte> bytes) {
+    if (storage.bytes != bytes.size()) {
+        device().finish();
+        storage = allocate(bytes.size());
+    }
+    device().upload(storage.buffer->memory(), bytes.data(), bytes.size());
+    device().finish();
+}
+
+std::vector<std::byte> Job::download(const Storage& storage) const {
+    std::vector<std::byte> bytes(storage.bytes);
+    device().download(bytes.data(), storage.buffer->memory(), bytes.size());
+    device().finish();
+    return bytes;
+}
+
+void Job::set_values(Steps steps) {
+    for (std::size_t index = 0; index < storage_.size(); ++index) {
+        const Resource& resource = plan().resources[index];
+        if (resource.role != Role::table) continue;
+        const effect::Table& table = steps[resource.step].tables.at(resource.binding);
+        const effect::Table old = steps_.empty() ? nullptr : steps_[resource.step].tables.at(resource.binding);
+        if (!old || (old != table && *old != *table)) store(storage_[index], std::as_bytes(std::span(*table)));
+    }
+    steps_ = std::move(steps);
+}
+
+void Job::resize(Size size) {
+    if (size == size_) return;
+    std::map<std::size_t, Storage> fresh;
+    for (std::size_t index = 0; index < storage_.size(); ++index) {
+        const Resource& resource = plan().resources[index];
+        if (resource.role == Role::temporary || resource.role == Role::state_before ||
+            resource.role == Role::state_after || resource.role == Role::working) {
+            fresh[index] = allocate(size_of(resource.extent, size).area() * resource.element_bytes);
+        }
+    }
+    device().finish();
+    for (auto& [index, storage] : fresh) storage_[index] = std::move(storage);
+    size_ = size;
+    restart_ = true;
+}
+
+void Job::reset_state() {
+    for (std::size_t index = 0; index < storage_.size(); ++index) {
+        const Resource& resource = plan().resources[index];
+        if (resource.role != Role::state_before) continue;
+        const effect::Numbers& initial = steps_[resource.step].values[resource.binding];
+        Pixel pixel{0, 0, 0, 1};
+        for (std::size_t c = 0; c < (initial.size() == 1 ? 3 : initial.size()); ++c) {
+            pixel[c] = static_cast<float>(initial[c % initial.size()]);
+        }
+        const std::vector<Pixel> pixels(storage_[index].bytes / sizeof pixel, pixel);
+        store(storage_[index], std::as_bytes(std::span(pixels)));
+    }
+}
+
+void Job::inherit(const Job& old) {
+    if (old.restart_ || old.size_ != size_) return;
+    const bool points = plan().uses(Role::vertices);
+    if (points && !continues(old)) return;
+    reset_state();
+    bool whole = true;
+    for (std::size_t index = 0; index < storage_.size(); ++index) {
+        const Resource& resource = plan().resources[index];
+        if (resource.role != Role::state_before && resource.role != Role::working) continue;
+        const int twin = find_resource(old.plan(), resource.role, resource.name);
+        // A reloaded effect is another object, and starts afresh.
+        const bool same = twin >= 0 && old.storage_[twin].bytes == storage_[index].bytes &&
+                          (points || old.steps_[old.plan().resources[twin].step].effect == steps_[resource.step].effect);
+        if (same) store(storage_[index], old.download(old.storage_[twin]));
+        whole &= same;
+    }
+    restart_ = points && !whole;
+}
+
+compute::Memory Job::memory_of(int index, const Ports& ports) const {
+    if (storage_[index].buffer) return storage_[index].buffer->memory();
+    const Resource& resource = plan().resources[index];
+    if (resource.role == Role::picture) return ports.pictures.at(resource.name);
+    return resource.role == Role::frame ? ports.frame : resource.role == Role::depth ? ports.depth : ports.result;
+}
+
+double Job::value_of(const Field& field, const FrameTime& time, int iteration) const {
+    const Size size = field.picture.empty() ? size_ : picture_sizes_.at(field.picture);
+    switch (field.kind) {
+        case Field::Kind::width:
+            return size.width;
+        case Field::Kind::height:
+            return size.height;
+        case Field::Kind::time:
+            return time.seconds;
+        case Field::Kind::time_step:
+            return time.step;
+        case Field::Kind::frame:
+            return time.index;
+        case Field::Kind::iteration:
+            return iteration;
+        case Field::Kind::restart:
+            return restart_ ? 1 : 0;
+        case Field::Kind::value:
+            break;
+    }
+    return steps_[field.step].values[field.binding][field.component];
+}
+
+void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers) {
+    if (restart_) reset_state();
+    for (const plan::Launch& launch : plan().launches) {
+        const plan::Kernel& kernel = plan().kernels[launch.kernel];
+        values_.resize(kernel.fields_bytes);
+        for (const Field& field : kernel.fields) {
+            const auto write = field.type == Field::Type::int32     ? put<std::int32_t>
+                               : field.type == Field::Type::float32 ? put<float>
+                                                                    : put<double>;
+            write(values_.data() + field.offset, value_of(field, time, launch.iteration));
+        }
+        memories_.clear();
+        for (const plan::Argument& argument : kernel.arguments) memories_.push_back(memory_of(argument.resource, ports));
+        if (kernel.cleared >= 0) device().zero(memory_of(kernel.cleared, ports), storage_[kernel.cleared].bytes);
+
+        const Size grid = size_of(kernel.grid, size_);
+        const Size groups{(grid.width + kernel.block.width - 1) / kernel.block.width,
+                          (grid.height + kernel.block.height - 1) / kernel.block.height};
+        device().launch({*compiled_->program, launch.kernel, values_, memories_, groups,
+                         timers != nullptr ? timers->next(device(), kernel) : nullptr});
+    }
+    for (const auto& [before, after] : state_pairs_) std::swap(storage_[before], storage_[after]);
+    restart_ = false;
+}
+
+std::vector<std::byte> Job::read_attribute(const std::string& name) const {
+    const int index = find_resource(plan(), Role::working, name);
+    return index < 0 ? std::vector<std::byte>() : download(storage_[index]);
+}
+
+}  // namespace baton::pipeline

@@ -1,0 +1,92 @@
+// One compiled chain on its device: the memory that it needs, its state, and its launches.
+#pragma once
+
+#include "baton/pipeline.hpp"
+#include "pipeline/compiler.hpp"
+
+namespace baton::pipeline {
+
+using Layers = std::map<std::string, std::shared_ptr<const Image>>;
+
+/// Memory that the job does not own.
+struct Ports {
+    compute::Memory frame{};
+    compute::Memory depth{};
+    compute::Memory result{};  ///< Or the vertex buffer.
+    std::map<std::string, compute::Memory> pictures{};
+};
+
+/// Times each launch of a frame, and keeps a few frames so that reading never waits.
+class KernelTimers {
+public:
+    void start_frame();
+    compute::Timer* next(compute::Device& device, const plan::Kernel& kernel);
+    /// Replaces `times` if a newer frame has finished.
+    void collect(std::vector<Timings::Kernel>& times);
+
+private:
+    struct Frame {
+        std::vector<std::unique_ptr<compute::Timer>> timers;
+        std::vector<std::string> stages;
+    };
+    std::array<Frame, 6> frames_;
+    std::size_t current_ = 0;
+};
+
+class Job {
+public:
+    /// `layers` and `mesh` are uploaded here. For deformers, the size is the number of points by 1.
+    Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& layers, std::shared_ptr<const Mesh> mesh);
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    ~Job() { device().settle(); }
+
+    /// True if this job is what those arguments would make, apart from values.
+    [[nodiscard]] bool is(const Compiled& compiled, const Layers& layers, const Mesh* mesh) const;
+    /// True if it runs the same effects as `other`, so that it can go on from that one's state.
+    [[nodiscard]] bool continues(const Job& other) const;
+    void set_values(Steps steps);
+    /// Allocates, and restarts, if the size is new. If it throws, the job is as it was.
+    void resize(Size size);
+    void restart() { restart_ = true; }
+    /// Copies the state of every step that `old`, which may be on another device, runs too. Blocks.
+    void inherit(const Job& old);
+
+    /// Queues every launch.
+    void run(const Ports& ports, const FrameTime& time, KernelTimers* timers);
+
+    /// The bytes of an attribute as deformers left it; empty if they do not write it. Blocks.
+    [[nodiscard]] std::vector<std::byte> read_attribute(const std::string& name) const;
+
+    [[nodiscard]] const plan::Plan& plan() const { return compiled_->plan; }
+    [[nodiscard]] const Steps& steps() const { return steps_; }
+    [[nodiscard]] Size size() const { return size_; }
+
+private:
+    struct Storage {
+        std::unique_ptr<compute::Buffer> buffer;
+        std::size_t bytes = 0;
+    };
+
+    [[nodiscard]] compute::Device& device() const { return *compiled_->device; }
+    [[nodiscard]] Storage allocate(std::size_t bytes) const;
+    [[nodiscard]] std::vector<std::byte> download(const Storage& storage) const;
+    void store(Storage& storage, std::span<const std::byte> bytes);
+    void reset_state();
+    [[nodiscard]] compute::Memory memory_of(int resource, const Ports& ports) const;
+    [[nodiscard]] double value_of(const plan::Field& field, const FrameTime& time, int iteration) const;
+
+    std::shared_ptr<const Compiled> compiled_;
+    Steps steps_;
+    Layers layers_;
+    std::shared_ptr<const Mesh> mesh_;
+    std::map<std::string, Size> picture_sizes_;
+    std::vector<Storage> storage_;  ///< By the plan's resource.
+    std::vector<std::pair<int, int>> state_pairs_;
+    Size size_;
+    bool restart_ = true;
+    std::vector<std::byte> values_;
+    std::vector<compute::Memory> memories_;
+};
+
+}  // namespace baton::pipeline

@@ -1,0 +1,45 @@
+#include "pipeline/link.hpp"
+
+namespace baton::pipeline {
+
+Mode Choice::mode() const {
+    return {std::string(backend->name()), std::string(route != nullptr ? route->name : "host"),
+            std::string(name_of(sync))};
+}
+
+Link::Link(LinkShape shape)
+    : shape_(std::move(shape)),
+      route_(shape_.choice.route->create({*shape_.choice.device, shape_.choice.sync, shape_.shares, shape_.slots})) {
+    if (shape_.z_buffer) z_buffer_ = gl::make_z_buffer(shape_.shares[0].size);
+    for (int slot = 0; slot < shape_.slots; ++slot) {
+        const GLuint depth = shape_.depth ? object(slot, *shape_.depth).name() : 0;
+        slots_.push_back({gl::make_framebuffer(object(slot, 0).name(), depth, z_buffer_.get())});
+    }
+}
+
+Link::~Link() {
+    try {
+        for (int slot = 0; slot < shape_.slots; ++slot) await(slot);
+    } catch (const Error&) {
+        // A device that has failed will not touch the slots again.
+        slots_.clear();
+    }
+    glFinish();
+    shape_.choice.device->settle();
+}
+
+void Link::release(int slot) {
+    route_->release(slot);
+    slots_[slot].released = true;
+}
+
+void Link::await(int slot) {
+    if (!std::exchange(slots_[slot].released, false)) return;
+    route_->await(slot);
+    gl::Sync& brake = brakes_[awaited_++ % brakes_.size()];
+    if (brake) gl::wait(brake);
+    // Not flushed: the next hand-over does that, and a flush of its own can cost a context switch.
+    brake = gl::Sync(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+}
+
+}  // namespace baton::pipeline

@@ -1,0 +1,54 @@
+// Finds the devices, knows which modes work on them, and picks one.
+#pragma once
+
+#include "pipeline/link.hpp"
+
+namespace baton::pipeline {
+
+class Modes {
+public:
+    /// `gl` is the current context; without one, only devices are chosen.
+    Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler);
+
+    /// Every triple that means something, in the order that `auto` tries them.
+    [[nodiscard]] std::vector<Mode> all() const;
+    /// Throws `usage` if the request has an unknown name, or matches no triple.
+    void check(const Mode& request) const;
+
+    /// Throws `unavailable`, with the cure, if the back end has none.
+    const std::vector<compute::DeviceInfo>& devices(const std::string& backend);
+
+    /// Why a triple does not work on `device`, or empty. Without `probe` it tries nothing, and gives
+    /// only what is known; with it, a known pattern makes the round trip, once for each mode.
+    std::string obstacle(const Mode& mode, const std::string& device, bool probe);
+
+    struct Selection {
+        Choice choice;
+        std::string fallback;  ///< Why `auto` passed over the zero-copy routes.
+    };
+    /// The best mode that matches the request and passes its probe. Throws `unavailable`.
+    Selection select(const Mode& request, const std::string& device);
+    /// Opens the device of a triple, and tries nothing.
+    Choice open(const Mode& mode, const std::string& device);
+
+    [[nodiscard]] const std::optional<gl::ContextInfo>& gl() const { return gl_; }
+
+private:
+    struct Api {
+        std::shared_ptr<interop::Backend> backend;
+        std::optional<std::vector<compute::DeviceInfo>> infos{};
+        std::string failure{};
+        std::map<int, DevicePtr> open{};
+    };
+    Api& api(const std::string& name);
+    int device_index(const std::string& backend, const std::string& wanted);
+
+    std::vector<Api> apis_;
+    std::optional<gl::ContextInfo> gl_;
+    Compiler& compiler_;
+    std::map<std::pair<const compute::Device*, std::string>, std::string> probed_;
+};
+
+bool matches(const Mode& request, const Mode& mode);
+
+}  // namespace baton::pipeline

@@ -1,0 +1,40 @@
+// From Settings to jobs: finds the effects, starts the builds, and keeps what can be kept.
+#pragma once
+
+#include "pipeline/job.hpp"
+#include "pipeline/modes.hpp"
+
+namespace baton::pipeline {
+
+/// A chain that is being compiled.
+struct Order {
+    Compilation compilation{};
+    Steps steps{};
+    Layers layers{};
+    std::shared_ptr<const Mesh> mesh{};
+    Size size{};  ///< Of a feed.
+};
+
+/// Settings that have been read and planned, but are not yet in effect.
+struct Recipe {
+    Settings settings{};
+    Modes::Selection selection{};
+    Order effects{};
+    /// What the device makes for GL to draw with: the generator's texture, the mesh, then clouds.
+    std::vector<Order> feeds{};
+    std::vector<std::string> warnings{};
+
+    [[nodiscard]] bool ready() const;
+};
+
+/// Throws for anything that is wrong before the compilers have their say.
+Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes, Compiler& compiler);
+
+/// The planner's view of the settings, for a device and a kind of route.
+plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps, const plan::Target& target, bool images);
+plan::PointRequest point_request(const Settings& settings, const Steps& steps, const plan::Target& target, const Mesh* mesh);
+
+/// The steps that deform the mesh, with `normals` after them if they move its points.
+Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& library);
+
+}  // namespace baton::pipeline

@@ -1,0 +1,167 @@
+#include "plan/layout.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace baton::plan {
+namespace {
+
+using Role = Resource::Role;
+
+constexpr Size smallest_block{16, 16};
+constexpr Size smallest_nested_block{32, 32};
+
+int divide_up(int a, int b) { return (a + b - 1) / b; }
+
+Format intermediate_format(const PixelRequest& request) {
+    const Format frame = request.format.value_or(request.out_format);
+    const bool wide = frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
+    return wide ? Format::rgba32f : Format::rgba16f;
+}
+
+/// An odd pitch puts the pixels of one column in different banks.
+int pitch_of(Size region, Size margin) { return margin == Size{} ? region.width : region.width | 1; }
+
+Size region_of(Size block, Size margin) {
+    return {block.width + 2 * margin.width, block.height + 2 * margin.height};
+}
+
+/// Places the phase's tiles from `offset` on, and returns the end of all that they need.
+int lay_out(Fusion& fusion, int index, Size block, int offset) {
+    Phase& phase = fusion.phases[index];
+    phase.region = region_of(block, phase.margin);
+    phase.pitch = pitch_of(phase.region, phase.margin);
+    phase.offset = offset;
+    int end = offset + (phase.kind == Phase::Kind::tile ? phase.pitch * phase.region.height : 0);
+    for (const int tile : fusion.tiles_of(index)) {
+        end = std::max(end, lay_out(fusion, tile, block, offset));
+        offset += fusion.phases[tile].pitch * fusion.phases[tile].region.height;
+    }
+    return end;
+}
+
+Size preferred_block(const Value& value, Size margin, bool tiled, const PixelRequest& request) {
+    if (value.extent.is_single_pixel() && !tiled) return {1, 1};
+    if (!request.schedule.block.empty()) return request.schedule.block;
+    if (request.target.cpu && !tiled) return value.bins > 0 ? Size{64, 64} : Size{256, 1};
+    // A small image needs many work-groups to fill the device more than it needs long runs.
+    if (value.extent.downscale >= 4 || !value.extent.fixed.empty()) return {32, 8};
+    return margin.height > 2 || margin.width > 2 ? Size{64, 32} : Size{64, 16};
+}
+
+bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
+    return std::ranges::none_of(fusion.phases, [&](const Phase& phase) {
+        const bool elsewhere = phase.kind == Phase::Kind::sampled || phase.margin != Size{};
+        return phase.group + 1 == std::ssize(fusion.groups) && elsewhere &&
+               std::ranges::any_of(phase.loads, [&](int value) {
+                   const auto& resource = graph.values[value].resource;
+                   return resource && resource->role == Role::frame;
+               });
+    });
+}
+
+Resource temporary_for(const Value& value, const Graph& graph, const PixelRequest& request) {
+    if (value.bins > 0) {
+        return {.format = Format::r32f, .extent = {.fixed = {value.bins, 1}}, .element_bytes = 4};
+    }
+    Format format = value.extent.fixed.empty() ? intermediate_format(request) : Format::rgba32f;
+    if (graph.units[value.step].binding(value.binding).type.components == 1) format = Format::r32f;
+    return {.format = format, .extent = value.extent, .element_bytes = bytes_per_pixel(format)};
+}
+
+}  // namespace
+
+bool fits_in_shared(const std::vector<Size>& margins, bool nested, const PixelRequest& request) {
+    std::size_t pixels = 0;
+    for (const Size margin : margins) {
+        const Size region = region_of(nested ? smallest_nested_block : smallest_block, margin);
+        pixels += Size{pitch_of(region, margin), region.height}.area();
+    }
+    const bool exact = std::ranges::count(margins, Size{}) == std::ssize(margins);
+    const Format format = exact ? Format::rgba32f : intermediate_format(request);
+    // The kernel may need room for bins as well.
+    return pixels * bytes_per_pixel(format) + 4096 <= request.target.shared_bytes;
+}
+
+void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request) {
+    const Phase& root = fusion.phases[group.root];
+    const Value& value = graph.values[root.value];
+    Size margin;
+    for (const Phase& phase : fusion.phases) {
+        if (phase.group != root.group) continue;
+        margin = {std::max(margin.width, phase.margin.width),
+                  std::max(margin.height, phase.margin.height)};
+    }
+    // A tile with no apron is read once, so rounding it to halves would save nothing.
+    group.half_tiles = margin != Size{} && intermediate_format(request) == Format::rgba16f;
+    group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
+    for (;;) {
+        group.tile_pixels = lay_out(fusion, group.root, group.block, 0);
+        const int bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * value.bins;
+        if (static_cast<std::size_t>(bytes) <= request.target.shared_bytes) break;
+        if (group.block.area() == 1) bad_input("{} does not fit in shared memory", value.label);
+        int& longer = group.block.width > group.block.height ? group.block.width : group.block.height;
+        longer /= 2;
+    }
+    group.items = std::min({static_cast<int>(group.block.area()), 256, request.target.max_items});
+}
+
+void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request) {
+    std::map<int, int> last_reader;
+    for (const Phase& phase : fusion.phases) {
+        for (const int value : phase.loads) {
+            last_reader[value] = std::max(last_reader[value], phase.group);
+            if (const auto& resource = graph.values[value].resource) {
+                fusion.resource_of[value] = add_resource(fusion.resources, *resource);
+            }
+        }
+    }
+    std::map<int, int> busy_until;
+    for (int g = 0; g + 1 < std::ssize(fusion.groups); ++g) {
+        const int v = fusion.phases[fusion.groups[g].root].value;
+        const Value& value = graph.values[v];
+        Resource wanted = value.resource.value_or(temporary_for(value, graph, request));
+        if (!value.resource) {
+            const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
+                const Resource& known = fusion.resources[entry.first];
+                return entry.second < g && known.format == wanted.format && known.extent == wanted.extent;
+            });
+            wanted.name = idle != busy_until.end() ? fusion.resources[idle->first].name
+                                                   : fmt::format("temporary {}", busy_until.size());
+        }
+        const int resource = add_resource(fusion.resources, wanted);
+        fusion.groups[g].resource = fusion.resource_of[v] = resource;
+        if (!value.resource) busy_until[resource] = std::max(g, last_reader[v]);
+    }
+    fusion.in_place = request.schedule.in_place && request.format == request.out_format &&
+                      reads_frame_only_in_place(fusion, graph);
+    fusion.groups.back().resource =
+        add_resource(fusion.resources, {.role = fusion.in_place ? Role::frame : Role::result,
+                                        .name = fusion.in_place ? "frame" : "result",
+                                        .format = request.out_format,
+                                        .element_bytes = bytes_per_pixel(request.out_format)});
+}
+
+Runs runs_of(const Fusion& fusion, int index) {
+    const Phase& phase = fusion.phases[index];
+    const int items = fusion.groups[phase.group].items;
+    const std::vector<int> tiles = fusion.tiles_of(index);
+    // Only a phase that stays in shared memory can afford to stride across rows.
+    const bool along_x = phase.kind == Phase::Kind::tile && phase.loads.empty() &&
+                         std::ranges::any_of(tiles, [&](int tile) {
+                             return fusion.phases[tile].apron.width > fusion.phases[tile].apron.height;
+                         });
+    const int along = along_x ? phase.region.width : phase.region.height;
+    const int across = along_x ? phase.region.height : phase.region.width;
+    Runs best{.passes = 1 << 20};
+    for (int length = 1; length <= std::min(along, 16); ++length) {
+        const int count = across * divide_up(along, length);
+        const Runs runs{along_x, length, count, divide_up(count, items)};
+        // Each run costs about two pixels of set-up.
+        if (runs.passes * (length + 2) < best.passes * (best.length + 2)) best = runs;
+    }
+    return best;
+}
+
+}  // namespace baton::plan

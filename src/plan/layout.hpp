@@ -1,0 +1,28 @@
+// The shapes of work-groups, the layout of tiles, and which buffer holds which value.
+#pragma once
+
+#include "plan/fusion.hpp"
+
+namespace baton::plan {
+
+/// True if tiles with these margins fit side by side. `nested` tiles repeat their margin's work, so
+/// they pay only around a larger block.
+bool fits_in_shared(const std::vector<Size>& margins, bool nested, const PixelRequest& request);
+
+/// Sets the group's block and work-items, and the region, pitch and offset of its phases.
+void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request);
+
+/// Fills in the resources. A temporary is reused once its last reader has run.
+void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request);
+
+/// How a phase's region is dealt out: each work-item takes a run of neighbouring pixels, whose
+/// loads are in flight together and whose overlapping taps the compiler reads once.
+struct Runs {
+    bool along_x = false;
+    int length = 1;
+    int count = 1;
+    int passes = 1;  ///< Runs for each work-item.
+};
+Runs runs_of(const Fusion& fusion, int phase);
+
+}  // namespace baton::plan

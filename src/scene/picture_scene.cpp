@@ -1,0 +1,64 @@
+// A picture as a scene.
+#include <cmath>
+
+#include "core/format.hpp"
+#include "gl/objects.hpp"
+#include "scene/scene.hpp"
+
+namespace baton::scene {
+namespace {
+
+class PictureScene : public Scene {
+public:
+    explicit PictureScene(io::Picture picture) : image_(std::move(picture.image)) {
+        defaults = {.size = image_.size,
+                    .format = image_.format,
+                    .effects = picture.is_float ? parse_chain({"tonemap", "dither"}) : Chain{},
+                    .deformers = Chain{}};
+    }
+
+    void draw(const Canvas& canvas, const Camera&, double) override {
+        if (canvas.size != image_.size) return draw_scaled(canvas);
+        // At its own size the picture is copied, not drawn, so that every bit arrives.
+        if (canvas.format != image_.format && converted_.format != canvas.format) converted_ = {};
+        if (canvas.format != image_.format && converted_.pixels.empty()) converted_ = convert(image_, canvas.format);
+        const Image& source = canvas.format == image_.format ? image_ : converted_;
+        gl::write_texture(canvas.colour, {source.format, source.size}, source.pixels.data());
+    }
+
+private:
+    void draw_scaled(const Canvas& canvas) {
+        if (!program_) {
+            // In linear light, with nothing in it that filtering would spread.
+            Image linear = convert(image_, Format::rgba32f);
+            for (std::size_t i = 0; i < linear.size.area(); ++i) {
+                Pixel pixel = stored_pixel(linear, i);
+                for (float& v : pixel) v = std::isfinite(v) ? v : std::isnan(v) ? 0 : std::copysign(half_max, v);
+                store_pixel(linear, i, pixel);
+            }
+            texture_ = gl::make_texture(linear);
+            program_ = gl::make_program({{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "picture.frag"}});
+            vertices_ = gl::create<gl::VertexArray>(glCreateVertexArrays);
+        }
+        glBindFramebuffer(GL_FRAMEBUFFER, canvas.framebuffer);
+        glViewport(0, 0, canvas.size.width, canvas.size.height);
+        glUseProgram(program_.get());
+        glUniform1i(0, is_encoded(canvas.format) ? 1 : 0);
+        glBindTextureUnit(0, texture_.get());
+        glBindVertexArray(vertices_.get());
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    }
+
+    Image image_;
+    Image converted_;
+    gl::Texture texture_;
+    gl::Program program_;
+    gl::VertexArray vertices_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scene> make_picture_scene(io::Picture picture) { return std::make_unique<PictureScene>(std::move(picture)); }
+
+}  // namespace baton::scene

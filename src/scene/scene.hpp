@@ -1,0 +1,33 @@
+// What GL draws: the demo, the grid, a model or a picture.
+#pragma once
+
+#include "baton/pipeline.hpp"
+#include "baton/preset.hpp"
+#include "core/handle.hpp"
+#include "io/picture.hpp"
+
+namespace baton::scene {
+
+/// Needs a current GL context for its whole life.
+class Scene : public Pinned {
+public:
+    /// Fills every pixel of the canvas. Changes GL's state freely, but leaves the default framebuffer
+    /// bound, and blending and depth tests off.
+    virtual void draw(const Canvas& canvas, const Camera& camera, double seconds) = 0;
+
+    /// What a preset that says nothing gets. It has a camera and depth if the scene is in space, and
+    /// a size if it is a picture.
+    Preset defaults;
+    std::shared_ptr<const Mesh> mesh;
+    Generator generator;
+    std::vector<std::string> warnings;
+};
+
+/// From the preset's `scene`, `environment` and `grid`.
+std::unique_ptr<Scene> make_scene(const Preset& preset);
+std::unique_ptr<Scene> make_picture_scene(io::Picture picture);
+
+/// 10 by 10 units in the XZ plane, centred, in quads; x changes fastest.
+Mesh make_grid(Size points);
+
+}  // namespace baton::scene

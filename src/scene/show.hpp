@@ -1,0 +1,28 @@
+// A scene with a look: all that is needed to make the same frames again.
+#pragma once
+
+#include "scene/scene.hpp"
+
+namespace baton::scene {
+
+struct Show {
+    Preset preset;  ///< Its format and chains are always set; so is its camera, in space.
+    std::shared_ptr<Scene> scene;
+    std::map<std::string, std::shared_ptr<const Image>> layers;
+
+    /// `base` with this show's chains, mesh, layers and format.
+    [[nodiscard]] Settings settings(Settings base) const;
+    void draw(const Canvas& canvas, double seconds) const { scene->draw(canvas, preset.camera.value_or(Camera{}), seconds); }
+};
+
+/// Loads the preset's files, and takes what it leaves unset from the scene. `old`'s scene is kept if
+/// it is the same one.
+Show make_show(Preset preset, const Show* old = nullptr);
+std::map<std::string, std::shared_ptr<const Image>> load_layers(const Preset& preset);
+
+/// A preset by name, from its file, or from inside a screenshot.
+Preset open_preset(const std::string& reference);
+/// Adds an effect, deformer or .cube file to its chain, before a closing `dither`.
+void add_file(Preset& preset, const Path& file);
+
+}  // namespace baton::scene

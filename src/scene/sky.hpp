@@ -1,0 +1,16 @@
+// The light that surrounds a scene, as latitude-longitude textures.
+#pragma once
+
+#include "gl/objects.hpp"
+
+namespace baton::scene {
+
+struct Sky {
+    gl::Texture sharp;
+    gl::Texture blurred;  ///< Its levels are the reflections of ever rougher surfaces.
+};
+
+/// From a panorama, or the built-in sunset if that is null. The sunset's sun is not in the textures.
+Sky make_sky(const Image* panorama);
+
+}  // namespace baton::scene
