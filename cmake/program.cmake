@@ -2,6 +2,7 @@
 
 find_package(PkgConfig REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(glfw3 3.3 REQUIRED)
 find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -15,7 +16,7 @@ baton_module(window FOLDER gl SOURCES window.cpp PUBLIC baton_gl glfw)
 baton_module(io PUBLIC baton_core
              PRIVATE PkgConfig::stb PNG::PNG OpenEXR::OpenEXR glm::glm ${BATON_TINYGLTF})
 baton_module(scene PUBLIC baton_io baton_preset baton_gl PRIVATE glm::glm)
-baton_module(bench PUBLIC baton_pipeline baton_scene PRIVATE nlohmann_json::nlohmann_json)
+baton_module(bench PUBLIC baton_pipeline baton_scene PRIVATE nlohmann_json::nlohmann_json Eigen3::Eigen)
 baton_module(ui PUBLIC baton_bench baton_window PRIVATE PkgConfig::imgui)
 baton_module(app EXCEPT main.cpp PUBLIC baton_ui PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(baton_app PRIVATE BATON_VERSION="${PROJECT_VERSION}")

@@ -136,6 +136,12 @@ template <class T, int N> struct vec : bt_storage<T, N> {
     }
 };
 
+// Lets a struct's field answer to the calls that a swizzle of the same name becomes.
+#define BT_FIELD(name, lanes)                                                                  \
+    template <int S, bt_if<S == lanes> = 0> BT_FN auto& get() { return name; }                 \
+    template <int S, bt_if<S == lanes> = 0> BT_FN auto& get() const { return name; }           \
+    template <int S, bt_if<S == lanes> = 0> BT_FN auto& set() { return name; }
+
 #define BT_TYPES(T) typedef vec<T, 2> T##2; typedef vec<T, 3> T##3; typedef vec<T, 4> T##4;
 BT_TYPES(char) BT_TYPES(uchar) BT_TYPES(short) BT_TYPES(ushort) BT_TYPES(int) BT_TYPES(uint)
 BT_TYPES(long) BT_TYPES(ulong) BT_TYPES(float) BT_TYPES(double)

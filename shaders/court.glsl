@@ -79,7 +79,9 @@ vec3 lamp(Surface s, vec3 v, vec3 at, vec3 power, float spread) {
 }
 
 vec3 direct_light(Surface s, vec3 v) {
-    vec3 light = SUNLIGHT * sunlit(s.p) * respond(s, v, SUN, 0.01);
+    // The sun's glare on the far floor is eased off, or it would drown the scene.
+    const vec3 glare = respond(s, v, SUN, 0.01);
+    vec3 light = SUNLIGHT * sunlit(s.p) * glare / (1.0 + 0.4 * s.n.y * s.n.y * glare);
     for (int i = FIRST_LAMP; i < BALLS; ++i) {
         light += lamp(s, v, centre(i), FINISHES[i].rgb * PI * PLACES[i].z * PLACES[i].z, 0.25);
     }

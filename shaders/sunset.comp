@@ -43,7 +43,7 @@ void main() {
     }
     for (int range = 0; range < 2; ++range) {
         const float crest = (0.075 - 0.03 * float(range)) * (fractal(d.xz * (4.0 + 2.0 * float(range)) + 20.0) - 0.15);
-        c = mix(c, c * vec3(0.3, 0.36, 0.6) + vec3(0.004, 0.008, 0.025), smoothstep(0.002, -0.002, d.y - crest));
+        c = mix(c, c * vec3(0.3, 0.36, 0.6) + vec3(0.004, 0.008, 0.025), smoothstep(0.005, -0.005, d.y - crest));
     }
     imageStore(sky, at, vec4(c, 1.0));
 }

@@ -66,7 +66,7 @@ void Progress::advance() {
     next_draw_ = now + 100;
     shown_ = true;
     const double rate = 1000 * static_cast<double>(done_) / now;
-    if (total_ == 0) return fmt::print(stderr, "\r{} frames, {:.1f} a second\x1b[K", done_, rate);
+    if (total_ == 0) return fmt::print(stderr, "\r{} done, {:.1f} a second\x1b[K", done_, rate);
     fmt::print(stderr, "\r[{:<30}] {}/{}, {:.1f} a second, {:.0f} s left\x1b[K", std::string(30 * done_ / total_, '#'), done_, total_,
                rate, static_cast<double>(total_ - done_) / rate);
 }

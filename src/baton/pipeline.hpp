@@ -46,6 +46,7 @@ struct Result {
     unsigned texture = 0;  ///< Of `format`; 0 if there has been no frame yet.
     Format format = Format::rgba8;
     unsigned input = 0;  ///< The frame as it was drawn, unless it was processed in place.
+    unsigned depth = 0;  ///< Its depth, if an effect binds that.
     Size size{};
     FrameTime time{};    ///< Which frame this is.
     bool fresh = false;  ///< False if it was returned before, as happens while frames fill the pipe.

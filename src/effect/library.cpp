@@ -145,6 +145,11 @@ std::shared_ptr<const Effect> Library::load(const std::string& reference) {
     return effects_[reference] = std::make_shared<const Effect>(parse_effect(name, source, includer));
 }
 
+void Library::define(const std::string& name, const std::string& text) {
+    const Includer includer = [](const std::string& file, const Source&) { return built_in("cl/include/" + file); };
+    effects_[name] = std::make_shared<const Effect>(parse_effect(name, std::make_shared<const Source>(Source{name, text}), includer));
+}
+
 Table Library::load_lut(const std::string& reference) {
     if (const auto known = luts_.find(reference); known != luts_.end()) return known->second;
     stamps_[reference] = stamp(reference);

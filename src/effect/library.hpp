@@ -38,6 +38,8 @@ public:
 
     /// A name is looked up in the user's folder first, then among the built-ins.
     std::shared_ptr<const Effect> load(const std::string& reference);
+    /// Makes `name` stand for an effect that has no file.
+    void define(const std::string& name, const std::string& text);
     /// The enabled steps. `iterations` goes to those that iterate; in a chain of deformers where
     /// none does, it goes to all.
     std::vector<Instance> resolve(const Chain& chain, Kind kind, int iterations = 1);

@@ -109,8 +109,17 @@ std::set<std::string> mark_fields(Tokens& code) {
     return fields;
 }
 
-void mark_members(Tokens& code) {
-    const std::set<std::string> fields = mark_fields(code);
+/// Returns the fields, as they are now spelt.
+std::set<std::string> mark_members(Tokens& code) {
+    const std::set<std::string> declared = mark_fields(code);
+    // Tokens have no types, so a field `r` is respelt `x` as the component is, unless `x` is taken.
+    std::map<std::string, std::string> spellings;
+    std::set<std::string> fields = declared;
+    for (const std::string& field : declared) {
+        const std::string spelt = components(field);
+        const bool same = spelt.empty() || spelt == field;
+        spellings[field] = same ? field : fields.insert(spelt).second ? spelt : field + "_";
+    }
     for (std::size_t i = 0; i < code.size(); ++i) {
         Token& token = code[i];
         if (token.kind == Kind::identifier && peek(code, i - 1).is_any(". ->")) {
@@ -120,21 +129,19 @@ void mark_members(Tokens& code) {
             token.kind = Kind::member;
         }
         if (token.kind != Kind::member) continue;
-        const std::string spelt = components(token.text);
-        if (fields.contains(token.text)) {
-            // The translation to CUDA has no types, so a field must not look like a swizzle.
-            const bool plain = is_one_of(token.text, "x y z w");
-            if (!plain && (!spelt.empty() || is_half_selector(token.text))) token.text += '_';
-        } else if (!spelt.empty()) {
-            token.text = spelt;
+        if (declared.contains(token.text)) {
+            token.text = spellings[token.text];
+        } else if (std::string spelt = components(token.text); !spelt.empty()) {
+            token.text = std::move(spelt);
         } else if (!is_half_selector(token.text)) {
             error_at(token.at, "'{}' is neither a vector component nor a field", token.text);
         }
     }
+    return fields;
 }
 
 /// Turns `v.zyx.xy` into `v.zy`, which CUDA can then assign to.
-void compose_swizzles(Tokens& code) {
+void compose_swizzles(Tokens& code, const std::set<std::string>& fields) {
     Tokens result;
     const auto is_swizzle = [](const Token& token) {
         return token.kind == Kind::member && token.text == components(token.text);
@@ -142,11 +149,11 @@ void compose_swizzles(Tokens& code) {
     for (std::size_t i = 0; i < code.size(); ++i) {
         const Token& outer = peek(result, result.size() - 1);
         const Token& inner = peek(code, i + 1);
-        if (outer.kind == Kind::member && code[i].is(".") && is_half_selector(outer.text) &&
+        if (outer.kind == Kind::member && code[i].is(".") && is_half_selector(outer.text) && !fields.contains(outer.text) &&
             peek(code, i + 2).is_any(assignments)) {
             error_at(inner.at, "assign through one swizzle, such as .zw");
         }
-        if (!is_swizzle(outer) || outer.text.size() < 2 || !code[i].is(".") || !is_swizzle(inner)) {
+        if (!is_swizzle(outer) || fields.contains(outer.text) || outer.text.size() < 2 || !code[i].is(".") || !is_swizzle(inner)) {
             result.push_back(std::move(code[i]));
             continue;
         }
@@ -286,8 +293,8 @@ Conversion parse_conversion(std::string_view name) {
 
 std::set<std::string> enforce_subset(Tokens& code) {
     check_brackets(code);
-    mark_members(code);
-    compose_swizzles(code);
+    const std::set<std::string> fields = mark_members(code);
+    compose_swizzles(code, fields);
     int depth = 0;
     for (std::size_t i = 0; i < code.size(); ++i) {
         Token& token = code[i];

@@ -103,9 +103,11 @@ Result Engine::end() {
 Result Engine::deliver() {
     const int slot = slot_of(frame_ - std::ssize(in_flight_));
     link_->await(slot);
+    const std::optional<std::size_t> depth = link_->shape().depth;
     last_ = {.texture = link_->object(slot, link_->shape().result).name(),
              .format = settings_.out_format,
              .input = link_->object(slot, 0).name(),
+             .depth = depth ? link_->object(slot, *depth).name() : 0,
              .size = effects_->size(),
              .time = in_flight_.front()};
     in_flight_.pop_front();

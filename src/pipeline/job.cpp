@@ -212,6 +212,10 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers) {
     restart_ = false;
 }
 
+void Job::write_attribute(const std::string& name, std::span<const std::byte> bytes) {
+    store(storage_.at(find_resource(plan(), Role::rest, name)), bytes);
+}
+
 std::vector<std::byte> Job::read_attribute(const std::string& name) const {
     const int index = find_resource(plan(), Role::working, name);
     return index < 0 ? std::vector<std::byte>() : download(storage_[index]);

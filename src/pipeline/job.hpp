@@ -55,6 +55,8 @@ public:
     /// Queues every launch.
     void run(const Ports& ports, const FrameTime& time, KernelTimers* timers);
 
+    /// Replaces an attribute's rest values. Blocks.
+    void write_attribute(const std::string& name, std::span<const std::byte> bytes);
     /// The bytes of an attribute as deformers left it; empty if they do not write it. Blocks.
     [[nodiscard]] std::vector<std::byte> read_attribute(const std::string& name) const;
 

@@ -24,6 +24,7 @@ public:
             depth += token.is("{") && (depth > 0 || peek(code_, i - 1).is(")")) ? 1 : token.is("}") && depth > 0 ? -1 : 0;
             if (token.is("(")) literal(i);
             if (token.is_any(". ->")) swizzle(i + 1);
+            if (token.kind == Token::Kind::member && !peek(code_, i - 1).is_any(". ->")) field(i);
             if (token.is("?") && users && depth > 0) choice(i);
             if (token.is_any("<< >> <<= >>=") && users) shift(i);
             if (token.kind == Token::Kind::identifier) word(i);
@@ -52,17 +53,27 @@ private:
         spelt_[partner(code_, name + 2)] = "}";
     }
 
+    /// The template argument for a swizzle of several components; empty for any other name.
+    static std::string lanes_of(const std::string& name) {
+        if (is_one_of(name, "lo hi even odd")) return "bt_" + name;
+        if (name.size() < 2 || name.size() > 4 || name.find_first_not_of("xyzw") != std::string::npos) return "";
+        std::string lanes;
+        for (const char lane : name) lanes += lane == 'w' ? '4' : static_cast<char>('1' + lane - 'x');
+        return lanes;
+    }
+
+    /// A field that is named like a swizzle gets the calls that its uses are rewritten to.
+    void field(std::size_t index) {
+        const std::string lanes = lanes_of(code_[index].text);
+        std::size_t end = index;
+        while (end < code_.size() && !code_[end].is(";")) ++end;
+        if (!lanes.empty() && end < code_.size()) after_[end] += fmt::format(" BT_FIELD({}, {})", code_[index].text, lanes);
+    }
+
     /// `.xzy` becomes `.get<132>()`, or `.set<132>()` where it is assigned.
     void swizzle(std::size_t index) {
-        const std::string& name = peek(code_, index).text;
-        std::string lanes;
-        if (is_one_of(name, "lo hi even odd")) {
-            lanes = "bt_" + name;
-        } else if (name.size() >= 2 && name.size() <= 4 && name.find_first_not_of("xyzw") == std::string::npos) {
-            for (const char lane : name) lanes += lane == 'w' ? '4' : static_cast<char>('1' + lane - 'x');
-        } else {
-            return;
-        }
+        const std::string lanes = lanes_of(peek(code_, index).text);
+        if (lanes.empty()) return;
         std::size_t next = index + 1;
         while (peek(code_, next).is(")") && !is_header(partner(code_, next))) ++next;
         const bool assigned = peek(code_, next).is_any(assignments) || peek(code_, next).is_any("++ --") || is_incremented(index);

@@ -1,0 +1,37 @@
+// Shows the result: whole, wiped against the frame as it was drawn, or as its difference from another.
+#include "srgb.glsl"
+layout(binding = 0) uniform sampler2D result;
+layout(binding = 1) uniform sampler2D other;
+layout(location = 0) uniform vec4 place;   // The picture's corner and size, in the window's pixels.
+layout(location = 1) uniform ivec3 style;  // Result encoded, other encoded, nearest pixel.
+layout(location = 2) uniform vec2 compare;  // The wipe's x in pixels, and the difference's gain.
+out vec4 colour;
+
+vec3 shown(sampler2D picture, vec2 at, int encoded) {
+    const vec2 size = vec2(textureSize(picture, 0));
+    if (style.z == 1) at = (floor(at * size) + 0.5) / size;
+    // A picture that is larger than its place is averaged, or its detail would shimmer.
+    const int taps = clamp(int(ceil(size.x / place.z - 0.01)), 1, 4);
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < taps * taps; ++i) {
+        sum += textureLod(picture, at + ((vec2(i % taps, i / taps) + 0.5) / float(taps) - 0.5) / place.zw, 0.0).rgb;
+    }
+    sum /= float(taps * taps);
+    if (encoded == 0) sum = srgb_encode(sum);
+    return sum;
+}
+
+void main() {
+    const vec2 at = (gl_FragCoord.xy - place.xy) / place.zw;
+    colour = vec4(0.05, 0.055, 0.07, 1.0);
+    if (at != clamp(at, 0.0, 1.0)) return;
+#if COMPARE
+    const vec3 a = shown(result, at, style.x);
+    const vec3 b = shown(other, at, style.y);
+    colour.rgb = compare.y > 0.0 ? abs(a - b) * compare.y : gl_FragCoord.x < compare.x ? b : a;
+#elif PLAIN
+    colour.rgb = textureLod(result, at, 0.0).rgb;
+#else
+    colour.rgb = shown(result, at, style.x);
+#endif
+}

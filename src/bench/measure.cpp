@@ -1,0 +1,75 @@
+#include "bench/measure.hpp"
+
+#include <cstring>
+
+#include "backends/backends.hpp"
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/timing.hpp"
+
+namespace baton::bench {
+
+void measure(Row& row, const std::function<void(int)>& step, const std::function<void()>& finish) {
+    int index = 0;
+    const auto batch = [&](int steps) {
+        const Stopwatch watch;
+        for (int i = 0; i < steps; ++i) step(index++);
+        finish();
+        return watch.elapsed() / steps;
+    };
+    const double first = batch(1);
+    const double guess = first > 200 ? first : batch(3);
+    const int steps = std::clamp(static_cast<int>(15 / guess), guess > 20 ? 1 : 6, 120);
+    std::vector<double> samples;
+    // Slow work gets fewer batches.
+    for (const Stopwatch total; samples.size() < 9 && (samples.size() < (guess > 200 ? 1 : 3) || total.elapsed() < 200);) {
+        samples.push_back(batch(steps));
+    }
+    row.median = median(samples);
+    row.p99 = percentile(samples, 0.99);
+}
+
+Image random_image(Size size, Format format, unsigned seed) {
+    Image image = Image::zeroed(size, format);
+    std::uint64_t state = seed;
+    for (std::size_t at = 0; at < image.pixels.size(); at += 4) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        auto word = static_cast<std::uint32_t>(state >> 32U);
+        // Random mantissas, with exponents spread evenly.
+        if (format == Format::rgba16f) word = (0x2400 + (word & 0xffffU) % 0x2800) | (0x2400 + (word >> 16U) % 0x2800) << 16U;
+        if (format == Format::rgba32f) word = 0x3c800000 + word % 0x5000000;
+        std::memcpy(&image.pixels[at], &word, sizeof word);
+    }
+    return image;
+}
+
+void expect_close(const Image& got, const Image& wanted, double tolerance, std::string_view what) {
+    // A stride that shares no factor with usual widths reaches every row and column.
+    for (std::size_t i = 0; i < got.size.area(); i += 13) {
+        const Pixel a = stored_pixel(got, i);
+        const Pixel b = stored_pixel(wanted, i);
+        for (std::size_t c = 0; c < 4; ++c) {
+            if (std::abs(a[c] - b[c]) <= tolerance * std::max({1.0F, a[c], b[c]})) continue;
+            driver_failure("WRONG RESULT: pixel {} is {}, and {} gives {}", i, a[c], what, b[c]);
+        }
+    }
+}
+
+void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work) {
+    try {
+        work(row);
+    } catch (const Error& error) {
+        row = {.suite = row.suite, .work = row.work, .runner = row.runner, .skipped = error.what()};
+    }
+    setup.report(row);
+}
+
+std::vector<std::string> backends_of(const Setup& setup) {
+    std::vector<std::string> names;
+    for (const auto& backend : backends::all()) {
+        if (setup.mode.backend == "auto" || setup.mode.backend == backend->name()) names.emplace_back(backend->name());
+    }
+    return names;
+}
+
+}  // namespace baton::bench

@@ -1,0 +1,114 @@
+// The chains, their values, and time.
+#include <algorithm>
+
+#include "pipeline/engine.hpp"
+#include "ui/panel.hpp"
+#include "ui/widgets.hpp"
+
+namespace baton::ui {
+namespace {
+
+using Kind = effect::Library::Kind;
+
+/// Null if it does not load; the pipeline shows why.
+std::shared_ptr<const effect::Effect> find_effect(effect::Library& library, const std::string& reference) {
+    try {
+        return library.load(reference);
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+void edit_values(Step& step, const effect::Effect& effect) {
+    for (const effect::Binding& binding : effect.bindings) {
+        if (!binding.settable()) continue;
+        ImGui::PushID(binding.name.c_str());
+        label(binding.name, binding.tooltip);
+        const auto known = step.values.find(binding.name);
+        std::string text = known == step.values.end() ? "" : known->second;
+        if (edit_value(binding, text)) {
+            step.values[binding.name] = text;
+            if (text.empty()) step.values.erase(binding.name);
+        }
+        if (binding.kind != effect::Binding::Kind::ramp) tooltip(binding.tooltip);
+        ImGui::PopID();
+    }
+}
+
+/// Returns true if it has moved or removed the step.
+bool step_menu(Chain& chain, std::size_t index) {
+    if (ImGui::Button("...", {ImGui::GetFrameHeight() * 1.3F, 0})) ImGui::OpenPopup("step");
+    tooltip("Move, reset or remove");
+    if (!ImGui::BeginPopup("step")) return false;
+    const Chain before = chain;
+    if (ImGui::MenuItem("Move up", nullptr, false, index > 0)) std::swap(chain[index], chain[index - 1]);
+    if (ImGui::MenuItem("Move down", nullptr, false, index + 1 < chain.size())) std::swap(chain[index], chain[index + 1]);
+    if (ImGui::MenuItem("Reset")) chain[index].values.clear();
+    if (ImGui::MenuItem("Remove")) chain.erase(chain.begin() + static_cast<std::ptrdiff_t>(index));
+    ImGui::EndPopup();
+    return chain != before;
+}
+
+/// A parameter that was renamed or removed in the file would otherwise block every reload.
+void drop_stale_values(Step& step, const effect::Effect& effect) {
+    std::erase_if(step.values, [&](const auto& entry) {
+        return effect.find(entry.first) < 0 && entry.first != "iterations" && entry.first != "points";
+    });
+}
+
+}  // namespace
+
+void Panel::chain_editor(Chain& chain, bool deformers) {
+    effect::Library& library = studio_.pipeline.engine().library;
+    ImGui::PushID(deformers ? 1 : 0);
+    std::map<std::string, int> uses;
+    for (std::size_t i = 0; i < chain.size(); ++i) {
+        Step& step = chain[i];
+        const auto effect = find_effect(library, step.effect);
+        if (effect) drop_stale_values(step, *effect);
+        ImGui::PushID(fmt::format("{} {}", step.effect, uses[step.effect]++).c_str());
+        ImGui::Checkbox("##on", &step.enabled);
+        ImGui::SameLine();
+        const bool starts_open = effect::is_path(step.effect) || step.effect == "tonemap" || step.effect == "bloom";
+        const bool open = ImGui::CollapsingHeader(Path(step.effect).stem().c_str(),
+                                                  ImGuiTreeNodeFlags_AllowItemOverlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+        tooltip(effect ? effect->description : "This file has an error.");
+        ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::GetFrameHeight() * 1.3F);
+        const bool moved = step_menu(chain, i);
+        if (open && effect && !moved) edit_values(step, *effect);
+        ImGui::PopID();
+        if (moved) break;
+    }
+    if (ImGui::Button(deformers ? "Add a deformer" : "Add an effect", {-1, 0})) {
+        addable_ = effect::Library::names(deformers ? Kind::deformers : Kind::effects);
+        ImGui::OpenPopup("add");
+    }
+    if (ImGui::BeginPopup("add")) {
+        for (const std::string& name : addable_) {
+            const bool before_dither = !chain.empty() && chain.back().effect == "dither";
+            if (ImGui::MenuItem(name.c_str())) chain.insert(chain.end() - (before_dither ? 1 : 0), {name});
+            if (const auto effect = ImGui::IsItemHovered() ? find_effect(library, name) : nullptr) tooltip(effect->description);
+        }
+        ImGui::EndPopup();
+    }
+    ImGui::PopID();
+}
+
+void Panel::effects_tab() {
+    Preset& preset = studio_.show.preset;
+    if (ImGui::Button(studio_.paused ? "Play" : "Pause", {4 * ImGui::GetFontSize(), 0})) studio_.paused = !studio_.paused;
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(-1);
+    auto seconds = static_cast<float>(studio_.time.seconds);
+    if (ImGui::SliderFloat("##time", &seconds, 0, 180 * std::max(std::ceil(seconds / 180), 1.0F), "%.2f s")) studio_.seek(seconds);
+    tooltip("Seeking starts particles and adaptation afresh.");
+
+    if (preset.effects) chain_editor(*preset.effects, false);
+    if (!studio_.show.scene->mesh || !preset.deformers) return;
+    heading("Geometry");
+    chain_editor(*preset.deformers, true);
+    label("iterations", "How often steps such as smooth repeat.");
+    ImGui::SliderInt("##iterations", &preset.iterations, 1, 50, "%d", ImGuiSliderFlags_AlwaysClamp);
+}
+
+}  // namespace baton::ui

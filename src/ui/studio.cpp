@@ -1,0 +1,251 @@
+#include "ui/studio.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "pipeline/engine.hpp"
+
+namespace baton::ui {
+namespace {
+
+scene::Show first_show(const Start& start) {
+    scene::Show show = scene::make_show(start.preset);
+    for (const Path& file : start.additions) scene::add_file(show.preset, file);
+    return show;
+}
+
+Settings live_settings(Settings settings) {
+    settings.background_build = settings.time_kernels = true;
+    return settings;
+}
+
+bool same_look(const Preset& a, const Preset& b) { return a.effects == b.effects && a.deformers == b.deformers && a.iterations == b.iterations; }
+
+}  // namespace
+
+Studio::Studio(const Start& start)
+    : show(first_show(start)),
+      base(live_settings(start.settings)),
+      pipeline(show.settings(base)),
+      time{.seconds = show.preset.time, .index = show.preset.frame},
+      log_(start.log),
+      sent_(show.settings(base)),
+      settled_(show.preset) {
+    std::ranges::for_each(show.scene->warnings, log_);
+    poll();
+    if (!status.fallback.empty()) log_("not zero-copy: " + status.fallback);
+}
+
+bool Studio::attempt(const std::function<void()>& action) {
+    try {
+        action();
+        return true;
+    } catch (const std::bad_alloc&) {
+        log_(error = "out of memory");
+    } catch (const std::runtime_error& failure) {
+        if (std::exchange(error, failure.what()) != error) log_(error);
+    }
+    return false;
+}
+
+void Studio::tell(const std::string& message) {
+    log_(notice = message);
+    notice_age.lap();
+}
+
+void Studio::apply(bool settled) {
+    if (settled && !same_look(show.preset, settled_)) {
+        undo_.push_back(std::exchange(settled_, show.preset));
+        if (undo_.size() > 200) undo_.erase(undo_.begin());
+        redo_.clear();
+    }
+    const Settings wanted = show.settings(base);
+    if (wanted == sent_) return;
+    const bool switching = wanted.mode != sent_.mode || wanted.device != sent_.device || wanted.in_flight != sent_.in_flight;
+    sent_ = wanted;
+    frames_owed_ = 2 * base.in_flight + 2;
+    result = {};
+    if (attempt([&] { pipeline.configure(wanted); })) {
+        error.clear();
+    } else if (switching) {
+        // The old mode is still running, and the panel must show that one.
+        base.mode = sent_.mode = pipeline.settings().mode;
+        base.device = sent_.device = pipeline.settings().device;
+        base.in_flight = sent_.in_flight = pipeline.settings().in_flight;
+    }
+}
+
+void Studio::poll() {
+    if (since_poll_.elapsed() > 200) {
+        since_poll_.lap();
+        attempt([&] {
+            if (!pipeline.reload()) return;
+            error.clear();
+            result = {};
+            tell("reloaded");
+            frames_owed_ = 2 * base.in_flight + 2;
+        });
+    }
+    if (const std::optional<std::string> failure = pipeline.take_error()) {
+        log_(error = *failure);
+        base.mode = sent_.mode = pipeline.settings().mode;
+        base.device = sent_.device = pipeline.settings().device;
+    }
+    const Status before = std::exchange(status, pipeline.status());
+    if (before.mode != status.mode || before.device != status.device) tell(fmt::format("{} on {}", status.mode.name(), status.device));
+    if (before.warnings != status.warnings) std::ranges::for_each(status.warnings, log_);
+    if (status.building) frames_owed_ = 2 * base.in_flight + 2;
+}
+
+bool Studio::is_animated() const {
+    using Kind = plan::Field::Kind;
+    if (paused) return false;
+    return show.scene->mesh != nullptr || std::ranges::any_of(pipeline.engine().effects().plan().kernels, [](const plan::Kernel& kernel) {
+               return std::ranges::any_of(kernel.fields, [](const plan::Field& field) {
+                   return field.kind == Kind::time || field.kind == Kind::time_step || field.kind == Kind::frame;
+               });
+           });
+}
+
+void Studio::render(Size size, FrameCost& cost) {
+    const double step = std::min(clock_.lap() / 1000, 0.1);
+    if (size != result.size || show.preset.camera != drawn_camera_) frames_owed_ = std::max(frames_owed_, base.in_flight);
+    if (is_still()) return;
+    frames_owed_ = std::max(frames_owed_ - 1, 0);
+    drawn_camera_ = show.preset.camera;
+    time = is_animated() ? FrameTime{time.seconds + step, step, time.index + 1} : FrameTime{time.seconds, 0, time.index};
+    attempt([&] {
+        Stopwatch watch;
+        const Canvas canvas = pipeline.begin(size, time);
+        try {
+            // Until a new scene's kernels are built, the canvas is still the old scene's.
+            if (pipeline.settings().mesh == show.scene->mesh) show.draw(canvas, time.seconds);
+            if (pipeline.settings().mesh != show.scene->mesh) glClearTexImage(canvas.colour, 0, GL_RGBA, GL_FLOAT, nullptr);
+        } catch (...) {
+            pipeline.end();
+            throw;
+        }
+        const double draw = watch.lap();
+        result = pipeline.end();
+
+        // The thread waits for the kernels while it releases, so their share of that is shown as theirs.
+        const Timings& timings = pipeline.timings();
+        double kernels = 0;
+        for (const Timings::Kernel& kernel : timings.kernels) kernels += kernel.milliseconds;
+        kernels = std::clamp(kernels, timings.launch, timings.launch + timings.release);
+        std::ranges::copy(std::array{draw, timings.acquire, kernels, timings.launch + timings.release - kernels}, cost.ms.begin());
+    });
+}
+
+void Studio::replace_show(scene::Show next) {
+    // Built at once: a chain that fails must leave the old scene and its picture in place.
+    Settings settings = next.settings(base);
+    settings.background_build = next.scene == show.scene;
+    pipeline.configure(settings);
+    show = std::move(next);
+    error.clear();
+    result = {};
+    frames_owed_ = 2 * base.in_flight + 2;
+    std::ranges::for_each(show.scene->warnings, [&](const std::string& warning) { tell(warning); });
+}
+
+void Studio::open(const Path& file) {
+    attempt([&] {
+        const io::FileKind kind = io::sniff(file);
+        if (kind == io::FileKind::preset) return use_preset(std::filesystem::absolute(file));
+        if (kind == io::FileKind::effect || kind == io::FileKind::lut) return scene::add_file(show.preset, file);
+        use_scene(std::filesystem::absolute(file));
+    });
+}
+
+void Studio::use_scene(const std::string& name) {
+    attempt([&] { replace_show(scene::make_show({.scene = name, .environment = show.preset.environment})); });
+}
+
+void Studio::use_preset(const std::string& reference) {
+    attempt([&] {
+        const Preset loaded = scene::open_preset(reference);
+        Preset next = loaded;
+        // A look without a scene goes over the one that is open.
+        if (loaded.scene.empty()) {
+            next = show.preset;
+            next.effects = loaded.effects;
+            if (loaded.camera && show.preset.scene == "demo") next.camera = loaded.camera;
+            if (loaded.deformers && show.preset.scene == "demo") next.deformers = loaded.deformers;
+            next.layers.insert(loaded.layers.begin(), loaded.layers.end());
+        }
+        replace_show(scene::make_show(next, &show));
+        if (loaded.scene.empty()) return;
+        seek(loaded.time);
+        time.index = loaded.frame;
+    });
+}
+
+void Studio::undo(bool again) {
+    if (!can_undo(again)) return;
+    std::vector<Preset>& from = again ? redo_ : undo_;
+    (again ? undo_ : redo_).push_back(show.preset);
+    show.preset.effects = from.back().effects;
+    if (show.scene->mesh) show.preset.deformers = from.back().deformers;
+    show.preset.iterations = from.back().iterations;
+    settled_ = show.preset;
+    from.pop_back();
+}
+
+void Studio::seek(double seconds) {
+    time.seconds = seconds;
+    pipeline.restart();
+    frames_owed_ = base.in_flight;
+}
+
+Preset Studio::snapshot() const {
+    Preset preset = show.preset;
+    preset.description.clear();
+    preset.effects = pipeline.settings().effects;
+    preset.deformers = pipeline.settings().deformers;
+    preset.time = result.time.seconds;
+    preset.frame = result.time.index;
+    if (!result.size.empty()) preset.size = result.size;
+    return preset;
+}
+
+std::vector<std::string> Studio::names_of(std::string Mode::*part) {
+    std::vector<std::string> names;
+    for (const Mode& mode : pipeline.engine().modes.all()) {
+        if (std::ranges::count(names, mode.*part) == 0) names.push_back(mode.*part);
+    }
+    return names;
+}
+
+Mode Studio::mode_with(std::string Mode::*part, const std::string& value, std::string& obstacle) {
+    pipeline::Modes& modes = pipeline.engine().modes;
+    const Mode& now = status.mode;
+    // A new back end may need another route, and a new route another sync, but never the reverse.
+    std::vector<Mode> candidates = modes.all();
+    std::erase_if(candidates, [&](const Mode& mode) {
+        return mode.*part != value || (part != &Mode::backend && mode.backend != now.backend) || (part == &Mode::sync && mode.route != now.route);
+    });
+    std::ranges::stable_sort(candidates, {}, [&](const Mode& mode) { return (mode.route != now.route ? 2 : 0) + (mode.sync != now.sync ? 1 : 0); });
+    obstacle = fmt::format("'{}' means nothing on the {} route", value, now.route);
+    for (const Mode& mode : candidates) {
+        obstacle = modes.obstacle(mode, part == &Mode::backend ? "" : base.device, false);
+        if (obstacle.empty()) return mode;
+    }
+    return now;
+}
+
+void Studio::cycle(std::string Mode::*part) {
+    const std::vector<std::string> names = names_of(part);
+    const auto current = static_cast<std::size_t>(std::ranges::find(names, status.mode.*part) - names.begin());
+    std::string obstacle;
+    for (std::size_t step = 1; step < names.size(); ++step) {
+        const Mode mode = mode_with(part, names[(current + step) % names.size()], obstacle);
+        if (!obstacle.empty()) continue;
+        if (part == &Mode::backend) base.device.clear();
+        base.mode = mode;
+        return;
+    }
+    tell("there is nothing to switch to: " + obstacle);
+}
+
+}  // namespace baton::ui

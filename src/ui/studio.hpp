@@ -1,0 +1,76 @@
+// What the window shows, and the edits that can be made to it. It knows nothing of ImGui or GLFW.
+#pragma once
+
+#include "core/timing.hpp"
+#include "scene/show.hpp"
+#include "ui/live.hpp"
+
+namespace baton::ui {
+
+/// The render thread's milliseconds in one frame.
+struct FrameCost {
+    enum Part { draw, acquire, kernels, release, present, parts };
+    std::array<float, parts> ms{};
+};
+
+class Studio {
+public:
+    explicit Studio(const Start& start);
+
+    /// Runs `action`. An error is shown and logged, and false is returned.
+    bool attempt(const std::function<void()>& action);
+    void tell(const std::string& message);
+
+    /// Gives the pipeline whatever has been edited. `settled` says that no drag is going on, so that
+    /// the edit can become one step of undo.
+    void apply(bool settled);
+    /// Picks up saved files and finished builds.
+    void poll();
+    /// Draws and processes one frame, if anything has changed.
+    void render(Size size, FrameCost& cost);
+    /// True if further frames would be the same as the last.
+    [[nodiscard]] bool is_still() const { return frames_owed_ == 0 && !is_animated(); }
+
+    /// A picture, model, preset, effect or LUT.
+    void open(const Path& file);
+    void use_preset(const std::string& reference);
+    void use_scene(const std::string& name);
+    void undo(bool again);
+    [[nodiscard]] bool can_undo(bool again) const { return !(again ? redo_ : undo_).empty(); }
+    void seek(double seconds);
+    /// Everything that `baton render` needs to make the last frame again.
+    [[nodiscard]] Preset snapshot() const;
+
+    /// The nearest mode that has `value` as its `part`, and is not known to fail. The obstacle is
+    /// set if there is none.
+    Mode mode_with(std::string Mode::*part, const std::string& value, std::string& obstacle);
+    std::vector<std::string> names_of(std::string Mode::*part);
+    void cycle(std::string Mode::*part);
+
+    scene::Show show;
+    Settings base;  ///< The mode, device, schedule and frames in flight.
+    Pipeline pipeline;
+    Status status;
+    Result result;
+    FrameTime time;
+    bool paused = false;
+    std::string error;
+    std::string notice;
+    Stopwatch notice_age;
+
+private:
+    [[nodiscard]] bool is_animated() const;
+    void replace_show(scene::Show next);
+
+    std::function<void(std::string_view)> log_;
+    Settings sent_;
+    Preset settled_;
+    std::vector<Preset> undo_;
+    std::vector<Preset> redo_;
+    std::optional<Camera> drawn_camera_;
+    int frames_owed_ = 1;
+    Stopwatch clock_;
+    Stopwatch since_poll_;
+};
+
+}  // namespace baton::ui

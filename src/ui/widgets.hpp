@@ -1,0 +1,38 @@
+// The panel's look, and its small parts.
+#pragma once
+
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include <string>
+
+#include "effect/binding.hpp"
+
+namespace baton::ui {
+
+constexpr ImU32 accent = IM_COL32(255, 170, 80, 255);
+constexpr ImU32 good = IM_COL32(120, 210, 150, 255);
+constexpr ImU32 bad = IM_COL32(255, 125, 115, 255);
+constexpr ImU32 quiet = IM_COL32(150, 155, 172, 255);
+
+/// Loads the fonts at this scale: the first for text, the second for code.
+void set_theme(float scale);
+
+void wrapped(const std::string& text, ImU32 colour = IM_COL32(228, 230, 238, 255));
+void code_text(const std::string& text, ImU32 colour, bool wrap);
+void heading(const char* text);
+/// For the last item, also if it is disabled.
+void tooltip(const std::string& text);
+/// Starts a row: the name at the left, and the next item across the rest.
+void label(const std::string& name, const std::string& help = "");
+/// A button that shows whether it is the chosen one. It is greyed if there is an obstacle.
+bool choice(const std::string& name, bool chosen, const std::string& obstacle = "", float width = 0);
+/// A bar across the panel, filled to `share`, with text at both ends.
+void bar(const std::string& name, const std::string& value, double share, ImU32 colour);
+/// True when Enter is pressed.
+bool text_input(const char* id, const char* hint, std::string& text);
+
+/// The editor that suits the binding. True if it has changed `text`, which is the value as spelt.
+bool edit_value(const effect::Binding& binding, std::string& text);
+
+}  // namespace baton::ui

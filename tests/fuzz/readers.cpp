@@ -1,0 +1,35 @@
+// Fuzzes baton's own readers: .cube, PFM, EXIF, presets, a PNG's preset, and -e.
+#include <cstdint>
+#include <cstdlib>
+
+#include "baton/preset.hpp"
+#include "core/text.hpp"
+#include "effect/cube.hpp"
+#include "effect/library.hpp"
+#include "io/picture.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    using namespace baton;
+    const std::string text(data, data + size);
+    const auto attempt = [](auto read) {
+        try {
+            read();
+        } catch (const Error&) {
+            return;
+        }
+    };
+    attempt([&] { effect::parse_cube(normalise_text(text), "fuzz"); });
+    attempt([&] { io::decode_pfm(text, "fuzz"); });
+    attempt([&] { spell_preset(parse_preset(text, "fuzz"), "fuzz"); });
+    attempt([&] {
+        for (const Step& step : parse_chain({text})) {
+            for (const auto& [key, value] : step.values) {
+                attempt([&, &value = value] { effect::parse_value({.kind = effect::Binding::Kind::ramp}, value); });
+                effect::parse_value({.type = {effect::Type::Scalar::integer, 3}}, value);
+            }
+        }
+    });
+    io::embedded_preset(text);
+    if (const int orientation = io::exif_orientation(text); orientation < 1 || orientation > 8) std::abort();
+    return 0;
+}

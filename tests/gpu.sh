@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Everything that needs a real GPU. baton and baton_tests must be on PATH.
+#
+#   tests/gpu.sh FOLDER [PART...]    parts: doctor tests sanitizer window bench; default: all
+#
+# Logs, figures and pictures go to FOLDER. GLX and the window need DISPLAY.
+set -uo pipefail
+out=${1:?usage: tests/gpu.sh FOLDER [PART...]}
+shift
+parts=" ${*:-doctor tests sanitizer window bench} "
+here=$(dirname "$0")
+mkdir -p "$out"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+status=0
+
+# step NAME COMMAND...: keeps the log, and prints its end if the command fails.
+step() {
+  local name=$1 start=$SECONDS
+  shift
+  if timeout 400 "$@" >"$scratch/$name.log" 2>&1; then
+    echo "ok    $name ($((SECONDS - start)) s)"
+  else
+    echo "FAIL  $name ($((SECONDS - start)) s)"
+    tail -n 12 "$scratch/$name.log" | cut -c1-200
+    return 1
+  fi
+}
+
+wait_for_all() {
+  local job
+  for job in $(jobs -p); do wait "$job" || status=1; done
+}
+
+if [[ $parts == *" doctor "* ]]; then
+  step doctor baton doctor || status=1
+fi
+if [[ $parts == *" tests "* ]]; then
+  for suite in Effects Subset Language Schedule Geometry Library Expression; do
+    step "glx-$suite" env BATON_TEST_CONTEXT=glx baton_tests --gtest_brief=1 --gtest_filter="$suite.*" &
+  done
+  wait_for_all
+  # One at a time, because these watch the GPU's free memory.
+  for context in glx egl; do
+    step "$context-Conformance" env BATON_TEST_CONTEXT=$context baton_tests --gtest_brief=1 \
+      --gtest_filter='Conformance.*:Geometry.*EveryMode' || status=1
+  done
+fi
+if [[ $parts == *" sanitizer "* ]]; then
+  for tool in memcheck racecheck; do
+    for route in texture external; do
+      step "$tool-$route" compute-sanitizer --tool $tool --error-exitcode 1 baton render --backend cuda \
+        --route $route --size 211x97 --frames 2..2 --deform ripple --deform smooth \
+        --deform particles:points=3000 -e fog -e auto_exposure -e bloom -e blur -e noise -e tonemap \
+        -e fxaa -e grayscale -e sharpen -e chromatic_aberration -e edges -e grain -e dither \
+        -o "$scratch/$tool-$route.png" &
+    done
+  done
+  wait_for_all
+fi
+if [[ $parts == *" window "* ]]; then
+  step window env BATON_WINDOW_MODE="--backend cuda --route texture" BATON_WINDOW_SHOT="$out/window.png" \
+    "$here/window.sh" baton || status=1
+fi
+if [[ $parts == *" bench "* ]]; then
+  step bench baton bench --svg "$out/bench.svg" || status=1
+fi
+tail -n +1 "$scratch"/*.log >"$out/gpu.log"
+exit $status

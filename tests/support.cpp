@@ -1,0 +1,171 @@
+#include "support.hpp"
+
+#include <sys/wait.h>
+
+#include <random>
+
+#include "backends/backends.hpp"
+#include "core/text.hpp"
+#include "gl/window.hpp"
+#include "pipeline/engine.hpp"
+
+namespace baton::test {
+namespace {
+
+struct Shared {
+    std::unique_ptr<gl::Context> context;
+    std::unique_ptr<Pipeline> pipeline;
+};
+Shared shared;
+
+Pipeline& shared_pipeline() {
+    if (!shared.pipeline) {
+        const char* api = std::getenv("BATON_TEST_CONTEXT");
+        shared.context = gl::make_hidden_context(api == nullptr ? "egl" : api);
+        shared.pipeline = std::make_unique<Pipeline>();
+    }
+    return *shared.pipeline;
+}
+
+}  // namespace
+
+std::vector<Mode> working_modes() {
+    pipeline::Modes& modes = shared_pipeline().engine().modes;
+    std::vector<Mode> working = modes.all();
+    std::erase_if(working, [&](const Mode& mode) { return !modes.obstacle(mode, "", true).empty(); });
+    return working;
+}
+
+std::vector<Mode> backend_modes() {
+    std::map<std::string, Mode> best;
+    for (const Mode& mode : working_modes()) {
+        if (!best.contains(mode.backend) || (mode.route == "texture" && mode.sync == "implicit")) best[mode.backend] = mode;
+    }
+    std::vector<Mode> modes;
+    modes.reserve(best.size());
+    for (const auto& entry : best) modes.push_back(entry.second);
+    return modes;
+}
+
+Pipeline& pipeline_with(const Settings& settings) {
+    Pipeline& pipeline = shared_pipeline();
+    while (pipeline.drain()) {
+    }
+    pipeline.configure(settings);
+    pipeline.restart();
+    return pipeline;
+}
+
+bool on_gpu() { return !shared_pipeline().status().cpu; }
+
+bool has_nvrtc() {
+    return error_of([] { backends::make_cuda()->check({.text = "", .kernels = {}}); }) == "no error";
+}
+
+Image make_image(Size size, Format format, const std::function<Colour(int, int)>& colour) {
+    Image image = Image::zeroed(size, format);
+    for (std::size_t i = 0; i < size.area(); ++i) {
+        Pixel pixel{};
+        std::ranges::copy(colour(static_cast<int>(i % size.width), static_cast<int>(i / size.width)), pixel.begin());
+        store_pixel(image, i, pixel);
+    }
+    return image;
+}
+
+Image random_image(Size size, Format format, unsigned seed, double most) {
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> unit;
+    return make_image(size, format, [&](int, int) {
+        return Colour{most * unit(random), most * unit(random), most * unit(random), unit(random)};
+    });
+}
+
+Colour at(const Image& image, int x, int y) {
+    const Pixel p = stored_pixel(image, static_cast<std::size_t>(y) * image.size.width + x);
+    return {p[0], p[1], p[2], p[3]};
+}
+
+double difference(const Image& a, const Image& b) {
+    if (a.size != b.size) return INFINITY;
+    double most = 0;
+    for (std::size_t i = 0; i < a.size.area(); ++i) {
+        const Pixel p = stored_pixel(a, i);
+        const Pixel q = stored_pixel(b, i);
+        for (std::size_t c = 0; c < 4; ++c) {
+            const double gap = std::abs(p[c] - q[c]) / std::max({1.0F, std::abs(p[c]), std::abs(q[c])});
+            most = std::isnan(gap) ? INFINITY : std::max(most, gap);
+        }
+    }
+    return most;
+}
+
+Image run(Pipeline& pipeline, const Image& input, FrameTime time) {
+    gl::write_texture(pipeline.begin(input.size, time).colour, {input.format, input.size}, input.pixels.data());
+    Result result = pipeline.end();
+    while (const std::optional<Result> later = pipeline.drain()) result = *later;
+    return gl::read_image(result.texture, result.format, result.size);
+}
+
+Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& input, Format out, const Schedule& schedule) {
+    return run(pipeline_with({.effects = parse_chain(chain), .mode = mode, .format = input.format, .out_format = out, .schedule = schedule}), input);
+}
+
+std::string define(const std::string& text) {
+    std::string name = fmt::format("test_{:x}", hash_bytes(text));
+    shared_pipeline().engine().library.define(name, text);
+    return name;
+}
+
+std::string error_of(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "no error";
+}
+
+Folder::Folder() {
+    std::string name = std::filesystem::temp_directory_path() / "baton-test-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make a temporary folder");
+    path = name;
+}
+
+Folder::~Folder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+}
+
+std::string Folder::write(const std::string& name, std::string_view bytes) const {
+    std::filesystem::create_directories((path / name).parent_path());
+    write_file(path / name, bytes);
+    return path / name;
+}
+
+std::string Folder::read(const std::string& name) const { return read_head(path / name, std::size_t{1} << 30U); }
+
+Folder::Outcome Folder::shell(const std::string& command) const {
+    const int status = std::system(fmt::format("cd '{}' && PATH='{}':$PATH && ( {} ) >.out 2>.error </dev/null", path.string(),
+                                               program_folder().string(), command).c_str());
+    return {WEXITSTATUS(status), read(".out"), read(".error")};
+}
+
+Path public_data() {
+    const char* named = std::getenv("BATON_TEST_DATA");
+    const Path folder = named != nullptr ? Path(named) : Path(BATON_SOURCE_FOLDER) / "../shared/data";
+    return std::filesystem::exists(folder) ? folder : Path();
+}
+
+Path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+
+}  // namespace baton::test
+
+int main(int count, char** arguments) {
+    // The property tests are seeded, so that a failure can be run again.
+    setenv("RC_PARAMS", "seed=20 max_success=300", 0);
+    testing::InitGoogleMock(&count, arguments);
+    const int status = RUN_ALL_TESTS();
+    baton::test::shared.pipeline.reset();
+    baton::test::shared.context.reset();
+    return status;
+}

@@ -1,0 +1,70 @@
+// What the tests share: one GL context, the modes that work here, pictures, files and the program.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "baton/pipeline.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/format.hpp"
+
+namespace baton::test {
+
+using Colour = std::array<double, 4>;
+using testing::HasSubstr;
+
+/// Every mode that passes its probe. The context is EGL, or GLX if BATON_TEST_CONTEXT says so.
+std::vector<Mode> working_modes();
+/// One mode for each back end that works: its texture route, or else its best.
+std::vector<Mode> backend_modes();
+/// It lives as long as the tests, so that they share its compiled kernels. It has been restarted.
+Pipeline& pipeline_with(const Settings& settings);
+bool on_gpu();
+bool has_nvrtc();
+
+Image make_image(Size size, Format format, const std::function<Colour(int x, int y)>& colour);
+/// Stored values from 0 to `most`; alpha to 1.
+Image random_image(Size size, Format format, unsigned seed, double most = 1);
+Colour at(const Image& image, int x, int y);
+/// The largest difference of stored values, relative to the larger of them and 1.
+double difference(const Image& a, const Image& b);
+
+/// One frame through GL. The frame and result formats come from `input` and `out`.
+Image run(Pipeline& pipeline, const Image& input, FrameTime time = {});
+Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& input, Format out = Format::rgba32f,
+          const Schedule& schedule = {});
+/// Names an effect that has this text, in the shared pipeline.
+std::string define(const std::string& text);
+
+/// What `work` throws, or "no error".
+std::string error_of(const std::function<void()>& work);
+
+/// A temporary folder.
+struct Folder {
+    Folder();
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+    ~Folder();
+
+    /// Returns the file's path.
+    std::string write(const std::string& name, std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
+    [[nodiscard]] std::string read(const std::string& name) const;
+
+    struct Outcome {
+        int status;
+        std::string out;
+        std::string error;
+    };
+    /// Runs a shell command here, with the baton that was built first on its PATH.
+    Outcome shell(const std::string& command) const;  // NOLINT(modernize-use-nodiscard)
+
+    Path path;
+};
+
+/// Other people's files, which are not part of the project; empty if they are absent.
+Path public_data();
+Path program_folder();
+
+}  // namespace baton::test
