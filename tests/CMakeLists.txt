@@ -12,7 +12,7 @@ find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(baton_tests support.cpp ${sources})
 target_link_libraries(baton_tests PRIVATE baton_pipeline baton_scene baton_window GTest::gmock
-                      ${BATON_RAPIDCHECK} Eigen3::Eigen nlohmann_json::nlohmann_json OpenEXR::OpenEXR)
+                      ${BATON_RAPIDCHECK} Eigen3::Eigen nlohmann_json::nlohmann_json)
 target_compile_definitions(baton_tests PRIVATE BATON_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(baton_tests PRIVATE -O1)
 baton_warnings(baton_tests)

@@ -100,7 +100,7 @@ void Panel::frame_graph() {
     ImGui::Dummy(size);
     tooltip("Where the render thread's time goes. Waiting for GL counts as acquire, and waiting for the display as present.");
     for (int part = 0; part < FrameCost::parts; ++part) {
-        if (part > 0) ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + size.x * static_cast<float>(part) / FrameCost::parts);
+        if (part > 0) ImGui::SameLine(ImGui::GetStyle().WindowPadding.x + size.x * static_cast<float>(part) / static_cast<float>(names.size()));
         ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(colours[part]), "%s\n%.2f", names[part], mean.ms[part]);
     }
     if (render_scale < 1) {

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# tests/installed.sh BUILD_FOLDER: the installed tree works after a move, the examples build and run
+# against it, and the Debian package holds the program and names its dependencies.
+set -euo pipefail
+build=$1
+examples=$(cd "$(dirname "$0")/../docs/examples" && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+cmake --install "$build" --prefix "$folder/first" >/dev/null
+mv first moved
+moved/bin/baton render --size 64x36 -o demo.png
+test -s demo.png -a -s moved/share/bash-completion/completions/baton
+
+cmake -S "$examples" -B examples -G Ninja -DCMAKE_PREFIX_PATH="$folder/moved" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror" >/dev/null
+cmake --build examples
+examples/host_memory
+examples/custom_effect "$examples/scanlines.cl"
+xvfb-run -a examples/glfw_program 5
+
+cpack --config "$build/CPackConfig.cmake" -B package >/dev/null
+dpkg-deb --field package/*.deb Depends | grep 'libglfw3.*libopenexr'
+dpkg-deb --extract package/*.deb unpacked
+unpacked/usr/bin/baton --version

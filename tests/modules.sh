@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Each module includes only those below it, and each outside API stays inside its own module.
+set -euo pipefail
+cd "$(dirname "$0")/../src"
+declare -A below=(
+  [baton]=""
+  [core]=""
+  [effect]="core"
+  [preset]="core effect"
+  [plan]="core effect"
+  [compute]="core"
+  [gl]="core"
+  [interop]="core compute gl"
+  [backends]="core compute gl interop"
+  [pipeline]="core effect plan compute gl interop backends"
+  [io]="core"
+  [scene]="core effect gl io"
+  [bench]="core plan compute gl backends pipeline scene"
+  [ui]="core effect plan gl interop pipeline io scene bench"
+  [app]="core plan gl interop backends pipeline io scene bench ui"
+)
+status=0
+
+# refuse MESSAGE: fails if standard input has any line.
+refuse() {
+  local found
+  found=$(cat)
+  [[ -z $found ]] && return
+  printf '%s:\n%s\n' "$1" "$found"
+  status=1
+}
+
+for module in */; do
+  module=${module%/}
+  allowed="baton $module ${below[$module]?is not a known module}"
+  refuse "$module may use only $allowed" < <(grep -rn '#include "' "$module" | grep -vE "#include \"(${allowed// /|})/")
+done
+while read -r header home; do
+  refuse "$header belongs in $home" < <(grep -rnE "#include <($header)" . | grep -vE "^\./($home)")
+done <<'PLACES'
+CL/ backends/opencl/
+cuda|nvrtc backends/cuda/
+vulkan/ interop/exporter.cpp
+imgui|backends/imgui ui/
+GLFW/ gl/window.cpp|ui/live.cpp
+EGL/ gl/context.cpp
+PLACES
+refuse "only the list may name a back end's files" < <(grep -rn '#include "backends/.*/' . | grep -vE '^\./backends/(cuda|opencl)/')
+refuse "public headers use only the standard library" < <(grep -rn '#include <.*[./]' baton)
+exit $status

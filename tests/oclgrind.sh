@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# tests/oclgrind.sh BATON: the generated kernels have no race and no stray access, tiled or direct.
+set -euo pipefail
+baton=$1
+command -v oclgrind >/dev/null || { echo "skipped: Oclgrind is not installed"; exit 77; }
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+cat >wild.cl <<'EFFECT'
+#bind layer src radius=2 border=MIRROR
+#bind layer !&dst
+@KERNEL { @dst.set(@src.bufferIndex(@ixy * 9999 - 70000) + @src.bufferSample((float2)(NAN, 1e30f))); }
+EFFECT
+grind() {
+  oclgrind --data-races --log log "$baton" render --backend opencl --route copy --scene grid --grid 9x9 --size 67x35 -o out.png "$@" 2>said ||
+    { cat said; exit 1; }
+  # Oclgrind exits with 0 even after a race.
+  if [[ -s log ]] || ! grep -q Oclgrind said; then
+    head -n 40 said log
+    exit 1
+  fi
+}
+grind --tiles -e fog -e auto_exposure -e blur:radius=5 -e tonemap -e grayscale -e wild.cl -e fxaa -e dither \
+  --deform ripple --deform smooth --deform particles:points=9
+grind --no-tiles -e wild.cl -e bloom -e sharpen -e chromatic_aberration -e false_color
