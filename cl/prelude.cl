@@ -19,6 +19,35 @@
 #define BT_IMAGE_OUT __write_only image2d_t
 #define BT_IMAGE_INOUT __read_write image2d_t
 
+// CPU drivers give the native functions full precision and all its special cases, at several times
+// the cost. These are as accurate as a GPU's: about 2 parts in 10^7.
+#if BT_CPU && defined(__clang__)
+#define BT_FAST_MATHS(F, I)                                                                      \
+    BT_INLINE __attribute__((overloadable)) F bt_log2(F x) {                                     \
+        const I exponent = (as_##I(x) - 0x3f3504f3) >> 23;                                       \
+        const F m = as_##F(as_##I(x) - (exponent << 23));                                        \
+        const F s = (m - 1.0f) / (m + 1.0f), z = s * s;                                          \
+        const F series = s * (2.8853901f + z * (0.9618008f + z * (0.5765845f + z * 0.4342559f))); \
+        const F limit = x == 0.0f ? (F)(-INFINITY) : x > 0.0f ? x : (F)(NAN);                    \
+        return (x > 0.0f) & (x < INFINITY) ? convert_##F(exponent) + series : limit;             \
+    }                                                                                            \
+    BT_INLINE __attribute__((overloadable)) F bt_exp2(F y) {                                     \
+        const F x = y < -127.0f ? (F)(-127.0f) : y > 128.0f ? (F)(128.0f) : y;                   \
+        const F shifted = x + 0x1.8p23f, f = x - (shifted - 0x1.8p23f), g = f * f;               \
+        const F series = 1.0f + f * 0.69314718f + g * (0.24022650f + f * 0.05550333f +           \
+                         g * (0.00961806f + f * 0.00134004f + g * 0.00015461f));                 \
+        return series * as_##F((as_##I(shifted) + 127) << 23);                                   \
+    }
+BT_FAST_MATHS(float, int)
+BT_FAST_MATHS(float2, int2)
+BT_FAST_MATHS(float3, int3)
+BT_FAST_MATHS(float4, int4)
+#undef native_log2
+#undef native_exp2
+#define native_log2 bt_log2
+#define native_exp2 bt_exp2
+#endif
+
 BT_INLINE float4 bt_from_halves(uint2 h) { return vload_half4(0, (const half*)&h); }
 
 BT_INLINE float4 bt_in_half_range(float4 c) {

@@ -2,7 +2,8 @@
 // What generated kernels need from CUDA. cl/prelude.cl defines the same names for OpenCL.
 namespace cl {
 
-#define BT_KERNEL(items) extern "C" __global__ __launch_bounds__(items)
+// Three groups on a multiprocessor let one compute while another waits at a barrier.
+#define BT_KERNEL(items) extern "C" __global__ __launch_bounds__(items, 3)
 #define BT_IMAGE_IN cudaSurfaceObject_t
 #define BT_IMAGE_OUT cudaSurfaceObject_t
 #define BT_IMAGE_INOUT cudaSurfaceObject_t

@@ -1,7 +1,6 @@
 // One suite for every mode that works here.
 #include <malloc.h>
 
-
 #include "backends/backends.hpp"
 #include "pipeline/engine.hpp"
 #include "support.hpp"
@@ -11,11 +10,14 @@ namespace {
 
 const std::array formats{Format::rgba8, Format::rgba16f, Format::rgba32f};
 
-/// Draws frames whose every pixel carries their number, slowly, and checks every pixel that comes back.
+/// Draws frames whose every pixel carries their number, slowly, and checks every pixel that comes
+/// back.
 class NumberedFrames {
 public:
     explicit NumberedFrames(Size size) : size_(size) {
-        const char* vertex = "#version 450\nvoid main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }";
+        const char* vertex =
+            "#version 450\nvoid main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / "
+            "2 * 4 - 1, 0, 1); }";
         const char* fragment = R"(#version 450
             layout(location = 0) uniform ivec2 number_and_load;
             out vec4 colour;
@@ -25,7 +27,8 @@ public:
                 const int n = number_and_load.x + int(gl_FragCoord.y) + (busy > 2.0 ? 1 : 0);
                 colour = vec4(n & 63, n >> 6 & 63, int(gl_FragCoord.x) & 63, 63) / 63.0;
             })";
-        for (const auto& [stage, text] : {std::pair{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}) {
+        for (const auto& [stage, text] :
+             {std::pair{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}}) {
             const Handle<GLuint, gl::detail::delete_shader> shader(glCreateShader(stage));
             glShaderSource(shader.get(), 1, &text, nullptr);
             glCompileShader(shader.get());
@@ -41,17 +44,24 @@ public:
         // Results are copied aside by GL and read later: reading at once would hide a missing wait.
         std::deque<std::pair<int, gl::Texture>> kept;
         const auto judge = [&](std::size_t keep) {
-            for (; kept.size() > keep; kept.pop_front()) bad += is_right(kept[0].second.get(), pipeline.settings().out_format, kept[0].first) ? 0 : 1;
+            for (; kept.size() > keep; kept.pop_front())
+                bad += is_right(kept[0].second.get(), pipeline.settings().out_format, kept[0].first)
+                           ? 0
+                           : 1;
         };
         const auto take = [&](const Result& result) {
             if (!result.fresh) return;
             bad += result.time.index == next++ ? 0 : 1;
-            const GLuint copy = kept.emplace_back(result.time.index, gl::make_texture(result.format, size_)).second.get();
-            glCopyImageSubData(result.texture, GL_TEXTURE_2D, 0, 0, 0, 0, copy, GL_TEXTURE_2D, 0, 0, 0, 0, size_.width, size_.height, 1);
+            const GLuint copy =
+                kept.emplace_back(result.time.index, gl::make_texture(result.format, size_))
+                    .second.get();
+            glCopyImageSubData(result.texture, GL_TEXTURE_2D, 0, 0, 0, 0, copy, GL_TEXTURE_2D, 0, 0,
+                               0, 0, size_.width, size_.height, 1);
             if (kept.size() == 16) judge(0);
         };
         for (int n = first_; n < first_ + frames; ++n) {
-            glBindFramebuffer(GL_FRAMEBUFFER, pipeline.begin(size_, FrameTime{.index = n}).framebuffer);
+            glBindFramebuffer(GL_FRAMEBUFFER,
+                              pipeline.begin(size_, FrameTime{.index = n}).framebuffer);
             glViewport(0, 0, size_.width, size_.height);
             glUseProgram(program_.get());
             glUniform2i(0, n, 100);
@@ -87,8 +97,10 @@ private:
 };
 
 /// Changes nothing, slowly.
-constexpr std::string_view slow_copy = "#bind layer src\n#bind layer !&dst\n#bind parm load int val=20\n"
-                                       "@KERNEL { float b = @ix; for (int i = 0; i < @load; ++i) b = native_sin(b); @dst.set(b > 2 ? 0 : @src); }";
+constexpr std::string_view slow_copy =
+    "#bind layer src\n#bind layer !&dst\n#bind parm load int val=20\n"
+    "@KERNEL { float b = @ix; for (int i = 0; i < @load; ++i) b = native_sin(b); @dst.set(b > 2 ? "
+    "0 : @src); }";
 
 TEST(Conformance, NoFrameIsStaleOrTorn) {
     // Twelve runs of 84 make a thousand frames for each mode.
@@ -98,8 +110,13 @@ TEST(Conformance, NoFrameIsStaleOrTorn) {
     for (const Mode& mode : working_modes()) {
         for (const Format format : formats) {
             for (int depth = 1; depth <= 4; ++depth) {
-                Pipeline& pipeline = pipeline_with({.effects = parse_chain({effect}), .mode = mode, .in_flight = depth, .format = format, .out_format = format});
-                EXPECT_EQ(numbered.count_bad(pipeline, frames), 0) << mode.name() << " " << name_of(format) << " depth " << depth;
+                Pipeline& pipeline = pipeline_with({.effects = parse_chain({effect}),
+                                                    .mode = mode,
+                                                    .in_flight = depth,
+                                                    .format = format,
+                                                    .out_format = format});
+                EXPECT_EQ(numbered.count_bad(pipeline, frames), 0)
+                    << mode.name() << " " << name_of(format) << " depth " << depth;
             }
         }
         std::printf("%s: %d frames checked\n", mode.name().c_str(), 12 * frames);
@@ -113,15 +130,23 @@ public:
         // To the copy route, `implicit` means that nobody waits.
         routes_[0].create = [](const interop::RouteSetup& setup) {
             const bool probe = setup.shares[0].size.height < 8;
-            return interop::copy_route().create({setup.device, probe ? setup.sync : interop::Sync::implicit, setup.shares, setup.slots});
+            return interop::copy_route().create({setup.device,
+                                                 probe ? setup.sync : interop::Sync::implicit,
+                                                 setup.shares, setup.slots});
         };
     }
     [[nodiscard]] std::string_view name() const override { return real_->name(); }
     [[nodiscard]] std::span<const interop::RouteSpec> routes() const override { return routes_; }
-    std::vector<compute::DeviceInfo> devices(const gl::ContextInfo* gl) override { return real_->devices(gl); }
-    std::unique_ptr<compute::Device> open(int index, const gl::ContextInfo* gl) override { return real_->open(index, gl); }
+    std::vector<compute::DeviceInfo> devices(const gl::ContextInfo* gl) override {
+        return real_->devices(gl);
+    }
+    std::unique_ptr<compute::Device> open(int index, const gl::ContextInfo* gl) override {
+        return real_->open(index, gl);
+    }
     void check(const compute::ProgramSource& source) override { real_->check(source); }
-    void try_sharing(compute::Device& device, const interop::GlResource& resource) override { real_->try_sharing(device, resource); }
+    void try_sharing(compute::Device& device, const interop::GlResource& resource) override {
+        real_->try_sharing(device, resource);
+    }
 
 private:
     std::shared_ptr<interop::Backend> real_;
@@ -130,54 +155,82 @@ private:
 
 TEST(Conformance, TheCheckFailsWhenTheWaitIsRemoved) {
     const Folder folder;
-    const Settings settings{.effects = parse_chain({folder.write("slow.cl", slow_copy) + (on_gpu() ? ":load=3000" : ":load=200")}), .format = Format::rgba8};
-    Pipeline hasty(std::make_unique<pipeline::Engine>(settings, interop::Backends{std::make_shared<Hasty>(backends::make_opencl())}));
+    const Settings settings{.effects = parse_chain({folder.write("slow.cl", slow_copy) +
+                                                    (on_gpu() ? ":load=3000" : ":load=200")}),
+                            .format = Format::rgba8};
+    Pipeline hasty(std::make_unique<pipeline::Engine>(
+        settings, interop::Backends{std::make_shared<Hasty>(backends::make_opencl())}));
     EXPECT_GT(NumberedFrames({259, 131}).count_bad(hasty, 20), 0);
 }
 
 TEST(Conformance, CornersKeepTheirPlacesChannelsAndBits) {
-    const std::string where = define("#bind layer src\n#bind layer !&dst\n@KERNEL { @dst.set((float4)(@src.x, @src.z, @ix, @iy)); }");
+    const std::string where = define(
+        "#bind layer src\n#bind layer !&dst\n@KERNEL { @dst.set((float4)(@src.x, @src.z, @ix, "
+        "@iy)); }");
     for (const Mode& mode : working_modes()) {
         for (const Format format : formats) {
             const Image noise = random_image({33, 17}, format, 4);
-            EXPECT_EQ(run(mode, {}, noise, format).pixels, noise.pixels) << mode.name() << " " << name_of(format);
+            EXPECT_EQ(run(mode, {}, noise, format).pixels, noise.pixels)
+                << mode.name() << " " << name_of(format);
         }
-        const std::array<Colour, 4> corners{{{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}, {1, 1, 1, 0}}};
-        const Image out = run(mode, {where}, make_image({2, 2}, Format::rgba8, [&](int x, int y) { return corners[2 * y + x]; }));
-        const Image wanted = make_image({2, 2}, Format::rgba32f, [&](int x, int y) { return Colour{corners[2 * y + x][0], corners[2 * y + x][2], 1.0 * x, 1.0 * y}; });
+        const std::array<Colour, 4> corners{
+            {{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}, {1, 1, 1, 0}}};
+        const Image out = run(mode, {where}, make_image({2, 2}, Format::rgba8, [&](int x, int y) {
+                                  return corners[2 * y + x];
+                              }));
+        const Image wanted = make_image({2, 2}, Format::rgba32f, [&](int x, int y) {
+            return Colour{corners[2 * y + x][0], corners[2 * y + x][2], 1.0 * x, 1.0 * y};
+        });
         EXPECT_LE(difference(out, wanted), 1e-5) << mode.name();
     }
 }
 
 TEST(Conformance, AllModesGiveTheSamePicture) {
     const Image in = random_image({203, 117}, Format::rgba16f, 5, 6);
-    const std::vector<std::string> chain{"auto_exposure", "blur:radius=2", "noise", "tonemap", "dither"};
+    const std::vector<std::string> chain{"auto_exposure", "blur:radius=2", "noise", "tonemap",
+                                         "dither"};
     const Image first = run(working_modes().at(0), chain, in, Format::rgba8);
-    for (const Mode& mode : working_modes()) EXPECT_LE(difference(run(mode, chain, in, Format::rgba8), first), 1.001 / 255) << mode.name();
+    for (const Mode& mode : working_modes())
+        EXPECT_LE(difference(run(mode, chain, in, Format::rgba8), first), 1.001 / 255)
+            << mode.name();
 }
 
 TEST(Conformance, InPlaceGivesTheSamePictureAndDepthIsShared) {
     const Image in = random_image({70, 40}, Format::rgba16f, 6, 4);
     for (const Mode& mode : working_modes()) {
         const Image wanted = run(mode, {"tonemap"}, in, in.format);
-        Pipeline& pipeline = pipeline_with({.effects = {{"tonemap"}}, .mode = mode, .out_format = in.format, .schedule = {.in_place = true}});
-        EXPECT_EQ(pipeline.status().in_place, !pipeline.status().zero_copy || pipeline.engine().device()->info().read_write_images);
+        Pipeline& pipeline = pipeline_with({.effects = {{"tonemap"}},
+                                            .mode = mode,
+                                            .out_format = in.format,
+                                            .schedule = {.in_place = true}});
+        EXPECT_EQ(
+            pipeline.status().in_place,
+            !pipeline.status().zero_copy || pipeline.engine().device()->info().read_write_images);
         EXPECT_EQ(run(pipeline, in).pixels, wanted.pixels) << mode.name();
 
-        pipeline.configure({.effects = parse_chain({"fog:density=0.5:colour=1"}), .mode = mode, .has_depth = true, .out_format = Format::rgba32f});
-        const gl::Texture depth = gl::make_texture(make_image(in.size, Format::r32f, [](int x, int) { return Colour{x * 1.0}; }));
-        const Result result = pipeline.process(gl::make_texture(Image::zeroed(in.size, in.format)).get(), {}, depth.get());
-        EXPECT_NEAR(at(gl::read_image(result.texture, result.format, in.size), 2, 9)[0], 1 - std::exp(-1), 1e-5) << mode.name();
+        pipeline.configure({.effects = parse_chain({"fog:density=0.5:colour=1"}),
+                            .mode = mode,
+                            .has_depth = true,
+                            .out_format = Format::rgba32f});
+        const gl::Texture depth = gl::make_texture(
+            make_image(in.size, Format::r32f, [](int x, int) { return Colour{x * 1.0}; }));
+        const Result result = pipeline.process(
+            gl::make_texture(Image::zeroed(in.size, in.format)).get(), {}, depth.get());
+        EXPECT_NEAR(at(gl::read_image(result.texture, result.format, in.size), 2, 9)[0],
+                    1 - std::exp(-1), 1e-5)
+            << mode.name();
     }
 }
 
 struct Usage {
     std::int64_t handles = handle_census().live;
-    std::ptrdiff_t descriptors = std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+    std::ptrdiff_t descriptors =
+        std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
     double heap_mb = static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd) / 1e6;
     double free_gpu_mb = [] {
         GLint kibibytes = 0;
-        if (GLAD_GL_NVX_gpu_memory_info != 0) glGetIntegerv(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX, &kibibytes);
+        if (GLAD_GL_NVX_gpu_memory_info != 0)
+            glGetIntegerv(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX, &kibibytes);
         return kibibytes / 1024.0;
     }();
 };
@@ -196,7 +249,8 @@ TEST(Conformance, SwitchesAndResizesLeaveHandlesAndMemoryFlat) {
             settings.in_flight = 1 + i % 3;
             pipeline.configure(settings);
             frame({320, 200});
-            if (i % 5 == 0) frame(std::array<Size, 4>{{{0, 0}, {1, 1}, {333, 77}, {64, 400}}}[i / 5 % 4]);
+            if (i % 5 == 0)
+                frame(std::array<Size, 4>{{{0, 0}, {1, 1}, {333, 77}, {64, 400}}}[i / 5 % 4]);
             if (i % 5 == 0) frame({100 + i, 150});
         }
         pipeline.configure({.effects = settings.effects, .mode = modes[0]});
@@ -215,7 +269,10 @@ TEST(Conformance, SwitchesAndResizesLeaveHandlesAndMemoryFlat) {
 
 TEST(Conformance, ASteadyFrameAllocatesAndRegistersNothing) {
     for (const Mode& mode : working_modes()) {
-        Pipeline& pipeline = pipeline_with({.effects = parse_chain({"auto_exposure", "tonemap"}), .mode = mode, .in_flight = 2, .time_kernels = true});
+        Pipeline& pipeline = pipeline_with({.effects = parse_chain({"auto_exposure", "tonemap"}),
+                                            .mode = mode,
+                                            .in_flight = 2,
+                                            .time_kernels = true});
         HandleCensus warm;
         for (int i = 0; i < 40; ++i) {
             if (i == 20) warm = handle_census();

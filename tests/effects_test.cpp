@@ -14,21 +14,31 @@ Rgb times(const std::array<Rgb, 3>& m, const Rgb& c) {
     return r;
 }
 
-Rgb each(const Rgb& c, const std::function<double(double)>& f) { return {f(c[0]), f(c[1]), f(c[2])}; }
+Rgb each(const Rgb& c, const std::function<double(double)>& f) {
+    return {f(c[0]), f(c[1]), f(c[2])};
+}
 
 Rgb curve(const std::string& name, const Rgb& c) {
     if (name == "reinhard") return each(c, [](double x) { return x / (1 + x); });
     if (name == "aces") {
-        const Rgb v = times({{{0.59719, 0.35458, 0.04823}, {0.076, 0.90834, 0.01566}, {0.0284, 0.13383, 0.83777}}}, c);
-        return times({{{1.60475, -0.53108, -0.07367}, {-0.10208, 1.10813, -0.00605}, {-0.00327, -0.07276, 1.07602}}},
-                     each(v, [](double x) { return (x * (x + 0.0245786) - 0.000090537) / (x * (0.983729 * x + 0.432951) + 0.238081); }));
+        const Rgb v = times(
+            {{{0.59719, 0.35458, 0.04823}, {0.076, 0.90834, 0.01566}, {0.0284, 0.13383, 0.83777}}},
+            c);
+        return times({{{1.60475, -0.53108, -0.07367},
+                       {-0.10208, 1.10813, -0.00605},
+                       {-0.00327, -0.07276, 1.07602}}},
+                     each(v, [](double x) {
+                         return (x * (x + 0.0245786) - 0.000090537) /
+                                (x * (0.983729 * x + 0.432951) + 0.238081);
+                     }));
     }
     const std::array<Rgb, 3> inset{{{0.842479062253094, 0.0784335999999992, 0.0792237451477643},
                                     {0.0423282422610123, 0.878468636469772, 0.0791661274605434},
                                     {0.0423756549057051, 0.0784336, 0.879142973793104}}};
     const Rgb s = each(times(inset, c), [](double x) {
         const double t = std::clamp((std::log2(x) + 12.47393) / 16.5, 0.0, 1.0);
-        return (((((15.5 * t - 40.14) * t + 31.96) * t - 6.868) * t + 0.4298) * t + 0.1191) * t - 0.00232;
+        return (((((15.5 * t - 40.14) * t + 31.96) * t - 6.868) * t + 0.4298) * t + 0.1191) * t -
+               0.00232;
     });
     // The inset is close to the identity, so iterating inverts it.
     Rgb out = s;
@@ -49,12 +59,15 @@ Image mapped(const Image& in, const std::function<Rgb(const Rgb&, int, int)>& f)
 
 /// Checks the chain at every size, on every back end.
 void expect_reference(const std::string& step, double most, double tolerance,
-                      const std::function<Rgb(const Rgb&, int x, int y, Size)>& reference, const Schedule& schedule = {}) {
+                      const std::function<Rgb(const Rgb&, int x, int y, Size)>& reference,
+                      const Schedule& schedule = {}) {
     for (const Mode& mode : backend_modes()) {
         for (const Size size : sizes) {
             const Image in = random_image(size, Format::rgba32f, 1, most);
-            const Image wanted = mapped(in, [&](const Rgb& c, int x, int y) { return reference(c, x, y, size); });
-            EXPECT_LE(difference(run(mode, {step}, in, Format::rgba32f, schedule), wanted), tolerance)
+            const Image wanted =
+                mapped(in, [&](const Rgb& c, int x, int y) { return reference(c, x, y, size); });
+            EXPECT_LE(difference(run(mode, {step}, in, Format::rgba32f, schedule), wanted),
+                      tolerance)
                 << step << " on " << mode.name() << " at " << size.width << "x" << size.height;
         }
     }
@@ -87,7 +100,9 @@ TEST(Effects, CurvesMatchTheirCheckValues) {
     for (const Mode& mode : backend_modes()) {
         for (const auto& [name, values] : table) {
             const Image out = run(mode, {"tonemap:curve=" + name}, in);
-            for (int i = 0; i < 8; ++i) EXPECT_NEAR(at(out, std::min(i, 5), 0)[i < 5 ? 1 : i - 5], values[i], 1e-5) << name << i;
+            for (int i = 0; i < 8; ++i)
+                EXPECT_NEAR(at(out, std::min(i, 5), 0)[i < 5 ? 1 : i - 5], values[i], 1e-5)
+                    << name << i;
         }
     }
 }
@@ -102,14 +117,20 @@ TEST(Effects, TonemapMatchesDoubles) {
 
 TEST(Effects, GrayscaleMatchesDoublesTiledAndDirect) {
     for (const bool tiles : {true, false}) {
-        expect_reference("grayscale", 1, 1e-5, [](const Rgb& c, int, int, Size) {
-            const double grey = srgb_decode(0.30 * srgb_encode(c[0]) + 0.59 * srgb_encode(c[1]) + 0.11 * srgb_encode(c[2]));
-            return Rgb{grey, grey, grey};
-        }, {.tiles = tiles});
-        expect_reference("grayscale:weights=rec709", 9, 1e-6, [](const Rgb& c, int, int, Size) {
-            const double grey = 0.2126 * c[0] + 0.7152 * c[1] + 0.0722 * c[2];
-            return Rgb{grey, grey, grey};
-        }, {.tiles = tiles});
+        expect_reference("grayscale", 1, 1e-5,
+                         [](const Rgb& c, int, int, Size) {
+                             const double grey =
+                                 srgb_decode(0.30 * srgb_encode(c[0]) + 0.59 * srgb_encode(c[1]) +
+                                             0.11 * srgb_encode(c[2]));
+                             return Rgb{grey, grey, grey};
+                         },
+                         {.tiles = tiles});
+        expect_reference("grayscale:weights=rec709", 9, 1e-6,
+                         [](const Rgb& c, int, int, Size) {
+                             const double grey = 0.2126 * c[0] + 0.7152 * c[1] + 0.0722 * c[2];
+                             return Rgb{grey, grey, grey};
+                         },
+                         {.tiles = tiles});
     }
 }
 
@@ -133,7 +154,8 @@ double gradient_noise(const Rgb& p, std::uint32_t seed) {
             const double f = 1 - std::abs(offset[k]);
             weight *= f * f * f * (f * (f * 6 - 15) + 10);
         }
-        for (unsigned k = 0; k < 3; ++k) sum += weight * offset[k] * ((hash(key) >> (10 * k) & 1023U) / 1023.0 * 2 - 1);
+        for (unsigned k = 0; k < 3; ++k)
+            sum += weight * offset[k] * ((hash(key) >> (10 * k) & 1023U) / 1023.0 * 2 - 1);
     }
     return std::clamp(1.25 * sum, -1.0, 1.0);
 }
@@ -144,31 +166,40 @@ Rgb position(int x, int y, Size size) {
 }
 
 TEST(Effects, NoiseMatchesDoubles) {
-    expect_reference("noise:amount=0.5:octaves=3:seed=5", 1, 1e-5, [](const Rgb& c, int x, int y, Size size) {
-        Rgb p = each(position(x, y, size), [](double v) { return 4 * v; });
-        double sum = 0;
-        for (unsigned octave = 0; octave < 3; ++octave, p = each(p, [](double v) { return 2 * v + 0.37; })) {
-            sum += gradient_noise(p, 5 + 101 * octave) / (1U << octave);
-        }
-        return each(c, [&](double v) { return 0.5 * v + 0.25 + 0.25 * sum / 1.75; });
-    });
+    expect_reference(
+        "noise:amount=0.5:octaves=3:seed=5", 1, 1e-5, [](const Rgb& c, int x, int y, Size size) {
+            Rgb p = each(position(x, y, size), [](double v) { return 4 * v; });
+            double sum = 0;
+            for (unsigned octave = 0; octave < 3;
+                 ++octave, p = each(
+                               p, [](double v) { return 2 * v + 0.37; })) {
+                sum += gradient_noise(p, 5 + 101 * octave) / (1U << octave);
+            }
+            return each(c, [&](double v) { return 0.5 * v + 0.25 + 0.25 * sum / 1.75; });
+        });
 }
 
 TEST(Effects, NoiseFillsItsRangeIsContinuousAndMoves) {
     const Image black = flat({2048, 24}, 0);
     for (const Mode& mode : backend_modes()) {
         for (const std::string kind : {"value", "gradient", "simplex", "cellular"}) {
-            Pipeline& pipeline = pipeline_with({.effects = parse_chain({"noise:amount=1:octaves=1:scale=16:kind=" + kind}), .mode = mode,
-                                                .format = Format::rgba32f, .out_format = Format::rgba32f});
+            Pipeline& pipeline = pipeline_with(
+                {.effects = parse_chain({"noise:amount=1:octaves=1:scale=16:kind=" + kind}),
+                 .mode = mode,
+                 .format = Format::rgba32f,
+                 .out_format = Format::rgba32f});
             const Image out = run(pipeline, black, {.seconds = 1});
             std::array<double, 3> low_high_step{1, 0, 0};
             for (int x = 1; x < 2048 * 24; ++x) {
                 const double v = at(out, x, 0)[0];
                 const double step = x % 2048 == 0 ? 0 : std::abs(v - at(out, x - 1, 0)[0]);
-                low_high_step = {std::min(low_high_step[0], v), std::max(low_high_step[1], v), std::max(low_high_step[2], step)};
+                low_high_step = {std::min(low_high_step[0], v), std::max(low_high_step[1], v),
+                                 std::max(low_high_step[2], step)};
             }
-            EXPECT_THAT(low_high_step[0], testing::AllOf(testing::Ge(0), testing::Lt(0.35))) << kind;
-            EXPECT_THAT(low_high_step[1], testing::AllOf(testing::Gt(0.65), testing::Le(1))) << kind;
+            EXPECT_THAT(low_high_step[0], testing::AllOf(testing::Ge(0), testing::Lt(0.35)))
+                << kind;
+            EXPECT_THAT(low_high_step[1], testing::AllOf(testing::Gt(0.65), testing::Le(1)))
+                << kind;
             EXPECT_LT(low_high_step[2], 0.06) << kind;
             EXPECT_GT(difference(out, run(pipeline, black, {.seconds = 2})), 0.05) << kind;
         }
@@ -176,15 +207,21 @@ TEST(Effects, NoiseFillsItsRangeIsContinuousAndMoves) {
 }
 
 TEST(Effects, ExposureVignetteAndGradeMatchDoubles) {
-    expect_reference("exposure:stops=1.5", 9, 1e-6, [](const Rgb& c, int, int, Size) { return each(c, [](double v) { return v * std::exp2(1.5); }); });
+    expect_reference("exposure:stops=1.5", 9, 1e-6, [](const Rgb& c, int, int, Size) {
+        return each(c, [](double v) { return v * std::exp2(1.5); });
+    });
     expect_reference("vignette", 9, 1e-5, [](const Rgb& c, int x, int y, Size size) {
         const Rgb p = position(x, y, size);
-        return each(c, [&](double v) { return v / std::pow(1 + 0.4 * (p[0] * p[0] + p[1] * p[1]), 2); });
+        return each(
+            c, [&](double v) { return v / std::pow(1 + 0.4 * (p[0] * p[0] + p[1] * p[1]), 2); });
     });
     expect_reference("grade", 9, 1e-6, [](const Rgb& c, int, int, Size) { return c; });
-    expect_reference("grade:contrast=1.5:lift=0.1:gain=2:gamma=2", 9, 1e-5, [](const Rgb& c, int, int, Size) {
-        return each(c, [](double v) { return std::sqrt(2 * (0.18 * std::pow(v / 0.18, 1.5) * 0.9 + 0.1)); });
-    });
+    expect_reference("grade:contrast=1.5:lift=0.1:gain=2:gamma=2", 9, 1e-5,
+                     [](const Rgb& c, int, int, Size) {
+                         return each(c, [](double v) {
+                             return std::sqrt(2 * (0.18 * std::pow(v / 0.18, 1.5) * 0.9 + 0.1));
+                         });
+                     });
 }
 
 TEST(Effects, BlurMatchesADirectConvolution) {
@@ -198,14 +235,19 @@ TEST(Effects, BlurMatchesADirectConvolution) {
                     const int dx = i % 15 - 7;
                     const int dy = i / 15 - 7;
                     const double weight = std::exp(-(dx * dx + dy * dy) / 18.0);
-                    const Colour c = at(in, std::clamp(x + dx, 0, size.width - 1), std::clamp(y + dy, 0, size.height - 1));
+                    const Colour c = at(in, std::clamp(x + dx, 0, size.width - 1),
+                                        std::clamp(y + dy, 0, size.height - 1));
                     for (int k = 0; k < 4; ++k) sum[k] += weight * c[k];
                     total += weight;
                 }
                 return Colour{sum[0] / total, sum[1] / total, sum[2] / total, sum[3] / total};
             });
-            for (const Schedule& schedule : {Schedule{}, Schedule{.tiles = true, .bake_radius = true}}) {
-                EXPECT_LE(difference(run(mode, {"blur:radius=7:sigma=3"}, in, Format::rgba32f, schedule), wanted), 1e-5);
+            for (const Schedule& schedule :
+                 {Schedule{}, Schedule{.tiles = true, .bake_radius = true}}) {
+                EXPECT_LE(
+                    difference(run(mode, {"blur:radius=7:sigma=3"}, in, Format::rgba32f, schedule),
+                               wanted),
+                    1e-5);
             }
         }
     }
@@ -213,17 +255,22 @@ TEST(Effects, BlurMatchesADirectConvolution) {
 
 TEST(Effects, FiltersKeepAConstant) {
     for (const Mode& mode : backend_modes()) {
-        for (const char* step : {"blur", "bloom", "sharpen", "fxaa", "chromatic_aberration", "edges:style=ink", "lut"}) {
-            EXPECT_LE(difference(run(mode, {step}, flat({67, 41}, 0.3)), flat({67, 41}, 0.3)), 1e-5) << step;
+        for (const char* step : {"blur", "bloom", "sharpen", "fxaa", "chromatic_aberration",
+                                 "edges:style=ink", "lut"}) {
+            EXPECT_LE(difference(run(mode, {step}, flat({67, 41}, 0.3)), flat({67, 41}, 0.3)), 1e-5)
+                << step;
         }
     }
 }
 
 TEST(Effects, EdgeFiltersActOnEdges) {
-    const Image stairs = make_image({32, 16}, Format::rgba8, [](int x, int y) { return y * 4 > x + 16 ? Colour{0.7, 0.7, 0.7, 1} : Colour{0.3, 0.3, 0.3, 1}; });
+    const Image stairs = make_image({32, 16}, Format::rgba8, [](int x, int y) {
+        return y * 4 > x + 16 ? Colour{0.7, 0.7, 0.7, 1} : Colour{0.3, 0.3, 0.3, 1};
+    });
     for (const Mode& mode : backend_modes()) {
         EXPECT_GT(at(run(mode, {"sharpen"}, stairs, Format::rgba8), 9, 7)[0], 0.75);
-        EXPECT_THAT(at(run(mode, {"fxaa"}, stairs, Format::rgba8), 11, 7)[0], testing::AllOf(testing::Gt(0.4), testing::Lt(0.65)));
+        EXPECT_THAT(at(run(mode, {"fxaa"}, stairs, Format::rgba8), 11, 7)[0],
+                    testing::AllOf(testing::Gt(0.4), testing::Lt(0.65)));
         const Image edges = run(mode, {"edges"}, stairs, Format::rgba8);
         EXPECT_NEAR(at(edges, 9, 7)[0], 0.8, 0.02);
         EXPECT_EQ(at(edges, 9, 12)[0], 0);
@@ -233,7 +280,9 @@ TEST(Effects, EdgeFiltersActOnEdges) {
 TEST(Effects, BloomKeepsEnergyWhereverTheLightIs) {
     for (const Mode& mode : backend_modes()) {
         for (const int x0 : {300, 301, 302, 303, 317, 0}) {
-            const Image in = make_image({641, 359}, Format::rgba16f, [&](int x, int y) { return Colour{0, x == x0 && y == 180 ? 30000.0 : 0, 0, 1}; });
+            const Image in = make_image({641, 359}, Format::rgba16f, [&](int x, int y) {
+                return Colour{0, x == x0 && y == 180 ? 30000.0 : 0, 0, 1};
+            });
             const Image out = run(mode, {"bloom:amount=0.5"}, in);
             EXPECT_NEAR(mean(out) / mean(in), 1, 0.02) << x0;
             EXPECT_GT(at(out, x0 + 60, 180)[1], 0.01) << x0;
@@ -244,11 +293,14 @@ TEST(Effects, BloomKeepsEnergyWhereverTheLightIs) {
 TEST(Effects, DitherKeepsTheMeanAndExactValues) {
     for (const Mode& mode : backend_modes()) {
         for (const double level : {20.25, 128.5, 200.9}) {
-            EXPECT_NEAR(255 * mean(run(mode, {"dither"}, flat({128, 128}, srgb_decode(level / 255)), Format::rgba8)), level, 0.01);
+            EXPECT_NEAR(255 * mean(run(mode, {"dither"}, flat({128, 128}, srgb_decode(level / 255)),
+                                       Format::rgba8)),
+                        level, 0.01);
         }
         const Image bytes = random_image({64, 64}, Format::rgba8, 3);
         EXPECT_EQ(run(mode, {"dither"}, bytes, Format::rgba8).pixels, bytes.pixels);
-        const Image grain = run(mode, {"grain:amount=0.1"}, flat({128, 128}, 0.4, Format::rgba8), Format::rgba8);
+        const Image grain =
+            run(mode, {"grain:amount=0.1"}, flat({128, 128}, 0.4, Format::rgba8), Format::rgba8);
         EXPECT_NEAR(mean(grain), 0.4, 0.002);
         EXPECT_GT(difference(grain, flat({128, 128}, 0.4, Format::rgba8)), 0.05);
     }
@@ -256,8 +308,13 @@ TEST(Effects, DitherKeepsTheMeanAndExactValues) {
 
 TEST(Effects, AutoExposureStartsAdaptedMovesSmoothlyAndHoldsThroughBlack) {
     for (const Mode& mode : backend_modes()) {
-        Pipeline& pipeline = pipeline_with({.effects = parse_chain({"auto_exposure"}), .mode = mode, .format = Format::rgba32f, .out_format = Format::rgba32f});
-        const auto frame = [&](double light) { return mean(run(pipeline, flat({70, 50}, light), {.step = 1 / 60.0})); };
+        Pipeline& pipeline = pipeline_with({.effects = parse_chain({"auto_exposure"}),
+                                            .mode = mode,
+                                            .format = Format::rgba32f,
+                                            .out_format = Format::rgba32f});
+        const auto frame = [&](double light) {
+            return mean(run(pipeline, flat({70, 50}, light), {.step = 1 / 60.0}));
+        };
         EXPECT_NEAR(frame(5), 0.18, 0.001);
         for (int i = 0; i < 30; ++i) EXPECT_EQ(frame(0), 0);
         EXPECT_NEAR(frame(5), 0.18, 0.001);
@@ -268,27 +325,37 @@ TEST(Effects, AutoExposureStartsAdaptedMovesSmoothlyAndHoldsThroughBlack) {
 }
 
 TEST(Effects, NanAndInfinityDoNotSpread) {
-    const std::string poison = define("#bind layer src\n#bind layer !&dst\n@KERNEL { @dst.set(@ix == 9 && @iy == 9 ? @src * 0.0f / (@Time * 0.0f) : @src); }");
+    const std::string poison = define(
+        "#bind layer src\n#bind layer !&dst\n@KERNEL { @dst.set(@ix == 9 && @iy == 9 ? @src * 0.0f "
+        "/ (@Time * 0.0f) : @src); }");
     Image in = flat({64, 48}, 0.5);
     store_pixel(in, 700, {NAN, -INFINITY, INFINITY, 1});
     for (const Mode& mode : backend_modes()) {
         EXPECT_EQ(at(run(mode, {}, in), 700, 0), (Colour{0, -65504, 65504, 1}));
-        EXPECT_EQ(at(run(mode, {}, convert(in, Format::rgba16f)), 700, 0), (Colour{0, -65504, 65504, 1}));
+        EXPECT_EQ(at(run(mode, {}, convert(in, Format::rgba16f)), 700, 0),
+                  (Colour{0, -65504, 65504, 1}));
         for (const bool tiles : {true, false}) {
-            const Image out = run(mode, {poison, "blur:radius=2", "auto_exposure", "bloom"}, flat({64, 48}, 0.5), Format::rgba32f, {.tiles = tiles, .bake_radius = true});
+            const Image out =
+                run(mode, {poison, "blur:radius=2", "auto_exposure", "bloom"}, flat({64, 48}, 0.5),
+                    Format::rgba32f, {.tiles = tiles, .bake_radius = true});
             EXPECT_THAT(at(out, 10, 9)[0], testing::AllOf(testing::Gt(0.1), testing::Lt(0.18)));
             EXPECT_NEAR(at(out, 40, 30)[0], 0.18, 0.002);
         }
         // A sun above the largest half comes out white.
-        EXPECT_GE(at(run(mode, {"tonemap"}, flat({2, 2}, 69120, Format::rgba16f), Format::rgba8), 0, 0)[2], 254 / 255.0 - 1e-6);
+        EXPECT_GE(at(run(mode, {"tonemap"}, flat({2, 2}, 69120, Format::rgba16f), Format::rgba8), 0,
+                     0)[2],
+                  254 / 255.0 - 1e-6);
     }
 }
 
 TEST(Effects, FogReadsDepthAndFalseColourKeepsMiddleGrey) {
     for (const Mode& mode : backend_modes()) {
         const auto depth = std::make_shared<const Image>(flat({3, 2}, 10));
-        Pipeline& pipeline = pipeline_with({.effects = parse_chain({"fog:density=0.1:colour=1"}), .layers = {{"depth", depth}}, .mode = mode,
-                                            .format = Format::rgba32f, .out_format = Format::rgba32f});
+        Pipeline& pipeline = pipeline_with({.effects = parse_chain({"fog:density=0.1:colour=1"}),
+                                            .layers = {{"depth", depth}},
+                                            .mode = mode,
+                                            .format = Format::rgba32f,
+                                            .out_format = Format::rgba32f});
         EXPECT_NEAR(mean(run(pipeline, flat({9, 9}, 0))), 1 - std::exp(-1), 1e-5);
         EXPECT_NEAR(mean(run(mode, {"false_color"}, flat({4, 4}, 0.18))), 0.18, 1e-4);
         EXPECT_GT(at(run(mode, {"false_color"}, flat({4, 4}, 0.18 / 50)), 0, 0)[2], 0.5);

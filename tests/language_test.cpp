@@ -1,7 +1,6 @@
 // The parser's messages, the meaning of bindings and blocks, and live reloading.
 #include <rapidcheck.h>
 
-
 #include "compute/kernel_cache.hpp"
 #include "core/text.hpp"
 #include "pipeline/engine.hpp"
@@ -18,8 +17,10 @@ std::string complaint(const std::string& text) {
 
 TEST(Language, UsualMistakesGetSpecificHelp) {
     const std::vector<std::pair<std::string, std::string>> cases{
-        {head + "@KERNEL { @dst.set(@src * @amuont); }", "e:4:27: error: '@amuont' is not bound; did you mean '@amount'?"},
-        {head + "@KERNEL { @dst = @src; }", "e:4:11: error: '@dst' cannot be assigned; write @dst.set(value)"},
+        {head + "@KERNEL { @dst.set(@src * @amuont); }",
+         "e:4:27: error: '@amuont' is not bound; did you mean '@amount'?"},
+        {head + "@KERNEL { @dst = @src; }",
+         "e:4:11: error: '@dst' cannot be assigned; write @dst.set(value)"},
         {head + "@KERNEL { @src.set(1); }", "'@src' is read-only; bind it as '&src'"},
         {head + "@KERNEL { @amount += 1; }", "'@amount' is read-only"},
         {head + "@KERNEL { @dst.set(@dst); }", "no error"},
@@ -35,7 +36,8 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
         {head + "#include \"nothing.h\"", "cannot find"},
         {head + "#define A A B\n#define B B A\n#if A\n", "#if"},
         {head, "no @KERNEL"},
-        {"#bind parm float gain\n", "e:1:12: error: the name comes before the type: write '#bind parm gain float'"},
+        {"#bind parm float gain\n",
+         "e:1:12: error: the name comes before the type: write '#bind parm gain float'"},
         {"#bind layer & dst\n", "'&' must touch the name"},
         {"#bind layer dst &\n", "'&' must touch the name, as in '&dst'"},
         {"#bind layr src\n", "did you mean 'layer'?"},
@@ -43,17 +45,23 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
         {"#bind parm x float3 val={1, 2}\n", "give 1 or 3"},
         {"#bind layer &src radius=r\n#bind parm r int\n", "with max="},
         {"#bind layer &src radius=9999\n", "from 0 to 256"}};
-    for (const auto& [text, wanted] : cases) EXPECT_THAT(complaint(text), HasSubstr(wanted)) << text;
+    for (const auto& [text, wanted] : cases)
+        EXPECT_THAT(complaint(text), HasSubstr(wanted)) << text;
 
     effect::Library library;
-    const auto resolving = [&](const std::string& step) { return error_of([&] { library.resolve(parse_chain({step}), effect::Library::Kind::effects); }); };
-    EXPECT_THAT(resolving("tonemap:curv=aces"), HasSubstr("no parameter 'curv'; did you mean 'curve'?"));
+    const auto resolving = [&](const std::string& step) {
+        return error_of(
+            [&] { library.resolve(parse_chain({step}), effect::Library::Kind::effects); });
+    };
+    EXPECT_THAT(resolving("tonemap:curv=aces"),
+                HasSubstr("no parameter 'curv'; did you mean 'curve'?"));
     EXPECT_THAT(resolving("tonmap"), HasSubstr("did you mean 'tonemap'?"));
     EXPECT_THAT(resolving("exposure:stops=1,5"), HasSubstr("decimals take a point"));
     EXPECT_THAT(resolving("blur:radius=65"), HasSubstr("outside 0 to 64"));
     EXPECT_THAT(resolving("ripple"), HasSubstr("--deform"));
     library.define("w", head + "#bind layer &spare\n@KERNEL { @spare.set(1); @dst.set(@src); }");
-    EXPECT_THAT(library.load("w")->warnings, testing::ElementsAre(HasSubstr("the write to '@spare' goes nowhere")));
+    EXPECT_THAT(library.load("w")->warnings,
+                testing::ElementsAre(HasSubstr("the write to '@spare' goes nowhere")));
 }
 
 TEST(Language, FilesParseAsAnyEditorSavesThem) {
@@ -70,24 +78,34 @@ TEST(Language, FilesParseAsAnyEditorSavesThem) {
         EXPECT_EQ(effect->description, "Hello.");
         EXPECT_EQ(effect->bindings.at(2).initial, effect::Numbers{1});
     }
-    EXPECT_THAT(error_of([&] { effect::Library().load(folder.write("self.cl", "#include \"self.cl\"\n")); }), HasSubstr("more than 16 deep"));
-    EXPECT_THAT(error_of([&] { effect::Library().load(folder.write("big.cl", std::string(2 << 20, ' '))); }), HasSubstr("too large"));
+    EXPECT_THAT(error_of([&] {
+                    effect::Library().load(folder.write("self.cl", "#include \"self.cl\"\n"));
+                }),
+                HasSubstr("more than 16 deep"));
+    EXPECT_THAT(error_of([&] {
+                    effect::Library().load(folder.write("big.cl", std::string(2 << 20, ' ')));
+                }),
+                HasSubstr("too large"));
 }
 
 TEST(Language, StepsAndValuesSurviveTheirSpelling) {
-    EXPECT_EQ(parse_chain({"a:b/c.cl:file=d:e.cube:tint=1,0.5,0", "none"}), (Chain{{"a:b/c.cl", {{"file", "d:e.cube"}, {"tint", "1,0.5,0"}}}}));
+    EXPECT_EQ(parse_chain({"a:b/c.cl:file=d:e.cube:tint=1,0.5,0", "none"}),
+              (Chain{{"a:b/c.cl", {{"file", "d:e.cube"}, {"tint", "1,0.5,0"}}}}));
     EXPECT_TRUE(rc::check([](std::array<float, 3> parts, const std::string& junk) {
         const effect::Binding binding{.type = {.components = 3}};
         const std::string step = "e:v=" + spell_value(binding, {parts.begin(), parts.end()});
         const effect::Numbers read = parse_value(binding, parse_chain({step})[0].values.at("v"));
-        RC_ASSERT(std::vector<float>(read.begin(), read.end()) == std::vector<float>(parts.begin(), parts.end()));
+        RC_ASSERT(std::vector<float>(read.begin(), read.end()) ==
+                  std::vector<float>(parts.begin(), parts.end()));
         // Anything else is a step or a baton::Error.
         error_of([&] { parse_value(binding, parse_chain({"e:v=" + junk})[0].values.at("v")); });
     }));
 }
 
 TEST(Language, PositionsSamplingAndOptionalLayers) {
-    const Image in = make_image({4, 2}, Format::rgba32f, [](int x, int y) { return Colour{x + 10.0 * y, 0, 0, 1}; });
+    const Image in = make_image({4, 2}, Format::rgba32f, [](int x, int y) {
+        return Colour{x + 10.0 * y, 0, 0, 1};
+    });
     const std::string probe = define(head + R"(#bind layer ?extra float val=7
         @KERNEL {
         #ifdef HAS_extra
@@ -106,23 +124,39 @@ TEST(Language, PositionsSamplingAndOptionalLayers) {
 }
 
 TEST(Language, WritebackIterationsStateAndRepeatedEffects) {
-    const Image in = make_image({5, 1}, Format::rgba32f, [](int x, int) { return Colour{x * 1.0, 0, 0, 1}; });
-    const std::string shift = define("#bind layer &src border=WRAP\n#bind layer !&moved\n"
-                                     "@KERNEL { @moved.set(@src.bufferIndex(@ixy + (int2)(1, 0)) + (float4)(0, @Iteration, 0, 0)); }\n"
-                                     "@WRITEBACK { @src.set(@moved); }");
-    const std::string sum = define(head + "#bind layer &total state val=100\n@KERNEL { @total.set(@total + @src); @dst.set(@total); }");
-    const std::string add = define(head + "float4 help(float4 c, float k) { return c + k; }\n@KERNEL { @dst.set(help(@src, @amount)); }");
-    const std::string scale = define(head + "float4 help(float4 c, float k) { return c * k; }\n@KERNEL { @dst.set(help(@src, @amount)); }");
+    const Image in = make_image({5, 1}, Format::rgba32f, [](int x, int) {
+        return Colour{x * 1.0, 0, 0, 1};
+    });
+    const std::string shift = define(
+        "#bind layer &src border=WRAP\n#bind layer !&moved\n"
+        "@KERNEL { @moved.set(@src.bufferIndex(@ixy + (int2)(1, 0)) + (float4)(0, @Iteration, 0, "
+        "0)); }\n"
+        "@WRITEBACK { @src.set(@moved); }");
+    const std::string sum = define(head +
+                                   "#bind layer &total state val=100\n@KERNEL { @total.set(@total "
+                                   "+ @src); @dst.set(@total); }");
+    const std::string add = define(head +
+                                   "float4 help(float4 c, float k) { return c + k; }\n@KERNEL { "
+                                   "@dst.set(help(@src, @amount)); }");
+    const std::string scale = define(head +
+                                     "float4 help(float4 c, float k) { return c * k; }\n@KERNEL { "
+                                     "@dst.set(help(@src, @amount)); }");
     for (const Mode& mode : backend_modes()) {
         EXPECT_EQ(at(run(mode, {shift + ":iterations=3"}, in), 4, 0), (Colour{2, 3, 0, 1}));
-        EXPECT_EQ(at(run(mode, {add + ":amount=1", scale + ":amount=3", add + ":amount=20"}, in), 2, 0)[0], 29);
-        Settings settings{.effects = {{sum}}, .mode = mode, .format = Format::rgba32f, .out_format = Format::rgba32f};
+        EXPECT_EQ(at(run(mode, {add + ":amount=1", scale + ":amount=3", add + ":amount=20"}, in), 2,
+                     0)[0],
+                  29);
+        Settings settings{.effects = {{sum}},
+                          .mode = mode,
+                          .format = Format::rgba32f,
+                          .out_format = Format::rgba32f};
         Pipeline& pipeline = pipeline_with(settings);
         double expected = 100;
         for (const Mode& next : working_modes()) {
             settings.mode = next;
             pipeline.configure(settings);
-            EXPECT_EQ(at(run(pipeline, in), 2, 0)[0], expected += 2) << "state must survive a switch to " << next.name();
+            EXPECT_EQ(at(run(pipeline, in), 2, 0)[0], expected += 2)
+                << "state must survive a switch to " << next.name();
         }
         pipeline.restart();
         EXPECT_EQ(at(run(pipeline, in), 2, 0)[0], 102);
@@ -131,7 +165,9 @@ TEST(Language, WritebackIterationsStateAndRepeatedEffects) {
 
 TEST(Language, SlidersNeverRecompileAndReloadKeepsTheLastGoodVersion) {
     const Folder folder;
-    const auto save = [&](const std::string& code) { return folder.write("live.cl", head + "@KERNEL { @dst.set(" + code + "); }"); };
+    const auto save = [&](const std::string& code) {
+        return folder.write("live.cl", head + "@KERNEL { @dst.set(" + code + "); }");
+    };
     const std::string file = save("@amount");
     const Image in = Image::zeroed({8, 8}, Format::rgba32f);
     Settings settings{.effects = {{file}, {"blur"}}, .format = in.format, .out_format = in.format};
@@ -161,8 +197,11 @@ TEST(Language, TheDiskCacheRebuildsDamageAndKeepsToItsSize) {
     const Folder folder;
     compute::Device& device = *pipeline_with({}).engine().device();
     const auto build = [&](Format format, std::uintmax_t limit) {
-        pipeline::compile_with(plan::plan_pixels({.target = pipeline::target_of(device.info()), .format = format}), device.language(),
-                               [&](const auto& source) { build_cached(device, source, {folder.path, limit}); });
+        pipeline::compile_with(
+            plan::plan_pixels({.target = pipeline::target_of(device.info()), .format = format}),
+            device.language(), [&](const auto& source) {
+                build_cached(device, source, {folder.path, limit});
+            });
     };
     build(Format::rgba8, 1 << 26);
     const std::string name = std::filesystem::directory_iterator(folder.path)->path().filename();
@@ -182,12 +221,15 @@ TEST(Language, TheManualsExamplesRun) {
     const std::string text = read_text(manual, 1 << 20);
     const Folder folder;
     int examples = 0;
-    for (auto from = text.find("```c\n"); from != std::string::npos; from = text.find("```c\n", from + 1), ++examples) {
+    for (auto from = text.find("```c\n"); from != std::string::npos;
+         from = text.find("```c\n", from + 1), ++examples) {
         const std::string code = text.substr(from + 5, text.find("```", from + 5) - from - 5);
         folder.write("example.cl", code);
         const Folder::Outcome outcome = folder.shell(
-            std::string("baton check example.cl && baton render --scene grid --grid 9x9 --size 32x20 -o out.png ") +
-            (code.find("#bind point") == std::string::npos ? "-e example.cl" : "-e none --deform example.cl"));
+            std::string("baton check example.cl && baton render --scene grid --grid 9x9 --size "
+                        "32x20 -o out.png ") +
+            (code.find("#bind point") == std::string::npos ? "-e example.cl"
+                                                           : "-e none --deform example.cl"));
         EXPECT_EQ(outcome.status, 0) << code << outcome.error;
         EXPECT_THAT(outcome.error, testing::Not(HasSubstr("warning")));
     }

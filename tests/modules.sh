@@ -33,7 +33,7 @@ refuse() {
 for module in */; do
   module=${module%/}
   allowed="baton $module ${below[$module]?is not a known module}"
-  refuse "$module may use only $allowed" < <(grep -rn '#include "' "$module" | grep -vE "#include \"(${allowed// /|})/")
+  refuse "$module may use only $allowed" < <(grep -rn '^#include "' "$module" | grep -vE "#include \"(${allowed// /|})/")
 done
 while read -r header home; do
   refuse "$header belongs in $home" < <(grep -rnE "#include <($header)" . | grep -vE "^\./($home)")

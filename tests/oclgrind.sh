@@ -11,8 +11,10 @@ cat >wild.cl <<'EFFECT'
 #bind layer !&dst
 @KERNEL { @dst.set(@src.bufferIndex(@ixy * 9999 - 70000) + @src.bufferSample((float2)(NAN, 1e30f))); }
 EFFECT
+# Oclgrind's LLVM breaks llvmpipe's, so nothing here may make GL run a shader.
+"$baton" render --size 67x35 -e none -o in.exr 2>/dev/null
 grind() {
-  oclgrind --data-races --log log "$baton" render --backend opencl --route copy --scene grid --grid 9x9 --size 67x35 -o out.png "$@" 2>said ||
+  timeout 300 oclgrind --data-races --log log "$baton" render --backend opencl --route copy "$@" 2>said ||
     { cat said; exit 1; }
   # Oclgrind exits with 0 even after a race.
   if [[ -s log ]] || ! grep -q Oclgrind said; then
@@ -20,6 +22,6 @@ grind() {
     exit 1
   fi
 }
-grind --tiles -e fog -e auto_exposure -e blur:radius=5 -e tonemap -e grayscale -e wild.cl -e fxaa -e dither \
-  --deform ripple --deform smooth --deform particles:points=9
-grind --no-tiles -e wild.cl -e bloom -e sharpen -e chromatic_aberration -e false_color
+grind in.exr -o out.png --layer depth=in.exr --tiles -e fog -e auto_exposure -e blur:radius=5 -e tonemap -e grayscale -e wild.cl -e fxaa -e dither
+grind --scene grid --grid 9x9 -o out.obj --deform ripple --deform smooth --deform particles:points=9
+grind in.exr -o out.png --no-tiles -e wild.cl -e bloom -e sharpen -e chromatic_aberration -e false_color

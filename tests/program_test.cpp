@@ -17,7 +17,9 @@ protected:
         EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.error;
         return outcome.out;
     }
-    [[nodiscard]] Image read(const std::string& name) const { return io::read_picture(folder.path / name).image; }
+    [[nodiscard]] Image read(const std::string& name) const {
+        return io::read_picture(folder.path / name).image;
+    }
 
     Folder folder;
     Image picture = random_image({37, 21}, Format::rgba8, 1);
@@ -34,24 +36,32 @@ TEST_F(Program, APictureComesBackExactlyWhateverItsName) {
 
 TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
     folder.write("kept.png", "earlier");
-    for (const auto& [command, status, cause] : std::vector<std::tuple<std::string, int, std::string>>{
+    for (const auto& [command, status, cause] :
+         std::vector<std::tuple<std::string, int, std::string>>{
              {"baton render missing.png -o kept.png", 1, "missing.png: cannot open"},
-             {": >empty.png; baton render empty.png -o kept.png", 1, "empty.png: the file is empty"},
-             {"head -c 900 in.png >cut.png; baton render cut.png -o kept.png", 1, "cut.png: the file is cut short"},
+             {": >empty.png; baton render empty.png -o kept.png", 1,
+              "empty.png: the file is empty"},
+             {"head -c 900 in.png >cut.png; baton render cut.png -o kept.png", 1,
+              "cut.png: the file is cut short"},
              {"baton render in.png -e tonemap:curve=soft -o kept.png", 1, "'soft' is not one of"},
              {"baton render in.png -e fog -o kept.png", 1, "needs the layer 'depth'"},
              {"baton render in.png -o nowhere/out.png", 1, "nowhere/out.png: cannot write"},
              {"ln -s /dev/full full.png; baton render in.png -o full.png", 1, "No space left"},
-             {"head -c 99 /dev/zero | baton render - --size 4x4 -o -", 1, "frame 1 has 35 of 64 bytes"},
-             {"(baton render - --size 64x64 -o - </dev/zero; echo $? >status) | true; exit $(cat status)", 1, "the pipe was closed"},
+             {"head -c 99 /dev/zero | baton render - --size 4x4 -o -", 1,
+              "frame 1 has 35 of 64 bytes"},
+             {"(baton render - --size 64x64 -o - </dev/zero; echo $? >status) | true; exit $(cat "
+              "status)",
+              1, "the pipe was closed"},
              {"baton render in.png -o out.gif", 2, "baton writes"},
              {"baton render --frames 3 -o kept.png", 2, "needs a pattern"},
              {"baton render --size 99999x1 -o kept.png", 2, "too large"},
              {"baton render in.png --route textur -o kept.png", 2, "did you mean 'texture'"},
              {"baton rendr", 2, "did you mean 'render'"},
              {"baton render in.png --device nothing -o kept.png", 3, "no device 'nothing'"},
-             {"OCL_ICD_VENDORS=/nonexistent baton render in.png --backend opencl -o kept.png", 3, "no OpenCL platform"},
-             {"__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent baton render --context egl -o kept.png", 3, "no OpenGL 4.5"},
+             {"OCL_ICD_VENDORS=/nonexistent baton render in.png --backend opencl -o kept.png", 3,
+              "no OpenCL platform"},
+             {"__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent baton render --context egl -o kept.png",
+              3, "no OpenGL 4.5"},
              {"DISPLAY= baton", 3, "no display"}}) {
         const Folder::Outcome outcome = folder.shell(command);
         EXPECT_EQ(outcome.status, status) << command;
@@ -62,41 +72,62 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
 }
 
 TEST_F(Program, ABadFileDoesNotStopTheRestAndAnInterruptLeavesWholeFiles) {
-    EXPECT_EQ(folder.shell("cp in.png last.png; echo junk >bad.png; baton render in.png bad.png last.png -o out/").status, 1);
+    EXPECT_EQ(folder
+                  .shell("cp in.png last.png; echo junk >bad.png; baton render in.png bad.png "
+                         "last.png -o out/")
+                  .status,
+              1);
     EXPECT_EQ(succeed("ls -A out"), "in.png\nlast.png\n");
-    EXPECT_EQ(folder.shell("mkdir f; baton render in.png --frames 999999 -o f/%d.png & "
-                           "until [ -e f/5.png ] || ! kill -0 $!; do sleep 0.05; done; kill -INT $!; wait $!").status, 130);
-    for (const auto& entry : std::filesystem::directory_iterator(folder.path / "f")) ASSERT_EQ(read(entry.path()).pixels, picture.pixels);
+    EXPECT_EQ(
+        folder
+            .shell(
+                "mkdir f; baton render in.png --frames 999999 -o f/%d.png & "
+                "until [ -e f/5.png ] || ! kill -0 $!; do sleep 0.05; done; kill -INT $!; wait $!")
+            .status,
+        130);
+    for (const auto& entry : std::filesystem::directory_iterator(folder.path / "f"))
+        ASSERT_EQ(read(entry.path()).pixels, picture.pixels);
 }
 
 TEST_F(Program, ARangeAndAnyDepthGiveTheWholeRunsFrames) {
     const std::string render = "baton render --size 96x54 -e auto_exposure -e tonemap ";
-    succeed(render + "--frames 6 -o a%02d.png && " + render + "--frames 4..5 --in-flight 3 -o b%02d.png");
+    succeed(render + "--frames 6 -o a%02d.png && " + render +
+            "--frames 4..5 --in-flight 3 -o b%02d.png");
     EXPECT_EQ(succeed("ls b*"), "b04.png\nb05.png\n");
     EXPECT_TRUE(folder.read("a05.png") == folder.read("b05.png"));
     EXPECT_TRUE(folder.read("a04.png") != folder.read("a05.png"));
 }
 
 TEST_F(Program, RawVideoIsTopRowFirstInEveryPixelFormat) {
-    folder.write("row.cl", "#bind layer &src\n@KERNEL { @src.set(@src * (float4)(@iy, 1, 1, 1)); }");
+    folder.write("row.cl",
+                 "#bind layer &src\n@KERNEL { @src.set(@src * (float4)(@iy, 1, 1, 1)); }");
     const std::string wanted("\xff\xff\0\xff\0\xff\0\xff", 8);
     const std::string one("\0\0\x80\x3f", 4);
-    for (const auto& [format, frame] : std::map<std::string, std::string>{{"rgba", {"\xff\xff\0\xff\xff\xff\0\xff", 8}},
-                                                                          {"rgb24", {"\xff\xff\0\xff\xff\0", 6}},
-                                                                          {"rgba64le", {"\xff\xff\xff\xff\0\0\xff\xff\xff\xff\xff\xff\0\0\xff\xff", 16}},
-                                                                          {"gbrpf32le", fmt::format("{0}{0}{1}{0}{0}", one, std::string(8, '\0'))}}) {
+    for (const auto& [format, frame] : std::map<std::string, std::string>{
+             {"rgba", {"\xff\xff\0\xff\xff\xff\0\xff", 8}},
+             {"rgb24", {"\xff\xff\0\xff\xff\0", 6}},
+             {"rgba64le", {"\xff\xff\xff\xff\0\0\xff\xff\xff\xff\xff\xff\0\0\xff\xff", 16}},
+             {"gbrpf32le", fmt::format("{0}{0}{1}{0}{0}", one, std::string(8, '\0'))}}) {
         folder.write("raw", frame + frame);
-        EXPECT_EQ(succeed("__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent baton render - --size 1x2 -e row.cl -o - <raw --pix-fmt " + format), wanted + wanted) << format;
+        EXPECT_EQ(succeed("__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent baton render - --size 1x2 "
+                          "-e row.cl -o - <raw --pix-fmt " +
+                          format),
+                  wanted + wanted)
+            << format;
     }
 }
 
 TEST_F(Program, WritesMeshesPlansEveryLookAndFindsTheUsersEffects) {
     succeed("baton render --scene grid --grid 3x3 --deform ripple -o mesh.obj");
-    EXPECT_THAT(folder.read("mesh.obj"), testing::AllOf(testing::StartsWith("v -5 -0.000993"), HasSubstr("\nv 0 0.09129452"), HasSubstr("\nf 1//1 4//4 5//5 2//2\n")));
+    EXPECT_THAT(folder.read("mesh.obj"),
+                testing::AllOf(testing::StartsWith("v -5 -0.000993"), HasSubstr("\nv 0 0.09129452"),
+                               HasSubstr("\nf 1//1 4//4 5//5 2//2\n")));
     for (const std::string& look : embedded_names("media")) {
         EXPECT_THAT(succeed("baton plan --preset " + look), HasSubstr("tonemap"));
     }
-    succeed("baton new mine && baton check mine.cl && mkdir -p baton/effects && mv mine.cl baton/effects/ && XDG_CONFIG_HOME=$PWD baton render in.png -e mine -o out.png");
+    succeed(
+        "baton new mine && baton check mine.cl && mkdir -p baton/effects && mv mine.cl "
+        "baton/effects/ && XDG_CONFIG_HOME=$PWD baton render in.png -e mine -o out.png");
     EXPECT_NE(read("out.png").pixels, picture.pixels);
 }
 
@@ -111,7 +142,9 @@ TEST_F(Program, JsonReportsHaveTheirFields) {
         EXPECT_EQ(mode.at("available"), mode.at("reason").get<std::string>().empty()) << mode;
         EXPECT_EQ(mode.at("available"), mode.at("context").is_string()) << mode;
     }
-    const auto bench = nlohmann::json::parse(succeed("baton bench --json --size 64x64 --route copy --only modes --only expressions --svg chart.svg"));
+    const auto bench =
+        nlohmann::json::parse(succeed("baton bench --json --size 64x64 --route copy --only modes "
+                                      "--only expressions --svg chart.svg"));
     EXPECT_THAT(bench["recommendations"][0].get<std::string>(), HasSubstr("--route copy"));
     EXPECT_THAT(folder.read("chart.svg"), HasSubstr("opencl/copy/fence"));
 }

@@ -8,7 +8,8 @@
 namespace baton::test {
 namespace {
 
-plan::Plan plan_of(const std::vector<std::string>& chain, plan::PixelRequest request = {}, const std::string& custom = "") {
+plan::Plan plan_of(const std::vector<std::string>& chain, plan::PixelRequest request = {},
+                   const std::string& custom = "") {
     effect::Library library;
     if (!custom.empty()) library.define("custom", custom);
     const auto steps = library.resolve(parse_chain(chain), effect::Library::Kind::effects);
@@ -23,13 +24,16 @@ std::string stencil(int x, int y, std::string_view border) {
         @KERNEL {{
             @dst.set(0.4f * @src + 0.3f * @src.bufferIndex(@ixy + (int2)({0}, -{1})) + 0.2f * @src.bufferIndex(@ixy - (int2)({0}, -{1})) +
                      0.1f * @src.bufferIndex(@ixy + (int2)(-9999, 9999 * (@ix & 1))));
-        }})", x, y, border);
+        }})",
+                       x, y, border);
 }
 
 TEST(Planner, TiledGrayscaleHasItsTileAndBarrier) {
-    for (const auto& [language, tile, barrier] : {std::tuple{"opencl", "__local float4 tiles[", "barrier(CLK_LOCAL_MEM_FENCE)"},
-                                                  {"cuda", "__shared__ float4 tiles[", "__syncthreads()"}}) {
-        EXPECT_THAT(spell(plan_of({"grayscale"}), language).text, testing::AllOf(HasSubstr(tile), HasSubstr(barrier)));
+    for (const auto& [language, tile, barrier] :
+         {std::tuple{"opencl", "__local float4 tiles[", "barrier(CLK_LOCAL_MEM_FENCE)"},
+          {"cuda", "__shared__ float4 tiles[", "__syncthreads()"}}) {
+        EXPECT_THAT(spell(plan_of({"grayscale"}), language).text,
+                    testing::AllOf(HasSubstr(tile), HasSubstr(barrier)));
         EXPECT_THAT(spell(plan_of({"grayscale"}, {.schedule = {.tiles = false}}), language).text,
                     testing::Not(testing::AnyOf(HasSubstr(tile), HasSubstr(barrier))));
     }
@@ -42,16 +46,24 @@ TEST(Planner, FusesAsFarAsPays) {
     EXPECT_EQ(fused.kernels[0].stages, four);
     EXPECT_GT(fused.kernels[0].shared_bytes, 0U);
     EXPECT_EQ(plan_of(four, {.schedule = {.fuse = false}}).kernels.size(), 4U);
-    EXPECT_EQ(plan_of({"exposure", "blur", "tonemap"}, {.schedule = {.bake_radius = true}}).kernels.size(), 1U);
+    EXPECT_EQ(plan_of({"exposure", "blur", "tonemap"}, {.schedule = {.bake_radius = true}})
+                  .kernels.size(),
+              1U);
     EXPECT_EQ(plan_of({"exposure", "chromatic_aberration", "tonemap"}).kernels.size(), 2U);
     EXPECT_EQ(plan_of({"sharpen", "edges"}).kernels.size(), 2U);
     EXPECT_EQ(plan_of({"custom"}, {}, stencil(200, 200, "CLAMP")).kernels.at(0).shared_bytes, 0U);
-    EXPECT_THAT(plan_of({"bloom", "custom"}, {}, "#bind layer !&dst\n@KERNEL { @dst.set(1); }").kernels.at(0).stages, testing::ElementsAre("custom"));
+    EXPECT_THAT(plan_of({"bloom", "custom"}, {}, "#bind layer !&dst\n@KERNEL { @dst.set(1); }")
+                    .kernels.at(0)
+                    .stages,
+                testing::ElementsAre("custom"));
 }
 
 TEST(Planner, ReusesTemporariesAndSharesDepthOnlyWhenBound) {
-    const plan::Plan plan = plan_of(std::vector<std::string>(8, "exposure"), {.schedule = {.fuse = false}, .has_depth = true});
-    EXPECT_EQ(std::ranges::count(plan.resources, plan::Resource::Role::temporary, &plan::Resource::role), 2);
+    const plan::Plan plan = plan_of(std::vector<std::string>(8, "exposure"),
+                                    {.schedule = {.fuse = false}, .has_depth = true});
+    EXPECT_EQ(
+        std::ranges::count(plan.resources, plan::Resource::Role::temporary, &plan::Resource::role),
+        2);
     EXPECT_FALSE(plan.uses(plan::Resource::Role::depth));
     EXPECT_TRUE(plan_of({"fog"}, {.has_depth = true}).uses(plan::Resource::Role::depth));
     EXPECT_THAT(error_of([] { plan_of({"fog"}); }), HasSubstr("needs the layer 'depth'"));
@@ -60,41 +72,57 @@ TEST(Planner, ReusesTemporariesAndSharesDepthOnlyWhenBound) {
 const std::array<std::string_view, 4> borders{"CLAMP", "WRAP", "MIRROR", "CONSTANT"};
 
 TEST(Schedule, BordersAreAsDefined) {
-    const Image in = make_image({3, 1}, Format::rgba32f, [](int x, int) { return Colour{x + 1.0, 0, 0, 0}; });
+    const Image in = make_image({3, 1}, Format::rgba32f, [](int x, int) {
+        return Colour{x + 1.0, 0, 0, 0};
+    });
     const std::array<Colour, 4> wanted{{{1, 1, 3, 3}, {3, 2, 1, 2}, {1, 2, 3, 2}, {0, 0, 0, 0}}};
     for (const Mode& mode : backend_modes()) {
         for (std::size_t b = 0; b < borders.size(); ++b) {
-            const std::string name = define(fmt::format(
-                "#bind layer src radius=4 border={}\n#bind layer !&dst\n#define AT(i) @src.bufferIndex((int2)(i, 0)).x\n"
-                "@KERNEL {{ @dst.set((float4)(AT(-1), AT(-2), AT(3), AT(4))); }}", borders[b]));
-            for (const bool tiles : {true, false}) EXPECT_EQ(at(run(mode, {name}, in, in.format, {.tiles = tiles}), 1, 0), wanted[b]) << borders[b];
+            const std::string name = define(
+                fmt::format("#bind layer src radius=4 border={}\n#bind layer !&dst\n#define AT(i) "
+                            "@src.bufferIndex((int2)(i, 0)).x\n"
+                            "@KERNEL {{ @dst.set((float4)(AT(-1), AT(-2), AT(3), AT(4))); }}",
+                            borders[b]));
+            for (const bool tiles : {true, false})
+                EXPECT_EQ(at(run(mode, {name}, in, in.format, {.tiles = tiles}), 1, 0), wanted[b])
+                    << borders[b];
         }
     }
 }
 
 TEST(Schedule, RandomChainsGiveTheSamePictureFusedTiledOrNot) {
-    const std::vector<std::string> built_in{"exposure:stops=-0.5", "tonemap:curve=reinhard", "grayscale", "vignette", "blur:radius=3",
-                                            "grayscale:weights=rec709", "chromatic_aberration"};
+    const std::vector<std::string> built_in{
+        "exposure:stops=-0.5", "tonemap:curve=reinhard",   "grayscale",           "vignette",
+        "blur:radius=3",       "grayscale:weights=rec709", "chromatic_aberration"};
     for (unsigned seed = 0; seed < 12; ++seed) {
         std::mt19937 random(seed);
         const auto below = [&](int n) { return static_cast<int>(random() % n); };
         // A row filter and a column filter side by side, so that nested tiles meet every border.
-        std::vector<std::string> chain{define(stencil(1 + below(5), 0, borders[seed % 4])), define(stencil(0, 1 + below(5), borders[(seed + seed / 4) % 4]))};
+        std::vector<std::string> chain{
+            define(stencil(1 + below(5), 0, borders[seed % 4])),
+            define(stencil(0, 1 + below(5), borders[(seed + seed / 4) % 4]))};
         if (below(2) == 0) std::swap(chain[0], chain[1]);
         for (int extra = 1 + below(3); extra > 0; --extra) {
-            const std::string step = below(3) == 0 ? define(stencil(below(4), below(4), borders[below(4)])) : built_in[below(7)];
+            const std::string step = below(3) == 0
+                                         ? define(stencil(below(4), below(4), borders[below(4)]))
+                                         : built_in[below(7)];
             chain.insert(chain.begin() + below(static_cast<int>(chain.size()) + 1), step);
         }
         const Format format = std::array{Format::rgba8, Format::rgba16f, Format::rgba32f}[seed % 3];
-        const std::vector<Size> sizes{{1, 1}, {1 + below(9), 1 + below(9)}, {60 + below(90), 30 + below(60)}};
+        const std::vector<Size> sizes{
+            {1, 1}, {1 + below(9), 1 + below(9)}, {60 + below(90), 30 + below(60)}};
         for (const Mode& mode : backend_modes()) {
             for (const Size size : sizes) {
                 const Image in = random_image(size, format, seed);
-                const Image plain = run(mode, chain, in, Format::rgba32f, {.fuse = false, .tiles = false});
+                const Image plain =
+                    run(mode, chain, in, Format::rgba32f, {.fuse = false, .tiles = false});
                 for (const bool tiles : {true, false}) {
-                    EXPECT_LE(difference(run(mode, chain, in, Format::rgba32f, {.tiles = tiles, .bake_radius = true}), plain),
+                    EXPECT_LE(difference(run(mode, chain, in, Format::rgba32f,
+                                             {.tiles = tiles, .bake_radius = true}),
+                                         plain),
                               format == Format::rgba32f ? 2e-5 : 4e-3)
-                        << "seed " << seed << ", tiles " << tiles << ", " << size.width << "x" << size.height << " on " << mode.name();
+                        << "seed " << seed << ", tiles " << tiles << ", " << size.width << "x"
+                        << size.height << " on " << mode.name();
                 }
             }
         }

@@ -8,7 +8,8 @@ namespace {
 class Sharing : public testing::Test {
 protected:
     void SetUp() override {
-        if (std::getenv("OPENCL_LAYERS") == nullptr) GTEST_SKIP() << "needs the sharing layer in OPENCL_LAYERS";
+        if (std::getenv("OPENCL_LAYERS") == nullptr)
+            GTEST_SKIP() << "needs the sharing layer in OPENCL_LAYERS";
         working_modes();
     }
     void TearDown() override {
@@ -24,13 +25,17 @@ TEST_F(Sharing, TheLayerRefusesBreachesOfTheProtocol) {
     settings.mode.route = "texture";
     pipeline::Engine& engine = pipeline_with(settings).engine();
     const pipeline::Choice choice = engine.modes.open({"opencl", "texture", "finish"}, "");
-    const interop::Share share{.to_device = true, .to_gl = true, .format = Format::rgba8, .size = {8, 8}};
+    const interop::Share share{
+        .to_device = true, .to_gl = true, .format = Format::rgba8, .size = {8, 8}};
     const auto route = choice.route->create({*choice.device, choice.sync, {share, share}, 1});
     const auto memories = route->acquire(0);
     EXPECT_THAT(error_of([&] { route->acquire(0); }), HasSubstr("CL_INVALID_OPERATION"));
     route->release(0);
     EXPECT_THAT(error_of([&] { route->release(0); }), HasSubstr("CL_INVALID_OPERATION"));
-    EXPECT_THAT(error_of([&] { engine.run({.frame = memories[0], .result = memories[1]}, {8, 8}, {}); }), HasSubstr("CL_INVALID_OPERATION"));
+    EXPECT_THAT(error_of([&] {
+                    engine.run({.frame = memories[0], .result = memories[1]}, {8, 8}, {});
+                }),
+                HasSubstr("CL_INVALID_OPERATION"));
 }
 
 TEST_F(Sharing, AFailedSwitchOrResizeLeavesTheOldModeRunning) {
@@ -38,7 +43,8 @@ TEST_F(Sharing, AFailedSwitchOrResizeLeavesTheOldModeRunning) {
     run(pipeline, picture);
     setenv("BATON_LAYER_FAIL", "clCreateFromGLTexture", 1);
     settings.mode.route = "texture";
-    EXPECT_THAT(error_of([&] { pipeline.configure(settings); }), HasSubstr("clCreateFromGLTexture"));
+    EXPECT_THAT(error_of([&] { pipeline.configure(settings); }),
+                HasSubstr("clCreateFromGLTexture"));
     setenv("BATON_LAYER_FAIL", "clCreateBuffer", 1);
     EXPECT_THAT(error_of([&] { pipeline.begin({99, 99}); }), HasSubstr("out of memory"));
     EXPECT_EQ(pipeline.status().mode.route, "copy");
@@ -51,7 +57,8 @@ TEST_F(Sharing, AutoTakesZeroCopyOrSaysWhyNot) {
     const Status status = Pipeline().status();
     EXPECT_FALSE(status.zero_copy);
     EXPECT_THAT(status.fallback, HasSubstr("clEnqueueAcquireGLObjects"));
-    EXPECT_THAT(error_of([] { const Pipeline named({.mode = {.route = "texture"}}); }), HasSubstr("unavailable"));
+    EXPECT_THAT(error_of([] { const Pipeline named({.mode = {.route = "texture"}}); }),
+                HasSubstr("unavailable"));
 }
 
 TEST_F(Sharing, EachKindOfSvmWorksAndIsNamed) {
@@ -65,10 +72,15 @@ TEST_F(Sharing, EachKindOfSvmWorksAndIsNamed) {
 }
 
 TEST_F(Sharing, DoctorOutlivesADriverThatCrashesOrHangs) {
-    for (const auto& [fault, verdict] : {std::pair{"crash", "the driver crashed"}, {"hang", "the driver hung"}}) {
-        const Folder::Outcome outcome = Folder().shell(fmt::format("BATON_LAYER_FAIL=clCreateFromGLBuffer:{} baton doctor --context egl --timeout 5", fault));
+    for (const auto& [fault, verdict] :
+         {std::pair{"crash", "the driver crashed"}, {"hang", "the driver hung"}}) {
+        const Folder::Outcome outcome = Folder().shell(fmt::format(
+            "BATON_LAYER_FAIL=clCreateFromGLBuffer:{} baton doctor --context egl --timeout 5",
+            fault));
         EXPECT_EQ(outcome.status, 0);
-        EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr(verdict), testing::ContainsRegex("opencl +svm +finish +works")));
+        EXPECT_THAT(outcome.out,
+                    testing::AllOf(HasSubstr(verdict),
+                                   testing::ContainsRegex("opencl +svm +finish +works")));
     }
 }
 

@@ -32,14 +32,16 @@ Pipeline& shared_pipeline() {
 std::vector<Mode> working_modes() {
     pipeline::Modes& modes = shared_pipeline().engine().modes;
     std::vector<Mode> working = modes.all();
-    std::erase_if(working, [&](const Mode& mode) { return !modes.obstacle(mode, "", true).empty(); });
+    std::erase_if(working,
+                  [&](const Mode& mode) { return !modes.obstacle(mode, "", true).empty(); });
     return working;
 }
 
 std::vector<Mode> backend_modes() {
     std::map<std::string, Mode> best;
     for (const Mode& mode : working_modes()) {
-        if (!best.contains(mode.backend) || (mode.route == "texture" && mode.sync == "implicit")) best[mode.backend] = mode;
+        if (!best.contains(mode.backend) || (mode.route == "texture" && mode.sync == "implicit"))
+            best[mode.backend] = mode;
     }
     std::vector<Mode> modes;
     modes.reserve(best.size());
@@ -56,17 +58,22 @@ Pipeline& pipeline_with(const Settings& settings) {
     return pipeline;
 }
 
-bool on_gpu() { return !shared_pipeline().status().cpu; }
+bool on_gpu() {
+    return !shared_pipeline().status().cpu;
+}
 
 bool has_nvrtc() {
-    return error_of([] { backends::make_cuda()->check({.text = "", .kernels = {}}); }) == "no error";
+    return error_of([] { backends::make_cuda()->check({.text = "", .kernels = {}}); }) ==
+           "no error";
 }
 
 Image make_image(Size size, Format format, const std::function<Colour(int, int)>& colour) {
     Image image = Image::zeroed(size, format);
     for (std::size_t i = 0; i < size.area(); ++i) {
         Pixel pixel{};
-        std::ranges::copy(colour(static_cast<int>(i % size.width), static_cast<int>(i / size.width)), pixel.begin());
+        std::ranges::copy(
+            colour(static_cast<int>(i % size.width), static_cast<int>(i / size.width)),
+            pixel.begin());
         store_pixel(image, i, pixel);
     }
     return image;
@@ -92,7 +99,8 @@ double difference(const Image& a, const Image& b) {
         const Pixel p = stored_pixel(a, i);
         const Pixel q = stored_pixel(b, i);
         for (std::size_t c = 0; c < 4; ++c) {
-            const double gap = std::abs(p[c] - q[c]) / std::max({1.0F, std::abs(p[c]), std::abs(q[c])});
+            const double gap =
+                std::abs(p[c] - q[c]) / std::max({1.0F, std::abs(p[c]), std::abs(q[c])});
             most = std::isnan(gap) ? INFINITY : std::max(most, gap);
         }
     }
@@ -100,14 +108,21 @@ double difference(const Image& a, const Image& b) {
 }
 
 Image run(Pipeline& pipeline, const Image& input, FrameTime time) {
-    gl::write_texture(pipeline.begin(input.size, time).colour, {input.format, input.size}, input.pixels.data());
+    gl::write_texture(pipeline.begin(input.size, time).colour, {input.format, input.size},
+                      input.pixels.data());
     Result result = pipeline.end();
     while (const std::optional<Result> later = pipeline.drain()) result = *later;
     return gl::read_image(result.texture, result.format, result.size);
 }
 
-Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& input, Format out, const Schedule& schedule) {
-    return run(pipeline_with({.effects = parse_chain(chain), .mode = mode, .format = input.format, .out_format = out, .schedule = schedule}), input);
+Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& input, Format out,
+          const Schedule& schedule) {
+    return run(pipeline_with({.effects = parse_chain(chain),
+                              .mode = mode,
+                              .format = input.format,
+                              .out_format = out,
+                              .schedule = schedule}),
+               input);
 }
 
 std::string define(const std::string& text) {
@@ -142,21 +157,28 @@ std::string Folder::write(const std::string& name, std::string_view bytes) const
     return path / name;
 }
 
-std::string Folder::read(const std::string& name) const { return read_head(path / name, std::size_t{1} << 30U); }
+std::string Folder::read(const std::string& name) const {
+    return read_head(path / name, std::size_t{1} << 30U);
+}
 
 Folder::Outcome Folder::shell(const std::string& command) const {
-    const int status = std::system(fmt::format("cd '{}' && PATH='{}':$PATH && ( {} ) >.out 2>.error </dev/null", path.string(),
-                                               program_folder().string(), command).c_str());
+    const int status =
+        std::system(fmt::format("cd '{}' && PATH='{}':$PATH && ( {} ) >.out 2>.error </dev/null",
+                                path.string(), program_folder().string(), command)
+                        .c_str());
     return {WEXITSTATUS(status), read(".out"), read(".error")};
 }
 
 Path public_data() {
     const char* named = std::getenv("BATON_TEST_DATA");
-    const Path folder = named != nullptr ? Path(named) : Path(BATON_SOURCE_FOLDER) / "../shared/data";
+    const Path folder =
+        named != nullptr ? Path(named) : Path(BATON_SOURCE_FOLDER) / "../shared/data";
     return std::filesystem::exists(folder) ? folder : Path();
 }
 
-Path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+Path program_folder() {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
 
 }  // namespace baton::test
 

@@ -33,8 +33,8 @@ double difference(const Image& a, const Image& b);
 
 /// One frame through GL. The frame and result formats come from `input` and `out`.
 Image run(Pipeline& pipeline, const Image& input, FrameTime time = {});
-Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& input, Format out = Format::rgba32f,
-          const Schedule& schedule = {});
+Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& input,
+          Format out = Format::rgba32f, const Schedule& schedule = {});
 /// Names an effect that has this text, in the shared pipeline.
 std::string define(const std::string& text);
 
@@ -49,7 +49,8 @@ struct Folder {
     ~Folder();
 
     /// Returns the file's path.
-    std::string write(const std::string& name, std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
+    std::string write(const std::string& name,
+                      std::string_view bytes) const;  // NOLINT(modernize-use-nodiscard)
     [[nodiscard]] std::string read(const std::string& name) const;
 
     struct Outcome {

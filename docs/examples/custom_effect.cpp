@@ -7,7 +7,8 @@
 
 int main(int count, char** arguments) try {
     const std::string file = count > 1 ? arguments[1] : "scanlines.cl";
-    baton::Pipeline pipeline({.effects = {{file}}, .format = baton::Format::rgba8, .use_gl = false});
+    baton::Pipeline pipeline(
+        {.effects = {{file}}, .format = baton::Format::rgba8, .use_gl = false});
     pipeline.set(file, "depth", 0.75);
 
     const baton::Size size{1, 2};

@@ -17,7 +17,8 @@ void draw_scene(baton::Size size, double seconds) {
     glClearColor(0.02F, 0.03F, 0.06F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     glEnable(GL_SCISSOR_TEST);
-    glScissor(size.width / 2 + static_cast<int>(100 * std::cos(seconds)), size.height / 2 + static_cast<int>(100 * std::sin(seconds)), 40, 40);
+    glScissor(size.width / 2 + static_cast<int>(100 * std::cos(seconds)),
+              size.height / 2 + static_cast<int>(100 * std::sin(seconds)), 40, 40);
     glClearColor(60, 20, 4, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     glDisable(GL_SCISSOR_TEST);
@@ -25,8 +26,11 @@ void draw_scene(baton::Size size, double seconds) {
 
 /// Returns true if the last frame showed the square's glow on the background.
 bool run(GLFWwindow* window, int frames, const char* backend) {
-    baton::Pipeline pipeline({.effects = baton::parse_chain({"bloom:amount=0.2", "tonemap", "dither"}), .mode = {backend}});  // baton
-    std::printf("%s, %s\n", pipeline.status().mode.name().c_str(), pipeline.status().zero_copy ? "zero-copy" : "copying");
+    baton::Pipeline pipeline(
+        {.effects = baton::parse_chain({"bloom:amount=0.2", "tonemap", "dither"}),
+         .mode = {backend}});  // baton
+    std::printf("%s, %s\n", pipeline.status().mode.name().c_str(),
+                pipeline.status().zero_copy ? "zero-copy" : "copying");
     GLuint shown = 0;
     glCreateFramebuffers(1, &shown);
     std::array<unsigned char, 4> centre{};
@@ -38,13 +42,15 @@ bool run(GLFWwindow* window, int frames, const char* backend) {
 
         glBindFramebuffer(GL_FRAMEBUFFER, pipeline.begin(size).framebuffer);  // baton
         draw_scene(size, glfwGetTime());
-        const baton::Result result = pipeline.end();  // baton
+        const baton::Result result = pipeline.end();                                // baton
         glNamedFramebufferTexture(shown, GL_COLOR_ATTACHMENT0, result.texture, 0);  // baton
-        glBlitNamedFramebuffer(shown, 0, 0, 0, size.width, size.height, 0, 0, size.width, size.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);  // baton
+        glBlitNamedFramebuffer(shown, 0, 0, 0, size.width, size.height, 0, 0, size.width,
+                               size.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);  // baton
 
         glfwSwapBuffers(window);
         if (frame != frames) continue;
-        glGetTextureSubImage(result.texture, 0, size.width / 2, size.height / 2, 0, 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, 4, centre.data());
+        glGetTextureSubImage(result.texture, 0, size.width / 2, size.height / 2, 0, 1, 1, 1,
+                             GL_RGBA, GL_UNSIGNED_BYTE, 4, centre.data());
         break;
     }
     return frames == 0 || centre[0] > 60;
@@ -61,7 +67,8 @@ int main(int count, char** arguments) {
     bool worked = false;
     try {
         glfwMakeContextCurrent(window);
-        worked = run(window, count > 1 ? std::atoi(arguments[1]) : 0, count > 2 ? arguments[2] : "auto");
+        worked =
+            run(window, count > 1 ? std::atoi(arguments[1]) : 0, count > 2 ? arguments[2] : "auto");
     } catch (const baton::Error& error) {
         std::fprintf(stderr, "%s\n", error.what());
     }

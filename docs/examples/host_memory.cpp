@@ -24,11 +24,13 @@ int main() try {
     baton::Array out(workspace, size, baton::Format::rgba8);
 
     for (const float gain : {1.0F, 2.0F}) {
-        out = baton::Expression::effect("tonemap:curve=reinhard", clamp(a * gain + b * mask, 0.F, 1.F));
+        out = baton::Expression::effect("tonemap:curve=reinhard",
+                                        clamp(a * gain + b * mask, 0.F, 1.F));
     }
     // 1 maps to 0.5, which sRGB encodes as 188.
     const int red = std::to_integer<int>(out.read().pixels[0]);
-    std::printf("red %d, from %d kernel and %d build\n", red, workspace.last_launches(), workspace.builds());
+    std::printf("red %d, from %d kernel and %d build\n", red, workspace.last_launches(),
+                workspace.builds());
     return red == 188 && workspace.builds() == 1 ? 0 : 1;
 } catch (const baton::Error& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -10,8 +10,11 @@ namespace baton::app {
 
 int bench(const Options& options) {
     const std::vector<std::pair<std::string, void (*)(const bench::Setup&)>> suites{
-        {"modes", bench::time_modes}, {"kernels", bench::time_kernels}, {"geometry", bench::time_geometry},
-        {"expressions", bench::time_expressions}, {"costs", bench::time_costs}};
+        {"modes", bench::time_modes},
+        {"kernels", bench::time_kernels},
+        {"geometry", bench::time_geometry},
+        {"expressions", bench::time_expressions},
+        {"costs", bench::time_costs}};
     for (const std::string& name : options.suites) {
         if (std::ranges::none_of(suites, [&](const auto& suite) { return suite.first == name; })) {
             bad_usage("--only: there is no suite '{}'; see baton bench --help", name);
@@ -30,22 +33,33 @@ int bench(const Options& options) {
     if (!context) context = gl::make_hidden_context(options.context);
 
     const Settings& wanted = options.settings;
-    bench::Report report{.size = {}, .status = Pipeline({.mode = wanted.mode, .device = wanted.device}).status(), .context = gl::attach().api, .rows = {}};
-    report.size = options.look.size.value_or(report.status.cpu ? Size{1280, 720} : Size{3840, 2160});
+    bench::Report report{
+        .size = {},
+        .status = Pipeline({.mode = wanted.mode, .device = wanted.device}).status(),
+        .context = gl::attach().api,
+        .rows = {}};
+    report.size =
+        options.look.size.value_or(report.status.cpu ? Size{1280, 720} : Size{3840, 2160});
     Progress progress(0);
-    const bench::Setup setup{.size = report.size, .mode = wanted.mode, .device = wanted.device,
-                             .depths = wanted.in_flight > 1 ? std::vector{wanted.in_flight} : std::vector{1, 3},
-                             .report = [&](const bench::Row& row) {
-                                 report.rows.push_back(row);
-                                 progress.advance();
-                             }};
+    const bench::Setup setup{
+        .size = report.size,
+        .mode = wanted.mode,
+        .device = wanted.device,
+        .depths = wanted.in_flight > 1 ? std::vector{wanted.in_flight} : std::vector{1, 3},
+        .report = [&](const bench::Row& row) {
+            report.rows.push_back(row);
+            progress.advance();
+        }};
     for (const auto& [name, run] : suites) {
         if (options.suites.empty() || std::ranges::count(options.suites, name) > 0) run(setup);
     }
     progress.clear();
     print(options.json ? json_of(report) : table_of(report));
     if (!options.svg.empty()) write_file(options.svg, svg_of(report));
-    return std::ranges::any_of(report.rows, [](const bench::Row& row) { return row.skipped.starts_with("WRONG"); }) ? 3 : 0;
+    return std::ranges::any_of(
+               report.rows, [](const bench::Row& row) { return row.skipped.starts_with("WRONG"); })
+               ? 3
+               : 0;
 }
 
 }  // namespace baton::app

@@ -18,7 +18,7 @@ int new_effect(const Options& options);
 
 /// The files of a command line, by what they are.
 struct Inputs {
-    Preset preset;  ///< With the command line's settings over it.
+    Preset preset;                    ///< With the command line's settings over it.
     std::vector<std::string> scenes;  ///< Pictures, models, and files that could not be told.
     std::vector<Path> additions;      ///< Effects and LUTs.
 };

@@ -15,26 +15,41 @@ Inputs sort_inputs(const Options& options) {
             kind = io::sniff(file);
         } catch (const Error& error) {
             std::error_code unknown;
-            if (file.find_first_of("./") == std::string::npos && !std::filesystem::exists(file, unknown) && options.command.empty()) {
+            if (file.find_first_of("./") == std::string::npos &&
+                !std::filesystem::exists(file, unknown) && options.command.empty()) {
                 bad_usage("'{}' is neither a command nor a file{}", file,
-                          suggestion(file, {"render", "doctor", "bench", "effects", "check", "plan", "new"}));
+                          suggestion(file, {"render", "doctor", "bench", "effects", "check", "plan",
+                                            "new"}));
             }
             // Among many pictures, a bad one is reported in its turn and does not stop the rest.
-            if (options.files.size() == 1 || is_one_of(Path(file).extension().string(), ".toml .cl .cube")) throw;
+            if (options.files.size() == 1 ||
+                is_one_of(Path(file).extension().string(), ".toml .cl .cube"))
+                throw;
         }
-        if (kind == io::FileKind::preset && !preset.empty()) bad_usage("give one preset, not both {} and {}", preset, file);
-        if (kind == io::FileKind::preset) preset = file.find_first_of("./") == std::string::npos ? "./" + file : file;
-        if (kind == io::FileKind::effect || kind == io::FileKind::lut) inputs.additions.emplace_back(file);
-        if (kind == io::FileKind::picture || kind == io::FileKind::model) inputs.scenes.push_back(file);
+        if (kind == io::FileKind::preset && !preset.empty())
+            bad_usage("give one preset, not both {} and {}", preset, file);
+        if (kind == io::FileKind::preset)
+            preset = file.find_first_of("./") == std::string::npos ? "./" + file : file;
+        if (kind == io::FileKind::effect || kind == io::FileKind::lut)
+            inputs.additions.emplace_back(file);
+        if (kind == io::FileKind::picture || kind == io::FileKind::model)
+            inputs.scenes.push_back(file);
     }
     Preset& p = inputs.preset;
     if (!preset.empty()) p = scene::open_preset(preset);
     const Preset& over = options.look;
-    if (!over.scene.empty() && !inputs.scenes.empty()) bad_usage("give --scene or a picture or model, not both");
-    if (!inputs.scenes.empty() || (!over.scene.empty() && over.scene != (p.scene.empty() ? "demo" : p.scene))) {
+    if (!over.scene.empty() && !inputs.scenes.empty())
+        bad_usage("give --scene or a picture or model, not both");
+    if (!inputs.scenes.empty() ||
+        (!over.scene.empty() && over.scene != (p.scene.empty() ? "demo" : p.scene))) {
         // The preset's look carries over to another scene; how it framed its own does not.
-        p = {.scene = over.scene, .environment = p.environment, .time = p.time, .frame = p.frame, .effects = p.effects,
-             .iterations = p.iterations, .layers = p.layers};
+        p = {.scene = over.scene,
+             .environment = p.environment,
+             .time = p.time,
+             .frame = p.frame,
+             .effects = p.effects,
+             .iterations = p.iterations,
+             .layers = p.layers};
     }
     if (!over.environment.empty()) p.environment = over.environment;
     if (over.size) p.size = over.size;

@@ -13,19 +13,26 @@ namespace {
 
 int open_window(const Options& options) {
     Inputs inputs = sort_inputs(options);
-    if (inputs.scenes.size() > 1) bad_usage("the window shows one picture or model; 'baton render' takes many");
+    if (inputs.scenes.size() > 1)
+        bad_usage("the window shows one picture or model; 'baton render' takes many");
     if (!inputs.scenes.empty()) inputs.preset.scene = inputs.scenes[0];
     Settings settings = options.settings;
     settings.out_format = options.out_format.value_or(Format::rgba8);
-    ui::run({.preset = inputs.preset, .additions = inputs.additions, .settings = settings, .egl = options.context == "egl",
-             .vsync = options.vsync, .ui_scale = static_cast<float>(options.ui_scale), .log = say});
+    ui::run({.preset = inputs.preset,
+             .additions = inputs.additions,
+             .settings = settings,
+             .egl = options.context == "egl",
+             .vsync = options.vsync,
+             .ui_scale = static_cast<float>(options.ui_scale),
+             .log = say});
     return 0;
 }
 
 int dispatch(const Options& options) {
     const std::map<std::string, int (*)(const Options&)> commands{
-        {"", open_window}, {"render", render}, {"doctor", doctor}, {"probe", probe}, {"bench", bench},
-        {"effects", list_effects}, {"check", check_effects}, {"plan", show_plan}, {"new", new_effect}};
+        {"", open_window},        {"render", render},  {"doctor", doctor},
+        {"probe", probe},         {"bench", bench},    {"effects", list_effects},
+        {"check", check_effects}, {"plan", show_plan}, {"new", new_effect}};
     return commands.at(options.command)(options);
 }
 
@@ -45,7 +52,8 @@ void say(std::string_view message) {
 }
 
 void print(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+        return;
     bad_input("cannot write to standard output: {}",
               errno == EPIPE ? "the pipe was closed" : std::generic_category().message(errno));
 }

@@ -17,16 +17,19 @@ Size parse_size(std::string_view option, Text text) {
     const std::vector<std::string_view> sides = split(lower, 'x');
     const std::int64_t width = to_integer(sides.front()).value_or(0);
     const std::int64_t height = to_integer(sides.back()).value_or(0);
-    if (sides.size() != 2 || width < 1 || height < 1) bad_usage("{}: expected WIDTHxHEIGHT, as in 1920x1080, not '{}'", option, text);
+    if (sides.size() != 2 || width < 1 || height < 1)
+        bad_usage("{}: expected WIDTHxHEIGHT, as in 1920x1080, not '{}'", option, text);
     if (std::max(width, height) > limits::picture_side) {
-        bad_usage("{}: {} is too large; the limit is {} a side", option, text, limits::picture_side);
+        bad_usage("{}: {} is too large; the limit is {} a side", option, text,
+                  limits::picture_side);
     }
     return {static_cast<int>(width), static_cast<int>(height)};
 }
 
 double parse_number(std::string_view option, Text text, double low, double high) {
     const std::optional<double> value = to_number(text);
-    if (!value || *value < low || *value > high) bad_usage("{}: expected a number from {} to {}, not '{}'", option, low, high, text);
+    if (!value || *value < low || *value > high)
+        bad_usage("{}: expected a number from {} to {}, not '{}'", option, low, high, text);
     return *value;
 }
 
@@ -34,8 +37,10 @@ void parse_frames(Options& options, Text text) {
     const std::size_t dots = text.find("..");
     const bool range = dots != std::string::npos;
     const std::int64_t first = range ? to_integer(text.substr(0, dots)).value_or(-1) : 0;
-    const std::int64_t last = range ? to_integer(text.substr(dots + 2)).value_or(-1) : std::max<std::int64_t>(to_integer(text).value_or(0), 0) - 1;
-    if (first < 0 || last < first || last >= 1 << 30) bad_usage("--frames: expected a count or FIRST..LAST, not '{}'", text);
+    const std::int64_t last = range ? to_integer(text.substr(dots + 2)).value_or(-1)
+                                    : std::max<std::int64_t>(to_integer(text).value_or(0), 0) - 1;
+    if (first < 0 || last < first || last >= 1 << 30)
+        bad_usage("--frames: expected a count or FIRST..LAST, not '{}'", text);
     options.first_frame = static_cast<int>(first);
     options.last_frame = static_cast<int>(last);
 }
@@ -43,24 +48,36 @@ void parse_frames(Options& options, Text text) {
 /// Adds options to one command, under one heading of its help.
 class Group {
 public:
-    Group(CLI::App& command, std::string heading) : command_(command), heading_(std::move(heading)) {}
+    Group(CLI::App& command, std::string heading)
+        : command_(command), heading_(std::move(heading)) {}
 
     CLI::Option* value(Text name, Text type, Text help, const std::function<void(Text)>& set) {
-        return command_.add_option_function<std::string>(name, set, help)->option_text(type)->group(heading_)->take_last();
+        return command_.add_option_function<std::string>(name, set, help)
+            ->option_text(type)
+            ->group(heading_)
+            ->take_last();
     }
     CLI::Option* text(Text name, Text type, Text help, std::string& to) {
         return value(name, type, help, [&to](Text given) { to = given; });
     }
-    void list(Text name, Text type, Text help, const std::function<void(const std::vector<std::string>&)>& set) {
-        command_.add_option_function<std::vector<std::string>>(name, set, help)->option_text(type)->group(heading_)->allow_extra_args(false);
+    void list(Text name, Text type, Text help,
+              const std::function<void(const std::vector<std::string>&)>& set) {
+        command_.add_option_function<std::vector<std::string>>(name, set, help)
+            ->option_text(type)
+            ->group(heading_)
+            ->allow_extra_args(false);
     }
-    void flag(Text name, Text help, const std::function<void()>& set) { command_.add_flag_callback(name, set, help)->group(heading_); }
+    void flag(Text name, Text help, const std::function<void()>& set) {
+        command_.add_flag_callback(name, set, help)->group(heading_);
+    }
 
     template <class To>
     void whole(Text name, Text help, To& to, int low, int high) {
         value(name, "N", help, [=, &to](Text given) {
             const std::int64_t number = to_integer(given).value_or(low - 1);
-            if (number < low || number > high) bad_usage("{}: expected a whole number from {} to {}, not '{}'", name, low, high, given);
+            if (number < low || number > high)
+                bad_usage("{}: expected a whole number from {} to {}, not '{}'", name, low, high,
+                          given);
             to = static_cast<int>(number);
         });
     }
@@ -71,7 +88,8 @@ public:
         known.reserve(names.size());
         for (const auto& entry : names) known.push_back(entry.first);
         value(name, join(known, "|"), help, [=, &to](Text given) {
-            if (!names.contains(given)) bad_usage("{}: '{}' is not one of {}", name, given, join(known, ", "));
+            if (!names.contains(given))
+                bad_usage("{}: '{}' is not one of {}", name, given, join(known, ", "));
             to = names.at(given);
         });
     }
@@ -85,39 +103,53 @@ void add_mode(CLI::App& command, Options& o) {
     Group g(command, "Mode");
     g.text("--backend", "auto|opencl|cuda", "The compute API", o.settings.mode.backend);
     g.text("--device", "INDEX|NAME", "A device's index, or part of its name", o.settings.device);
-    g.text("--context", "auto|egl|glx", "The kind of OpenGL context", o.context)->check(CLI::IsMember({"auto", "egl", "glx"}));
-    g.text("--route", "ROUTE", "auto, texture, pbo, map, copy, svm or external", o.settings.mode.route);
+    g.text("--context", "auto|egl|glx", "The kind of OpenGL context", o.context)
+        ->check(CLI::IsMember({"auto", "egl", "glx"}));
+    g.text("--route", "ROUTE", "auto, texture, pbo, map, copy, svm or external",
+           o.settings.mode.route);
     g.text("--sync", "SYNC", "auto, finish, fence, implicit or semaphore", o.settings.mode.sync);
-    g.whole("--in-flight", "Frames in flight, 1 to 4: more throughput, more latency", o.settings.in_flight, 1, limits::frames_in_flight);
+    g.whole("--in-flight", "Frames in flight, 1 to 4: more throughput, more latency",
+            o.settings.in_flight, 1, limits::frames_in_flight);
 }
 
 void add_look(CLI::App& command, Options& o) {
-    const std::map<std::string, Format> formats{{"rgba8", Format::rgba8}, {"rgba16f", Format::rgba16f}, {"rgba32f", Format::rgba32f}};
+    const std::map<std::string, Format> formats{
+        {"rgba8", Format::rgba8}, {"rgba16f", Format::rgba16f}, {"rgba32f", Format::rgba32f}};
     Group g(command, "Look");
-    g.list("-e,--effect", "NAME[:KEY=VALUE...]", "An effect, by name or file; repeat it for a chain, or give 'none'",
+    g.list("-e,--effect", "NAME[:KEY=VALUE...]",
+           "An effect, by name or file; repeat it for a chain, or give 'none'",
            [&o](const auto& steps) { o.look.effects = parse_chain(steps); });
-    g.text("--preset", "NAME|FILE", "dusk, film, ink, neon, noir, a preset file or a screenshot", o.preset);
-    g.list("--layer", "NAME=FILE", "A picture for effects that bind NAME", [&o](const auto& layers) {
-        for (Text layer : layers) {
-            const std::size_t equals = layer.find('=');
-            if (equals == 0 || equals == std::string::npos) bad_usage("--layer: expected NAME=FILE, not '{}'", layer);
-            o.look.layers[layer.substr(0, equals)] = layer.substr(equals + 1);
-        }
-    });
-    g.text("--scene", "demo|grid", "What OpenGL draws", o.look.scene)->check(CLI::IsMember({"demo", "grid"}));
+    g.text("--preset", "NAME|FILE", "dusk, film, ink, neon, noir, a preset file or a screenshot",
+           o.preset);
+    g.list("--layer", "NAME=FILE", "A picture for effects that bind NAME",
+           [&o](const auto& layers) {
+               for (Text layer : layers) {
+                   const std::size_t equals = layer.find('=');
+                   if (equals == 0 || equals == std::string::npos)
+                       bad_usage("--layer: expected NAME=FILE, not '{}'", layer);
+                   o.look.layers[layer.substr(0, equals)] = layer.substr(equals + 1);
+               }
+           });
+    g.text("--scene", "demo|grid", "What OpenGL draws", o.look.scene)
+        ->check(CLI::IsMember({"demo", "grid"}));
     g.text("--env", "FILE", "A panorama for the scene's sky and light", o.look.environment);
-    g.list("--deform", "NAME[:KEY=VALUE...]", "A deformer, by name or file; repeat it, or give 'none'",
+    g.list("--deform", "NAME[:KEY=VALUE...]",
+           "A deformer, by name or file; repeat it, or give 'none'",
            [&o](const auto& steps) { o.look.deformers = parse_chain(steps); });
     g.value("--grid", "NxM", "The grid's points (200x200)", [&o](Text size) {
         const Size points = *(o.look.grid = parse_size("--grid", size));
-        if (std::min(points.width, points.height) < 2 || std::max(points.width, points.height) > 4096) {
+        if (std::min(points.width, points.height) < 2 ||
+            std::max(points.width, points.height) > 4096) {
             bad_usage("--grid: each side has 2 to 4096 points");
         }
     });
-    g.whole("--iterations", "Repeats of the steps that iterate", o.iterations, 1, limits::iterations);
+    g.whole("--iterations", "Repeats of the steps that iterate", o.iterations, 1,
+            limits::iterations);
     g.whole("--precision", "Bits of fpreal in deformers: 32 or 64", o.precision, 32, 64);
-    g.value("--size", "WxH", "The frame's size", [&o](Text size) { o.look.size = parse_size("--size", size); });
-    g.value("--time", "SECONDS", "The time of frame 0", [&o](Text t) { o.time = parse_number("--time", t, -1e9, 1e9); });
+    g.value("--size", "WxH", "The frame's size",
+            [&o](Text size) { o.look.size = parse_size("--size", size); });
+    g.value("--time", "SECONDS", "The time of frame 0",
+            [&o](Text t) { o.time = parse_number("--time", t, -1e9, 1e9); });
     g.format("--format", "The shared frame", o.look.format, formats);
     g.format("--out-format", "The result", o.out_format, formats);
 
@@ -126,31 +158,44 @@ void add_look(CLI::App& command, Options& o) {
     s.flag("--no-fuse", "One kernel for each stage", [&] { schedule.fuse = false; });
     s.flag("--tiles", "Use shared-memory tiles on a CPU too", [&] { schedule.tiles = true; });
     s.flag("--no-tiles", "Read neighbours directly", [&] { schedule.tiles = false; });
-    s.flag("--in-place", "Write the result over the frame, where possible", [&] { schedule.in_place = true; });
+    s.flag("--in-place", "Write the result over the frame, where possible",
+           [&] { schedule.in_place = true; });
 }
 
 void add_output(CLI::App& command, Options& o) {
-    const std::map<std::string, Format> raw{{"rgba", Format::rgba8}, {"rgb24", Format::rgb8}, {"rgba64le", Format::rgba16}, {"gbrpf32le", Format::gbrp32f}};
+    const std::map<std::string, Format> raw{{"rgba", Format::rgba8},
+                                            {"rgb24", Format::rgb8},
+                                            {"rgba64le", Format::rgba16},
+                                            {"gbrpf32le", Format::gbrp32f}};
     Group g(command, "Output");
-    g.text("-o,--output", "OUT", "A picture, a pattern such as f_%04d.png, a folder, an .obj, or - for raw video", o.output)->required();
-    g.value("--frames", "N|A..B", "A count, or a range that includes both ends", [&o](Text text) { parse_frames(o, text); });
-    g.value("--fps", "N", "Frames each second (60)", [&o](Text text) { o.fps = parse_number("--fps", text, 0.001, 1e6); });
+    g.text("-o,--output", "OUT",
+           "A picture, a pattern such as f_%04d.png, a folder, an .obj, or - for raw video",
+           o.output)
+        ->required();
+    g.value("--frames", "N|A..B", "A count, or a range that includes both ends",
+            [&o](Text text) { parse_frames(o, text); });
+    g.value("--fps", "N", "Frames each second (60)",
+            [&o](Text text) { o.fps = parse_number("--fps", text, 0.001, 1e6); });
     g.text("--ext", "EXT", "The kind of file to write into a folder (png)", o.extension);
     g.format("--pix-fmt", "Raw video on standard input (rgba)", o.pixel_format, raw);
-    g.format("--out-pix-fmt", "Raw video on standard output, when the input is raw too (rgba)", o.out_pixel_format, raw);
+    g.format("--out-pix-fmt", "Raw video on standard output, when the input is raw too (rgba)",
+             o.out_pixel_format, raw);
 }
 
 }  // namespace
 
 std::optional<Options> parse_options(int count, const char* const* arguments) {
     Options o;
-    CLI::App app("Real-time post-processing: OpenGL draws, OpenCL or CUDA runs the effects.\n"
-                 "With no command it opens the live window.", "baton");
+    CLI::App app(
+        "Real-time post-processing: OpenGL draws, OpenCL or CUDA runs the effects.\n"
+        "With no command it opens the live window.",
+        "baton");
     app.set_version_flag("--version", "baton " BATON_VERSION);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(36);
     const auto command = [&](Text name, Text help, Text operand = "", Text operand_help = "") {
-        CLI::App* added = app.add_subcommand(name, help)->callback([&o, name] { o.command = name; });
+        CLI::App* added =
+            app.add_subcommand(name, help)->callback([&o, name] { o.command = name; });
         if (!operand.empty()) added->add_option(operand, o.files, operand_help);
         return added;
     };
@@ -163,14 +208,16 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     window.value("--ui-scale", "FACTOR", "The panel's size; by default it follows the display",
                  [&](Text text) { o.ui_scale = parse_number("--ui-scale", text, 0.5, 4); });
 
-    CLI::App* render = command("render", "Make frames with no window or display", "FILE", files + "; or - for raw video");
+    CLI::App* render = command("render", "Make frames with no window or display", "FILE",
+                               files + "; or - for raw video");
     add_output(*render, o);
     add_look(*render, o);
     add_mode(*render, o);
 
     CLI::App* doctor = command("doctor", "List the devices, and try every mode");
     add_mode(*doctor, o);
-    Group(*doctor, "Options").whole("--timeout", "Seconds before a probe counts as hung (30)", o.timeout, 1, 3600);
+    Group(*doctor, "Options")
+        .whole("--timeout", "Seconds before a probe counts as hung (30)", o.timeout, 1, 3600);
     CLI::App* probe = command("probe", "The process that doctor runs")->group("");
     add_mode(*probe, o);
     probe->add_option("--first", o.first_probe);
@@ -178,17 +225,26 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     CLI::App* bench = command("bench", "Time the modes and the kernels, and recommend a mode");
     add_mode(*bench, o);
     Group b(*bench, "Options");
-    b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)", [&](Text size) { o.look.size = parse_size("--size", size); });
-    b.list("--only", "SUITE", "modes, kernels, geometry, expressions or costs", [&](const auto& names) { o.suites = names; });
+    b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)",
+            [&](Text size) { o.look.size = parse_size("--size", size); });
+    b.list("--only", "SUITE", "modes, kernels, geometry, expressions or costs",
+           [&](const auto& names) { o.suites = names; });
     b.text("--svg", "FILE", "Also draw a chart", o.svg);
 
-    command("effects", "List the effects and deformers, or describe one", "NAME", "An effect's name or file");
-    add_mode(*command("check", "Compile effects without running them", "FILE", "Effect files or names"), o);
-    CLI::App* plan = command("plan", "Show the kernels that a chain becomes", "FILE", "A preset, or effect files");
+    command("effects", "List the effects and deformers, or describe one", "NAME",
+            "An effect's name or file");
+    add_mode(
+        *command("check", "Compile effects without running them", "FILE", "Effect files or names"),
+        o);
+    CLI::App* plan = command("plan", "Show the kernels that a chain becomes", "FILE",
+                             "A preset, or effect files");
     add_look(*plan, o);
     add_mode(*plan, o);
-    Group(*plan, "Options").text("--emit", "opencl|cuda", "Print the generated source", o.emit)->check(CLI::IsMember({"opencl", "cuda"}));
-    command("new", "Write a starter effect file", "NAME", "NAME.cl is written; NAME may have a folder");
+    Group(*plan, "Options")
+        .text("--emit", "opencl|cuda", "Print the generated source", o.emit)
+        ->check(CLI::IsMember({"opencl", "cuda"}));
+    command("new", "Write a starter effect file", "NAME",
+            "NAME.cl is written; NAME may have a folder");
     for (CLI::App* each : {doctor, bench, plan}) each->add_flag("--json", o.json, "Print JSON");
 
     try {

@@ -24,7 +24,8 @@ std::optional<std::string> numbered(const std::string& pattern, int frame) {
     for (std::size_t i = 0; i < pattern.size(); ++i) {
         const std::size_t end = pattern.find_first_not_of("0123456789", i + 1);
         if (pattern[i] == '%' && end < pattern.size() && end <= i + 3 && pattern[end] == 'd') {
-            name += fmt::format("{:0{}}", frame, to_integer(pattern.substr(i + 1, end - i - 1)).value_or(1));
+            name += fmt::format("{:0{}}", frame,
+                                to_integer(pattern.substr(i + 1, end - i - 1)).value_or(1));
             found = true;
             i = end;
         } else {
@@ -35,11 +36,14 @@ std::optional<std::string> numbered(const std::string& pattern, int frame) {
     return found ? std::optional(name) : std::nullopt;
 }
 
-Path frame_file(const std::string& output, int frame) { return numbered(output, frame).value_or(output); }
+Path frame_file(const std::string& output, int frame) {
+    return numbered(output, frame).value_or(output);
+}
 
 void FrameWriter::write(Image image, const Path& path) {
     // Raw frames must stay in order, so only one is under way.
-    const std::size_t most = path == "-" ? 1 : std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
+    const std::size_t most =
+        path == "-" ? 1 : std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
     while (pending_.size() >= most) {
         std::future<void> oldest = std::move(pending_.front());
         pending_.pop_front();
@@ -67,8 +71,9 @@ void Progress::advance() {
     shown_ = true;
     const double rate = 1000 * static_cast<double>(done_) / now;
     if (total_ == 0) return fmt::print(stderr, "\r{} done, {:.1f} a second\x1b[K", done_, rate);
-    fmt::print(stderr, "\r[{:<30}] {}/{}, {:.1f} a second, {:.0f} s left\x1b[K", std::string(30 * done_ / total_, '#'), done_, total_,
-               rate, static_cast<double>(total_ - done_) / rate);
+    fmt::print(stderr, "\r[{:<30}] {}/{}, {:.1f} a second, {:.0f} s left\x1b[K",
+               std::string(30 * done_ / total_, '#'), done_, total_, rate,
+               static_cast<double>(total_ - done_) / rate);
 }
 
 void Progress::clear() {
@@ -76,14 +81,18 @@ void Progress::clear() {
 }
 
 void catch_interrupts() {
-    for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { interrupt_seen = true; });
+    for (const int number : {SIGINT, SIGTERM})
+        std::signal(number, [](int) { interrupt_seen = true; });
 }
 
-bool interrupted() { return interrupt_seen; }
+bool interrupted() {
+    return interrupt_seen;
+}
 
 void announce(const Status& status) {
     for (const std::string& warning : status.warnings) say(warning);
-    say(fmt::format("{} on {}{}", status.mode.name(), status.device, status.in_place ? ", in place" : ""));
+    say(fmt::format("{} on {}{}", status.mode.name(), status.device,
+                    status.in_place ? ", in place" : ""));
     if (!status.fallback.empty()) say("not zero-copy: " + status.fallback);
 }
 

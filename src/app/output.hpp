@@ -45,7 +45,8 @@ private:
     bool shown_ = false;
 };
 
-/// From now on Ctrl+C and SIGTERM only set `interrupted()`, so that files are finished or not begun.
+/// From now on Ctrl+C and SIGTERM only set `interrupted()`, so that files are finished or not
+/// begun.
 void catch_interrupts();
 bool interrupted();
 constexpr int interrupted_status = 130;

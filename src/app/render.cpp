@@ -13,23 +13,26 @@
 namespace baton::app {
 namespace {
 
-bool is_mesh_file(const std::string& output) { return lower_case(Path(output).extension().string()) == ".obj"; }
+bool is_mesh_file(const std::string& output) {
+    return lower_case(Path(output).extension().string()) == ".obj";
+}
 
 /// What GL would draw, except that doubles come from the device, where they are not yet rounded.
-std::vector<double> read_attribute(const Pipeline& pipeline, const Canvas& canvas, const std::string& name) {
+std::vector<double> read_attribute(const Pipeline& pipeline, const Canvas& canvas,
+                                   const std::string& name) {
     const Mesh& mesh = *pipeline.settings().mesh;
     if (canvas.geometry.empty() || canvas.geometry[0].cloud) return mesh.attributes.at(name).values;
     std::vector<double> values(3 * mesh.point_count());
     if (pipeline.settings().precision == 64) {
         const auto& feeds = pipeline.engine().feeds();
-        const std::vector<std::byte> bytes = feeds[feeds.size() - canvas.geometry.size()]->read_attribute(name);
+        const std::vector<std::byte> bytes =
+            feeds[feeds.size() - canvas.geometry.size()]->read_attribute(name);
         if (bytes.empty()) return mesh.attributes.at(name).values;
         std::memcpy(values.data(), bytes.data(), bytes.size());
         return values;
     }
-    std::vector<float> floats(values.size());
-    const auto bytes = static_cast<GLsizeiptr>(floats.size() * sizeof(float));
-    glGetNamedBufferSubData(canvas.geometry[0].buffer, name == "P" ? 0 : bytes, bytes, floats.data());
+    const std::vector<float> floats =
+        gl::read_floats(canvas.geometry[0].buffer, name == "P" ? 0 : values.size(), values.size());
     return {floats.begin(), floats.end()};
 }
 
@@ -39,7 +42,8 @@ bool keeps_state(const pipeline::Engine& engine) {
             return std::ranges::any_of(step.effect->bindings, &effect::Binding::state);
         });
     };
-    return stateful(engine.effects()) || std::ranges::any_of(engine.feeds(), [&](const auto& feed) { return stateful(*feed); });
+    return stateful(engine.effects()) ||
+           std::ranges::any_of(engine.feeds(), [&](const auto& feed) { return stateful(*feed); });
 }
 
 class Renderer {
@@ -72,18 +76,24 @@ public:
         const auto save = [&](const Result& result) {
             const int frame = result.time.index - preset.frame;
             if (!result.fresh || frame < first || is_mesh_file(output)) return;
-            writer.write(gl::read_image(result.texture, result.format, result.size), frame_file(output, frame));
+            writer.write(gl::read_image(result.texture, result.format, result.size),
+                         frame_file(output, frame));
             progress.advance();
         };
         // State depends on every frame before, so a range replays them.
-        for (int frame = keeps_state(pipeline_->engine()) ? 0 : first; frame <= last && !interrupted(); ++frame) {
-            const FrameTime time{preset.time + frame / options_.fps, 1 / options_.fps, preset.frame + frame};
-            const Canvas canvas = pipeline_->begin(is_mesh_file(output) ? Size{1, 1} : preset.size.value_or(Size{1280, 720}), time);
+        for (int frame = keeps_state(pipeline_->engine()) ? 0 : first;
+             frame <= last && !interrupted(); ++frame) {
+            const FrameTime time{preset.time + frame / options_.fps, 1 / options_.fps,
+                                 preset.frame + frame};
+            const Canvas canvas = pipeline_->begin(
+                is_mesh_file(output) ? Size{1, 1} : preset.size.value_or(Size{1280, 720}), time);
             if (!is_mesh_file(output)) {
                 show_.draw(canvas, time.seconds);
             } else if (frame >= first) {
-                write_file(frame_file(output, frame), io::encode_obj(*show_.scene->mesh, read_attribute(*pipeline_, canvas, "P"),
-                                                                     read_attribute(*pipeline_, canvas, "N")));
+                write_file(
+                    frame_file(output, frame),
+                    io::encode_obj(*show_.scene->mesh, read_attribute(*pipeline_, canvas, "P"),
+                                   read_attribute(*pipeline_, canvas, "N")));
                 progress.advance();
             }
             save(pipeline_->end());
@@ -93,7 +103,9 @@ public:
     }
 
 private:
-    [[nodiscard]] bool may_try_glx() const { return options_.context == "auto" && api_ != "glx" && gl::has_display(); }
+    [[nodiscard]] bool may_try_glx() const {
+        return options_.context == "auto" && api_ != "glx" && gl::has_display();
+    }
 
     void open_context(const std::string& api) {
         pipeline_.reset();
@@ -105,12 +117,14 @@ private:
 
     void prepare(const std::string& input, const std::string& output) {
         Preset preset = inputs_.preset;
-        if (!input.empty()) preset.scene = input.find_first_of("./") == std::string::npos ? "./" + input : input;
+        if (!input.empty())
+            preset.scene = input.find_first_of("./") == std::string::npos ? "./" + input : input;
         show_ = scene::make_show(preset, show_.scene ? &show_ : nullptr);
         for (const Path& file : inputs_.additions) scene::add_file(show_.preset, file);
         std::ranges::for_each(show_.scene->warnings, say);
         const bool deforms = !options_.look.deformers.value_or(Chain{}).empty();
-        if (!show_.scene->mesh && (is_mesh_file(output) || deforms)) bad_usage("{} is a picture, and has no mesh", preset.scene);
+        if (!show_.scene->mesh && (is_mesh_file(output) || deforms))
+            bad_usage("{} is a picture, and has no mesh", preset.scene);
 
         Settings settings = show_.settings(options_.settings);
         settings.schedule.bake_radius = true;
@@ -121,8 +135,11 @@ private:
             if (settings.precision == 64) settings.in_flight = 1;
         } else {
             const bool floats = output != "-" && io::holds_floats(output);
-            const bool halves = lower_case(Path(output).extension().string()) == ".exr" && settings.format == Format::rgba16f;
-            settings.out_format = options_.out_format.value_or(!floats ? Format::rgba8 : halves ? Format::rgba16f : Format::rgba32f);
+            const bool halves = lower_case(Path(output).extension().string()) == ".exr" &&
+                                settings.format == Format::rgba16f;
+            settings.out_format = options_.out_format.value_or(!floats  ? Format::rgba8
+                                                               : halves ? Format::rgba16f
+                                                                        : Format::rgba32f);
         }
         if (pipeline_) {
             while (pipeline_->drain()) {
@@ -144,11 +161,13 @@ private:
 };
 
 /// The output of each input. Nothing is written until all of them make sense.
-std::vector<std::string> outputs_for(const Options& options, const std::vector<std::string>& inputs) {
+std::vector<std::string> outputs_for(const Options& options,
+                                     const std::vector<std::string>& inputs) {
     std::error_code unknown;
     const bool sequence = options.last_frame.value_or(0) > options.first_frame;
-    const bool folder = options.output.ends_with('/') || std::filesystem::is_directory(options.output, unknown) ||
-                        (inputs.size() > 1 && options.output != "-" && !Path(options.output).has_extension());
+    const bool folder =
+        options.output.ends_with('/') || std::filesystem::is_directory(options.output, unknown) ||
+        (inputs.size() > 1 && options.output != "-" && !Path(options.output).has_extension());
     if (inputs.size() > 1 && !folder && options.output != "-") {
         bad_usage("{} inputs need a folder for their output, as in -o out/", inputs.size());
     }
@@ -156,20 +175,30 @@ std::vector<std::string> outputs_for(const Options& options, const std::vector<s
     for (const std::string& input : inputs) {
         std::string output = options.output;
         if (folder) {
-            const std::string extension = options.extension.empty() ? "png" : options.extension.substr(options.extension.starts_with('.') ? 1 : 0);
+            const std::string extension =
+                options.extension.empty()
+                    ? "png"
+                    : options.extension.substr(options.extension.starts_with('.') ? 1 : 0);
             const std::string stem = input.empty() ? "baton" : Path(input).stem().string();
-            const auto named = [&](const std::string& name) { return (Path(options.output) / (name + (sequence ? "_%04d." : ".") + extension)).string(); };
+            const auto named = [&](const std::string& name) {
+                return (Path(options.output) / (name + (sequence ? "_%04d." : ".") + extension))
+                    .string();
+            };
             output = named(stem);
-            if (std::ranges::count(outputs, output) > 0) output = named(Path(input).filename().string());
-            if (std::ranges::count(outputs, output) > 0) bad_usage("two inputs would both be written to {}", output);
+            if (std::ranges::count(outputs, output) > 0)
+                output = named(Path(input).filename().string());
+            if (std::ranges::count(outputs, output) > 0)
+                bad_usage("two inputs would both be written to {}", output);
             for (const std::string& other : inputs) {
-                if (Path(other).stem() == stem && std::filesystem::equivalent(other, output, unknown)) {
+                if (Path(other).stem() == stem &&
+                    std::filesystem::equivalent(other, output, unknown)) {
                     bad_usage("{} would be replaced by an output; choose another folder", other);
                 }
             }
         }
         if (output != "-" && !is_mesh_file(output)) io::holds_floats(output);
-        if (sequence && output != "-" && !numbered(output, 0)) bad_usage("a sequence needs a pattern such as f_%04d.png, not {}", output);
+        if (sequence && output != "-" && !numbered(output, 0))
+            bad_usage("a sequence needs a pattern such as f_%04d.png, not {}", output);
         outputs.push_back(output);
     }
     if (folder && !std::filesystem::create_directories(options.output, unknown) && unknown) {
@@ -185,7 +214,8 @@ int render(const Options& options) {
     if (std::ranges::count(options.files, "-") > 0) return render_video(options);
     if (options.out_pixel_format) bad_usage("--out-pix-fmt is for raw input; use --out-format");
     const Inputs inputs = sort_inputs(options);
-    const std::vector<std::string> scenes = inputs.scenes.empty() ? std::vector<std::string>{""} : inputs.scenes;
+    const std::vector<std::string> scenes =
+        inputs.scenes.empty() ? std::vector<std::string>{""} : inputs.scenes;
     const std::vector<std::string> outputs = outputs_for(options, scenes);
 
     Renderer renderer(options, inputs);
@@ -197,7 +227,9 @@ int render(const Options& options) {
             renderer.render(scenes[i], outputs[i], progress);
         } catch (const Error& error) {
             // The same message twice is about the chain or the output, and would stop every file.
-            if (scenes.size() == 1 || error.kind() != Error::Kind::input || error.what() == last_failure) throw;
+            if (scenes.size() == 1 || error.kind() != Error::Kind::input ||
+                error.what() == last_failure)
+                throw;
             progress.clear();
             say(last_failure = error.what());
             ++failures;

@@ -18,7 +18,10 @@ namespace {
 /// Reads the next frame while the last one is processed.
 class FrameReader {
 public:
-    explicit FrameReader(std::size_t bytes) : frames_{std::vector<std::byte>(bytes), std::vector<std::byte>(bytes)} { start(); }
+    explicit FrameReader(std::size_t bytes)
+        : frames_{std::vector<std::byte>(bytes), std::vector<std::byte>(bytes)} {
+        start();
+    }
     FrameReader(const FrameReader&) = delete;
     FrameReader& operator=(const FrameReader&) = delete;
     ~FrameReader() { stopped_ = true; }
@@ -30,7 +33,10 @@ public:
         if (interrupted() || (got == 0 && count_ > 1)) return nullptr;
         if (got == 0) bad_input("standard input is empty");
         if (got < frame.size()) {
-            bad_input("standard input is cut short: frame {} has {} of {} bytes; check --size and --pix-fmt", count_ - 1, got, frame.size());
+            bad_input(
+                "standard input is cut short: frame {} has {} of {} bytes; check --size and "
+                "--pix-fmt",
+                count_ - 1, got, frame.size());
         }
         start();
         return frame.data();
@@ -46,7 +52,8 @@ private:
                 const ssize_t count = read(STDIN_FILENO, frame.data() + got, frame.size() - got);
                 if (count == 0) break;
                 if (count < 0 && errno != EINTR && errno != EAGAIN) {
-                    bad_input("cannot read standard input: {}", std::generic_category().message(errno));
+                    bad_input("cannot read standard input: {}",
+                              std::generic_category().message(errno));
                 }
                 got += std::max<ssize_t>(count, 0);
             }
@@ -62,14 +69,16 @@ private:
 
 Settings video_settings(const Options& options, const Preset& preset) {
     Settings settings = options.settings;
-    if (settings.mode.route != "auto" || settings.mode.sync != "auto") bad_usage("raw video never meets GL, so it has no --route or --sync");
+    if (settings.mode.route != "auto" || settings.mode.sync != "auto")
+        bad_usage("raw video never meets GL, so it has no --route or --sync");
     const bool floats = options.output != "-" && io::holds_floats(options.output);
     if (options.out_pixel_format && options.output != "-") bad_usage("--out-pix-fmt is for -o -");
     settings.effects = preset.effects.value_or(Chain{});
     settings.layers = scene::load_layers(preset);
     settings.iterations = preset.iterations;
     settings.format = options.pixel_format;
-    settings.out_format = options.out_pixel_format.value_or(options.out_format.value_or(floats ? Format::rgba32f : Format::rgba8));
+    settings.out_format = options.out_pixel_format.value_or(
+        options.out_format.value_or(floats ? Format::rgba32f : Format::rgba8));
     settings.schedule.bake_radius = true;
     settings.use_gl = false;
     settings.top_row_first = true;
@@ -83,13 +92,16 @@ int render_video(const Options& options) {
     Preset& preset = inputs.preset;
     if (!inputs.scenes.empty()) bad_usage("give - or pictures, not both");
     if (!options.look.size) bad_usage("raw video needs --size WxH");
-    if (!preset.effects) preset.effects = is_encoded(options.pixel_format) ? Chain{} : parse_chain({"tonemap", "dither"});
+    if (!preset.effects)
+        preset.effects =
+            is_encoded(options.pixel_format) ? Chain{} : parse_chain({"tonemap", "dither"});
     for (const Path& file : inputs.additions) scene::add_file(preset, file);
     const Size size = *options.look.size;
     Pipeline pipeline(video_settings(options, preset));
     announce(pipeline.status());
     // Fewer, larger reads and writes. This fails harmlessly on anything but a pipe.
-    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO}) fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
+    for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO})
+        fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
 
     std::array<Image, 2> results{Image::zeroed(size, pipeline.settings().out_format)};
     results[1] = results[0];
@@ -101,15 +113,21 @@ int render_video(const Options& options) {
         const std::byte* pixels = reader.next();
         if (pixels == nullptr) break;
         Image& result = results[frame % 2];
-        pipeline.process(pixels, result.pixels.data(), size, FrameTime{preset.time + frame / options.fps, 1 / options.fps, preset.frame + frame});
+        pipeline.process(
+            pixels, result.pixels.data(), size,
+            FrameTime{preset.time + frame / options.fps, 1 / options.fps, preset.frame + frame});
         progress.advance();
         if (frame < options.first_frame) continue;
         if (options.output == "-") {
             if (printing.valid()) printing.get();
-            printing = std::async(std::launch::async, print, std::string_view(reinterpret_cast<const char*>(result.pixels.data()), result.pixels.size()));
+            printing =
+                std::async(std::launch::async, print,
+                           std::string_view(reinterpret_cast<const char*>(result.pixels.data()),
+                                            result.pixels.size()));
         } else {
             if (frame > options.first_frame && !numbered(options.output, 0)) {
-                bad_usage("standard input has more than one frame; give a pattern such as f_%04d.png");
+                bad_usage(
+                    "standard input has more than one frame; give a pattern such as f_%04d.png");
             }
             flip_rows(result);
             files.write(result, frame_file(options.output, frame));

@@ -2,6 +2,8 @@
 
 namespace baton::backends {
 
-interop::Backends all() { return {make_cuda(), make_opencl()}; }
+interop::Backends all() {
+    return {make_cuda(), make_opencl()};
+}
 
 }  // namespace baton::backends

@@ -12,7 +12,9 @@ namespace {
 class NoCuda : public interop::Backend {
 public:
     [[nodiscard]] std::string_view name() const override { return "cuda"; }
-    [[nodiscard]] std::span<const interop::RouteSpec> routes() const override { return opencl_->routes(); }
+    [[nodiscard]] std::span<const interop::RouteSpec> routes() const override {
+        return opencl_->routes();
+    }
     std::vector<compute::DeviceInfo> devices(const gl::ContextInfo*) override { refuse(); }
     std::unique_ptr<compute::Device> open(int, const gl::ContextInfo*) override { refuse(); }
     void check(const compute::ProgramSource&) override { refuse(); }
@@ -25,6 +27,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<interop::Backend> make_cuda() { return std::make_shared<NoCuda>(); }
+std::shared_ptr<interop::Backend> make_cuda() {
+    return std::make_shared<NoCuda>();
+}
 
 }  // namespace baton::backends

@@ -6,8 +6,9 @@
 //     baton::Array out(workspace, picture.size);
 //     out = clamp(a * gain + b * mask, 0.f, 1.f);
 //
-// Values are linear RGBA, and every operation applies to all four channels. A tree of the same shape
-// is compiled once, whatever its scalars. A workspace and its arrays are for one thread at a time.
+// Values are linear RGBA, and every operation applies to all four channels. A tree of the same
+// shape is compiled once, whatever its scalars. A workspace and its arrays are for one thread at a
+// time.
 #pragma once
 
 #include "baton/settings.hpp"
@@ -78,12 +79,18 @@ private:
     std::shared_ptr<const Node> node_;
 };
 
-#define BATON_UNARY(name, code) \
-    inline Expression name(const Expression& a) { return Expression::formula(code, {a}); }
-#define BATON_BINARY(name, code) \
-    inline Expression name(const Expression& a, const Expression& b) { return Expression::formula(code, {a, b}); }
-#define BATON_TERNARY(name, code) \
-    inline Expression name(const Expression& a, const Expression& b, const Expression& c) { return Expression::formula(code, {a, b, c}); }
+#define BATON_UNARY(name, code)                   \
+    inline Expression name(const Expression& a) { \
+        return Expression::formula(code, {a});    \
+    }
+#define BATON_BINARY(name, code)                                       \
+    inline Expression name(const Expression& a, const Expression& b) { \
+        return Expression::formula(code, {a, b});                      \
+    }
+#define BATON_TERNARY(name, code)                                                           \
+    inline Expression name(const Expression& a, const Expression& b, const Expression& c) { \
+        return Expression::formula(code, {a, b, c});                                        \
+    }
 
 BATON_UNARY(operator-, "-$0")
 BATON_UNARY(abs, "fabs($0)")

@@ -21,15 +21,17 @@ struct NativeImage {
 
 /// Good only during the call. Queue work on `queue` and return; do not wait, acquire or release.
 struct NativeFrame {
-    std::string backend;      ///< "opencl" or "cuda".
-    void* context = nullptr;  ///< The cl_context; under CUDA the device's primary context is current.
-    void* queue = nullptr;    ///< The cl_command_queue or cudaStream_t.
+    std::string backend;  ///< "opencl" or "cuda".
+    void* context =
+        nullptr;            ///< The cl_context; under CUDA the device's primary context is current.
+    void* queue = nullptr;  ///< The cl_command_queue or cudaStream_t.
     Size size{};
     NativeImage frame{};   ///< Only to be read.
     NativeImage result{};  ///< Holds the chain's result, and may be overwritten.
 };
 
-/// `hook` runs in each frame, after the chain is queued and before the release. An empty one ends that.
+/// `hook` runs in each frame, after the chain is queued and before the release. An empty one ends
+/// that.
 BATON_API void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook);
 
 }  // namespace baton

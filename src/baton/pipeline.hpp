@@ -48,8 +48,9 @@ struct Result {
     unsigned input = 0;  ///< The frame as it was drawn, unless it was processed in place.
     unsigned depth = 0;  ///< Its depth, if an effect binds that.
     Size size{};
-    FrameTime time{};    ///< Which frame this is.
-    bool fresh = false;  ///< False if it was returned before, as happens while frames fill the pipe.
+    FrameTime time{};  ///< Which frame this is.
+    bool fresh =
+        false;  ///< False if it was returned before, as happens while frames fill the pipe.
 };
 
 struct Status {

@@ -43,7 +43,8 @@ struct Preset {
 BATON_API Preset load_preset(const std::string& name_or_path);
 /// `origin` is the file that the text is from: errors name it, and relative paths start beside it.
 BATON_API Preset parse_preset(const std::string& text, const std::string& origin);
-/// The text for a file at `destination`. Paths are written relative to it, or absolute if it is empty.
+/// The text for a file at `destination`. Paths are written relative to it, or absolute if it is
+/// empty.
 BATON_API std::string spell_preset(const Preset& preset, const std::string& destination);
 
 }  // namespace baton

@@ -64,8 +64,8 @@ struct Settings {
     Generator generator{};
 
     Mode mode{};
-    std::string device{};  ///< An index or part of a name. Default: the GPU that GL runs on.
-    int in_flight = 1;     ///< 1 to 4. A result arrives `in_flight - 1` frames after its input.
+    std::string device{};    ///< An index or part of a name. Default: the GPU that GL runs on.
+    int in_flight = 1;       ///< 1 to 4. A result arrives `in_flight - 1` frames after its input.
     bool has_depth = false;  ///< The caller draws linear depth too, if an effect binds it.
     Format format = Format::rgba16f;
     Format out_format = Format::rgba8;

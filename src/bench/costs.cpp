@@ -23,7 +23,10 @@ double free_bytes() {
 }  // namespace
 
 void time_costs(const Setup& setup) {
-    Settings settings{.effects = load_preset("dusk").effects.value_or(Chain{}), .mode = setup.mode, .device = setup.device, .z_buffer = false};
+    Settings settings{.effects = load_preset("dusk").effects.value_or(Chain{}),
+                      .mode = setup.mode,
+                      .device = setup.device,
+                      .z_buffer = false};
     Pipeline pipeline(settings);
     const Mode home = pipeline.status().mode;
     attempt(setup, {"costs", "device memory, default chain", home.name()}, [&](Row& row) {
@@ -31,21 +34,26 @@ void time_costs(const Setup& setup) {
         one_frame(pipeline, {16, 16});
         const double before = free_bytes();
         one_frame(pipeline, setup.size);
-        row.figures["rgba16f_frames"] = (before - free_bytes()) / static_cast<double>(setup.size.area() * 8);
+        row.figures["rgba16f_frames"] =
+            (before - free_bytes()) / static_cast<double>(setup.size.area() * 8);
     });
     std::string last_route;
     for (const Mode& mode : pipeline.engine().modes.all()) {
-        const bool new_route = std::exchange(last_route, mode.backend + mode.route) != mode.backend + mode.route;
-        if (!new_route || mode == home || !pipeline.engine().modes.obstacle(mode, setup.device, true).empty()) continue;
-        attempt(setup, {"costs", "switch to a mode used before, and one frame", mode.name()}, [&](Row& row) {
-            for (const Mode& next : {mode, home, mode}) {
-                settings.mode = next;
-                const Stopwatch watch;
-                pipeline.configure(settings);
-                one_frame(pipeline, setup.size);
-                row.median = row.p99 = watch.elapsed();
-            }
-        });
+        const bool new_route =
+            std::exchange(last_route, mode.backend + mode.route) != mode.backend + mode.route;
+        if (!new_route || mode == home ||
+            !pipeline.engine().modes.obstacle(mode, setup.device, true).empty())
+            continue;
+        attempt(setup, {"costs", "switch to a mode used before, and one frame", mode.name()},
+                [&](Row& row) {
+                    for (const Mode& next : {mode, home, mode}) {
+                        settings.mode = next;
+                        const Stopwatch watch;
+                        pipeline.configure(settings);
+                        one_frame(pipeline, setup.size);
+                        row.median = row.p99 = watch.elapsed();
+                    }
+                });
     }
 }
 

@@ -12,14 +12,17 @@ namespace {
 
 using compute::Memory;
 
-const std::vector<std::string> five{"exposure:stops=0.5", "grade:contrast=1.1:saturation=1.2", "tonemap", "vignette", "dither"};
+const std::vector<std::string> five{"exposure:stops=0.5", "grade:contrast=1.1:saturation=1.2",
+                                    "tonemap", "vignette", "dither"};
 constexpr std::string_view five_name = "exposure grade tonemap vignette dither";
 
 /// One back end, and enough sets of buffers that no cache holds the next one.
 class Bench {
 public:
     Bench(const Setup& setup, const std::string& backend)
-        : setup_(setup), backend_(backend), pipeline_({.mode = {backend}, .device = setup.device, .use_gl = false}),
+        : setup_(setup),
+          backend_(backend),
+          pipeline_({.mode = {backend}, .device = setup.device, .use_gl = false}),
           device_(*pipeline_.engine().device()) {}
 
     void use(Format in, Format out) {
@@ -27,7 +30,8 @@ public:
         sets_.clear();
         const Image picture = random_image(setup_.size, in, 1);
         for (int i = 0; i < (device_.info().cpu ? 2 : 6); ++i) {
-            sets_.push_back({device_.allocate(picture.pixels.size()), device_.allocate(setup_.size.area() * bytes_per_pixel(out))});
+            sets_.push_back({device_.allocate(picture.pixels.size()),
+                             device_.allocate(setup_.size.area() * bytes_per_pixel(out))});
             device_.upload(sets_.back()[0]->memory(), picture.pixels.data(), picture.pixels.size());
         }
         device_.finish();
@@ -37,49 +41,67 @@ public:
     Image time(Row& row, const std::function<void(Memory, Memory)>& work) {
         Image result = Image::zeroed(setup_.size, formats_[1]);
         device_.zero(sets_[0][1]->memory(), result.pixels.size());
-        measure(row, [&](int i) { work(sets_[i % sets_.size()][0]->memory(), sets_[i % sets_.size()][1]->memory()); },
-                [&] { device_.finish(); });
+        measure(
+            row,
+            [&](int i) {
+                work(sets_[i % sets_.size()][0]->memory(), sets_[i % sets_.size()][1]->memory());
+            },
+            [&] { device_.finish(); });
         device_.download(result.pixels.data(), sets_[0][1]->memory(), result.pixels.size());
         device_.finish();
         return result;
     }
 
-    void peer(const std::string& work, const std::string& name, const std::function<void(Row&)>& run) {
+    void peer(const std::string& work, const std::string& name,
+              const std::function<void(Row&)>& run) {
         attempt(setup_, {"kernels", work, backend_ + ", " + name}, run);
     }
 
     /// A copy that reads and writes as many bytes as one pass from the input to the output.
     void copy(const std::string& work) {
         peer(work, "device copy", [&](Row& row) {
-            const std::size_t bytes = setup_.size.area() * (bytes_per_pixel(formats_[0]) + bytes_per_pixel(formats_[1])) / 2;
-            const std::array targets{device_.allocate(bytes), device_.allocate(bytes), device_.allocate(bytes)};
+            const std::size_t bytes =
+                setup_.size.area() * (bytes_per_pixel(formats_[0]) + bytes_per_pixel(formats_[1])) /
+                2;
+            const std::array targets{device_.allocate(bytes), device_.allocate(bytes),
+                                     device_.allocate(bytes)};
             std::size_t turn = 0;
-            time(row, [&](Memory in, Memory) { device_.copy(targets[turn++ % targets.size()]->memory(), in, bytes); });
+            time(row, [&](Memory in, Memory) {
+                device_.copy(targets[turn++ % targets.size()]->memory(), in, bytes);
+            });
         });
     }
 
     /// The result is checked against the plainest schedule: nothing fused and nothing tiled.
-    Image chain(const std::string& work, const std::vector<std::string>& steps, const std::string& variant = "",
-                const Schedule& schedule = {.bake_radius = true}) {
+    Image chain(const std::string& work, const std::vector<std::string>& steps,
+                const std::string& variant = "", const Schedule& schedule = {.bake_radius = true}) {
         Image result;
-        attempt(setup_, {"kernels", work, backend_ + (variant.empty() ? "" : ", " + variant)}, [&](Row& row) {
-            Settings settings = pipeline_.settings();
-            settings.effects = parse_chain(steps);
-            settings.format = formats_[0];
-            settings.out_format = formats_[1];
-            settings.schedule = schedule;
-            pipeline_.configure(settings);
-            result = time(row, [&](Memory in, Memory out) { pipeline_.engine().run({.frame = in, .result = out}, setup_.size, {}); });
-            row.figures["launches"] = static_cast<double>(pipeline_.engine().effects().plan().launches.size());
+        attempt(setup_, {"kernels", work, backend_ + (variant.empty() ? "" : ", " + variant)},
+                [&](Row& row) {
+                    Settings settings = pipeline_.settings();
+                    settings.effects = parse_chain(steps);
+                    settings.format = formats_[0];
+                    settings.out_format = formats_[1];
+                    settings.schedule = schedule;
+                    pipeline_.configure(settings);
+                    result = time(row, [&](Memory in, Memory out) {
+                        pipeline_.engine().run({.frame = in, .result = out}, setup_.size, {});
+                    });
+                    row.figures["launches"] =
+                        static_cast<double>(pipeline_.engine().effects().plan().launches.size());
 
-            settings.schedule = {.fuse = false, .tiles = false};
-            pipeline_.configure(settings);
-            Image plain = Image::zeroed(setup_.size, formats_[1]);
-            pipeline_.engine().run({.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()}, setup_.size, {});
-            device_.download(plain.pixels.data(), sets_[1][1]->memory(), plain.pixels.size());
-            device_.finish();
-            expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4, "the unfused chain");
-        });
+                    settings.schedule = {.fuse = false, .tiles = false};
+                    pipeline_.configure(settings);
+                    Image plain = Image::zeroed(setup_.size, formats_[1]);
+                    pipeline_.engine().run(
+                        {.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()},
+                        setup_.size, {});
+                    device_.download(plain.pixels.data(), sets_[1][1]->memory(),
+                                     plain.pixels.size());
+                    device_.finish();
+                    expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4,
+                                 "the unfused chain");
+                });
         return result;
     }
 
@@ -87,10 +109,14 @@ public:
         peer(work, "textbook kernel", [&](Row& row) {
             plan::Plan plan;
             plan.code = effect::lex(embedded("cl/bench/textbook_grayscale.cl"));
-            const auto program = device_.build({plan::spell(plan, backend_).text, {{"textbook", sizeof(Size), 2, 256}}});
+            const auto program = device_.build(
+                {plan::spell(plan, backend_).text, {{"textbook", sizeof(Size), 2, 256}}});
             const Size size = setup_.size;
             const Image got = time(row, [&](Memory in, Memory out) {
-                device_.launch({*program, 0, std::as_bytes(std::span(&size, 1)), std::array{in, out},
+                device_.launch({*program,
+                                0,
+                                std::as_bytes(std::span(&size, 1)),
+                                std::array{in, out},
                                 {(size.width + 15) / 16, (size.height + 15) / 16}});
             });
             if (!wanted.pixels.empty()) expect_close(got, wanted, 1.1 / 255, "baton");
@@ -103,12 +129,15 @@ public:
         peer(work, "NPP", [&](Row& row) {
             const Npp library(device_);
             const Image got = time(row, [&](Memory in, Memory out) {
-                blur ? library.gaussian(in.handle, out.handle, setup_.size, formats_[0]) : library.grayscale(in.handle, out.handle, setup_.size);
+                blur ? library.gaussian(in.handle, out.handle, setup_.size, formats_[0])
+                     : library.grayscale(in.handle, out.handle, setup_.size);
             });
             const Image source = random_image(setup_.size, formats_[0], 1);
             std::array<double, 2> sums{};
-            for (std::size_t i = 0; i < got.size.area(); i += 13) sums = {sums[0] + stored_pixel(got, i)[1], sums[1] + stored_pixel(source, i)[1]};
-            if (std::abs(sums[0] / sums[1] - 1) > 0.03) driver_failure("WRONG RESULT: the mean changed");
+            for (std::size_t i = 0; i < got.size.area(); i += 13)
+                sums = {sums[0] + stored_pixel(got, i)[1], sums[1] + stored_pixel(source, i)[1]};
+            if (std::abs(sums[0] / sums[1] - 1) > 0.03)
+                driver_failure("WRONG RESULT: the mean changed");
         });
     }
 
@@ -141,7 +170,8 @@ Image time_backend(const Setup& setup, const std::string& backend) {
     bench.copy(std::string(five_name));
     Image graded = bench.chain(std::string(five_name), five);
     bench.chain(std::string(five_name), five, "unfused", {.fuse = false});
-    bench.chain("auto_exposure bloom tonemap vignette grain dither", {"auto_exposure", "bloom", "tonemap", "vignette", "grain", "dither"});
+    bench.chain("auto_exposure bloom tonemap vignette grain dither",
+                {"auto_exposure", "bloom", "tonemap", "vignette", "grain", "dither"});
     bench.chain("auto_exposure tonemap dither", {"auto_exposure", "tonemap", "dither"});
     return graded;
 }
@@ -157,13 +187,19 @@ void time_glsl(Row& row, Size size, const Image& wanted) {
     glUseProgram(program.get());
     glUniform4f(0, std::sqrt(2.0F), 1.1F, 1.2F, 0.4F);
     glBindTextureUnit(1, noise.get());
-    measure(row, [&](int i) {
-        glBindTextureUnit(0, sets[i % sets.size()][0].get());
-        glBindImageTexture(0, sets[i % sets.size()][1].get(), 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
-        glDispatchCompute((size.width + 31) / 32, (size.height + 7) / 8, 1);
-        glMemoryBarrier(GL_ALL_BARRIER_BITS);
-    }, glFinish);
-    if (!wanted.pixels.empty()) expect_close(gl::read_image(sets[0][1].get(), Format::rgba8, size), wanted, 3.1 / 255, "baton");
+    measure(
+        row,
+        [&](int i) {
+            glBindTextureUnit(0, sets[i % sets.size()][0].get());
+            glBindImageTexture(0, sets[i % sets.size()][1].get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
+                               GL_RGBA8);
+            glDispatchCompute((size.width + 31) / 32, (size.height + 7) / 8, 1);
+            glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        },
+        glFinish);
+    if (!wanted.pixels.empty())
+        expect_close(gl::read_image(sets[0][1].get(), Format::rgba8, size), wanted, 3.1 / 255,
+                     "baton");
 }
 
 }  // namespace
@@ -174,10 +210,12 @@ void time_kernels(const Setup& setup) {
         try {
             graded = time_backend(setup, backend);
         } catch (const Error& error) {
-            setup.report({.suite = "kernels", .work = "all", .runner = backend, .skipped = error.what()});
+            setup.report(
+                {.suite = "kernels", .work = "all", .runner = backend, .skipped = error.what()});
         }
     }
-    attempt(setup, {"kernels", std::string(five_name), "GLSL compute"}, [&](Row& row) { time_glsl(row, setup.size, graded); });
+    attempt(setup, {"kernels", std::string(five_name), "GLSL compute"},
+            [&](Row& row) { time_glsl(row, setup.size, graded); });
 }
 
 }  // namespace baton::bench

@@ -22,7 +22,8 @@ void measure(Row& row, const std::function<void(int)>& step, const std::function
     const int steps = std::clamp(static_cast<int>(15 / guess), guess > 20 ? 1 : 6, 120);
     std::vector<double> samples;
     // Slow work gets fewer batches.
-    for (const Stopwatch total; samples.size() < 9 && (samples.size() < (guess > 200 ? 1 : 3) || total.elapsed() < 200);) {
+    for (const Stopwatch total;
+         samples.size() < 9 && (samples.size() < (guess > 200 ? 1 : 3) || total.elapsed() < 200);) {
         samples.push_back(batch(steps));
     }
     row.median = median(samples);
@@ -36,7 +37,8 @@ Image random_image(Size size, Format format, unsigned seed) {
         state = state * 6364136223846793005U + 1442695040888963407U;
         auto word = static_cast<std::uint32_t>(state >> 32U);
         // Random mantissas, with exponents spread evenly.
-        if (format == Format::rgba16f) word = (0x2400 + (word & 0xffffU) % 0x2800) | (0x2400 + (word >> 16U) % 0x2800) << 16U;
+        if (format == Format::rgba16f)
+            word = (0x2400 + (word & 0xffffU) % 0x2800) | (0x2400 + (word >> 16U) % 0x2800) << 16U;
         if (format == Format::rgba32f) word = 0x3c800000 + word % 0x5000000;
         std::memcpy(&image.pixels[at], &word, sizeof word);
     }
@@ -67,7 +69,8 @@ void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work)
 std::vector<std::string> backends_of(const Setup& setup) {
     std::vector<std::string> names;
     for (const auto& backend : backends::all()) {
-        if (setup.mode.backend == "auto" || setup.mode.backend == backend->name()) names.emplace_back(backend->name());
+        if (setup.mode.backend == "auto" || setup.mode.backend == backend->name())
+            names.emplace_back(backend->name());
     }
     return names;
 }

@@ -5,15 +5,18 @@
 
 namespace baton::bench {
 
-/// Warms up, then times batches of `step(i)` that each end in `finish()`. A batch lasts about 15 ms,
-/// or 120 steps if that is shorter. Sets the row's median and p99, of each batch's time for one step.
+/// Warms up, then times batches of `step(i)` that each end in `finish()`. A batch lasts about 15
+/// ms, or 120 steps if that is shorter. Sets the row's median and p99, of each batch's time for one
+/// step.
 void measure(Row& row, const std::function<void(int)>& step, const std::function<void()>& finish);
 
 /// Float formats get light from 1/64 to 16.
 Image random_image(Size size, Format format, unsigned seed);
-/// Throws unless the stored values differ by at most `tolerance`, relative to the larger of them and 1.
+/// Throws unless the stored values differ by at most `tolerance`, relative to the larger of them
+/// and 1.
 void expect_close(const Image& got, const Image& wanted, double tolerance, std::string_view what);
-/// Runs `work`, which fills the row, and reports the row; as skipped, with the reason, if it throws.
+/// Runs `work`, which fills the row, and reports the row; as skipped, with the reason, if it
+/// throws.
 void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work);
 /// The back ends that the setup allows.
 std::vector<std::string> backends_of(const Setup& setup);

@@ -29,12 +29,14 @@ public:
         GLuint wrong = 0;
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         glGetNamedBufferSubData(log_.get(), 0, sizeof wrong, &wrong);
-        if (wrong != 0) driver_failure("WRONG RESULT: {} sampled pixels were stale or wrong", wrong);
+        if (wrong != 0)
+            driver_failure("WRONG RESULT: {} sampled pixels were stale or wrong", wrong);
     }
 
 private:
     static gl::Program make(std::string_view role) {
-        return gl::make_program({{GL_COMPUTE_SHADER, "bench_frame.comp"}}, fmt::format("#define {}", role));
+        return gl::make_program({{GL_COMPUTE_SHADER, "bench_frame.comp"}},
+                                fmt::format("#define {}", role));
     }
 
     void run(const gl::Program& program, GLuint from, GLuint to, GLenum format, int number) const {
@@ -68,7 +70,8 @@ double between(const gl::Query& first, const gl::Query& second) {
     return static_cast<double>(times[1] - times[0]) * 1e-6;
 }
 
-/// A run of its own, since timers cost a little: single frames, their latency, and the kernel's share.
+/// A run of its own, since timers cost a little: single frames, their latency, and the kernel's
+/// share.
 void time_parts(Row& row, Pipeline& pipeline, const Frame& frame, Size size) {
     Settings timed = pipeline.settings();
     timed.time_kernels = true;
@@ -85,7 +88,8 @@ void time_parts(Row& row, Pipeline& pipeline, const Frame& frame, Size size) {
             frame.check(result.texture, result.time.index);
             ends.push_back(stamp());
         }
-        if (!pipeline.timings().kernels.empty()) kernels.push_back(pipeline.timings().kernels[0].milliseconds);
+        if (!pipeline.timings().kernels.empty())
+            kernels.push_back(pipeline.timings().kernels[0].milliseconds);
     }
     while (pipeline.drain()) {
     }
@@ -106,11 +110,14 @@ void time_peers(const Setup& setup) {
     const gl::Texture light = gl::make_texture(Format::rgba16f, setup.size);
     const gl::Texture result = gl::make_texture(Format::rgba8, setup.size);
     const auto time = [&](Row& row, const std::function<void()>& work) {
-        measure(row, [&](int i) {
-            frame.fill(light.get(), i);
-            work();
-            frame.check(result.get(), i);
-        }, glFinish);
+        measure(
+            row,
+            [&](int i) {
+                frame.fill(light.get(), i);
+                work();
+                frame.check(result.get(), i);
+            },
+            glFinish);
         frame.expect_all_right();
     };
     attempt(setup, {"modes", "round trip", "GLSL compute, no interop"},
@@ -135,13 +142,16 @@ void time_peers(const Setup& setup) {
 }  // namespace
 
 Settings round_trip_settings(const std::string& device) {
-    return {.effects = parse_chain({"tonemap:curve=reinhard"}), .device = device, .z_buffer = false};
+    return {
+        .effects = parse_chain({"tonemap:curve=reinhard"}), .device = device, .z_buffer = false};
 }
 
 Row time_mode(Pipeline& pipeline, const Mode& mode, int in_flight, Size size) {
     Row measured;
-    const Row blank{.suite = "modes", .work = "round trip",
-                    .runner = mode.name() + (in_flight > 1 ? fmt::format(", {} in flight", in_flight) : "")};
+    const Row blank{
+        .suite = "modes",
+        .work = "round trip",
+        .runner = mode.name() + (in_flight > 1 ? fmt::format(", {} in flight", in_flight) : "")};
     attempt({.report = [&](const Row& row) { measured = row; }}, blank, [&](Row& row) {
         Settings settings = round_trip_settings(pipeline.settings().device);
         settings.mode = mode;
@@ -153,15 +163,19 @@ Row time_mode(Pipeline& pipeline, const Mode& mode, int in_flight, Size size) {
         };
         int frames = 0;
         const std::clock_t cpu = std::clock();
-        measure(row, [&](int i) {
-            frame.fill(pipeline.begin(size, FrameTime{.index = i}).colour, i);
-            check(pipeline.end());
-            ++frames;
-        }, [&] {
-            while (const std::optional<Result> result = pipeline.drain()) check(*result);
-            glFinish();
-        });
-        row.figures["cpu_ms"] = 1000.0 * static_cast<double>(std::clock() - cpu) / CLOCKS_PER_SEC / frames;
+        measure(
+            row,
+            [&](int i) {
+                frame.fill(pipeline.begin(size, FrameTime{.index = i}).colour, i);
+                check(pipeline.end());
+                ++frames;
+            },
+            [&] {
+                while (const std::optional<Result> result = pipeline.drain()) check(*result);
+                glFinish();
+            });
+        row.figures["cpu_ms"] =
+            1000.0 * static_cast<double>(std::clock() - cpu) / CLOCKS_PER_SEC / frames;
         time_parts(row, pipeline, frame, size);
         frame.expect_all_right();
         row.mode = pipeline.status().mode;
@@ -175,8 +189,10 @@ void time_modes(const Setup& setup) {
     for (const Mode& mode : pipeline.engine().modes.all()) {
         if (!pipeline::matches(setup.mode, mode)) continue;
         for (const int depth : setup.depths) {
-            const bool gains = mode.route == "external" || (mode.route == "copy" && mode.sync == "fence");
-            if (depth == setup.depths[0] || gains) setup.report(time_mode(pipeline, mode, depth, setup.size));
+            const bool gains =
+                mode.route == "external" || (mode.route == "copy" && mode.sync == "fence");
+            if (depth == setup.depths[0] || gains)
+                setup.report(time_mode(pipeline, mode, depth, setup.size));
         }
     }
     time_peers(setup);

@@ -5,7 +5,9 @@
 namespace baton::bench {
 namespace {
 
-SharedLibrary npp_library(const std::string& name) { return SharedLibrary({name + ".so", name + ".so.13", name + ".so.12"}); }
+SharedLibrary npp_library(const std::string& name) {
+    return SharedLibrary({name + ".so", name + ".so.13", name + ".so.12"});
+}
 
 void check(int status) {
     if (status < 0) driver_failure("NPP failed with status {}", status);
@@ -26,12 +28,21 @@ Npp::Npp(const compute::Device& device)
         driver.find<int(int*, int, int)>("cuDeviceGetAttribute")(&value, number, context_.device);
         return value;
     };
-    context_ = {context_.stream, context_.device, attribute(16), attribute(39), attribute(1),
-                device.info().shared_bytes, attribute(75), attribute(76), 1, 0};
+    context_ = {context_.stream,
+                context_.device,
+                attribute(16),
+                attribute(39),
+                attribute(1),
+                device.info().shared_bytes,
+                attribute(75),
+                attribute(76),
+                1,
+                0};
 }
 
 void Npp::grayscale(void* from, void* to, Size size) const {
-    constexpr std::array<float, 12> weights{0.30F, 0.59F, 0.11F, 0, 0.30F, 0.59F, 0.11F, 0, 0.30F, 0.59F, 0.11F, 0};
+    constexpr std::array<float, 12> weights{0.30F, 0.59F, 0.11F, 0,     0.30F, 0.59F,
+                                            0.11F, 0,     0.30F, 0.59F, 0.11F, 0};
     check(twist_(from, 4 * size.width, to, 4 * size.width, size, weights.data(), context_));
 }
 
@@ -39,7 +50,8 @@ void Npp::gaussian(void* from, void* to, Size size, Format format) const {
     constexpr int mask_15_by_15 = 800;
     constexpr int replicate_border = 2;
     const int pitch = size.width * static_cast<int>(bytes_per_pixel(format));
-    check((format == Format::rgba8 ? gauss_8u_ : gauss_32f_)(from, pitch, size, {}, to, pitch, size, mask_15_by_15, replicate_border, context_));
+    check((format == Format::rgba8 ? gauss_8u_ : gauss_32f_)(
+        from, pitch, size, {}, to, pitch, size, mask_15_by_15, replicate_border, context_));
 }
 
 }  // namespace baton::bench

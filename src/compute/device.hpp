@@ -110,13 +110,14 @@ public:
 
     /// Both block.
     virtual std::unique_ptr<Program> build(const ProgramSource& source) = 0;
-    virtual std::unique_ptr<Program> load(const std::string& binary, const ProgramSource& source) = 0;
+    virtual std::unique_ptr<Program> load(const std::string& binary,
+                                          const ProgramSource& source) = 0;
 
     virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
     /// A buffer that is the host's memory itself, or null if this device would have to copy it.
     virtual std::unique_ptr<Buffer> wrap(void* host, std::size_t bytes) = 0;
-    /// Page-locks host memory while the result lives, so that transfers need no staging. Null if the
-    /// API cannot do that to memory that it did not allocate.
+    /// Page-locks host memory while the result lives, so that transfers need no staging. Null if
+    /// the API cannot do that to memory that it did not allocate.
     virtual std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) = 0;
 
     virtual void upload(Memory to, const void* from, std::size_t bytes) = 0;

@@ -10,9 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An entry is this line, then the binary. Drivers can crash on a damaged one, so it is checked here.
+/// An entry is this line, then the binary. Drivers can crash on a damaged one, so it is checked
+/// here.
 std::string header(const std::string& key, std::string_view binary) {
-    return fmt::format("baton kernels {} {:016x} {:016x}\n", key.size(), hash_bytes(key), hash_bytes(binary));
+    return fmt::format("baton kernels {} {:016x} {:016x}\n", key.size(), hash_bytes(key),
+                       hash_bytes(binary));
 }
 
 std::unique_ptr<Program> try_load(Device& device, const ProgramSource& source, const Path& file,

@@ -1,4 +1,5 @@
-// Compiled programs on disk. The cache is only a shortcut: nothing that goes wrong in it is an error.
+// Compiled programs on disk. The cache is only a shortcut: nothing that goes wrong in it is an
+// error.
 #pragma once
 
 #include "compute/device.hpp"

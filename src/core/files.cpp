@@ -114,8 +114,12 @@ bool write_file(const Path& path, std::string_view bytes, Existing existing) {
     return true;
 }
 
-Path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
-Path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
+Path config_folder() {
+    return xdg_folder("XDG_CONFIG_HOME", ".config");
+}
+Path cache_folder() {
+    return xdg_folder("XDG_CACHE_HOME", ".cache");
+}
 
 std::optional<std::string_view> find_embedded(std::string_view path) {
     for (const EmbeddedFile& file : embedded_files()) {

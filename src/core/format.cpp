@@ -37,9 +37,15 @@ std::array<T, 4> load4(const std::byte* at) {
 
 }  // namespace
 
-std::size_t bytes_per_pixel(Format format) { return row(format).bytes; }
-std::string_view name_of(Format format) { return row(format).name; }
-bool is_encoded(Format format) { return row(format).encoded; }
+std::size_t bytes_per_pixel(Format format) {
+    return row(format).bytes;
+}
+std::string_view name_of(Format format) {
+    return row(format).name;
+}
+bool is_encoded(Format format) {
+    return row(format).encoded;
+}
 
 void check_size(std::int64_t width, std::int64_t height, std::string_view what) {
     if (width < 1 || height < 1) bad_input("{}: the size {}x{} has no pixels", what, width, height);

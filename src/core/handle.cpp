@@ -16,8 +16,12 @@ void detail::count_created(bool transient) {
     if (!transient) ++created;
 }
 
-void detail::count_destroyed() { --live; }
+void detail::count_destroyed() {
+    --live;
+}
 
-HandleCensus handle_census() { return {.created = created, .live = live}; }
+HandleCensus handle_census() {
+    return {.created = created, .live = live};
+}
 
 }  // namespace baton

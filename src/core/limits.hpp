@@ -6,8 +6,8 @@
 namespace baton::limits {
 
 constexpr int picture_side = 16384;
-constexpr std::size_t text_bytes = std::size_t{1} << 20U;    ///< Effects and presets.
-constexpr std::size_t lut_bytes = std::size_t{128} << 20U;   ///< Holds a 129-point cube.
+constexpr std::size_t text_bytes = std::size_t{1} << 20U;     ///< Effects and presets.
+constexpr std::size_t lut_bytes = std::size_t{128} << 20U;    ///< Holds a 129-point cube.
 constexpr std::size_t file_bytes = std::size_t{2047} << 20U;  ///< Pictures and models.
 constexpr int include_depth = 16;
 constexpr int nesting = 200;  ///< Brackets, macro calls and #if expressions.

@@ -33,6 +33,8 @@ inline double percentile(std::vector<double> samples, double fraction) {
     return samples[std::clamp<std::size_t>(static_cast<std::size_t>(rank), 1, samples.size()) - 1];
 }
 
-inline double median(std::vector<double> samples) { return percentile(std::move(samples), 0.5); }
+inline double median(std::vector<double> samples) {
+    return percentile(std::move(samples), 0.5);
+}
 
 }  // namespace baton

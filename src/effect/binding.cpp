@@ -160,7 +160,8 @@ void set_initial(Binding& binding, const Word* value) {
         return;
     }
     try {
-        binding.initial = parse_value(binding, value != nullptr ? value->text.substr(4) : "0@0/1@1");
+        binding.initial =
+            parse_value(binding, value != nullptr ? value->text.substr(4) : "0@0/1@1");
     } catch (const Error& error) {
         error_at(value != nullptr ? value->at : binding.at, "val: {}", error.what());
     }
@@ -196,7 +197,7 @@ void check(const Binding& binding) {
 }  // namespace
 
 std::string Type::spelling(int precision) const {
-    const std::string base = is_integer()                              ? "int"
+    const std::string base = is_integer()                                ? "int"
                              : scalar == Scalar::real && precision == 64 ? "double"
                                                                          : "float";
     return components == 1 ? base : base + std::to_string(components);
@@ -213,12 +214,14 @@ std::vector<Word> directive_words(const Directive& directive) {
     std::vector<Word> result;
     int depth = 0;
     for (const Token& token : directive.arguments) {
-        const bool continues = !result.empty() && (!token.space_before || depth > 0 ||
-                                                   token.is("=") || result.back().text.ends_with('='));
+        const bool continues =
+            !result.empty() && (!token.space_before || depth > 0 || token.is("=") ||
+                                result.back().text.ends_with('='));
         if (!continues) result.push_back({"", token.at});
         // The numbers of "{1 2}" must not run together.
-        const bool apart = continues && token.space_before && token.kind == Token::Kind::number &&
-                           result.back().text.find_last_of("{,=-+") + 1 != result.back().text.size();
+        const bool apart =
+            continues && token.space_before && token.kind == Token::Kind::number &&
+            result.back().text.find_last_of("{,=-+") + 1 != result.back().text.size();
         result.back().text += (apart ? " " : "") + token.text;
         depth += token.is("{") ? 1 : token.is("}") ? -1 : 0;
     }

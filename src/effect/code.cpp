@@ -63,14 +63,14 @@ Tokens collapse_references(const Effect& effect, const Tokens& code) {
         }
         if (!peek(code, i + 1).is(".")) continue;
         const Token& member = peek(code, i + 2);
-        const std::string methods = index >= 0               ? methods_of(effect.bindings[index])
+        const std::string methods = index >= 0              ? methods_of(effect.bindings[index])
                                     : reference.text == "P" ? "image texture pixel"
                                                             : "";
         if (member.is_any(methods)) {
             reference.method = member.text;
             i += 2;
-        } else if (index >= 0 && (peek(code, i + 3).is("(") ||
-                                  !effect.bindings[index].choices.empty())) {
+        } else if (index >= 0 &&
+                   (peek(code, i + 3).is("(") || !effect.bindings[index].choices.empty())) {
             const std::vector<std::string_view> known = words(methods);
             if (member.is("set")) error_at(member.at, "'@{}' is read-only", reference.text);
             error_at(member.at, "'@{}' has no '{}'{}", reference.text, member.text,
@@ -97,8 +97,8 @@ void refuse_assignment(const Binding* binding, const Tokens& body, std::size_t i
 void record_use(const Binding& binding, const Token& token, bool has_call, Use& use) {
     const std::string& method = token.method;
     const bool callable = binding.kind == Kind::ramp || binding.kind == Kind::lut;
-    const bool needs_call = binding.choices.empty() &&
-                            (is_one_of(method, called) || (callable && method.empty()));
+    const bool needs_call =
+        binding.choices.empty() && (is_one_of(method, called) || (callable && method.empty()));
     const std::string spelt = "@" + token.text + (method.empty() ? "" : "." + method);
     if (needs_call && !has_call) error_at(token.at, "'{0}' is called, as in {0}(...)", spelt);
     if (has_call && !needs_call) error_at(token.at, "'{}' is a value and cannot be called", spelt);
@@ -150,7 +150,8 @@ Code read_code(const Effect& effect, const std::set<int>& absent) {
         const auto found = effect.includes.find({from.path, name});
         return found == effect.includes.end() ? nullptr : found->second;
     };
-    Tokens tokens = collapse_references(effect, preprocess(effect.source, remembered, defined).code);
+    Tokens tokens =
+        collapse_references(effect, preprocess(effect.source, remembered, defined).code);
 
     // A block's name is not code, so it moves into the marker before the subset is checked.
     for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {

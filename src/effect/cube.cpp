@@ -66,7 +66,8 @@ private:
         for (std::size_t i = 0; i < count; ++i) {
             const auto value = to_number(fields[first + i]);
             if (!value || std::abs(*value) > 1e30) {
-                reject(fmt::format("'{}' is not a number such as 0.5", fields[first + i].substr(0, 40)));
+                reject(fmt::format("'{}' is not a number such as 0.5",
+                                   fields[first + i].substr(0, 40)));
             }
             values[i] = static_cast<float>(*value);
         }
@@ -94,10 +95,10 @@ private:
             }
         } else {
             const std::string_view name = fields[0].substr(0, 40);
-            reject(fmt::format("unknown keyword '{}'{}", name,
-                               suggestion(name, {"TITLE", "LUT_1D_SIZE", "LUT_3D_SIZE", "DOMAIN_MIN",
-                                                 "DOMAIN_MAX", "LUT_1D_INPUT_RANGE",
-                                                 "LUT_3D_INPUT_RANGE"})));
+            reject(fmt::format(
+                "unknown keyword '{}'{}", name,
+                suggestion(name, {"TITLE", "LUT_1D_SIZE", "LUT_3D_SIZE", "DOMAIN_MIN", "DOMAIN_MAX",
+                                  "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE"})));
         }
     }
 
@@ -108,7 +109,9 @@ private:
 
 }  // namespace
 
-std::vector<float> identity_cube() { return {0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0}; }
+std::vector<float> identity_cube() {
+    return {0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0};
+}
 
 std::vector<float> parse_cube(std::string_view text, std::string_view path) {
     CubeReader reader(path);

@@ -39,7 +39,8 @@ void set_space(Effect& effect, const Directive& directive) {
             if (choice != choices.end()) return;
         }
     }
-    error_at(directive.name.at, "expected '#space display', '#space linear' or "
+    error_at(directive.name.at,
+             "expected '#space display', '#space linear' or "
              "'#space display if NAME=CHOICE', where NAME has named choices");
 }
 
@@ -109,7 +110,8 @@ void add_warnings(Effect& effect, const Code& code) {
             const auto found = block.uses.find(index);
             const Use use = found == block.uses.end() ? Use{} : found->second;
             if (binding.kind == Kind::bins && use.writes() && (written || use.reads())) {
-                error_at(block.at, "one block adds to '@{}', and later blocks read it", binding.name);
+                error_at(block.at, "one block adds to '@{}', and later blocks read it",
+                         binding.name);
             }
             if (effect.is_deformer && use.reads_others && use.writes()) {
                 warn(block.at, fmt::format("this block writes '@{}' while it reads other points "
@@ -121,12 +123,14 @@ void add_warnings(Effect& effect, const Code& code) {
             written |= use.writes();
         }
         if (binding.writable && !written) {
-            warn(binding.at, fmt::format("'{0}' is never written; call @{0}.set(...)", binding.name));
+            warn(binding.at,
+                 fmt::format("'{0}' is never written; call @{0}.set(...)", binding.name));
         }
         if (unread_write != nullptr && !effect.is_deformer && !binding.state &&
             index != effect.result()) {
             warn(unread_write->at, fmt::format("the write to '@{}' goes nowhere: no later block "
-                                               "reads it, and the result is 'dst'", binding.name));
+                                               "reads it, and the result is 'dst'",
+                                               binding.name));
         }
     }
 }
@@ -150,7 +154,8 @@ int Effect::result() const {
 
 bool Effect::is_radius(int binding) const {
     return std::ranges::any_of(bindings, [&](const Binding& layer) {
-        return layer.radius && std::ranges::count(*layer.radius, bindings[binding].name, &Reach::parameter) > 0;
+        return layer.radius &&
+               std::ranges::count(*layer.radius, bindings[binding].name, &Reach::parameter) > 0;
     });
 }
 
@@ -173,8 +178,9 @@ Effect parse_effect(std::string name, const std::shared_ptr<const Source>& sourc
         } else if (directive.name.is("points")) {
             set_points(effect, directive);
         } else if (!directive.name.is_any("bind runover")) {
-            error_at(directive.name.at, "unknown directive '#{}'{}", directive.name.text,
-                     suggestion(directive.name.text, {"bind", "space", "points", "define", "include"}));
+            error_at(
+                directive.name.at, "unknown directive '#{}'{}", directive.name.text,
+                suggestion(directive.name.text, {"bind", "space", "points", "define", "include"}));
         }
     }
 

@@ -20,7 +20,9 @@ std::string stamp(const Path& path) {
                        info.st_mtim.tv_nsec);
 }
 
-bool file_exists(const Path& path) { return !stamp(path).empty(); }
+bool file_exists(const Path& path) {
+    return !stamp(path).empty();
+}
 
 std::shared_ptr<const Source> built_in(const std::string& path) {
     const auto text = find_embedded(path);
@@ -88,7 +90,8 @@ Path Library::user_folder() {
 
 std::vector<std::string> Library::names(Kind kind) {
     std::set<std::string> found;
-    for (std::string& name : embedded_names(kind == Kind::effects ? "cl/effects" : "cl/deformers")) {
+    for (std::string& name :
+         embedded_names(kind == Kind::effects ? "cl/effects" : "cl/deformers")) {
         found.insert(std::move(name));
     }
     std::error_code no_folder;
@@ -107,9 +110,15 @@ std::vector<std::string> Library::names(Kind kind) {
     return {found.begin(), found.end()};
 }
 
+// Only `refresh` moves a stamp on, or a read between two refreshes would hide a change from it.
+void Library::watch(const Path& path) {
+    stamps_.try_emplace(path, stamp(path));
+}
+
 std::shared_ptr<const Source> Library::read_source(const Path& path) {
-    stamps_[path] = stamp(path);
-    return std::make_shared<const Source>(Source{path.string(), read_text(path, limits::text_bytes)});
+    watch(path);
+    return std::make_shared<const Source>(
+        Source{path.string(), read_text(path, limits::text_bytes)});
 }
 
 std::shared_ptr<const Effect> Library::load(const std::string& reference) {
@@ -122,7 +131,7 @@ std::shared_ptr<const Effect> Library::load(const std::string& reference) {
     } else if (own.has_parent_path() && file_exists(own)) {
         source = read_source(own);
     } else {
-        if (own.has_parent_path()) stamps_[own] = "";
+        if (own.has_parent_path()) watch(own);
         source = built_in("cl/effects/" + reference + ".cl");
         if (!source) source = built_in("cl/deformers/" + reference + ".cl");
         if (!source && file_exists(reference)) source = read_source(reference);
@@ -136,23 +145,27 @@ std::shared_ptr<const Effect> Library::load(const std::string& reference) {
         const Path beside = (Path(from.path).parent_path() / name).lexically_normal();
         // Only a file that was read from disk has neighbours there.
         if (stamps_.contains(from.path)) {
-            stamps_[beside] = stamp(beside);
+            watch(beside);
             if (file_exists(beside)) return read_source(beside);
         }
         return built_in("cl/include/" + name);
     };
     const std::string name = Path(source->path).stem().string();
-    return effects_[reference] = std::make_shared<const Effect>(parse_effect(name, source, includer));
+    return effects_[reference] =
+               std::make_shared<const Effect>(parse_effect(name, source, includer));
 }
 
 void Library::define(const std::string& name, const std::string& text) {
-    const Includer includer = [](const std::string& file, const Source&) { return built_in("cl/include/" + file); };
-    effects_[name] = std::make_shared<const Effect>(parse_effect(name, std::make_shared<const Source>(Source{name, text}), includer));
+    const Includer includer = [](const std::string& file, const Source&) {
+        return built_in("cl/include/" + file);
+    };
+    effects_[name] = std::make_shared<const Effect>(
+        parse_effect(name, std::make_shared<const Source>(Source{name, text}), includer));
 }
 
 Table Library::load_lut(const std::string& reference) {
     if (const auto known = luts_.find(reference); known != luts_.end()) return known->second;
-    stamps_[reference] = stamp(reference);
+    watch(reference);
     return luts_[reference] = std::make_shared<const std::vector<float>>(
                parse_cube(read_text(reference, limits::lut_bytes), reference));
 }

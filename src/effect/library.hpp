@@ -18,9 +18,10 @@ struct Instance {
     std::map<int, Table> tables{};  ///< Ramps and LUTs, as kernels read them.
     std::set<int> absent_luts{};
     int iterations = 1;
-    int points = 0;        ///< Overrides the effect's `#points`.
+    int points = 0;          ///< Overrides the effect's `#points`.
     std::string identity{};  ///< Unique in its chain; names the state that it keeps.
-    /// Layers that come from somewhere else than usual: a picture's name, or "#N" for step N's result.
+    /// Layers that come from somewhere else than usual: a picture's name, or "#N" for step N's
+    /// result.
     std::map<std::string, std::string> inputs{};
 
     [[nodiscard]] bool works_on_display_values() const;
@@ -52,6 +53,7 @@ public:
     static Path user_folder();
 
 private:
+    void watch(const Path& path);
     std::shared_ptr<const Source> read_source(const Path& path);
     Table load_lut(const std::string& reference);
     void set_value(Instance& instance, const std::string& key, const std::string& text);

@@ -133,7 +133,8 @@ private:
     void include(const Directive& line, const Source& from, int depth) {
         const std::string quoted = spelling(operands(line));
         const Location& at = line.arguments[0].at;
-        if (quoted.size() < 3 || !is_one_of(std::string{quoted.front(), quoted.back()}, "\"\" <>")) {
+        if (quoted.size() < 3 ||
+            !is_one_of(std::string{quoted.front(), quoted.back()}, "\"\" <>")) {
             error_at(at, "expected a file name in quotes");
         }
         if (depth >= limits::include_depth) {

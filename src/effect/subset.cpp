@@ -30,7 +30,8 @@ constexpr std::string_view keywords =
     "switch true typedef unsigned void volatile while";
 
 constexpr std::string_view refused =
-    "asm auto event_t extern goto half half2 half3 half4 image1d_t image2d_t image3d_t kernel local "
+    "asm auto event_t extern goto half half2 half3 half4 image1d_t image2d_t image3d_t kernel "
+    "local "
     "read_only read_write register sampler_t typeof union write_only "
     "blockDim blockIdx gridDim threadIdx warpSize";
 
@@ -47,7 +48,9 @@ bool is_type(const Token& token) {
            (is_scalar_type(token.text) || is_vector_type(token.text));
 }
 
-bool is_reserved(const Token& token) { return is_type(token) || token.is_any(keywords); }
+bool is_reserved(const Token& token) {
+    return is_type(token) || token.is_any(keywords);
+}
 
 /// `name` respelt in xyzw, or empty if it does not select components.
 std::string components(std::string_view name) {
@@ -65,7 +68,9 @@ std::string components(std::string_view name) {
     return "";
 }
 
-bool is_half_selector(std::string_view name) { return is_one_of(name, "lo hi even odd"); }
+bool is_half_selector(std::string_view name) {
+    return is_one_of(name, "lo hi even odd");
+}
 
 void check_brackets(const Tokens& code) {
     std::vector<const Token*> open;
@@ -149,11 +154,12 @@ void compose_swizzles(Tokens& code, const std::set<std::string>& fields) {
     for (std::size_t i = 0; i < code.size(); ++i) {
         const Token& outer = peek(result, result.size() - 1);
         const Token& inner = peek(code, i + 1);
-        if (outer.kind == Kind::member && code[i].is(".") && is_half_selector(outer.text) && !fields.contains(outer.text) &&
-            peek(code, i + 2).is_any(assignments)) {
+        if (outer.kind == Kind::member && code[i].is(".") && is_half_selector(outer.text) &&
+            !fields.contains(outer.text) && peek(code, i + 2).is_any(assignments)) {
             error_at(inner.at, "assign through one swizzle, such as .zw");
         }
-        if (!is_swizzle(outer) || fields.contains(outer.text) || outer.text.size() < 2 || !code[i].is(".") || !is_swizzle(inner)) {
+        if (!is_swizzle(outer) || fields.contains(outer.text) || outer.text.size() < 2 ||
+            !code[i].is(".") || !is_swizzle(inner)) {
             result.push_back(std::move(code[i]));
             continue;
         }
@@ -212,8 +218,9 @@ std::set<std::string> file_scope_names(const Tokens& code) {
                 error_at(before.at, "'{}' is defined twice; there is no overloading", before.text);
             }
         }
-        if (token.is("{") && !initialiser && (before.is(")") || before.kind == Kind::reference ||
-                                              peek(code, i - 2).kind == Kind::reference)) {
+        if (token.is("{") && !initialiser &&
+            (before.is(")") || before.kind == Kind::reference ||
+             peek(code, i - 2).kind == Kind::reference)) {
             first = close + 1;
         }
         i = close;
@@ -226,14 +233,17 @@ void check_call(const Token& name, const std::set<std::string>& declared) {
     if (is_type(name)) {
         error_at(name.at, "OpenCL C spells this ({})(...), with the type in brackets", name.text);
     }
-    const bool reinterprets = name.text.starts_with("as_") && is_type(name.respelt(name.text.substr(3)));
+    const bool reinterprets =
+        name.text.starts_with("as_") && is_type(name.respelt(name.text.substr(3)));
     if (name.is_any(keywords) || name.is_any(functions) || declared.contains(name.text) ||
         reinterprets || !parse_conversion(name.text).type.empty()) {
         return;
     }
     if (name.text.starts_with("get_") || name.is("barrier")) {
-        error_at(name.at, "'{}' is not available, because stages are fused and tiled for you; "
-                 "use @ixy, @elemnum, radius= or @WRITEBACK", name.text);
+        error_at(name.at,
+                 "'{}' is not available, because stages are fused and tiled for you; "
+                 "use @ixy, @elemnum, radius= or @WRITEBACK",
+                 name.text);
     }
     std::vector<std::string> known = builtin_functions();
     known.insert(known.end(), declared.begin(), declared.end());
@@ -247,11 +257,13 @@ void check_word(const Tokens& code, std::size_t index, int depth) {
     const std::size_t digits = text.find_last_not_of("0123456789") + 1;
     const bool wide_vector =
         is_scalar_type(text.substr(0, digits)) && is_one_of(text.substr(digits), "8 16");
-    if (token.is_any(refused) || wide_vector || (token.is("long") && peek(code, index + 1).is("long")) ||
+    if (token.is_any(refused) || wide_vector ||
+        (token.is("long") && peek(code, index + 1).is("long")) ||
         (text.starts_with("__") && !token.is_any(keywords))) {
         error_at(token.at, "'{}' is outside the subset of OpenCL C that effects can use", text);
     }
-    if (lower_case(text).starts_with("bt_")) error_at(token.at, "names that begin bt_ are reserved");
+    if (lower_case(text).starts_with("bt_"))
+        error_at(token.at, "names that begin bt_ are reserved");
     if (token.is("static") && depth > 0) error_at(token.at, "a local variable cannot be static");
     if (is_type(token) && peek(code, index + 1).is_any("& &&")) {
         error_at(code[index + 1].at, "OpenCL C has no references; use a pointer");

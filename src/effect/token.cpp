@@ -8,7 +8,9 @@
 namespace baton::effect {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
 bool is_word(char c) {
     return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
@@ -135,7 +137,9 @@ Tokens lex(const std::shared_ptr<const Source>& source) {
     return Lexer(source->text, source).run();
 }
 
-Tokens lex(std::string_view generated) { return Lexer(generated, nullptr).run(); }
+Tokens lex(std::string_view generated) {
+    return Lexer(generated, nullptr).run();
+}
 
 const Token& peek(const Tokens& tokens, std::size_t index) {
     static const Token none;

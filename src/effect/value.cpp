@@ -20,7 +20,8 @@ double parse_component(const Binding& binding, std::string_view text) {
     }
     if (!binding.type.is_integer()) return *number;
 
-    // Whole numbers count loops and size tiles, so their range binds. A float's only sizes a slider.
+    // Whole numbers count loops and size tiles, so their range binds. A float's only sizes a
+    // slider.
     const double low = binding.min.value_or(std::numeric_limits<int>::min());
     const double high = binding.max.value_or(std::numeric_limits<int>::max());
     if (*number != std::floor(*number)) bad_input("'{}' is not a whole number", text);

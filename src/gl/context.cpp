@@ -41,7 +41,8 @@ private:
 /// Each GPU as drivers list them, which puts Mesa's software device last.
 std::vector<EGLDisplay> displays() {
     std::vector<EGLDisplay> found;
-    const auto query = reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
+    const auto query =
+        reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
     std::array<EGLDeviceEXT, 16> devices{};
     EGLint count = 0;
     if (query != nullptr) query(devices.size(), devices.data(), &count);
@@ -61,24 +62,31 @@ std::string text_of(GLenum name) {
 }  // namespace
 
 std::unique_ptr<Context> make_egl_context() {
-    constexpr std::array<EGLint, 7> wanted{EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5,
+    constexpr std::array<EGLint, 7> wanted{EGL_CONTEXT_MAJOR_VERSION,
+                                           4,
+                                           EGL_CONTEXT_MINOR_VERSION,
+                                           5,
                                            EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+                                           EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                           EGL_NONE};
     bool any_driver = false;
     for (EGLDisplay display : displays()) {
-        if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) != EGL_TRUE) continue;
+        if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) != EGL_TRUE)
+            continue;
         any_driver = true;
         eglBindAPI(EGL_OPENGL_API);
-        EGLContext handle = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
+        EGLContext handle =
+            eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
         if (handle == EGL_NO_CONTEXT) continue;
         auto context = std::make_unique<EglContext>(display, handle);
         if (!context->make_current()) continue;
         attach();
         return context;
     }
-    unavailable("no OpenGL 4.5 context: {}; install your GPU's driver, or libegl-mesa0 and "
-                "libgl1-mesa-dri to draw on the CPU",
-                any_driver ? "no EGL driver here offers that version" : "EGL finds no driver");
+    unavailable(
+        "no OpenGL 4.5 context: {}; install your GPU's driver, or libegl-mesa0 and "
+        "libgl1-mesa-dri to draw on the CPU",
+        any_driver ? "no EGL driver here offers that version" : "EGL finds no driver");
 }
 
 ContextInfo attach() {
@@ -97,12 +105,13 @@ ContextInfo attach() {
             return glXGetProcAddressARB(reinterpret_cast<const GLubyte*>(name));
         });
     } else {
-        unavailable("no OpenGL context is current on this thread; make one current, or set "
-                    "Settings::use_gl to false to work on host memory");
+        unavailable(
+            "no OpenGL context is current on this thread; make one current, or set "
+            "Settings::use_gl to false to work on host memory");
     }
     if (version < GLAD_MAKE_VERSION(4, 5)) {
-        unavailable("baton needs OpenGL 4.5, and this context is {}.{}", GLAD_VERSION_MAJOR(version),
-                    GLAD_VERSION_MINOR(version));
+        unavailable("baton needs OpenGL 4.5, and this context is {}.{}",
+                    GLAD_VERSION_MAJOR(version), GLAD_VERSION_MINOR(version));
     }
     info.renderer = text_of(GL_RENDERER);
     info.version = text_of(GL_VERSION);

@@ -15,11 +15,12 @@ class PackingScope {
 public:
     PackingScope(bool pack, GLuint buffer)
         : target_(pack ? GL_PIXEL_PACK_BUFFER : GL_PIXEL_UNPACK_BUFFER),
-          names_(pack ? Names{GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS,
-                              GL_PACK_SWAP_BYTES}
+          names_(pack ? Names{GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
+                              GL_PACK_SKIP_PIXELS, GL_PACK_SWAP_BYTES}
                       : Names{GL_UNPACK_ALIGNMENT, GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
                               GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SWAP_BYTES}) {
-        glGetIntegerv(pack ? GL_PIXEL_PACK_BUFFER_BINDING : GL_PIXEL_UNPACK_BUFFER_BINDING, &buffer_);
+        glGetIntegerv(pack ? GL_PIXEL_PACK_BUFFER_BINDING : GL_PIXEL_UNPACK_BUFFER_BINDING,
+                      &buffer_);
         glBindBuffer(target_, buffer);
         for (std::size_t i = 0; i < names_.size(); ++i) {
             glGetIntegerv(names_[i], &saved_[i]);
@@ -44,7 +45,8 @@ private:
 std::string shader_text(std::string_view file) {
     std::string text;
     for (const std::string_view line : split(embedded("shaders/" + std::string(file)), '\n')) {
-        text += line.starts_with("#include") ? shader_text(split(line, '"').at(1)) : std::string(line);
+        text +=
+            line.starts_with("#include") ? shader_text(split(line, '"').at(1)) : std::string(line);
         text += '\n';
     }
     return text;
@@ -68,7 +70,8 @@ PixelType pixel_type(Format format) {
 }
 
 Texture make_texture_name(GLenum target) {
-    Texture texture = create<Texture>([&](int count, GLuint* name) { glCreateTextures(target, count, name); });
+    Texture texture =
+        create<Texture>([&](int count, GLuint* name) { glCreateTextures(target, count, name); });
     if (target == GL_TEXTURE_2D_MULTISAMPLE) return texture;
     glTextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTextureParameteri(texture.get(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -81,9 +84,11 @@ Texture make_texture(Format format, Size size, int levels) {
     Texture texture = make_texture_name();
     glTextureStorage2D(texture.get(), levels, pixel_type(format).internal, size.width, size.height);
     if (texture_size(texture.get()) != size) {
-        driver_failure("OpenGL could not allocate a {}x{} {} texture", size.width, size.height, name_of(format));
+        driver_failure("OpenGL could not allocate a {}x{} {} texture", size.width, size.height,
+                       name_of(format));
     }
-    if (levels > 1) glTextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    if (levels > 1)
+        glTextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
     return texture;
 }
 
@@ -115,8 +120,10 @@ Framebuffer make_framebuffer(GLuint colour, GLuint second_colour, GLuint z_buffe
     constexpr std::array<GLenum, 2> attachments{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
     glNamedFramebufferTexture(framebuffer.get(), attachments[0], colour, 0);
     glNamedFramebufferTexture(framebuffer.get(), attachments[1], second_colour, 0);
-    glNamedFramebufferDrawBuffers(framebuffer.get(), second_colour != 0 ? 2 : 1, attachments.data());
-    glNamedFramebufferRenderbuffer(framebuffer.get(), GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER, z_buffer);
+    glNamedFramebufferDrawBuffers(framebuffer.get(), second_colour != 0 ? 2 : 1,
+                                  attachments.data());
+    glNamedFramebufferRenderbuffer(framebuffer.get(), GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER,
+                                   z_buffer);
     const GLenum status = glCheckNamedFramebufferStatus(framebuffer.get(), GL_DRAW_FRAMEBUFFER);
     if (status != GL_FRAMEBUFFER_COMPLETE) {
         driver_failure("glCheckNamedFramebufferStatus: incomplete (0x{:x})", status);
@@ -127,7 +134,8 @@ Framebuffer make_framebuffer(GLuint colour, GLuint second_colour, GLuint z_buffe
 void write_texture(GLuint texture, const Pixels& pixels, const void* host) {
     const PackingScope scope(false, pixels.buffer);
     const PixelType type = pixel_type(pixels.format);
-    glTextureSubImage2D(texture, 0, 0, 0, pixels.size.width, pixels.size.height, type.channels, type.type, host);
+    glTextureSubImage2D(texture, 0, 0, 0, pixels.size.width, pixels.size.height, type.channels,
+                        type.type, host);
 }
 
 void read_texture(GLuint texture, const Pixels& pixels, void* host) {
@@ -139,8 +147,9 @@ void read_texture(GLuint texture, const Pixels& pixels, void* host) {
     for (int y = 0; y < pixels.size.height; y += band) {
         const int rows = std::min(band, pixels.size.height - y);
         const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(host) + y * row;
-        glGetTextureSubImage(texture, 0, 0, y, 0, pixels.size.width, rows, 1, type.channels, type.type,
-                             static_cast<GLsizei>(rows * row), reinterpret_cast<void*>(address));
+        glGetTextureSubImage(texture, 0, 0, y, 0, pixels.size.width, rows, 1, type.channels,
+                             type.type, static_cast<GLsizei>(rows * row),
+                             reinterpret_cast<void*>(address));
     }
 }
 
@@ -148,6 +157,16 @@ Image read_image(GLuint texture, Format format, Size size) {
     Image image = Image::zeroed(size, format);
     read_texture(texture, {format, size}, image.pixels.data());
     return image;
+}
+
+std::vector<float> read_floats(GLuint buffer, std::size_t first, std::size_t count) {
+    std::vector<float> values(count);
+    const auto bytes = static_cast<GLsizeiptr>(count * sizeof(float));
+    const Buffer copy = make_buffer(bytes);
+    glCopyNamedBufferSubData(buffer, copy.get(), static_cast<GLintptr>(first * sizeof(float)), 0,
+                             bytes);
+    glGetNamedBufferSubData(copy.get(), 0, bytes, values.data());
+    return values;
 }
 
 Size texture_size(GLuint texture) {
@@ -166,7 +185,8 @@ Sync make_fence() {
 void wait(const Sync& fence) {
     constexpr GLuint64 second = 1'000'000'000;
     GLenum status = GL_TIMEOUT_EXPIRED;
-    while (status == GL_TIMEOUT_EXPIRED) status = glClientWaitSync(fence.get(), GL_SYNC_FLUSH_COMMANDS_BIT, second);
+    while (status == GL_TIMEOUT_EXPIRED)
+        status = glClientWaitSync(fence.get(), GL_SYNC_FLUSH_COMMANDS_BIT, second);
     if (status == GL_WAIT_FAILED) driver_failure("glClientWaitSync failed");
 }
 
@@ -176,7 +196,8 @@ Program make_program(std::initializer_list<Shader> shaders, std::string_view def
     GLint done = 0;
     for (const Shader& source : shaders) {
         const Handle<GLuint, detail::delete_shader> shader(glCreateShader(source.stage));
-        const std::string text = fmt::format("#version 450 core\n{}\n{}", defines, shader_text(source.file));
+        const std::string text =
+            fmt::format("#version 450 core\n{}\n{}", defines, shader_text(source.file));
         const char* start = text.c_str();
         glShaderSource(shader.get(), 1, &start, nullptr);
         glCompileShader(shader.get());

@@ -13,18 +13,42 @@
 namespace baton::gl {
 
 namespace detail {
-inline void delete_texture(GLuint name) { glDeleteTextures(1, &name); }
-inline void delete_buffer(GLuint name) { glDeleteBuffers(1, &name); }
-inline void delete_framebuffer(GLuint name) { glDeleteFramebuffers(1, &name); }
-inline void delete_renderbuffer(GLuint name) { glDeleteRenderbuffers(1, &name); }
-inline void delete_vertex_array(GLuint name) { glDeleteVertexArrays(1, &name); }
-inline void delete_sampler(GLuint name) { glDeleteSamplers(1, &name); }
-inline void delete_program(GLuint name) { glDeleteProgram(name); }
-inline void delete_shader(GLuint name) { glDeleteShader(name); }
-inline void delete_query(GLuint name) { glDeleteQueries(1, &name); }
-inline void delete_memory(GLuint name) { glDeleteMemoryObjectsEXT(1, &name); }
-inline void delete_semaphore(GLuint name) { glDeleteSemaphoresEXT(1, &name); }
-inline void delete_sync(GLsync sync) { glDeleteSync(sync); }
+inline void delete_texture(GLuint name) {
+    glDeleteTextures(1, &name);
+}
+inline void delete_buffer(GLuint name) {
+    glDeleteBuffers(1, &name);
+}
+inline void delete_framebuffer(GLuint name) {
+    glDeleteFramebuffers(1, &name);
+}
+inline void delete_renderbuffer(GLuint name) {
+    glDeleteRenderbuffers(1, &name);
+}
+inline void delete_vertex_array(GLuint name) {
+    glDeleteVertexArrays(1, &name);
+}
+inline void delete_sampler(GLuint name) {
+    glDeleteSamplers(1, &name);
+}
+inline void delete_program(GLuint name) {
+    glDeleteProgram(name);
+}
+inline void delete_shader(GLuint name) {
+    glDeleteShader(name);
+}
+inline void delete_query(GLuint name) {
+    glDeleteQueries(1, &name);
+}
+inline void delete_memory(GLuint name) {
+    glDeleteMemoryObjectsEXT(1, &name);
+}
+inline void delete_semaphore(GLuint name) {
+    glDeleteSemaphoresEXT(1, &name);
+}
+inline void delete_sync(GLsync sync) {
+    glDeleteSync(sync);
+}
 }  // namespace detail
 
 using Texture = Handle<GLuint, detail::delete_texture>;
@@ -74,6 +98,9 @@ void write_texture(GLuint texture, const Pixels& pixels, const void* host = null
 /// Blocks if the pixels go to the host.
 void read_texture(GLuint texture, const Pixels& pixels, void* host = nullptr);
 Image read_image(GLuint texture, Format format, Size size);
+/// Blocks. It goes through a copy on the GPU: NVIDIA answers a direct read of imported memory from
+/// a cache that another API's writes do not invalidate.
+std::vector<float> read_floats(GLuint buffer, std::size_t first, std::size_t count);
 Size texture_size(GLuint texture);
 
 /// Set after all commands so far, which it flushes.

@@ -20,13 +20,15 @@ std::string last_error() {
 
 Window::Window(const WindowOptions& options) {
     if (!has_display()) {
-        unavailable("there is no display (DISPLAY is not set); 'baton render -o picture.png' needs none");
+        unavailable(
+            "there is no display (DISPLAY is not set); 'baton render -o picture.png' needs none");
     }
     if (glfwInit() != GLFW_TRUE) unavailable("cannot open the display: {}", last_error());
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 4);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 5);
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
-    glfwWindowHint(GLFW_CONTEXT_CREATION_API, options.egl ? GLFW_EGL_CONTEXT_API : GLFW_NATIVE_CONTEXT_API);
+    glfwWindowHint(GLFW_CONTEXT_CREATION_API,
+                   options.egl ? GLFW_EGL_CONTEXT_API : GLFW_NATIVE_CONTEXT_API);
     glfwWindowHint(GLFW_VISIBLE, options.visible ? GLFW_TRUE : GLFW_FALSE);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
@@ -37,7 +39,8 @@ Window::Window(const WindowOptions& options) {
     if (window_ == nullptr) {
         const std::string cause = last_error();
         glfwTerminate();
-        unavailable("no OpenGL 4.5 window: {}; install your GPU's driver, or libgl1-mesa-dri", cause);
+        unavailable("no OpenGL 4.5 window: {}; install your GPU's driver, or libgl1-mesa-dri",
+                    cause);
     }
     glfwMakeContextCurrent(window_);
     attach();

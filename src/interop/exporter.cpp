@@ -17,8 +17,10 @@ namespace {
 constexpr auto memory_handle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
 
 void check(VkResult result, std::string_view call) {
-    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) driver_failure("{}: the GPU is out of memory", call);
-    if (result != VK_SUCCESS) driver_failure("{} failed with VkResult {}", call, static_cast<int>(result));
+    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+        driver_failure("{}: the GPU is out of memory", call);
+    if (result != VK_SUCCESS)
+        driver_failure("{} failed with VkResult {}", call, static_cast<int>(result));
 }
 
 /// A Vulkan structure with its type set and all else zero.
@@ -35,7 +37,9 @@ void run_and_delete(std::function<void()>* destroy) {
     (*std::unique_ptr<std::function<void()>>(destroy))();
 }
 using Owner = Handle<std::function<void()>*, run_and_delete>;
-Owner own(std::function<void()> destroy) { return Owner(new std::function<void()>(std::move(destroy))); }
+Owner own(std::function<void()> destroy) {
+    return Owner(new std::function<void()>(std::move(destroy)));
+}
 
 struct Object : Exported {
     [[nodiscard]] Descriptor descriptor() const override { return Descriptor(export_descriptor()); }
@@ -57,13 +61,15 @@ class VulkanExporter : public Exporter {
 public:
     explicit VulkanExporter(const compute::Uuid& uuid)
         : loader_(SharedLibrary({"libvulkan.so.1"})
-                      .find<std::remove_pointer_t<PFN_vkGetInstanceProcAddr>>("vkGetInstanceProcAddr")) {
+                      .find<std::remove_pointer_t<PFN_vkGetInstanceProcAddr>>(
+                          "vkGetInstanceProcAddr")) {
         auto application = blank<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
         application.apiVersion = VK_API_VERSION_1_1;
         auto instance = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
         instance.pApplicationInfo = &application;
         if (VK(vkCreateInstance)(&instance, nullptr, &instance_) != VK_SUCCESS) {
-            unavailable("Vulkan, which allocates the shared memory, finds no driver; install your GPU's");
+            unavailable(
+                "Vulkan, which allocates the shared memory, finds no driver; install your GPU's");
         }
         instance_owner_ = own([this] { VK(vkDestroyInstance)(instance_, nullptr); });
         open_device(find_gpu(uuid));
@@ -76,26 +82,35 @@ public:
             VkImage image = make_image(*share.format, share.size);
             object->resource = own([this, image] { VK(vkDestroyImage)(device_, image, nullptr); });
             VK(vkGetImageMemoryRequirements)(device_, image, &needs);
-            check(VK(vkBindImageMemory)(device_, image, make_memory(needs, *object), 0), "vkBindImageMemory");
+            check(VK(vkBindImageMemory)(device_, image, make_memory(needs, *object), 0),
+                  "vkBindImageMemory");
         } else {
             VkBuffer buffer = make_buffer(share.bytes());
-            object->resource = own([this, buffer] { VK(vkDestroyBuffer)(device_, buffer, nullptr); });
+            object->resource =
+                own([this, buffer] { VK(vkDestroyBuffer)
+                                     (device_, buffer, nullptr); });
             VK(vkGetBufferMemoryRequirements)(device_, buffer, &needs);
-            check(VK(vkBindBufferMemory)(device_, buffer, make_memory(needs, *object), 0), "vkBindBufferMemory");
+            check(VK(vkBindBufferMemory)(device_, buffer, make_memory(needs, *object), 0),
+                  "vkBindBufferMemory");
         }
         return object;
     }
 
     std::unique_ptr<Exported> make_semaphore() override {
-        auto exported = blank<VkExportSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO);
+        auto exported =
+            blank<VkExportSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO);
         exported.handleTypes = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
-        const auto info = blank<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported);
+        const auto info =
+            blank<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported);
         VkSemaphore semaphore = VK_NULL_HANDLE;
         check(VK(vkCreateSemaphore)(device_, &info, nullptr, &semaphore), "vkCreateSemaphore");
         auto object = std::make_unique<Object>();
-        object->resource = own([this, semaphore] { VK(vkDestroySemaphore)(device_, semaphore, nullptr); });
+        object->resource =
+            own([this, semaphore] { VK(vkDestroySemaphore)
+                                    (device_, semaphore, nullptr); });
         object->export_descriptor = [this, semaphore] {
-            auto request = blank<VkSemaphoreGetFdInfoKHR>(VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR);
+            auto request =
+                blank<VkSemaphoreGetFdInfoKHR>(VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR);
             request.semaphore = semaphore;
             request.handleType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
             int number = -1;
@@ -117,12 +132,15 @@ private:
         std::uint32_t count = gpus.size();
         if (VK(vkEnumeratePhysicalDevices)(instance_, &count, gpus.data()) < 0) count = 0;
         for (VkPhysicalDevice gpu : std::span(gpus).first(count)) {
-            auto id = blank<VkPhysicalDeviceIDProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
-            auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id);
+            auto id = blank<VkPhysicalDeviceIDProperties>(
+                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
+            auto all = blank<VkPhysicalDeviceProperties2>(
+                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id);
             VK(vkGetPhysicalDeviceProperties2)(gpu, &all);
             if (std::ranges::equal(id.deviceUUID, uuid)) return gpu;
         }
-        unavailable("Vulkan, which allocates the shared memory, has no driver for this GPU; install one");
+        unavailable(
+            "Vulkan, which allocates the shared memory, has no driver for this GPU; install one");
     }
 
     void open_device(VkPhysicalDevice gpu) {
@@ -143,24 +161,28 @@ private:
     }
 
     VkImage make_image(Format format, Size size) {
-        auto external = blank<VkExternalMemoryImageCreateInfo>(VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
+        auto external = blank<VkExternalMemoryImageCreateInfo>(
+            VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_IMAGE_CREATE_INFO);
         external.handleTypes = memory_handle;
         auto info = blank<VkImageCreateInfo>(VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, &external);
         info.imageType = VK_IMAGE_TYPE_2D;
         info.format = vulkan_format(format);
-        info.extent = {static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height), 1};
+        info.extent = {static_cast<std::uint32_t>(size.width),
+                       static_cast<std::uint32_t>(size.height), 1};
         info.mipLevels = info.arrayLayers = 1;
         info.samples = VK_SAMPLE_COUNT_1_BIT;
         info.tiling = VK_IMAGE_TILING_OPTIMAL;
-        info.usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
-                     VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+        info.usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
+                     VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                     VK_IMAGE_USAGE_TRANSFER_DST_BIT;
         VkImage image = VK_NULL_HANDLE;
         check(VK(vkCreateImage)(device_, &info, nullptr, &image), "vkCreateImage");
         return image;
     }
 
     VkBuffer make_buffer(std::size_t bytes) {
-        auto external = blank<VkExternalMemoryBufferCreateInfo>(VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO);
+        auto external = blank<VkExternalMemoryBufferCreateInfo>(
+            VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO);
         external.handleTypes = memory_handle;
         auto info = blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external);
         info.size = bytes;
@@ -172,14 +194,17 @@ private:
     }
 
     VkDeviceMemory make_memory(const VkMemoryRequirements& needs, Object& object) {
-        auto exported = blank<VkExportMemoryAllocateInfo>(VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO);
+        auto exported =
+            blank<VkExportMemoryAllocateInfo>(VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO);
         exported.handleTypes = memory_handle;
         auto info = blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &exported);
         info.allocationSize = object.size = needs.size;
         std::uint32_t& type = info.memoryTypeIndex;
         while ((needs.memoryTypeBits >> type & 1U) == 0 ||
-               (heaps_.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) == 0) {
-            if (++type == heaps_.memoryTypeCount) unavailable("Vulkan offers no GPU memory to export");
+               (heaps_.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) ==
+                   0) {
+            if (++type == heaps_.memoryTypeCount)
+                unavailable("Vulkan offers no GPU memory to export");
         }
         VkDeviceMemory memory = VK_NULL_HANDLE;
         check(VK(vkAllocateMemory)(device_, &info, nullptr, &memory), "vkAllocateMemory");

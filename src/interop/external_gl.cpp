@@ -8,7 +8,8 @@ namespace {
 
 gl::Semaphore import_semaphore(const Exported& exported) {
     auto semaphore = gl::create<gl::Semaphore>(glGenSemaphoresEXT);
-    glImportSemaphoreFdEXT(semaphore.get(), GL_HANDLE_TYPE_OPAQUE_FD_EXT, exported.descriptor().give_away());
+    glImportSemaphoreFdEXT(semaphore.get(), GL_HANDLE_TYPE_OPAQUE_FD_EXT,
+                           exported.descriptor().give_away());
     return semaphore;
 }
 
@@ -27,13 +28,15 @@ GlObject import_into_gl(const Share& share, const Exported& memory) {
                         memory.descriptor().give_away());
     if (!share.format) {
         auto buffer = gl::create<gl::Buffer>(glCreateBuffers);
-        glNamedBufferStorageMemEXT(buffer.get(), static_cast<GLsizeiptr>(share.bytes()), imported.get(), 0);
+        glNamedBufferStorageMemEXT(buffer.get(), static_cast<GLsizeiptr>(share.bytes()),
+                                   imported.get(), 0);
         return {share, {}, std::move(buffer)};
     }
     gl::Texture texture = gl::make_texture_name();
-    glTextureStorageMem2DEXT(texture.get(), 1, gl::pixel_type(*share.format).internal, share.size.width,
-                             share.size.height, imported.get(), 0);
-    if (gl::texture_size(texture.get()) != share.size) driver_failure("glTextureStorageMem2DEXT failed");
+    glTextureStorageMem2DEXT(texture.get(), 1, gl::pixel_type(*share.format).internal,
+                             share.size.width, share.size.height, imported.get(), 0);
+    if (gl::texture_size(texture.get()) != share.size)
+        driver_failure("glTextureStorageMem2DEXT failed");
     return {share, std::move(texture), {}};
 }
 

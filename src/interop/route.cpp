@@ -25,8 +25,8 @@ void GlObject::unpack(GLuint from) const {
 GlObject GlObject::duplicate() const {
     GlObject twin(share_);
     if (share_.format) {
-        glCopyImageSubData(name(), GL_TEXTURE_2D, 0, 0, 0, 0, twin.name(), GL_TEXTURE_2D, 0, 0, 0, 0,
-                           share_.size.width, share_.size.height, 1);
+        glCopyImageSubData(name(), GL_TEXTURE_2D, 0, 0, 0, 0, twin.name(), GL_TEXTURE_2D, 0, 0, 0,
+                           0, share_.size.width, share_.size.height, 1);
     } else {
         pack(twin.name());
     }
@@ -52,7 +52,8 @@ void DeviceWait::before_gl() {
 
 MappedBuffer::MappedBuffer(std::size_t bytes) {
     // Readable too, because drivers make write-only mappings uncached.
-    constexpr GLbitfield access = GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    constexpr GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
     // Whole pages, so that page-locking one buffer never overlaps another.
     constexpr std::size_t page = 4096;
     const std::size_t padded = (bytes + 2 * page - 1) / page * page;

@@ -15,7 +15,9 @@ enum class Sync {
     semaphore,  ///< The GPU itself waits; the host never does.
 };
 constexpr std::array<std::string_view, 4> sync_names{"finish", "fence", "implicit", "semaphore"};
-inline std::string_view name_of(Sync sync) { return sync_names[static_cast<std::size_t>(sync)]; }
+inline std::string_view name_of(Sync sync) {
+    return sync_names[static_cast<std::size_t>(sync)];
+}
 
 /// A texture or buffer that crosses in every hand-over.
 struct Share {
@@ -59,8 +61,8 @@ struct RouteSetup {
 };
 
 /// For each slot the calls go round: GL draws, `acquire`, kernels, `release`, `await`, GL reads.
-/// Everything is allocated and registered by the constructor. Before a route is destroyed, its owner
-/// awaits every released slot and lets both sides finish.
+/// Everything is allocated and registered by the constructor. Before a route is destroyed, its
+/// owner awaits every released slot and lets both sides finish.
 class Route : public Pinned {
 public:
     /// Makes GL's work so far visible to the device's queue. Gives the memory of each share.

@@ -17,13 +17,14 @@ struct Item {
 class CopyRoute : public SlottedRoute<Item> {
 public:
     explicit CopyRoute(const RouteSetup& setup)
-        : SlottedRoute(setup, [&](const Share& share, compute::Memory& memory) {
-              Item item{share, GlObject(share), MappedBuffer(share.bytes())};
-              item.lock = setup.device.pin(item.staging.host, share.bytes());
-              item.buffer = setup.device.allocate(share.bytes());
-              memory = item.buffer->memory();
-              return item;
-          }),
+        : SlottedRoute(setup,
+                       [&](const Share& share, compute::Memory& memory) {
+                           Item item{share, GlObject(share), MappedBuffer(share.bytes())};
+                           item.lock = setup.device.pin(item.staging.host, share.bytes());
+                           item.buffer = setup.device.allocate(share.bytes());
+                           memory = item.buffer->memory();
+                           return item;
+                       }),
           device_(setup.device) {}
 
     std::span<const compute::Memory> acquire(int slot) override {
@@ -60,7 +61,8 @@ private:
 }  // namespace
 
 RouteSpec copy_route() {
-    return {.name = "copy", .syncs = {Sync::fence, Sync::finish}, .create = create_route<CopyRoute>};
+    return {
+        .name = "copy", .syncs = {Sync::fence, Sync::finish}, .create = create_route<CopyRoute>};
 }
 
 }  // namespace baton::interop

@@ -58,7 +58,9 @@ std::size_t best_compression(std::string_view bytes) {
     return bytes.starts_with("\xff\xd8") ? 1024 : 64;
 }
 
-[[noreturn]] void cut_short(const std::string& name) { bad_input("{}: the file is cut short or damaged", name); }
+[[noreturn]] void cut_short(const std::string& name) {
+    bad_input("{}: the file is cut short or damaged", name);
+}
 
 Picture decode_with_stb(std::string& bytes, const std::string& name) {
     const bool radiance = bytes.starts_with("#?");
@@ -69,26 +71,35 @@ Picture decode_with_stb(std::string& bytes, const std::string& name) {
     int channels = 0;
     if (bytes.starts_with("\x89PNG") && length >= 24) {
         // stb_image will not even report the size of a very large PNG.
-        const auto side = [&](int at) { return std::int64_t{data[at]} << 24 | data[at + 1] << 16 | data[at + 2] << 8 | data[at + 3]; };
+        const auto side = [&](int at) {
+            return std::int64_t{data[at]} << 24 | data[at + 1] << 16 | data[at + 2] << 8 |
+                   data[at + 3];
+        };
         check_size(side(16), side(20), name);
     }
     if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0) {
         bad_input("{}: not a picture that baton can read, or its header is damaged", name);
     }
     check_size(size.width, std::abs(std::int64_t{size.height}), name);
-    if (Size{size.width, std::abs(size.height)}.area() > bytes.size() * best_compression(bytes)) cut_short(name);
+    if (Size{size.width, std::abs(size.height)}.area() > bytes.size() * best_compression(bytes))
+        cut_short(name);
 
     const bool deep = stbi_is_16_bit_from_memory(data, length) != 0;
     const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
     Feed feed{.rest = bytes, .radiance = radiance};
-    const auto load = [&](auto function) -> void* { return function(&callbacks, &feed, &size.width, &size.height, &channels, 4); };
+    const auto load = [&](auto function) -> void* {
+        return function(&callbacks, &feed, &size.width, &size.height, &channels, 4);
+    };
     const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
-        radiance ? load(stbi_loadf_from_callbacks) : deep ? load(stbi_load_16_from_callbacks) : load(stbi_load_from_callbacks),
+        radiance ? load(stbi_loadf_from_callbacks)
+        : deep   ? load(stbi_load_16_from_callbacks)
+                 : load(stbi_load_from_callbacks),
         stbi_image_free);
     if (feed.overrun) cut_short(name);
     if (!pixels) {
         const char* reason = stbi_failure_reason();
-        bad_input("{}: cannot decode it: {}", name, reason != nullptr && *reason != '\0' ? reason : "the file is damaged");
+        bad_input("{}: cannot decode it: {}", name,
+                  reason != nullptr && *reason != '\0' ? reason : "the file is damaged");
     }
 
     Image image = Image::zeroed(size, radiance || deep ? Format::rgba32f : Format::rgba8);
@@ -97,7 +108,9 @@ Picture decode_with_stb(std::string& bytes, const std::string& name) {
         for (int i = 0; i < 65536; ++i) linear[i] = static_cast<float>(srgb_decode(i / 65535.0));
         const auto* v = static_cast<const std::uint16_t*>(pixels.get());
         for (std::size_t i = 0; i < size.area(); ++i, v += 4) {
-            store_pixel(image, i, {linear[v[0]], linear[v[1]], linear[v[2]], static_cast<float>(v[3]) / 65535});
+            store_pixel(
+                image, i,
+                {linear[v[0]], linear[v[1]], linear[v[2]], static_cast<float>(v[3]) / 65535});
         }
     } else {
         std::memcpy(image.pixels.data(), pixels.get(), image.pixels.size());
@@ -121,12 +134,15 @@ Image narrowest(Image image) {
 
 Picture decode_picture(std::string bytes, const std::string& name) {
     if (bytes.starts_with("v/1\x01")) return {narrowest(decode_exr(bytes, name)), true};
-    if (bytes.starts_with("PF") || bytes.starts_with("Pf")) return {narrowest(decode_pfm(bytes, name)), true};
+    if (bytes.starts_with("PF") || bytes.starts_with("Pf"))
+        return {narrowest(decode_pfm(bytes, name)), true};
     Picture picture = decode_with_stb(bytes, name);
     if (picture.is_float) picture.image = narrowest(std::move(picture.image));
     return picture;
 }
 
-Picture read_picture(const Path& path) { return decode_picture(read_file(path, limits::file_bytes), path.string()); }
+Picture read_picture(const Path& path) {
+    return decode_picture(read_file(path, limits::file_bytes), path.string());
+}
 
 }  // namespace baton::io

@@ -13,7 +13,10 @@ namespace baton::io {
 bool holds_floats(const Path& path) {
     const std::string extension = lower_case(path.extension().string());
     if (!is_one_of(extension, ".png .jpg .jpeg .exr .hdr .pfm")) {
-        bad_usage("{}: baton writes .png, .jpg, .exr, .hdr and .pfm pictures, .obj meshes, and raw video to '-'", path.string());
+        bad_usage(
+            "{}: baton writes .png, .jpg, .exr, .hdr and .pfm pictures, .obj meshes, and raw video "
+            "to '-'",
+            path.string());
     }
     return is_one_of(extension, ".exr .hdr .pfm");
 }
@@ -27,7 +30,9 @@ std::string encode_picture(Image image, const Path& path, const std::string& pre
 
     flip_rows(image);
     std::string bytes;
-    const auto append = [](void* to, void* data, int size) { static_cast<std::string*>(to)->append(static_cast<char*>(data), size); };
+    const auto append = [](void* to, void* data, int size) {
+        static_cast<std::string*>(to)->append(static_cast<char*>(data), size);
+    };
     const auto [width, height] = image.size;
     int written = 0;
     if (extension == ".hdr") {
@@ -37,7 +42,8 @@ std::string encode_picture(Image image, const Path& path, const std::string& pre
             for (float& value : pixel) value = std::max(value, 0.0F);
             store_pixel(image, i, pixel);
         }
-        written = stbi_write_hdr_to_func(append, &bytes, width, height, 4, reinterpret_cast<const float*>(image.pixels.data()));
+        written = stbi_write_hdr_to_func(append, &bytes, width, height, 4,
+                                         reinterpret_cast<const float*>(image.pixels.data()));
     } else {
         written = stbi_write_jpg_to_func(append, &bytes, width, height, 4, image.pixels.data(), 95);
     }

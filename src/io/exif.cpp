@@ -10,7 +10,8 @@ std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t length
     if (at > bytes.size() || length > bytes.size() - at) return 0;
     std::size_t value = 0;
     for (std::size_t i = 0; i < length; ++i) {
-        value = value << 8U | static_cast<unsigned char>(bytes[at + (big_endian ? i : length - 1 - i)]);
+        value =
+            value << 8U | static_cast<unsigned char>(bytes[at + (big_endian ? i : length - 1 - i)]);
     }
     return value;
 }
@@ -21,7 +22,8 @@ int tiff_orientation(std::string_view tiff) {
     for (std::size_t i = 0; i < number_at(tiff, directory, 2, big); ++i) {
         const std::size_t entry = directory + 2 + 12 * i;
         if (number_at(tiff, entry, 2, big) != 0x0112) continue;
-        const std::size_t value = number_at(tiff, entry + 8, number_at(tiff, entry + 2, 2, big) == 4 ? 4 : 2, big);
+        const std::size_t value =
+            number_at(tiff, entry + 8, number_at(tiff, entry + 2, 2, big) == 4 ? 4 : 2, big);
         return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
     }
     return 1;
@@ -31,7 +33,8 @@ int tiff_orientation(std::string_view tiff) {
 
 int exif_orientation(std::string_view jpeg) {
     if (!jpeg.starts_with("\xff\xd8")) return 1;
-    for (std::size_t at = 2; at + 4 < jpeg.size() && jpeg[at] == '\xff' && jpeg[at + 1] != '\xda';) {
+    for (std::size_t at = 2;
+         at + 4 < jpeg.size() && jpeg[at] == '\xff' && jpeg[at + 1] != '\xda';) {
         if (jpeg[at + 1] == '\xff') {
             ++at;
             continue;
@@ -59,7 +62,9 @@ Image oriented(Image image, int orientation) {
         for (int x = 0; x < size.width; ++x, to += bytes) {
             const std::size_t u = mirror_x ? size.width - 1 - x : x;
             const std::size_t v = mirror_y ? size.height - 1 - y : y;
-            std::memcpy(to, &image.pixels[(transposed ? u * size.height + v : v * size.width + u) * bytes], bytes);
+            std::memcpy(
+                to, &image.pixels[(transposed ? u * size.height + v : v * size.width + u) * bytes],
+                bytes);
         }
     }
     return turned;

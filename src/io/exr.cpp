@@ -19,17 +19,20 @@ namespace {
 using Names = std::array<std::string, 4>;
 
 Size checked_size(const Imath::Box2i& box, const std::string& name) {
-    check_size(std::int64_t{box.max.x} - box.min.x + 1, std::int64_t{box.max.y} - box.min.y + 1, name);
+    check_size(std::int64_t{box.max.x} - box.min.x + 1, std::int64_t{box.max.y} - box.min.y + 1,
+               name);
     return {box.size().x + 1, box.size().y + 1};
 }
 
-/// OpenEXR allocates for the data window as it opens a file, so the windows are checked before that.
+/// OpenEXR allocates for the data window as it opens a file, so the windows are checked before
+/// that.
 void check_windows(std::string_view bytes, const std::string& name) {
     using namespace std::string_view_literals;
     for (const std::string_view key : {"dataWindow\0box2i\0"sv, "displayWindow\0box2i\0"sv}) {
         const std::size_t at = bytes.find(key);
         std::array<std::int32_t, 5> fields{};
-        if (at == std::string_view::npos || at + key.size() + sizeof fields > bytes.size()) continue;
+        if (at == std::string_view::npos || at + key.size() + sizeof fields > bytes.size())
+            continue;
         std::memcpy(fields.data(), bytes.data() + at + key.size(), sizeof fields);
         checked_size({{fields[1], fields[2]}, {fields[3], fields[4]}}, name);
     }
@@ -44,14 +47,19 @@ Names choose_channels(const Imf::ChannelList& channels) {
     for (const bool colour : {true, false}) {
         for (const std::string& layer : layers) {
             const std::string p = layer.empty() ? "" : layer + ".";
-            const auto has = [&](const char* channel) { return channels.findChannel(p + channel) != nullptr ? 1 : 0; };
-            if (colour && has("R") + has("G") + has("B") > 1) return {p + "R", p + "G", p + "B", p + "A"};
+            const auto has = [&](const char* channel) {
+                return channels.findChannel(p + channel) != nullptr ? 1 : 0;
+            };
+            if (colour && has("R") + has("G") + has("B") > 1)
+                return {p + "R", p + "G", p + "B", p + "A"};
             if (!colour && has("Y") > 0) return {p + "Y", p + "Y", p + "Y", p + "A"};
         }
     }
     auto first = channels.begin();
-    if (auto second = first; std::string_view(first.name()) == "A" && ++second != channels.end()) first = second;
-    return {first.name(), first.name(), first.name(), std::string_view(first.name()) == "A" ? "" : "A"};
+    if (auto second = first; std::string_view(first.name()) == "A" && ++second != channels.end())
+        first = second;
+    return {first.name(), first.name(), first.name(),
+            std::string_view(first.name()) == "A" ? "" : "A"};
 }
 
 /// Reads the data window's rows one by one, as floats.
@@ -64,7 +72,8 @@ public:
         header = file_->header();
         const Imath::Box2i& data = header.dataWindow();
         row_.resize(checked_size(data, name).width);
-        if (header.channels().findChannel("RY") != nullptr || header.channels().findChannel("BY") != nullptr) {
+        if (header.channels().findChannel("RY") != nullptr ||
+            header.channels().findChannel("BY") != nullptr) {
             // Only the RGBA interface rebuilds colour from luminance and subsampled chroma.
             file_.reset();
             stream_.seekg(0);
@@ -78,8 +87,10 @@ public:
         Imf::FrameBuffer buffer;
         for (std::size_t c = 0; c < 4; ++c) {
             if (grey_ && (c == 1 || c == 2)) continue;
-            char* origin = reinterpret_cast<char*>(&row_[0][c]) - std::ptrdiff_t{data.min.x} * std::ptrdiff_t{sizeof(Pixel)};
-            buffer.insert(names[c].empty() ? "no alpha" : names[c], Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, c == 3 ? 1 : 0));
+            char* origin = reinterpret_cast<char*>(&row_[0][c]) -
+                           std::ptrdiff_t{data.min.x} * std::ptrdiff_t{sizeof(Pixel)};
+            buffer.insert(names[c].empty() ? "no alpha" : names[c],
+                          Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0, 1, 1, c == 3 ? 1 : 0));
         }
         file_->setFrameBuffer(buffer);
     }
@@ -87,18 +98,24 @@ public:
     const std::vector<Pixel>& read(int y) {
         if (chroma_) {
             chroma_->readPixels(y);
-            for (std::size_t x = 0; x < row_.size(); ++x) row_[x] = {halves_[x].r, halves_[x].g, halves_[x].b, halves_[x].a};
+            for (std::size_t x = 0; x < row_.size(); ++x)
+                row_[x] = {halves_[x].r, halves_[x].g, halves_[x].b, halves_[x].a};
         } else {
             file_->readPixels(y);
-            for (std::size_t x = 0; grey_ && x < row_.size(); ++x) row_[x][1] = row_[x][2] = row_[x][0];
+            for (std::size_t x = 0; grey_ && x < row_.size(); ++x)
+                row_[x][1] = row_[x][2] = row_[x][0];
         }
         return row_;
     }
 
-    /// To Rec.709, without adapting the white, as OpenEXR's own viewers do. None if it is that already.
+    /// To Rec.709, without adapting the white, as OpenEXR's own viewers do. None if it is that
+    /// already.
     [[nodiscard]] std::optional<Imath::M44f> matrix() const {
-        if (grey_ || !Imf::hasChromaticities(header) || Imf::chromaticities(header) == Imf::Chromaticities()) return {};
-        return Imf::RGBtoXYZ(Imf::chromaticities(header), 1) * Imf::XYZtoRGB(Imf::Chromaticities(), 1);
+        if (grey_ || !Imf::hasChromaticities(header) ||
+            Imf::chromaticities(header) == Imf::Chromaticities())
+            return {};
+        return Imf::RGBtoXYZ(Imf::chromaticities(header), 1) *
+               Imf::XYZtoRGB(Imf::Chromaticities(), 1);
     }
 
     Imf::Header header;
@@ -123,14 +140,20 @@ Image read_display_window(RowReader& reader, const std::string& name) {
     reader.read(data.max.y);
     Image image = Image::zeroed(size, Format::rgba32f);
     for (int y = display.min.y; y <= display.max.y; ++y) {
-        const std::vector<Pixel>* row = y >= data.min.y && y <= data.max.y ? &reader.read(y) : nullptr;
+        const std::vector<Pixel>* row =
+            y >= data.min.y && y <= data.max.y ? &reader.read(y) : nullptr;
         for (int x = display.min.x; x <= display.max.x; ++x) {
-            Pixel pixel = row != nullptr && x >= data.min.x && x <= data.max.x ? (*row)[x - data.min.x] : black;
+            Pixel pixel = row != nullptr && x >= data.min.x && x <= data.max.x
+                              ? (*row)[x - data.min.x]
+                              : black;
             if (matrix) {
                 const Imath::V3f c = Imath::V3f(pixel[0], pixel[1], pixel[2]) * *matrix;
                 pixel = {c.x, c.y, c.z, pixel[3]};
             }
-            store_pixel(image, static_cast<std::size_t>(display.max.y - y) * size.width + (x - display.min.x), pixel);
+            store_pixel(
+                image,
+                static_cast<std::size_t>(display.max.y - y) * size.width + (x - display.min.x),
+                pixel);
         }
     }
     return image;
@@ -151,7 +174,8 @@ Image decode_exr(const std::string& bytes, const std::string& name) {
 }
 
 std::string encode_exr(const Image& image) {
-    Image rows = convert(image, image.format == Format::rgba16f ? Format::rgba16f : Format::rgba32f);
+    Image rows =
+        convert(image, image.format == Format::rgba16f ? Format::rgba16f : Format::rgba32f);
     flip_rows(rows);
     const Imf::PixelType type = rows.format == Format::rgba16f ? Imf::HALF : Imf::FLOAT;
     const std::size_t bytes = bytes_per_pixel(rows.format);

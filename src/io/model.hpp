@@ -41,6 +41,7 @@ struct Model {
 Model read_model(const Path& path);
 
 /// `positions` and `normals` are packed xyzxyz; the faces are the mesh's.
-std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions, const std::vector<double>& normals);
+std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions,
+                       const std::vector<double>& normals);
 
 }  // namespace baton::io

@@ -4,12 +4,14 @@
 
 namespace baton::io {
 
-std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions, const std::vector<double>& normals) {
+std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions,
+                       const std::vector<double>& normals) {
     std::string text;
     const auto out = std::back_inserter(text);
     for (const auto& [tag, values] : {std::pair{"v", &positions}, {"vn", &normals}}) {
         for (std::size_t i = 0; i < values->size(); i += 3) {
-            fmt::format_to(out, "{} {:.9g} {:.9g} {:.9g}\n", tag, (*values)[i], (*values)[i + 1], (*values)[i + 2]);
+            fmt::format_to(out, "{} {:.9g} {:.9g} {:.9g}\n", tag, (*values)[i], (*values)[i + 1],
+                           (*values)[i + 2]);
         }
     }
     for (std::size_t i = 0; i < mesh.indices.size(); ++i) {

@@ -34,7 +34,8 @@ Image decode_pfm(std::string_view bytes, const std::string& name) {
         Pixel pixel{0, 0, 0, 1};
         for (std::size_t c = 0; c < 3; ++c) {
             std::uint32_t bits = 0;
-            std::memcpy(&bits, bytes.data() + start + (i * channels + c % channels) * sizeof bits, sizeof bits);
+            std::memcpy(&bits, bytes.data() + start + (i * channels + c % channels) * sizeof bits,
+                        sizeof bits);
             pixel[c] = std::bit_cast<float>(swapped ? __builtin_bswap32(bits) : bits);
         }
         store_pixel(image, i, pixel);
@@ -47,7 +48,8 @@ std::string encode_pfm(const Image& image) {
                                     std::endian::native == std::endian::little ? "-1.0" : "1.0");
     bytes.reserve(bytes.size() + image.size.area() * 3 * sizeof(float));
     for (std::size_t i = 0; i < image.size.area(); ++i) {
-        bytes.append(reinterpret_cast<const char*>(linear_pixel(image, i).data()), 3 * sizeof(float));
+        bytes.append(reinterpret_cast<const char*>(linear_pixel(image, i).data()),
+                     3 * sizeof(float));
     }
     return bytes;
 }

@@ -11,7 +11,7 @@ enum class FileKind { picture, model, preset, effect, lut };
 FileKind sniff(const Path& path);
 
 struct Picture {
-    Image image;        ///< In the narrowest frame format that holds it exactly.
+    Image image;            ///< In the narrowest frame format that holds it exactly.
     bool is_float = false;  ///< Scene light, not display values.
 };
 Picture read_picture(const Path& path);

@@ -10,8 +10,8 @@ FileKind sniff(const Path& path) {
     const std::string head = read_head(path, 65536);
     if (head.empty()) bad_input("{}: the file is empty", path.string());
     if (head.starts_with("glTF")) return FileKind::model;
-    for (const std::string_view magic : {"\x89PNG", "\xff\xd8", "v/1\x01", "#?RADIANCE", "#?RGBE", "BM", "PF\n", "Pf\n",
-                                         "PF\r", "Pf\r", "PF ", "Pf "}) {
+    for (const std::string_view magic : {"\x89PNG", "\xff\xd8", "v/1\x01", "#?RADIANCE", "#?RGBE",
+                                         "BM", "PF\n", "Pf\n", "PF\r", "Pf\r", "PF ", "Pf "}) {
         if (head.starts_with(magic)) return FileKind::picture;
     }
     const std::string text = normalise_text(head);
@@ -25,8 +25,8 @@ FileKind sniff(const Path& path) {
     }
     // TGA has no signature, so it comes last.
     int unused = 0;
-    if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(head.data()), static_cast<int>(head.size()), &unused,
-                              &unused, &unused) != 0) {
+    if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(head.data()),
+                              static_cast<int>(head.size()), &unused, &unused, &unused) != 0) {
         return FileKind::picture;
     }
     // With nothing to go by, the reader that the name suggests gives the most useful error.
@@ -34,8 +34,11 @@ FileKind sniff(const Path& path) {
     if (extension == ".toml") return FileKind::preset;
     if (extension == ".cl") return FileKind::effect;
     if (extension == ".cube") return FileKind::lut;
-    bad_input("{}: not a file that baton knows; it opens PNG, JPEG, EXR, HDR, PFM, TGA, BMP, glTF, presets, "
-              "effects and .cube tables", path.string());
+    bad_input(
+        "{}: not a file that baton knows; it opens PNG, JPEG, EXR, HDR, PFM, TGA, BMP, glTF, "
+        "presets, "
+        "effects and .cube tables",
+        path.string());
 }
 
 }  // namespace baton::io

@@ -23,8 +23,10 @@ GLenum target_of(GLuint texture) {
 /// True if sampling gives sRGB-encoded values: few bits, in a format that GL does not decode.
 bool samples_encoded(GLuint texture) {
     GLint encoding = GL_LINEAR;
-    glGetInternalformativ(GL_TEXTURE_2D, level_value(texture, GL_TEXTURE_INTERNAL_FORMAT), GL_COLOR_ENCODING, 1, &encoding);
-    return encoding != GL_SRGB && level_value(texture, GL_TEXTURE_RED_TYPE) == GL_UNSIGNED_NORMALIZED &&
+    glGetInternalformativ(GL_TEXTURE_2D, level_value(texture, GL_TEXTURE_INTERNAL_FORMAT),
+                          GL_COLOR_ENCODING, 1, &encoding);
+    return encoding != GL_SRGB &&
+           level_value(texture, GL_TEXTURE_RED_TYPE) == GL_UNSIGNED_NORMALIZED &&
            level_value(texture, GL_TEXTURE_RED_SIZE) <= 8;
 }
 
@@ -35,10 +37,13 @@ public:
         glGetIntegerv(GL_CURRENT_PROGRAM, &program_);
         glGetIntegerv(GL_ACTIVE_TEXTURE, &unit_);
         glActiveTexture(GL_TEXTURE0);
-        glGetIntegerv(target == GL_TEXTURE_2D ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_2D_MULTISAMPLE, &texture_);
+        glGetIntegerv(
+            target == GL_TEXTURE_2D ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_2D_MULTISAMPLE,
+            &texture_);
         glGetIntegerv(GL_SAMPLER_BINDING, &sampler_);
-        constexpr std::array<GLenum, 6> names{GL_IMAGE_BINDING_NAME, GL_IMAGE_BINDING_LEVEL, GL_IMAGE_BINDING_LAYERED,
-                                              GL_IMAGE_BINDING_LAYER, GL_IMAGE_BINDING_ACCESS, GL_IMAGE_BINDING_FORMAT};
+        constexpr std::array<GLenum, 6> names{GL_IMAGE_BINDING_NAME,    GL_IMAGE_BINDING_LEVEL,
+                                              GL_IMAGE_BINDING_LAYERED, GL_IMAGE_BINDING_LAYER,
+                                              GL_IMAGE_BINDING_ACCESS,  GL_IMAGE_BINDING_FORMAT};
         for (std::size_t i = 0; i < names.size(); ++i) glGetIntegeri_v(names[i], 0, &image_[i]);
     }
     BindingScope(const BindingScope&) = delete;
@@ -63,11 +68,14 @@ private:
 }  // namespace
 
 Size Blitter::size_of(GLuint texture) {
-    if (glIsTexture(texture) != GL_TRUE) bad_usage("{} is not a texture of the current context", texture);
+    if (glIsTexture(texture) != GL_TRUE)
+        bad_usage("{} is not a texture of the current context", texture);
     const GLenum target = target_of(texture);
-    if (target != GL_TEXTURE_2D && target != GL_TEXTURE_2D_MULTISAMPLE) bad_usage("texture {} is not two-dimensional", texture);
+    if (target != GL_TEXTURE_2D && target != GL_TEXTURE_2D_MULTISAMPLE)
+        bad_usage("texture {} is not two-dimensional", texture);
     const GLint type = level_value(texture, GL_TEXTURE_RED_TYPE);
-    if (type == GL_INT || type == GL_UNSIGNED_INT) bad_usage("texture {} holds integers, not colours", texture);
+    if (type == GL_INT || type == GL_UNSIGNED_INT)
+        bad_usage("texture {} holds integers, not colours", texture);
     const Size size = gl::texture_size(texture);
     if (size.empty()) bad_usage("texture {} has no storage", texture);
     return size;
@@ -81,7 +89,8 @@ void Blitter::copy(GLuint from, GLuint to, Format format, Size size) {
     gl::Program& program = programs_[{format, multisampled}];
     if (!program) {
         program = gl::make_program({{GL_COMPUTE_SHADER, "blit.comp"}},
-                                   fmt::format("#define FORMAT {}\n#define MULTISAMPLED {:d}", name_of(format), multisampled));
+                                   fmt::format("#define FORMAT {}\n#define MULTISAMPLED {:d}",
+                                               name_of(format), multisampled));
     }
     if (!sampler_) {
         // With this filter a texture is complete whether or not it has mipmaps.

@@ -9,8 +9,9 @@
 namespace baton::pipeline {
 namespace {
 
-/// The filling phase of Ulichney's void-and-cluster method: each next rank goes to the pixel that is
-/// furthest from all earlier ones, as a Gaussian measures it. Integers keep that exact everywhere.
+/// The filling phase of Ulichney's void-and-cluster method: each next rank goes to the pixel that
+/// is furthest from all earlier ones, as a Gaussian measures it. Integers keep that exact
+/// everywhere.
 std::vector<float> rank_voids() {
     constexpr int side = plan::blue_noise_side;
     constexpr int count = side * side;
@@ -29,7 +30,8 @@ std::vector<float> rank_voids() {
         for (int y = -reach; y <= reach; ++y) {
             for (int x = -reach; x <= reach; ++x) {
                 const int neighbour = (at / side + y + side) % side * side + (at + x + side) % side;
-                crowding[neighbour] += static_cast<std::int32_t>(1e6 * std::exp((x * x + y * y) / -5.0));
+                crowding[neighbour] +=
+                    static_cast<std::int32_t>(1e6 * std::exp((x * x + y * y) / -5.0));
             }
         }
     }

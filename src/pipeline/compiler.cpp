@@ -15,9 +15,11 @@ constexpr std::size_t remembered = 48;
 std::string steps_key(std::span<const effect::Instance> steps, bool bake_radius) {
     std::string key;
     for (const effect::Instance& step : steps) {
-        key += fmt::format("|{} {} {}", static_cast<const void*>(step.effect.get()), step.iterations, step.identity);
+        key += fmt::format("|{} {} {}", static_cast<const void*>(step.effect.get()),
+                           step.iterations, step.identity);
         for (int index = 0; index < std::ssize(step.values); ++index) {
-            if (!step.effect->bindings[index].choices.empty() || (bake_radius && step.effect->is_radius(index))) {
+            if (!step.effect->bindings[index].choices.empty() ||
+                (bake_radius && step.effect->is_radius(index))) {
                 key += fmt::format(" {}", step.values[index][0]);
             }
         }
@@ -31,17 +33,21 @@ std::string steps_key(std::span<const effect::Instance> steps, bool bake_radius)
 
 plan::Target target_of(const compute::DeviceInfo& device) {
     // Drivers keep a little shared memory for themselves.
-    const std::size_t shared = std::min(device.shared_bytes, plan::Target{}.shared_bytes + 256) - 256;
+    const std::size_t shared =
+        std::min(device.shared_bytes, plan::Target{}.shared_bytes + 256) - 256;
     return {.cpu = device.cpu, .max_items = device.max_items, .shared_bytes = shared};
 }
 
 void compile_with(const plan::Plan& plan, std::string_view language,
                   const std::function<void(const compute::ProgramSource&)>& compiler) {
     const plan::Module module = plan::spell(plan, language);
-    compute::ProgramSource source{.text = module.text, .kernels = {}, .images = plan.images,
+    compute::ProgramSource source{.text = module.text,
+                                  .kernels = {},
+                                  .images = plan.images,
                                   .read_write_images = plan.images && plan.in_place};
     for (const plan::Kernel& kernel : plan.kernels) {
-        source.kernels.push_back({kernel.name, kernel.fields_bytes, kernel.arguments.size(), kernel.items});
+        source.kernels.push_back(
+            {kernel.name, kernel.fields_bytes, kernel.arguments.size(), kernel.items});
     }
     try {
         compiler(source);
@@ -52,26 +58,32 @@ void compile_with(const plan::Plan& plan, std::string_view language,
 
 Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest& request) {
     const Schedule& schedule = request.schedule;
-    std::string key = fmt::format("pixels {} {} {} {} {} {}x{} {} {} {} {} {}", schedule.fuse, schedule.tiles.has_value(),
-                                  schedule.tiles.value_or(false), schedule.bake_radius, schedule.in_place,
-                                  schedule.block.width, schedule.block.height,
-                                  request.format ? static_cast<int>(*request.format) : -1,
-                                  static_cast<int>(request.out_format), request.images, request.top_row_first, request.has_depth);
+    std::string key =
+        fmt::format("pixels {} {} {} {} {} {}x{} {} {} {} {} {}", schedule.fuse,
+                    schedule.tiles.has_value(), schedule.tiles.value_or(false),
+                    schedule.bake_radius, schedule.in_place, schedule.block.width,
+                    schedule.block.height, request.format ? static_cast<int>(*request.format) : -1,
+                    static_cast<int>(request.out_format), request.images, request.top_row_first,
+                    request.has_depth);
     for (const auto& [name, picture] : request.pictures) {
-        key += fmt::format(" {}:{}:{}", name, static_cast<int>(picture.format), picture.frame_sized);
+        key +=
+            fmt::format(" {}:{}:{}", name, static_cast<int>(picture.format), picture.frame_sized);
     }
-    return find_or_start(key + steps_key(request.steps, schedule.bake_radius), device, request.steps,
-                         [&] { return plan_pixels(request); });
+    return find_or_start(key + steps_key(request.steps, schedule.bake_radius), device,
+                         request.steps, [&] { return plan_pixels(request); });
 }
 
 Compilation Compiler::compile(const DevicePtr& device, const plan::PointRequest& request) {
-    std::string key = fmt::format("points {} {} {}", request.fuse, request.precision, request.has_faces);
-    for (const auto& [name, components] : request.attributes) key += fmt::format(" {}:{}", name, components);
+    std::string key =
+        fmt::format("points {} {} {}", request.fuse, request.precision, request.has_faces);
+    for (const auto& [name, components] : request.attributes)
+        key += fmt::format(" {}:{}", name, components);
     return find_or_start(key + steps_key(request.steps, false), device, request.steps,
                          [&] { return plan_points(request); });
 }
 
-Compilation Compiler::find_or_start(std::string key, const DevicePtr& device, std::span<const effect::Instance> steps,
+Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
+                                    std::span<const effect::Instance> steps,
                                     const std::function<plan::Plan()>& make_plan) {
     key += fmt::format("|{}", static_cast<const void*>(device.get()));
     if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end()) {
@@ -82,9 +94,10 @@ Compilation Compiler::find_or_start(std::string key, const DevicePtr& device, st
     const Path root = cache_on_disk ? cache_folder() : Path();
     const compute::CacheOptions cache{.folder = root.empty() ? root : root / "kernels"};
     const Compilation outcome = std::async(std::launch::async, [compiled, cache] {
-        compile_with(compiled->plan, compiled->device->language(), [&](const compute::ProgramSource& source) {
-            compiled->program = build_cached(*compiled->device, source, cache);
-        });
+        compile_with(compiled->plan, compiled->device->language(),
+                     [&](const compute::ProgramSource& source) {
+                         compiled->program = build_cached(*compiled->device, source, cache);
+                     });
         return std::shared_ptr<const Compiled>(compiled);
     });
     ++builds;

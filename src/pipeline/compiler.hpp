@@ -38,7 +38,8 @@ public:
     int builds = 0;  ///< How many programs it has started on.
 
 private:
-    Compilation find_or_start(std::string key, const DevicePtr& device, std::span<const effect::Instance> steps,
+    Compilation find_or_start(std::string key, const DevicePtr& device,
+                              std::span<const effect::Instance> steps,
                               const std::function<plan::Plan()>& make_plan);
 
     struct Entry {

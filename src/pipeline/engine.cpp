@@ -13,7 +13,8 @@ namespace {
 using Role = plan::Resource::Role;
 using Jobs = std::vector<std::shared_ptr<Job>>;
 
-LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects, const Jobs& feeds, Size size) {
+LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
+                     const Jobs& feeds, Size size) {
     const bool in_place = effects.plan().in_place;
     LinkShape shape{.choice = choice, .slots = settings.in_flight, .z_buffer = settings.z_buffer};
     const auto add = [&](const interop::Share& share) {
@@ -22,7 +23,8 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
     };
     add({.to_device = true, .to_gl = in_place, .format = settings.format, .size = size});
     if (!in_place) shape.result = add({.to_gl = true, .format = settings.out_format, .size = size});
-    if (effects.plan().uses(Role::depth)) shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
+    if (effects.plan().uses(Role::depth))
+        shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
     shape.first_feed = shape.shares.size();
     for (const auto& feed : feeds) {
         if (feed->plan().uses(Role::vertices)) {
@@ -37,7 +39,8 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
 /// `old` itself if only values have changed; else a new job, which goes on from its state.
 std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old) {
     const std::shared_ptr<const Compiled>& compiled = order.compilation.get();
-    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size) return old;
+    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size)
+        return old;
     auto job = std::make_shared<Job>(compiled, order.steps, order.layers, order.mesh);
     if (size.empty()) return job;
     job->resize(size);
@@ -48,7 +51,8 @@ std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_pt
 }  // namespace
 
 Engine::Engine(const Settings& settings, interop::Backends backends)
-    : modes(std::move(backends), settings.use_gl ? std::optional(gl::attach()) : std::nullopt, compiler) {
+    : modes(std::move(backends), settings.use_gl ? std::optional(gl::attach()) : std::nullopt,
+            compiler) {
     configure(settings);
 }
 
@@ -58,7 +62,8 @@ void Engine::check_idle() const {
 
 void Engine::configure(const Settings& settings) {
     check_idle();
-    if (settings.use_gl != modes.gl().has_value()) bad_usage("use_gl cannot change; make another Pipeline");
+    if (settings.use_gl != modes.gl().has_value())
+        bad_usage("use_gl cannot change; make another Pipeline");
     if (settings.mesh && settings.mesh != settings_.mesh) check_mesh(*settings.mesh);
     wanted_ = settings;
     building_.reset();
@@ -93,17 +98,20 @@ void Engine::adopt(const Recipe& recipe) {
     const std::shared_ptr<Job> effects = job_for(recipe.effects, size, effects_);
     Jobs feeds;
     for (const Order& order : recipe.feeds) {
-        feeds.push_back(job_for(order, order.size, feeds.size() < feeds_.size() ? feeds_[feeds.size()] : nullptr));
+        feeds.push_back(job_for(order, order.size,
+                                feeds.size() < feeds_.size() ? feeds_[feeds.size()] : nullptr));
     }
     std::unique_ptr<Link> link;
     if (link_) {
-        LinkShape shape = link_shape(recipe.settings, recipe.selection.choice, *effects, feeds, size);
+        LinkShape shape =
+            link_shape(recipe.settings, recipe.selection.choice, *effects, feeds, size);
         if (shape != link_->shape()) link = std::make_unique<Link>(std::move(shape));
     }
     effects->set_values(recipe.effects.steps);
     for (std::size_t i = 0; i < feeds.size(); ++i) feeds[i]->set_values(recipe.feeds[i].steps);
 
-    const bool feeds_go_on = std::ranges::equal(feeds, feeds_, [](auto& a, auto& b) { return a->continues(*b); });
+    const bool feeds_go_on =
+        std::ranges::equal(feeds, feeds_, [](auto& a, auto& b) { return a->continues(*b); });
     if (feeds_go_on && link) carry_feeds();
     if (!feeds_go_on) restart_feeds(feeds);
     if (link) replace_link(std::move(link));
@@ -111,7 +119,8 @@ void Engine::adopt(const Recipe& recipe) {
         recipe.settings.out_format != settings_.out_format) {
         host_copies_ = {};
     }
-    if (recipe.selection.choice.device != device() || !recipe.settings.time_kernels) timers_.reset();
+    if (recipe.selection.choice.device != device() || !recipe.settings.time_kernels)
+        timers_.reset();
     if (recipe.settings.time_kernels && !timers_) timers_ = std::make_unique<KernelTimers>();
     effects_ = effects;
     feeds_ = std::move(feeds);
@@ -157,13 +166,15 @@ void Engine::resize(Size size) {
     baton::check_size(size.width, size.height, "the frame");
     std::unique_ptr<Link> link;
     if (modes.gl()) {
-        const int most = selection_.choice.route->images
-                             ? std::min(modes.gl()->max_texture_side, device()->info().max_image_side)
-                             : modes.gl()->max_texture_side;
+        const int most = selection_.choice.route->images ? std::min(modes.gl()->max_texture_side,
+                                                                    device()->info().max_image_side)
+                                                         : modes.gl()->max_texture_side;
         if (size.width > most || size.height > most) {
-            bad_input("the frame, {}x{}, is too large; this device's limit is {} pixels a side", size.width, size.height, most);
+            bad_input("the frame, {}x{}, is too large; this device's limit is {} pixels a side",
+                      size.width, size.height, most);
         }
-        link = std::make_unique<Link>(link_shape(settings_, selection_.choice, *effects_, feeds_, size));
+        link = std::make_unique<Link>(
+            link_shape(settings_, selection_.choice, *effects_, feeds_, size));
     }
     effects_->resize(size);
     host_copies_ = {};

@@ -53,7 +53,9 @@ private:
     void restart_feeds(const Jobs& feeds);
     void replace_link(std::unique_ptr<Link> link);
     FrameTime time_or_clock(const std::optional<FrameTime>& time);
-    [[nodiscard]] int slot_of(std::int64_t frame) const { return static_cast<int>(frame % link_->shape().slots); }
+    [[nodiscard]] int slot_of(std::int64_t frame) const {
+        return static_cast<int>(frame % link_->shape().slots);
+    }
     void run_feeds(std::span<const compute::Memory> memories, KernelTimers* timers);
     Result deliver();
 
@@ -71,8 +73,8 @@ private:
 
     // Frames are numbered from the engine's start. A frame uses the slot of its number.
     std::int64_t frame_ = 0;
-    /// The next frame whose feeds are to be made. They run a full round of slots ahead, so that they
-    /// can share the hand-over of an earlier frame's effects.
+    /// The next frame whose feeds are to be made. They run a full round of slots ahead, so that
+    /// they can share the hand-over of an earlier frame's effects.
     std::int64_t next_feed_ = 0;
     /// Feeds that an earlier link had made for the next frames.
     std::deque<std::vector<interop::GlObject>> carried_;

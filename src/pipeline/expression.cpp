@@ -1,4 +1,5 @@
-// Lowers expression trees to steps for the planner. Each run of arithmetic becomes a generated effect.
+// Lowers expression trees to steps for the planner. Each run of arithmetic becomes a generated
+// effect.
 #include "baton/expression.hpp"
 
 #include <algorithm>
@@ -77,13 +78,15 @@ private:
     };
 
     effect::Instance effect_step(const Node& node) {
-        effect::Instance step = library_.resolve({node.step.value_or(Step{})}, effect::Library::Kind::effects).at(0);
+        effect::Instance step =
+            library_.resolve({node.step.value_or(Step{})}, effect::Library::Kind::effects).at(0);
         for (const auto& [name, operand] : node.operands) step.inputs[name] = layer(*operand);
         return step;
     }
 
     std::string variable(const Node& node, Formula& formula, bool root) {
-        if (const auto known = formula.variables.find(&node); known != formula.variables.end()) return known->second;
+        if (const auto known = formula.variables.find(&node); known != formula.variables.end())
+            return known->second;
         std::string code = node.code;
         if (node.scalar) {
             code = fmt::format("@s{}", formula.scalars.size());
@@ -96,7 +99,8 @@ private:
         } else {
             for (const auto& [mark, operand] : node.operands) {
                 const std::string name = variable(*operand, formula, false);
-                for (auto at = code.find(mark); at != std::string::npos; at = code.find(mark)) code.replace(at, mark.size(), name);
+                for (auto at = code.find(mark); at != std::string::npos; at = code.find(mark))
+                    code.replace(at, mark.size(), name);
             }
         }
         const std::string name = fmt::format("t{}", formula.variables.size());
@@ -107,7 +111,9 @@ private:
     effect::Instance formula_step(const Node& node) {
         Formula formula;
         const std::string result = variable(node, formula, true);
-        const std::string text = fmt::format("{}#bind layer !&dst\n@KERNEL {{\n{}@dst.set({});\n}}\n", formula.bindings, formula.statements, result);
+        const std::string text =
+            fmt::format("{}#bind layer !&dst\n@KERNEL {{\n{}@dst.set({});\n}}\n", formula.bindings,
+                        formula.statements, result);
         if (!names_.contains(text)) {
             const std::string name = fmt::format("expression{}", names_.size());
             library_.define(name, text);
@@ -116,7 +122,8 @@ private:
         effect::Instance step = effect::instantiate(library_.load(names_[text]));
         step.inputs = formula.inputs;
         for (std::size_t i = 0; i < formula.scalars.size(); ++i) {
-            step.values[step.effect->find(fmt::format("s{}", i))].assign(formula.scalars[i].begin(), formula.scalars[i].end());
+            step.values[step.effect->find(fmt::format("s{}", i))].assign(formula.scalars[i].begin(),
+                                                                         formula.scalars[i].end());
         }
         return step;
     }
@@ -128,8 +135,11 @@ private:
 };
 
 std::shared_ptr<const Node> share(Node node) {
-    for (const auto& [name, operand] : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
-    if (node.depth > limits::nesting) bad_usage("an expression is at most {} operations deep; assign part of it", limits::nesting);
+    for (const auto& [name, operand] : node.operands)
+        node.depth = std::max(node.depth, operand->depth + 1);
+    if (node.depth > limits::nesting)
+        bad_usage("an expression is at most {} operations deep; assign part of it",
+                  limits::nesting);
     return std::make_shared<const Node>(std::move(node));
 }
 
@@ -138,12 +148,20 @@ std::shared_ptr<const Node> share(Node node) {
 Workspace::Workspace(const Settings& settings) : state_(std::make_shared<State>()) {
     state_->compiler.cache_on_disk = settings.cache_on_disk;
     state_->schedule = settings.schedule;
-    state_->device = pipeline::Modes(backends::all(), std::nullopt, state_->compiler).select({settings.mode.backend}, settings.device).choice.device;
+    state_->device = pipeline::Modes(backends::all(), std::nullopt, state_->compiler)
+                         .select({settings.mode.backend}, settings.device)
+                         .choice.device;
 }
 
-void Workspace::finish() const { state_->device->finish(); }
-int Workspace::builds() const { return state_->compiler.builds; }
-int Workspace::last_launches() const { return state_->last_launches; }
+void Workspace::finish() const {
+    state_->device->finish();
+}
+int Workspace::builds() const {
+    return state_->compiler.builds;
+}
+int Workspace::last_launches() const {
+    return state_->last_launches;
+}
 
 Array::Array(const Workspace& workspace, const Image& image) {
     check_size(image.size.width, image.size.height, "an array");
@@ -151,13 +169,15 @@ Array::Array(const Workspace& workspace, const Image& image) {
         bad_usage("the image does not hold the pixels that its size and format need");
     }
     compute::Device& device = *workspace.state_->device;
-    storage_ = std::make_shared<Storage>(Storage{workspace.state_, image.size, image.format, device.allocate(image.pixels.size())});
+    storage_ = std::make_shared<Storage>(
+        Storage{workspace.state_, image.size, image.format, device.allocate(image.pixels.size())});
     device.upload(storage_->buffer->memory(), image.pixels.data(), image.pixels.size());
     device.finish();
 }
 
 Array::Array(const Workspace& workspace, Size size, Format format)
-    : Array(workspace, (check_size(size.width, size.height, "an array"), Image::zeroed(size, format))) {}
+    : Array(workspace,
+            (check_size(size.width, size.height, "an array"), Image::zeroed(size, format))) {}
 
 Array::~Array() = default;
 
@@ -171,21 +191,28 @@ Array& Array::operator=(const Expression& expression) {
     Lowering lowering(state.library, state.formula_names, state.schedule.fuse);
     lowering.layer(*expression.node_, true);
 
-    plan::PixelRequest request{.steps = lowering.steps, .target = pipeline::target_of(state.device->info()),
-                               .schedule = state.schedule, .format = std::nullopt, .out_format = storage_->format};
+    plan::PixelRequest request{.steps = lowering.steps,
+                               .target = pipeline::target_of(state.device->info()),
+                               .schedule = state.schedule,
+                               .format = std::nullopt,
+                               .out_format = storage_->format};
     pipeline::Ports ports;
     for (const auto& array : lowering.arrays) {
         if (array->workspace != storage_->workspace || array->size != storage_->size) {
-            bad_usage("the arrays of an expression must have the same size and workspace as the one it is assigned to");
+            bad_usage(
+                "the arrays of an expression must have the same size and workspace as the one it "
+                "is assigned to");
         }
         const std::string name = fmt::format("array{}", ports.pictures.size());
         request.pictures[name] = {array->format, true};
         ports.pictures[name] = array->buffer->memory();
     }
     const auto compiled = state.compiler.compile(state.device, request).get();
-    const auto known = std::ranges::find_if(state.jobs, [&](const auto& job) { return job->is(*compiled, {}, nullptr); });
+    const auto known = std::ranges::find_if(
+        state.jobs, [&](const auto& job) { return job->is(*compiled, {}, nullptr); });
     if (known == state.jobs.end()) {
-        state.jobs.push_front(std::make_unique<pipeline::Job>(compiled, lowering.steps, pipeline::Layers{}, nullptr));
+        state.jobs.push_front(
+            std::make_unique<pipeline::Job>(compiled, lowering.steps, pipeline::Layers{}, nullptr));
         if (state.jobs.size() > 16) state.jobs.pop_back();
     } else {
         state.jobs.splice(state.jobs.begin(), state.jobs, known);
@@ -196,7 +223,8 @@ Array& Array::operator=(const Expression& expression) {
     job.restart();
 
     const bool reads_itself = std::ranges::count(lowering.arrays, storage_) > 0;
-    if (reads_itself && !storage_->spare) storage_->spare = state.device->allocate(storage_->bytes());
+    if (reads_itself && !storage_->spare)
+        storage_->spare = state.device->allocate(storage_->bytes());
     ports.result = (reads_itself ? storage_->spare : storage_->buffer)->memory();
     job.run(ports, {}, nullptr);
     if (reads_itself) std::swap(storage_->buffer, storage_->spare);
@@ -206,23 +234,28 @@ Array& Array::operator=(const Expression& expression) {
 
 Image Array::read() const {
     Image image = Image::zeroed(storage_->size, storage_->format);
-    storage_->workspace->device->download(image.pixels.data(), storage_->buffer->memory(), image.pixels.size());
+    storage_->workspace->device->download(image.pixels.data(), storage_->buffer->memory(),
+                                          image.pixels.size());
     storage_->workspace->device->finish();
     return image;
 }
 
 Expression::Expression(const Array& array) : node_(share({.array = array.storage_})) {}
 Expression::Expression(float scalar) : Expression(scalar, scalar, scalar, scalar) {}
-Expression::Expression(float red, float green, float blue, float alpha) : node_(share({.scalar = Pixel{red, green, blue, alpha}})) {}
+Expression::Expression(float red, float green, float blue, float alpha)
+    : node_(share({.scalar = Pixel{red, green, blue, alpha}})) {}
 
 Expression Expression::formula(std::string code, const std::vector<Expression>& operands) {
-    if (code.empty() || operands.size() > 10) bad_usage("a formula needs code, and has at most the operands $0 to $9");
+    if (code.empty() || operands.size() > 10)
+        bad_usage("a formula needs code, and has at most the operands $0 to $9");
     Node node{.code = std::move(code)};
-    for (const Expression& operand : operands) node.operands.emplace(fmt::format("${}", node.operands.size()), operand.node_);
+    for (const Expression& operand : operands)
+        node.operands.emplace(fmt::format("${}", node.operands.size()), operand.node_);
     return Expression(share(std::move(node)));
 }
 
-Expression Expression::effect(const std::string& step, const Expression& source, const std::map<std::string, Expression>& layers) {
+Expression Expression::effect(const std::string& step, const Expression& source,
+                              const std::map<std::string, Expression>& layers) {
     const Chain chain = parse_chain({step});
     if (chain.empty()) return source;
     Node node{.step = chain[0], .operands = {{"src", source.node_}}};

@@ -32,7 +32,8 @@ void Engine::run(const Ports& ports, Size size, const FrameTime& time) {
 
 void Engine::run_feeds(std::span<const compute::Memory> memories, KernelTimers* timers) {
     const auto ahead = static_cast<int>(next_feed_++ - frame_);
-    const FrameTime time{time_.seconds + ahead * time_.step, time_.step, time_.index + (time_.step != 0 ? ahead : 0)};
+    const FrameTime time{time_.seconds + ahead * time_.step, time_.step,
+                         time_.index + (time_.step != 0 ? ahead : 0)};
     std::size_t share = link_->shape().first_feed;
     for (const auto& feed : feeds_) feed->run({.result = memories[share++]}, time, timers);
 }
@@ -63,9 +64,12 @@ Canvas Engine::begin(Size size, std::optional<FrameTime> time) {
     geometry_.clear();
     for (std::size_t i = 0; i < feeds_.size(); ++i) {
         const Job& feed = *feeds_[i];
-        const GLuint name = (carried_.empty() ? link_->object(slot, shape.first_feed + i) : carried_.front()[i]).name();
+        const GLuint name =
+            (carried_.empty() ? link_->object(slot, shape.first_feed + i) : carried_.front()[i])
+                .name();
         if (feed.plan().uses(plan::Resource::Role::vertices)) {
-            geometry_.push_back({name, feed.size().area(), feed.steps()[0].effect->points_on_gpu > 0});
+            geometry_.push_back(
+                {name, feed.size().area(), feed.steps()[0].effect->points_on_gpu > 0});
         } else {
             canvas.generated = name;
         }
@@ -82,11 +86,14 @@ Result Engine::end() {
     Stopwatch watch;
     link_->hand_over(slot_of(frame_), [&](std::span<const compute::Memory> memories) {
         timings.acquire = watch.lap();
-        run({.frame = memories[0], .depth = shape.depth ? memories[*shape.depth] : compute::Memory{},
+        run({.frame = memories[0],
+             .depth = shape.depth ? memories[*shape.depth] : compute::Memory{},
              .result = memories[shape.result]},
             effects_->size(), time_);
-        // After a switch to fewer frames in flight, the feeds are further ahead than this for a while.
-        if (!feeds_.empty() && next_feed_ == frame_ + shape.slots) run_feeds(memories, timers_.get());
+        // After a switch to fewer frames in flight, the feeds are further ahead than this for a
+        // while.
+        if (!feeds_.empty() && next_feed_ == frame_ + shape.slots)
+            run_feeds(memories, timers_.get());
         timings.launch = watch.lap();
     });
     ++frame_;
@@ -94,7 +101,8 @@ Result Engine::end() {
     in_flight_.push_back(time_);
 
     // A link's first frame is delivered at once, so that there is always something to show.
-    const Result result = last_.texture == 0 || std::ssize(in_flight_) == shape.slots ? deliver() : last_;
+    const Result result =
+        last_.texture == 0 || std::ssize(in_flight_) == shape.slots ? deliver() : last_;
     timings.release = watch.lap();
     if (timers_) timers_->collect(timings.kernels);
     return result;
@@ -124,10 +132,12 @@ std::optional<Result> Engine::drain() {
 Result Engine::process(GLuint texture, std::optional<FrameTime> time, GLuint depth) {
     if (!modes.gl()) bad_usage("processing a texture needs use_gl");
     const Size size = Blitter::size_of(texture);
-    if (depth != 0 && Blitter::size_of(depth) != size) bad_usage("the depth texture must have the frame's size");
+    if (depth != 0 && Blitter::size_of(depth) != size)
+        bad_usage("the depth texture must have the frame's size");
     const Canvas canvas = begin(size, time);
     phase_ = Phase::idle;
-    if (canvas.depth != 0 && depth == 0) bad_usage("an effect binds depth, so pass a depth texture");
+    if (canvas.depth != 0 && depth == 0)
+        bad_usage("an effect binds depth, so pass a depth texture");
     blitter_.copy(texture, canvas.colour, canvas.format, size);
     if (canvas.depth != 0) blitter_.copy(depth, canvas.depth, Format::r32f, size);
     phase_ = Phase::drawing;
@@ -140,9 +150,11 @@ void Engine::process(const void* in, void* out, Size size, std::optional<FrameTi
     adopt_when_built();
     resize(size);
     time_ = time_or_clock(time);
-    const std::array bytes{size.area() * bytes_per_pixel(settings_.format), size.area() * bytes_per_pixel(settings_.out_format)};
+    const std::array bytes{size.area() * bytes_per_pixel(settings_.format),
+                           size.area() * bytes_per_pixel(settings_.out_format)};
     // Kernels may read a pixel after they have written its neighbour, so one buffer cannot be both.
-    const std::array wrapped{in == out ? nullptr : device()->wrap(const_cast<void*>(in), bytes[0]), device()->wrap(out, bytes[1])};
+    const std::array wrapped{in == out ? nullptr : device()->wrap(const_cast<void*>(in), bytes[0]),
+                             device()->wrap(out, bytes[1])};
     std::array<compute::Memory, 2> memories;
     for (const int i : {0, 1}) {
         if (!wrapped[i] && !host_copies_[i]) host_copies_[i] = device()->allocate(bytes[i]);

@@ -15,7 +15,8 @@ using plan::Resource;
 using Role = Resource::Role;
 
 int find_resource(const plan::Plan& plan, Role role, const std::string& name) {
-    const auto found = std::ranges::find_if(plan.resources, [&](const Resource& r) { return r.role == role && r.name == name; });
+    const auto found = std::ranges::find_if(
+        plan.resources, [&](const Resource& r) { return r.role == role && r.name == name; });
     return found == plan.resources.end() ? -1 : static_cast<int>(found - plan.resources.begin());
 }
 
@@ -51,8 +52,12 @@ void KernelTimers::collect(std::vector<Timings::Kernel>& times) {
     }
 }
 
-Job::Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& layers, std::shared_ptr<const Mesh> mesh)
-    : compiled_(std::move(compiled)), layers_(layers), mesh_(std::move(mesh)), storage_(plan().resources.size()) {
+Job::Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& layers,
+         std::shared_ptr<const Mesh> mesh)
+    : compiled_(std::move(compiled)),
+      layers_(layers),
+      mesh_(std::move(mesh)),
+      storage_(plan().resources.size()) {
     for (const auto& [name, image] : layers_) picture_sizes_[name] = image->size;
     for (int index = 0; index < std::ssize(storage_); ++index) {
         const Resource& resource = plan().resources[index];
@@ -76,10 +81,13 @@ bool Job::is(const Compiled& compiled, const Layers& layers, const Mesh* mesh) c
 
 bool Job::continues(const Job& other) const {
     return mesh_ == other.mesh_ && size_ == other.size_ &&
-           std::ranges::equal(steps_, other.steps_, {}, &effect::Instance::effect, &effect::Instance::effect);
+           std::ranges::equal(steps_, other.steps_, {}, &effect::Instance::effect,
+                              &effect::Instance::effect);
 }
 
-Job::Storage Job::allocate(std::size_t bytes) const { return {device().allocate(bytes), bytes}; }
+Job::Storage Job::allocate(std::size_t bytes) const {
+    return {device().allocate(bytes), bytes};
+}
 
 void Job::store(Storage& storage, std::span<const std::byte> bytes) {
     if (storage.bytes != bytes.size()) {
@@ -102,8 +110,10 @@ void Job::set_values(Steps steps) {
         const Resource& resource = plan().resources[index];
         if (resource.role != Role::table) continue;
         const effect::Table& table = steps[resource.step].tables.at(resource.binding);
-        const effect::Table old = steps_.empty() ? nullptr : steps_[resource.step].tables.at(resource.binding);
-        if (!old || (old != table && *old != *table)) store(storage_[index], std::as_bytes(std::span(*table)));
+        const effect::Table old =
+            steps_.empty() ? nullptr : steps_[resource.step].tables.at(resource.binding);
+        if (!old || (old != table && *old != *table))
+            store(storage_[index], std::as_bytes(std::span(*table)));
     }
     steps_ = std::move(steps);
 }
@@ -150,7 +160,8 @@ void Job::inherit(const Job& old) {
         const int twin = find_resource(old.plan(), resource.role, resource.name);
         // A reloaded effect is another object, and starts afresh.
         const bool same = twin >= 0 && old.storage_[twin].bytes == storage_[index].bytes &&
-                          (points || old.steps_[old.plan().resources[twin].step].effect == steps_[resource.step].effect);
+                          (points || old.steps_[old.plan().resources[twin].step].effect ==
+                                         steps_[resource.step].effect);
         if (same) store(storage_[index], old.download(old.storage_[twin]));
         whole &= same;
     }
@@ -161,7 +172,9 @@ compute::Memory Job::memory_of(int index, const Ports& ports) const {
     if (storage_[index].buffer) return storage_[index].buffer->memory();
     const Resource& resource = plan().resources[index];
     if (resource.role == Role::picture) return ports.pictures.at(resource.name);
-    return resource.role == Role::frame ? ports.frame : resource.role == Role::depth ? ports.depth : ports.result;
+    return resource.role == Role::frame   ? ports.frame
+           : resource.role == Role::depth ? ports.depth
+                                          : ports.result;
 }
 
 double Job::value_of(const Field& field, const FrameTime& time, int iteration) const {
@@ -199,8 +212,10 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers) {
             write(values_.data() + field.offset, value_of(field, time, launch.iteration));
         }
         memories_.clear();
-        for (const plan::Argument& argument : kernel.arguments) memories_.push_back(memory_of(argument.resource, ports));
-        if (kernel.cleared >= 0) device().zero(memory_of(kernel.cleared, ports), storage_[kernel.cleared].bytes);
+        for (const plan::Argument& argument : kernel.arguments)
+            memories_.push_back(memory_of(argument.resource, ports));
+        if (kernel.cleared >= 0)
+            device().zero(memory_of(kernel.cleared, ports), storage_[kernel.cleared].bytes);
 
         const Size grid = size_of(kernel.grid, size_);
         const Size groups{(grid.width + kernel.block.width - 1) / kernel.block.width,

@@ -36,7 +36,8 @@ private:
 class Job {
 public:
     /// `layers` and `mesh` are uploaded here. For deformers, the size is the number of points by 1.
-    Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& layers, std::shared_ptr<const Mesh> mesh);
+    Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& layers,
+        std::shared_ptr<const Mesh> mesh);
     Job(const Job&) = delete;
     Job& operator=(const Job&) = delete;
     ~Job() { device().settle(); }
@@ -76,7 +77,8 @@ private:
     void store(Storage& storage, std::span<const std::byte> bytes);
     void reset_state();
     [[nodiscard]] compute::Memory memory_of(int resource, const Ports& ports) const;
-    [[nodiscard]] double value_of(const plan::Field& field, const FrameTime& time, int iteration) const;
+    [[nodiscard]] double value_of(const plan::Field& field, const FrameTime& time,
+                                  int iteration) const;
 
     std::shared_ptr<const Compiled> compiled_;
     Steps steps_;

@@ -9,7 +9,8 @@ Mode Choice::mode() const {
 
 Link::Link(LinkShape shape)
     : shape_(std::move(shape)),
-      route_(shape_.choice.route->create({*shape_.choice.device, shape_.choice.sync, shape_.shares, shape_.slots})) {
+      route_(shape_.choice.route->create(
+          {*shape_.choice.device, shape_.choice.sync, shape_.shares, shape_.slots})) {
     if (shape_.z_buffer) z_buffer_ = gl::make_z_buffer(shape_.shares[0].size);
     for (int slot = 0; slot < shape_.slots; ++slot) {
         const GLuint depth = shape_.depth ? object(slot, *shape_.depth).name() : 0;

@@ -36,7 +36,8 @@ public:
     Link& operator=(const Link&) = delete;
     ~Link();
 
-    /// Acquires the slot, calls `work` with each share's memory, and releases it even if that throws.
+    /// Acquires the slot, calls `work` with each share's memory, and releases it even if that
+    /// throws.
     template <class Work>
     void hand_over(int slot, Work&& work) {
         await(slot);
@@ -44,6 +45,8 @@ public:
         try {
             work(memories);
         } catch (...) {
+            // NVIDIA's OpenCL hangs in a release that directly follows its acquire.
+            shape_.choice.device->settle();
             release(slot);
             throw;
         }
@@ -53,7 +56,9 @@ public:
     void await(int slot);
 
     [[nodiscard]] const LinkShape& shape() const { return shape_; }
-    [[nodiscard]] const interop::GlObject& object(int slot, std::size_t share) const { return route_->object(slot, share); }
+    [[nodiscard]] const interop::GlObject& object(int slot, std::size_t share) const {
+        return route_->object(slot, share);
+    }
     [[nodiscard]] GLuint framebuffer(int slot) const { return slots_[slot].framebuffer.get(); }
     [[nodiscard]] std::string detail() const { return route_->detail(); }
 

@@ -17,7 +17,8 @@ void probe_mode(const Choice& choice, Compiler& compiler) {
                .shares = {{.to_device = true, .format = Format::rgba8, .size = size},
                           {.to_gl = true, .format = Format::rgba8, .size = size}},
                .result = 1});
-    const plan::PixelRequest copy{.target = target_of(choice.device->info()), .format = Format::rgba8,
+    const plan::PixelRequest copy{.target = target_of(choice.device->info()),
+                                  .format = Format::rgba8,
                                   .images = choice.route->images};
     Job job(compiler.compile(choice.device, copy).get(), {}, {}, nullptr);
     job.resize(size);
@@ -27,10 +28,15 @@ void probe_mode(const Choice& choice, Compiler& compiler) {
             pattern.pixels[i] = static_cast<std::byte>(i * 7 + i / 256 + frame * 101);
         }
         gl::write_texture(link.object(0, 0).name(), {Format::rgba8, size}, pattern.pixels.data());
-        link.hand_over(0, [&](auto memories) { job.run({.frame = memories[0], .result = memories[1]}, {}, nullptr); });
+        link.hand_over(0, [&](auto memories) {
+            job.run({.frame = memories[0], .result = memories[1]}, {}, nullptr);
+        });
         link.await(0);
-        if (gl::read_image(link.object(0, 1).name(), Format::rgba8, size).pixels != pattern.pixels) {
-            driver_failure("the driver accepted every call, but a test pattern came back wrong; use another route");
+        if (gl::read_image(link.object(0, 1).name(), Format::rgba8, size).pixels !=
+            pattern.pixels) {
+            driver_failure(
+                "the driver accepted every call, but a test pattern came back wrong; use another "
+                "route");
         }
     }
 }
@@ -38,8 +44,11 @@ void probe_mode(const Choice& choice, Compiler& compiler) {
 }  // namespace
 
 bool matches(const Mode& request, const Mode& mode) {
-    const auto fits = [](const std::string& wanted, const std::string& name) { return wanted == "auto" || wanted == name; };
-    return fits(request.backend, mode.backend) && fits(request.route, mode.route) && fits(request.sync, mode.sync);
+    const auto fits = [](const std::string& wanted, const std::string& name) {
+        return wanted == "auto" || wanted == name;
+    };
+    return fits(request.backend, mode.backend) && fits(request.route, mode.route) &&
+           fits(request.sync, mode.sync);
 }
 
 Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler)
@@ -54,7 +63,8 @@ std::vector<Mode> Modes::all() const {
         for (const Api& each : apis_) {
             for (const interop::RouteSpec& route : each.backend->routes()) {
                 if (route.zero_copy != zero_copy) continue;
-                for (const interop::Sync sync : route.syncs) modes.push_back(Choice{each.backend, nullptr, &route, sync}.mode());
+                for (const interop::Sync sync : route.syncs)
+                    modes.push_back(Choice{each.backend, nullptr, &route, sync}.mode());
             }
         }
     }
@@ -66,24 +76,28 @@ void Modes::check(const Mode& request) const {
     const auto names = [&](std::string Mode::*part, const Mode& filter) {
         std::vector<std::string> found;
         for (const Mode& mode : modes) {
-            if (matches(filter, mode) && std::ranges::count(found, mode.*part) == 0) found.push_back(mode.*part);
+            if (matches(filter, mode) && std::ranges::count(found, mode.*part) == 0)
+                found.push_back(mode.*part);
         }
         return found;
     };
-    for (const auto& [part, noun] : {std::pair{&Mode::backend, "back end"}, {&Mode::route, "route"}, {&Mode::sync, "sync"}}) {
+    for (const auto& [part, noun] :
+         {std::pair{&Mode::backend, "back end"}, {&Mode::route, "route"}, {&Mode::sync, "sync"}}) {
         const std::vector<std::string> known = names(part, {});
         if (request.*part != "auto" && std::ranges::count(known, request.*part) == 0) {
-            bad_usage("there is no {} named '{}'{}", noun, request.*part, suggestion(request.*part, known));
+            bad_usage("there is no {} named '{}'{}", noun, request.*part,
+                      suggestion(request.*part, known));
         }
     }
     if (names(&Mode::sync, request).empty()) {
-        bad_usage("the sync '{}' means nothing on the {} route, which takes: {}", request.sync, request.route,
-                  join(names(&Mode::sync, {request.backend, request.route}), ", "));
+        bad_usage("the sync '{}' means nothing on the {} route, which takes: {}", request.sync,
+                  request.route, join(names(&Mode::sync, {request.backend, request.route}), ", "));
     }
 }
 
 Modes::Api& Modes::api(const std::string& name) {
-    const auto found = std::ranges::find_if(apis_, [&](const Api& each) { return each.backend->name() == name; });
+    const auto found =
+        std::ranges::find_if(apis_, [&](const Api& each) { return each.backend->name() == name; });
     if (found == apis_.end()) bad_usage("there is no back end named '{}'", name);
     return *found;
 }
@@ -110,12 +124,15 @@ int Modes::device_index(const std::string& backend, const std::string& wanted) {
         names.push_back(fmt::format("{}: {}", i, infos[i].name));
         const std::optional<std::int64_t> index = to_integer(wanted);
         // No machine has a hundred devices, but many a GPU has such a number in its name.
-        const bool fits = index && *index < 100
-                              ? *index == i
-                              : wanted == "auto" || lower_case(infos[i].name).find(lower_case(wanted)) != std::string::npos;
+        const bool fits =
+            index && *index < 100
+                ? *index == i
+                : wanted == "auto" ||
+                      lower_case(infos[i].name).find(lower_case(wanted)) != std::string::npos;
         if (fits && (best < 0 || rank(i) > rank(best))) best = i;
     }
-    if (best < 0) unavailable("{} has no device '{}'; it has {}", backend, wanted, join(names, ", "));
+    if (best < 0)
+        unavailable("{} has no device '{}'; it has {}", backend, wanted, join(names, ", "));
     return best;
 }
 
@@ -128,7 +145,8 @@ Choice Modes::open(const Mode& mode, const std::string& device) {
     }
     Choice choice{own.backend, own.open[index]};
     if (!gl_) return choice;
-    choice.route = &*std::ranges::find(own.backend->routes(), mode.route, &interop::RouteSpec::name);
+    choice.route =
+        &*std::ranges::find(own.backend->routes(), mode.route, &interop::RouteSpec::name);
     choice.sync = *std::ranges::find(choice.route->syncs, mode.sync, interop::name_of);
     return choice;
 }
@@ -139,7 +157,9 @@ std::string Modes::obstacle(const Mode& mode, const std::string& device, bool pr
         if (choice.route == nullptr) return "";
         const std::pair key{choice.device.get(), mode.name()};
         if (const auto known = probed_.find(key); known != probed_.end()) return known->second;
-        std::string reason = choice.route->obstacle != nullptr ? choice.route->obstacle(*choice.device, choice.sync) : "";
+        std::string reason = choice.route->obstacle != nullptr
+                                 ? choice.route->obstacle(*choice.device, choice.sync)
+                                 : "";
         if (reason.empty() && !probe) return "";
         try {
             if (reason.empty()) probe_mode(choice, compiler_);
@@ -161,14 +181,16 @@ Modes::Selection Modes::select(const Mode& request, const std::string& device) {
         const std::string reason = obstacle(mode, device, true);
         if (reason.empty()) {
             Choice choice = open(mode, device);
-            const bool fell_back = choice.route != nullptr && !choice.route->zero_copy && request.route == "auto";
+            const bool fell_back =
+                choice.route != nullptr && !choice.route->zero_copy && request.route == "auto";
             return {std::move(choice), fell_back ? fallback : ""};
         }
         if (std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
         if (mode.route == "texture") fallback = reason;
     }
     if (reasons.size() == 1) unavailable("{} is unavailable: {}", request.name(), reasons[0]);
-    unavailable("{} is unavailable:\n  {}", request == Mode{} ? "every mode" : request.name(), join(reasons, "\n  "));
+    unavailable("{} is unavailable:\n  {}", request == Mode{} ? "every mode" : request.name(),
+                join(reasons, "\n  "));
 }
 
 }  // namespace baton::pipeline

@@ -7,14 +7,19 @@
 
 namespace baton {
 
-Pipeline::Pipeline(const Settings& settings) : engine_(std::make_unique<pipeline::Engine>(settings, backends::all())) {}
+Pipeline::Pipeline(const Settings& settings)
+    : engine_(std::make_unique<pipeline::Engine>(settings, backends::all())) {}
 Pipeline::Pipeline(std::unique_ptr<pipeline::Engine> engine) : engine_(std::move(engine)) {}
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
 Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
 Pipeline::~Pipeline() = default;
 
-void Pipeline::configure(const Settings& settings) { engine_->configure(settings); }
-const Settings& Pipeline::settings() const { return engine_->settings(); }
+void Pipeline::configure(const Settings& settings) {
+    engine_->configure(settings);
+}
+const Settings& Pipeline::settings() const {
+    return engine_->settings();
+}
 
 void Pipeline::set(const std::string& effect, const std::string& key, const std::string& value) {
     Settings changed = status().building ? engine_->wanted() : settings();
@@ -34,24 +39,40 @@ void Pipeline::set(const std::string& effect, const std::string& key, double val
     set(effect, key, fmt::format("{}", value));
 }
 
-bool Pipeline::reload() { return engine_->reload(); }
-std::optional<std::string> Pipeline::take_error() { return std::exchange(engine_->build_error, {}); }
-Canvas Pipeline::begin(Size size, std::optional<FrameTime> time) { return engine_->begin(size, time); }
-Result Pipeline::end() { return engine_->end(); }
+bool Pipeline::reload() {
+    return engine_->reload();
+}
+std::optional<std::string> Pipeline::take_error() {
+    return std::exchange(engine_->build_error, {});
+}
+Canvas Pipeline::begin(Size size, std::optional<FrameTime> time) {
+    return engine_->begin(size, time);
+}
+Result Pipeline::end() {
+    return engine_->end();
+}
 
 Result Pipeline::process(unsigned texture, std::optional<FrameTime> time, unsigned depth) {
     return engine_->process(texture, time, depth);
 }
 
-std::optional<Result> Pipeline::drain() { return engine_->drain(); }
+std::optional<Result> Pipeline::drain() {
+    return engine_->drain();
+}
 
 void Pipeline::process(const void* in, void* out, Size size, std::optional<FrameTime> time) {
     engine_->process(in, out, size, time);
 }
 
-void Pipeline::restart() { engine_->restart(); }
-Status Pipeline::status() const { return engine_->status(); }
-const Timings& Pipeline::timings() const { return engine_->timings; }
+void Pipeline::restart() {
+    engine_->restart();
+}
+Status Pipeline::status() const {
+    return engine_->status();
+}
+const Timings& Pipeline::timings() const {
+    return engine_->timings;
+}
 
 void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook) {
     pipeline.engine().hook = std::move(hook);

@@ -13,19 +13,22 @@ using Kind = effect::Library::Kind;
 
 void check_settings(const Settings& settings) {
     if (settings.in_flight < 1 || settings.in_flight > limits::frames_in_flight) {
-        bad_usage("frames in flight must be 1 to {}, not {}", limits::frames_in_flight, settings.in_flight);
+        bad_usage("frames in flight must be 1 to {}, not {}", limits::frames_in_flight,
+                  settings.in_flight);
     }
     if (settings.iterations < 1 || settings.iterations > limits::iterations) {
         bad_usage("iterations must be 1 to {}, not {}", limits::iterations, settings.iterations);
     }
-    if (settings.precision != 32 && settings.precision != 64) bad_usage("the precision must be 32 or 64");
+    if (settings.precision != 32 && settings.precision != 64)
+        bad_usage("the precision must be 32 or 64");
     if (settings.schedule.block.area() > 16384) bad_usage("a block has at most 16384 pixels");
     for (const Format format : {settings.format, settings.out_format}) {
         if (settings.use_gl) gl::pixel_type(format);
     }
     for (const auto& [name, image] : settings.layers) {
         if (!image || image->pixels.size() != image->size.area() * bytes_per_pixel(image->format)) {
-            bad_usage("the layer '{}' does not hold the pixels that its size and format need", name);
+            bad_usage("the layer '{}' does not hold the pixels that its size and format need",
+                      name);
         }
         check_size(image->size.width, image->size.height, name);
     }
@@ -45,13 +48,15 @@ bool writes(const Steps& steps, std::string_view attribute) {
 void add_geometry(Recipe& recipe, effect::Library& library, Compiler& compiler) {
     const Settings& settings = recipe.settings;
     const DevicePtr& device = recipe.selection.choice.device;
-    const Steps deformers = library.resolve(settings.deformers, Kind::deformers, settings.iterations);
+    const Steps deformers =
+        library.resolve(settings.deformers, Kind::deformers, settings.iterations);
     if (!deformers.empty() && settings.precision == 64 && !device->info().doubles) {
         unavailable("{} has no doubles; use --precision 32", device->info().name);
     }
     const auto add = [&](const Steps& steps, std::shared_ptr<const Mesh> mesh, std::size_t points) {
         recipe.feeds.push_back(
-            {.compilation = compiler.compile(device, point_request(settings, steps, target_of(device->info()), mesh.get())),
+            {.compilation = compiler.compile(
+                 device, point_request(settings, steps, target_of(device->info()), mesh.get())),
              .steps = steps,
              .mesh = std::move(mesh),
              .size = {static_cast<int>(points), 1}});
@@ -59,11 +64,13 @@ void add_geometry(Recipe& recipe, effect::Library& library, Compiler& compiler) 
     for (const effect::Instance& step : deformers) {
         if (step.effect->points_on_gpu > 0) continue;
         if (!settings.mesh) bad_usage("{} deforms a mesh, and there is none", step.effect->name);
-        add(mesh_steps(deformers, *settings.mesh, library), settings.mesh, settings.mesh->point_count());
+        add(mesh_steps(deformers, *settings.mesh, library), settings.mesh,
+            settings.mesh->point_count());
         break;
     }
     for (const effect::Instance& step : deformers) {
-        const int usual = device->info().cpu ? step.effect->points_on_cpu : step.effect->points_on_gpu;
+        const int usual =
+            device->info().cpu ? step.effect->points_on_cpu : step.effect->points_on_gpu;
         if (usual > 0) add({step}, nullptr, step.points > 0 ? step.points : usual);
     }
 }
@@ -71,10 +78,12 @@ void add_geometry(Recipe& recipe, effect::Library& library, Compiler& compiler) 
 }  // namespace
 
 bool Recipe::ready() const {
-    return is_ready(effects.compilation) && std::ranges::all_of(feeds, is_ready, &Order::compilation);
+    return is_ready(effects.compilation) &&
+           std::ranges::all_of(feeds, is_ready, &Order::compilation);
 }
 
-plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps, const plan::Target& target, bool images) {
+plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
+                                 const plan::Target& target, bool images) {
     plan::PixelRequest request{.steps = steps,
                                .target = target,
                                .schedule = settings.schedule,
@@ -87,51 +96,66 @@ plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps, c
     return request;
 }
 
-plan::PointRequest point_request(const Settings& settings, const Steps& steps, const plan::Target& target, const Mesh* mesh) {
-    plan::PointRequest request{.steps = steps, .target = target, .fuse = settings.schedule.fuse, .precision = settings.precision};
+plan::PointRequest point_request(const Settings& settings, const Steps& steps,
+                                 const plan::Target& target, const Mesh* mesh) {
+    plan::PointRequest request{.steps = steps,
+                               .target = target,
+                               .fuse = settings.schedule.fuse,
+                               .precision = settings.precision};
     if (mesh == nullptr) return request;
-    for (const auto& [name, attribute] : mesh->attributes) request.attributes[name] = attribute.components;
+    for (const auto& [name, attribute] : mesh->attributes)
+        request.attributes[name] = attribute.components;
     request.has_faces = !mesh->indices.empty();
     return request;
 }
 
 Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& library) {
     Steps steps = deformers;
-    std::erase_if(steps, [](const effect::Instance& step) { return step.effect->points_on_gpu > 0; });
+    std::erase_if(steps,
+                  [](const effect::Instance& step) { return step.effect->points_on_gpu > 0; });
     if (writes(steps, "P") && !writes(steps, "N") && !mesh.indices.empty()) {
         steps.push_back(effect::instantiate(library.load("normals")));
     }
     return steps;
 }
 
-Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes, Compiler& compiler) {
+Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes,
+                   Compiler& compiler) {
     check_settings(settings);
     compiler.cache_on_disk = settings.cache_on_disk;
     Recipe recipe{.settings = settings};
     // A mistake in a chain is reported before any driver is started.
-    recipe.effects = {.steps = library.resolve(settings.effects, Kind::effects, settings.iterations), .layers = settings.layers};
+    recipe.effects = {
+        .steps = library.resolve(settings.effects, Kind::effects, settings.iterations),
+        .layers = settings.layers};
     recipe.selection = modes.select(settings.mode, settings.device);
 
     const Choice& choice = recipe.selection.choice;
     const bool images = choice.route != nullptr && choice.route->images;
     const plan::Target target = target_of(choice.device->info());
     plan::PixelRequest request = pixel_request(settings, recipe.effects.steps, target, images);
-    request.schedule.in_place &= settings.use_gl && (!images || choice.device->info().read_write_images);
+    request.schedule.in_place &=
+        settings.use_gl && (!images || choice.device->info().read_write_images);
     recipe.effects.compilation = compiler.compile(choice.device, request);
 
     if (const Generator& generator = settings.generator; !generator.chain.empty()) {
         check_size(generator.size.width, generator.size.height, "the generator");
-        Order order{.steps = library.resolve(generator.chain, Kind::effects), .size = generator.size};
-        order.compilation = compiler.compile(choice.device, plan::PixelRequest{.steps = order.steps, .target = target,
-                                                                               .format = std::nullopt,
-                                                                               .out_format = Format::rgba16f, .images = images});
+        Order order{.steps = library.resolve(generator.chain, Kind::effects),
+                    .size = generator.size};
+        order.compilation =
+            compiler.compile(choice.device, plan::PixelRequest{.steps = order.steps,
+                                                               .target = target,
+                                                               .format = std::nullopt,
+                                                               .out_format = Format::rgba16f,
+                                                               .images = images});
         recipe.feeds.push_back(std::move(order));
     }
     add_geometry(recipe, library, compiler);
 
     std::set<std::string> warnings;
     const auto gather = [&](const Order& order) {
-        for (const effect::Instance& step : order.steps) warnings.insert(step.effect->warnings.begin(), step.effect->warnings.end());
+        for (const effect::Instance& step : order.steps)
+            warnings.insert(step.effect->warnings.begin(), step.effect->warnings.end());
     };
     gather(recipe.effects);
     std::ranges::for_each(recipe.feeds, gather);

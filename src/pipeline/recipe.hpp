@@ -28,11 +28,14 @@ struct Recipe {
 };
 
 /// Throws for anything that is wrong before the compilers have their say.
-Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes, Compiler& compiler);
+Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes,
+                   Compiler& compiler);
 
 /// The planner's view of the settings, for a device and a kind of route.
-plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps, const plan::Target& target, bool images);
-plan::PointRequest point_request(const Settings& settings, const Steps& steps, const plan::Target& target, const Mesh* mesh);
+plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
+                                 const plan::Target& target, bool images);
+plan::PointRequest point_request(const Settings& settings, const Steps& steps,
+                                 const plan::Target& target, const Mesh* mesh);
 
 /// The steps that deform the mesh, with `normals` after them if they move its points.
 Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& library);

@@ -29,7 +29,8 @@ std::vector<std::int32_t> corners_of(const Mesh& mesh) {
     for (std::size_t i = 0; i < mesh.indices.size(); ++i) {
         const std::size_t face = i - i % sides;
         for (const std::size_t step : {std::size_t{1}, sides - 1}) {
-            array[next[mesh.indices[i]]++] = static_cast<std::int32_t>(mesh.indices[face + (i + step) % sides]);
+            array[next[mesh.indices[i]]++] =
+                static_cast<std::int32_t>(mesh.indices[face + (i + step) % sides]);
         }
     }
     return array;
@@ -55,14 +56,16 @@ std::vector<std::int32_t> neighbours_of(const Mesh& mesh) {
 
 void check_mesh(const Mesh& mesh) {
     const std::size_t points = mesh.point_count();
-    if (points == 0 || mesh.attributes.at("P").components != 3) bad_input("the mesh has no points in 'P'");
+    if (points == 0 || mesh.attributes.at("P").components != 3)
+        bad_input("the mesh has no points in 'P'");
     if (points > limits::mesh_points || mesh.indices.size() > 8 * limits::mesh_points) {
         bad_input("the mesh is too large; the limit is {} points", limits::mesh_points);
     }
     for (const auto& [name, attribute] : mesh.attributes) {
         if (attribute.components < 1 || attribute.components > 4 ||
             attribute.values.size() != points * attribute.components) {
-            bad_input("the mesh's '{}' must have 1 to 4 values for each of its {} points", name, points);
+            bad_input("the mesh's '{}' must have 1 to 4 values for each of its {} points", name,
+                      points);
         }
     }
     if ((mesh.face_size != 3 && mesh.face_size != 4) || mesh.indices.size() % mesh.face_size != 0 ||
@@ -75,7 +78,8 @@ std::vector<std::byte> rest_attribute(const Mesh& mesh, const plan::Resource& re
     if (resource.name == plan::corners_name) return bytes_of(corners_of(mesh));
     if (resource.name == plan::neighbours_name) return bytes_of(neighbours_of(mesh));
     const Attribute& attribute = mesh.attributes.at(resource.name);
-    if (resource.element_bytes == attribute.components * sizeof(double)) return bytes_of(attribute.values);
+    if (resource.element_bytes == attribute.components * sizeof(double))
+        return bytes_of(attribute.values);
     return bytes_of(std::vector<float>(attribute.values.begin(), attribute.values.end()));
 }
 

@@ -9,8 +9,8 @@ namespace baton::pipeline {
 /// indices name points.
 void check_mesh(const Mesh& mesh);
 
-/// The bytes of a `Role::rest` resource: an attribute in floats or doubles, or an array attribute as
-/// cl/common.cl lays it out.
+/// The bytes of a `Role::rest` resource: an attribute in floats or doubles, or an array attribute
+/// as cl/common.cl lays it out.
 std::vector<std::byte> rest_attribute(const Mesh& mesh, const plan::Resource& resource);
 
 }  // namespace baton::pipeline

@@ -21,7 +21,10 @@ bool bind_attribute(Attributes& attributes, const effect::Effect& effect, const 
             error_at(binding.at, "{} needs the point attribute '{}', but there is only: {}",
                      effect.name, binding.source, join(known, ", "));
         }
-        found = attributes.emplace(binding.source, PointAttribute{.type = binding.type, .initial = binding.initial}).first;
+        found = attributes
+                    .emplace(binding.source,
+                             PointAttribute{.type = binding.type, .initial = binding.initial})
+                    .first;
     }
     PointAttribute& attribute = found->second;
     if (attribute.type.components != binding.type.components ||
@@ -75,7 +78,8 @@ public:
         for (int b = 0; b < std::ssize(unit.code.blocks); ++b) {
             Operation operation{.step = unit.step, .block = b};
             for (const auto& [index, use] : unit.code.blocks[b].uses) {
-                if (unit.binding(index).kind != Binding::Kind::point || unit.absent.contains(index)) continue;
+                if (unit.binding(index).kind != Binding::Kind::point || unit.absent.contains(index))
+                    continue;
                 effect::Use& all = operation.uses[unit.binding(index).source];
                 all = {all.reads_own || use.reads_own, all.reads_others || use.reads_others,
                        all.writes_own || use.writes_own, all.writes_others || use.writes_others};
@@ -106,7 +110,8 @@ PointProgram schedule_points(const PointRequest& request) {
     }
     for (const std::string_view name : {neighbours_name, corners_name}) {
         if (!request.has_faces) break;
-        program.attributes[std::string(name)] = {.type = {effect::Type::Scalar::integer, 1, true}, .in_mesh = true};
+        program.attributes[std::string(name)] = {.type = {effect::Type::Scalar::integer, 1, true},
+                                                 .in_mesh = true};
     }
     for (const effect::Instance& instance : request.steps) {
         std::set<int> absent;
@@ -117,7 +122,8 @@ PointProgram schedule_points(const PointRequest& request) {
                 absent.insert(index);
             }
         }
-        program.units.push_back(make_unit(instance, static_cast<int>(program.units.size()), absent, request.precision));
+        program.units.push_back(
+            make_unit(instance, static_cast<int>(program.units.size()), absent, request.precision));
     }
 
     Operation reset{.kind = Operation::Kind::reset};

@@ -14,7 +14,9 @@ using effect::Token;
 
 /// True if the two tokens would read as one without a space between them.
 bool would_merge(char left, char right) {
-    const auto word = [](char c) { return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
+    const auto word = [](char c) {
+        return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
+    };
     constexpr std::string_view operators = "+-*/<>=&|!%^";
     return (word(left) && word(right)) || (operators.find(left) != std::string_view::npos &&
                                            operators.find(right) != std::string_view::npos);
@@ -43,10 +45,12 @@ void print(const effect::Tokens& code, Module& module) {
             text += ' ';
         }
         if (token.at.source) {
-            module.anchors.push_back({line, static_cast<int>(text.size() - line_start) + 1, token.at});
+            module.anchors.push_back(
+                {line, static_cast<int>(text.size() - line_start) + 1, token.at});
         }
         text += token.text;
-        if (token.kind == Token::Kind::comment) line += static_cast<int>(std::ranges::count(token.text, '\n'));
+        if (token.kind == Token::Kind::comment)
+            line += static_cast<int>(std::ranges::count(token.text, '\n'));
         if (token.is_any("{ (")) ++depth;
     }
     text += '\n';
@@ -62,8 +66,10 @@ struct Complaint {
 /// "FILE(LINE): error: TEXT" (NVRTC).
 std::optional<Complaint> parse_complaint(const std::string& text) {
     const std::size_t error = text.find("error");
-    if (error == std::string::npos || text.find("warning") < error || text.starts_with(' ')) return {};
-    for (std::size_t at = text.find_first_of(":("); at != std::string::npos; at = text.find_first_of(":(", at + 1)) {
+    if (error == std::string::npos || text.find("warning") < error || text.starts_with(' '))
+        return {};
+    for (std::size_t at = text.find_first_of(":("); at != std::string::npos;
+         at = text.find_first_of(":(", at + 1)) {
         char* end = nullptr;
         Complaint complaint;
         complaint.line = static_cast<int>(std::strtol(text.c_str() + at + 1, &end, 10));
@@ -88,7 +94,8 @@ const Module::Anchor* anchor_at(const Module& module, int line, int column) {
 /// Takes the translation's names for things out of a message.
 std::string in_users_terms(std::string message) {
     const auto replace = [&](std::string_view from, std::string_view to) {
-        for (auto at = message.find(from); at != std::string::npos; at = message.find(from, at + to.size())) {
+        for (auto at = message.find(from); at != std::string::npos;
+             at = message.find(from, at + to.size())) {
             message.replace(at, from.size(), to);
         }
     };
@@ -138,12 +145,16 @@ std::string explain(const Module& module, std::string_view log) {
             if (parse_complaint(std::string(lines[k]))) break;
             const std::size_t mention = lines[k].rfind("at line ");
             if (trim(lines[k]) == "^" && anchor != nullptr) {
-                const auto indent = [](std::string_view text) { return static_cast<int>(text.find_first_not_of(' ')); };
+                const auto indent = [](std::string_view text) {
+                    return static_cast<int>(text.find_first_not_of(' '));
+                };
                 anchor = anchor_at(module, complaint->line,
-                                   indent(lines[k]) - indent(lines[k - 1]) + indent(source[complaint->line - 1]) + 1);
+                                   indent(lines[k]) - indent(lines[k - 1]) +
+                                       indent(source[complaint->line - 1]) + 1);
                 break;
             }
-            if (mention != std::string_view::npos && anchor == nullptr && lines[k].find("instantiation") != std::string_view::npos) {
+            if (mention != std::string_view::npos && anchor == nullptr &&
+                lines[k].find("instantiation") != std::string_view::npos) {
                 const auto number = to_integer(words(lines[k].substr(mention + 8)).at(0));
                 anchor = anchor_at(module, static_cast<int>(number.value_or(0)), 0);
                 if (anchor != nullptr) break;

@@ -57,7 +57,8 @@ private:
 
     int start_group(int value, Space space) {
         const int group = static_cast<int>(fusion_.groups.size());
-        fusion_.groups.push_back({.root = add_phase({.group = group, .value = value, .space = space})});
+        fusion_.groups.push_back(
+            {.root = add_phase({.group = group, .value = value, .space = space})});
         argument_bytes_.push_back(0);
         return fusion_.groups.back().root;
     }
@@ -66,10 +67,12 @@ private:
     [[nodiscard]] bool is_cheap(const Value& stage) const {
         const effect::Tokens& body = graph_.block_of(stage).body;
         const auto slow = [&](const effect::Token& token) {
-            return token.is_any("for while") || graph_.units[stage.step].code.globals.contains(token.text);
+            return token.is_any("for while") ||
+                   graph_.units[stage.step].code.globals.contains(token.text);
         };
         const auto local = [&](const Input& input) {
-            return input.access == Access::point || graph_.values[input.value].extent.is_single_pixel();
+            return input.access == Access::point ||
+                   graph_.values[input.value].extent.is_single_pixel();
         };
         return body.size() <= 48 && std::ranges::none_of(body, slow) &&
                std::ranges::all_of(stage.inputs, local);
@@ -95,8 +98,8 @@ private:
                 (input.apron.height > 0 && phase.margin.height > 0)) {
                 return false;
             }
-            margins.push_back({phase.margin.width + input.apron.width,
-                               phase.margin.height + input.apron.height});
+            margins.push_back(
+                {phase.margin.width + input.apron.width, phase.margin.height + input.apron.height});
         }
         if (margins.empty()) return true;
         if (!tiles_ || phase.kind == Phase::Kind::sampled) return false;
@@ -106,7 +109,8 @@ private:
                 return fusion_.phases[child.phase].kind == Phase::Kind::tile;
             });
             // A tile overwrites those that it was made from, so only the innermost take room.
-            if (other.group == phase.group && other.kind == Phase::Kind::tile && leaf && &other != &phase) {
+            if (other.group == phase.group && other.kind == Phase::Kind::tile && leaf &&
+                &other != &phase) {
                 margins.push_back(other.margin);
             }
         }
@@ -134,7 +138,8 @@ private:
         const bool inlined =
             is_stage && !value.resource && value.bins == 0 && !readers.phases.empty() &&
             (readers.phases.size() == 1 || is_cheap(value)) &&
-            std::ranges::all_of(readers.phases, [&](int p) { return accepts(fusion_.phases[p], v); });
+            std::ranges::all_of(readers.phases,
+                                [&](int p) { return accepts(fusion_.phases[p], v); });
         for (const int phase : readers.phases) {
             if (inlined) {
                 compute_in(phase, v);
@@ -144,7 +149,8 @@ private:
         }
         if (inlined || !is_stage) return;
         // Converting before the store is done once; after the loads it is done at every tap.
-        if (!value.resource && readers.spaces.size() == 1) fusion_.spaces[v] = *readers.spaces.begin();
+        if (!value.resource && readers.spaces.size() == 1)
+            fusion_.spaces[v] = *readers.spaces.begin();
         compute_in(start_group(v, fusion_.spaces[v]), v);
     }
 
@@ -155,9 +161,9 @@ private:
         argument_bytes_[fusion_.phases[p].group] += argument_bytes(stage);
         for (const Input& input : stage.inputs) {
             const bool window = input.access == Access::window;
-            const bool own_pixel = input.access == Access::point ||
-                                   (window && !tiled &&
-                                    !graph_.block_of(stage).uses.at(input.binding).reads_others);
+            const bool own_pixel =
+                input.access == Access::point ||
+                (window && !tiled && !graph_.block_of(stage).uses.at(input.binding).reads_others);
             int reader = p;
             if (!own_pixel) {
                 reader = add_phase(child_phase(fusion_.phases[p], stage, input, window && tiled));
@@ -170,13 +176,14 @@ private:
     [[nodiscard]] Phase child_phase(const Phase& parent, const Value& stage, const Input& input,
                                     bool tiled) const {
         const effect::Border border = graph_.units[stage.step].binding(input.binding).border;
-        Phase child{.kind = tiled ? Phase::Kind::tile : Phase::Kind::sampled,
-                    .group = parent.group,
-                    .value = input.value,
-                    .space = input.space,
-                    .apron = input.apron,
-                    .border = {border, border},
-                    .shrinks = stage.extent.downscale > graph_.values[input.value].extent.downscale};
+        Phase child{
+            .kind = tiled ? Phase::Kind::tile : Phase::Kind::sampled,
+            .group = parent.group,
+            .value = input.value,
+            .space = input.space,
+            .apron = input.apron,
+            .border = {border, border},
+            .shrinks = stage.extent.downscale > graph_.values[input.value].extent.downscale};
         if (!tiled) return child;
         child.margin = {parent.margin.width + input.apron.width,
                         parent.margin.height + input.apron.height};
@@ -203,6 +210,8 @@ std::vector<int> Fusion::tiles_of(int phase) const {
     return tiles;
 }
 
-Fusion fuse(const Graph& graph, const PixelRequest& request) { return Fuser(graph, request).run(); }
+Fusion fuse(const Graph& graph, const PixelRequest& request) {
+    return Fuser(graph, request).run();
+}
 
 }  // namespace baton::plan

@@ -25,9 +25,10 @@ public:
     explicit Builder(const PixelRequest& request) : request_(request) {}
 
     Graph run() {
-        graph_.result = request_.format
-                            ? given({.role = Role::frame, .name = "frame", .format = *request_.format})
-                            : add({.kind = Value::Kind::constant, .label = "black"});
+        graph_.result =
+            request_.format
+                ? given({.role = Role::frame, .name = "frame", .format = *request_.format})
+                : add({.kind = Value::Kind::constant, .label = "black"});
         for (const effect::Instance& instance : request_.steps) {
             add_step(instance);
             results_.push_back(graph_.result);
@@ -40,7 +41,8 @@ public:
 private:
     int add(Value value) {
         if (graph_.values.size() > limits::chain_stages) {
-            bad_input("the chain has more than {} stages, counting iterations", limits::chain_stages);
+            bad_input("the chain has more than {} stages, counting iterations",
+                      limits::chain_stages);
         }
         graph_.values.push_back(std::move(value));
         return static_cast<int>(graph_.values.size()) - 1;
@@ -228,6 +230,8 @@ private:
 
 }  // namespace
 
-Graph build_graph(const PixelRequest& request) { return Builder(request).run(); }
+Graph build_graph(const PixelRequest& request) {
+    return Builder(request).run();
+}
 
 }  // namespace baton::plan

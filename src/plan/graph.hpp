@@ -60,6 +60,8 @@ struct Graph {
 /// Throws if a step needs a layer that is not there.
 Graph build_graph(const PixelRequest& request);
 
-inline Space space_of(Format format) { return is_encoded(format) ? Space::display : Space::linear; }
+inline Space space_of(Format format) {
+    return is_encoded(format) ? Space::display : Space::linear;
+}
 
 }  // namespace baton::plan

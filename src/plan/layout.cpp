@@ -12,16 +12,21 @@ using Role = Resource::Role;
 constexpr Size smallest_block{16, 16};
 constexpr Size smallest_nested_block{32, 32};
 
-int divide_up(int a, int b) { return (a + b - 1) / b; }
+int divide_up(int a, int b) {
+    return (a + b - 1) / b;
+}
 
 Format intermediate_format(const PixelRequest& request) {
     const Format frame = request.format.value_or(request.out_format);
-    const bool wide = frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
+    const bool wide =
+        frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
     return wide ? Format::rgba32f : Format::rgba16f;
 }
 
 /// An odd pitch puts the pixels of one column in different banks.
-int pitch_of(Size region, Size margin) { return margin == Size{} ? region.width : region.width | 1; }
+int pitch_of(Size region, Size margin) {
+    return margin == Size{} ? region.width : region.width | 1;
+}
 
 Size region_of(Size block, Size margin) {
     return {block.width + 2 * margin.width, block.height + 2 * margin.height};
@@ -47,7 +52,8 @@ Size preferred_block(const Value& value, Size margin, bool tiled, const PixelReq
     if (request.target.cpu && !tiled) return value.bins > 0 ? Size{64, 64} : Size{256, 1};
     // A small image needs many work-groups to fill the device more than it needs long runs.
     if (value.extent.downscale >= 4 || !value.extent.fixed.empty()) return {32, 8};
-    return margin.height > 2 || margin.width > 2 ? Size{64, 32} : Size{64, 16};
+    if (margin != Size{} && margin.height <= 2 && margin.width <= 2) return {64, 16};
+    return margin != Size{} ? Size{64, 32} : Size{128, 8};
 }
 
 bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
@@ -101,7 +107,8 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         const int bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * value.bins;
         if (static_cast<std::size_t>(bytes) <= request.target.shared_bytes) break;
         if (group.block.area() == 1) bad_input("{} does not fit in shared memory", value.label);
-        int& longer = group.block.width > group.block.height ? group.block.width : group.block.height;
+        int& longer =
+            group.block.width > group.block.height ? group.block.width : group.block.height;
         longer /= 2;
     }
     group.items = std::min({static_cast<int>(group.block.area()), 256, request.target.max_items});
@@ -125,7 +132,8 @@ void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& reque
         if (!value.resource) {
             const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
                 const Resource& known = fusion.resources[entry.first];
-                return entry.second < g && known.format == wanted.format && known.extent == wanted.extent;
+                return entry.second < g && known.format == wanted.format &&
+                       known.extent == wanted.extent;
             });
             wanted.name = idle != busy_until.end() ? fusion.resources[idle->first].name
                                                    : fmt::format("temporary {}", busy_until.size());
@@ -148,10 +156,11 @@ Runs runs_of(const Fusion& fusion, int index) {
     const int items = fusion.groups[phase.group].items;
     const std::vector<int> tiles = fusion.tiles_of(index);
     // Only a phase that stays in shared memory can afford to stride across rows.
-    const bool along_x = phase.kind == Phase::Kind::tile && phase.loads.empty() &&
-                         std::ranges::any_of(tiles, [&](int tile) {
-                             return fusion.phases[tile].apron.width > fusion.phases[tile].apron.height;
-                         });
+    const bool along_x =
+        phase.kind == Phase::Kind::tile && phase.loads.empty() &&
+        std::ranges::any_of(tiles, [&](int tile) {
+            return fusion.phases[tile].apron.width > fusion.phases[tile].apron.height;
+        });
     const int along = along_x ? phase.region.width : phase.region.height;
     const int across = along_x ? phase.region.height : phase.region.width;
     Runs best{.passes = 1 << 20};

@@ -18,19 +18,25 @@ public:
     Writer write() {
         const Group& group = context_.group;
         const Value& result = context_.graph.values[context_.fusion.phases[group.root].value];
-        body_.add("const int item = (int)get_local_id(0);\nconst int2 size = {};", stages_.size(result.extent));
-        body_.add("const int2 origin = (int2)((int)get_group_id(0) * {}, (int)get_group_id(1) * {});",
-                  group.block.width, group.block.height);
-        if (group.tile_pixels > 0) body_.add("__local {} tiles[{}];", stages_.tile_type(), group.tile_pixels);
+        body_.add("const int item = (int)get_local_id(0);\nconst int2 size = {};",
+                  stages_.size(result.extent));
+        body_.add(
+            "const int2 origin = (int2)((int)get_group_id(0) * {}, (int)get_group_id(1) * {});",
+            group.block.width, group.block.height);
+        if (group.tile_pixels > 0)
+            body_.add("__local {} tiles[{}];", stages_.tile_type(), group.tile_pixels);
         const std::string each_bin =
             fmt::format("for (int bin = item; bin < {}; bin += {})", result.bins, group.items);
         if (result.bins > 0) {
-            body_.add("__local uint bins[{}];\n{} bins[bin] = 0;\n{}", result.bins, each_bin, barrier);
+            body_.add("__local uint bins[{}];\n{} bins[bin] = 0;\n{}", result.bins, each_bin,
+                      barrier);
         }
         write_phase(group.root);
         if (result.bins > 0) {
-            body_.add("\n{}\n{} {{\nif (bins[bin] != 0) atomic_add({} + bin, bins[bin]);\n}}", barrier, each_bin,
-                      signature_.memory({.resource = group.resource, .written = true}, "bins", "uint"));
+            body_.add(
+                "\n{}\n{} {{\nif (bins[bin] != 0) atomic_add({} + bin, bins[bin]);\n}}", barrier,
+                each_bin,
+                signature_.memory({.resource = group.resource, .written = true}, "bins", "uint"));
         }
         return std::move(body_);
     }
@@ -44,12 +50,14 @@ private:
         if (unrolled) body_.add_text("#pragma unroll");
         body_.add("for (int pass = 0; pass < {}; ++pass) {{", runs.passes);
         body_.add("const int run = item + pass * {};", context_.group.items);
-        if (runs.count % context_.group.items != 0) body_.add("if (run >= {}) continue;", runs.count);
+        if (runs.count % context_.group.items != 0)
+            body_.add("if (run >= {}) continue;", runs.count);
         body_.add("const int first = (int)((uint)run / {}u) * {};", across, runs.length);
         const std::string start =
             along % runs.length == 0 ? "first" : fmt::format("min(first, {})", along - runs.length);
         const std::string line = fmt::format("(int)((uint)run % {}u)", across);
-        body_.add("const int2 start = (int2)({}, {});", runs.along_x ? start : line, runs.along_x ? line : start);
+        body_.add("const int2 start = (int2)({}, {});", runs.along_x ? start : line,
+                  runs.along_x ? line : start);
     }
 
     /// Opens the loop over a run's pixels.
@@ -57,13 +65,16 @@ private:
         body_.add("#pragma unroll\nfor (int k = 0; k < {}; ++k) {{", runs.length);
         body_.add("const int2 cell = start + (int2)({});", runs.along_x ? "k, 0" : "0, k");
         body_.add("const int2 at = origin + cell{};",
-                  phase.margin == Size{} ? "" : fmt::format(" - (int2)({}, {})", phase.margin.width, phase.margin.height));
+                  phase.margin == Size{}
+                      ? ""
+                      : fmt::format(" - (int2)({}, {})", phase.margin.width, phase.margin.height));
     }
 
     /// The condition under which this run owns the pixel; empty if it always does.
     static std::string owns(const Phase& phase, const Runs& runs) {
         const int along = runs.along_x ? phase.region.width : phase.region.height;
-        return along % runs.length == 0 ? "" : fmt::format("cell.{} >= first", runs.along_x ? 'x' : 'y');
+        return along % runs.length == 0 ? ""
+                                        : fmt::format("cell.{} >= first", runs.along_x ? 'x' : 'y');
     }
 
     void write_stores(const Phase& phase, const Runs& runs, std::string_view results) {
@@ -78,7 +89,8 @@ private:
         for (const int axis : {0, 1}) {
             const int apron = axis == 0 ? phase.apron.width : phase.apron.height;
             if (phase.border[axis] != effect::Border::constant || apron == 0) continue;
-            body_.add("if ((uint)at.{0} >= (uint)size.{0}) {1} = (float4)(0.0f);", "xy"[axis], colour);
+            body_.add("if ((uint)at.{0} >= (uint)size.{0}) {1} = (float4)(0.0f);", "xy"[axis],
+                      colour);
         }
         // Loads are finite already; what a stage computed must be made so before it spreads.
         if (context_.group.half_tiles) {
@@ -86,20 +98,23 @@ private:
         } else if (!phase.stages.empty()) {
             colour = fmt::format("bt_finite({})", colour);
         }
-        body_.add("{}tiles[{} + cell.y * {} + cell.x] = {};\n}}", owned.empty() ? "" : "if (" + owned + ") ",
-                  phase.offset, phase.pitch, colour);
+        body_.add("{}tiles[{} + cell.y * {} + cell.x] = {};\n}}",
+                  owned.empty() ? "" : "if (" + owned + ") ", phase.offset, phase.pitch, colour);
     }
 
     std::string call(int index, bool counts) {
         const Phase& phase = context_.fusion.phases[index];
-        std::string arguments = signature_.arguments() + ", " + StageWriter::place(phase, "at", "size");
+        std::string arguments =
+            signature_.arguments() + ", " + StageWriter::place(phase, "at", "size");
         for (const int child : context_.fusion.tiles_of(index)) {
             const Phase& tile = context_.fusion.phases[child];
-            arguments += fmt::format(",\ntiles + {} + cell.y * {} + cell.x",
-                                     tile.offset + tile.apron.height * tile.pitch + tile.apron.width, tile.pitch);
+            arguments += fmt::format(
+                ",\ntiles + {} + cell.y * {} + cell.x",
+                tile.offset + tile.apron.height * tile.pitch + tile.apron.width, tile.pitch);
         }
         for (const int value : phase.loads) arguments += fmt::format(", v{}[k]", value);
-        return fmt::format("{}({}{})", stages_.phase_name(index), arguments, counts ? ", bins" : "");
+        return fmt::format("{}({}{})", stages_.phase_name(index), arguments,
+                           counts ? ", bins" : "");
     }
 
     void write_phase(int index) {
@@ -122,14 +137,15 @@ private:
         for (const int load : phase.loads) {
             body_.add("float4 v{}[{}];", load, runs.length);
             open_pixels(phase, runs);
-            body_.add("const int2 from = {};\nv{}[k] = {};\n}}", StageWriter::place(phase, "at", "size"), load,
-                      stages_.load(load, "from"));
+            body_.add("const int2 from = {};\nv{}[k] = {};\n}}",
+                      StageWriter::place(phase, "at", "size"), load, stages_.load(load, "from"));
         }
         if (!held && value.bins == 0) body_.add("float4 results[{}];", runs.length);
         open_pixels(phase, runs);
         if (value.bins > 0) {
             const std::string owned = owns(phase, runs);
-            body_.add("if ({}bt_inside(at, size)) {};\n}}\n}}", owned.empty() ? "" : owned + " && ", call(index, true));
+            body_.add("if ({}bt_inside(at, size)) {};\n}}\n}}", owned.empty() ? "" : owned + " && ",
+                      call(index, true));
             return;
         }
         body_.add("{}[k] = {};\n}}", results, call(index, false));
@@ -159,7 +175,8 @@ Kernel write_pixel_kernel(const KernelContext& context, Plan& plan, Writer& out)
         stages.functions.add(R"(
 BT_INLINE void bt_{}_count(__local uint* bins, int bin, uint weight) {{
 if ((uint)bin < {}u) atomic_add(bins + bin, weight);
-}})", name, result.bins);
+}})",
+                             name, result.bins);
     }
     stages.write_phase(group.root);
     const Writer body = EntryWriter(context, signature, stages).write();

@@ -50,7 +50,8 @@ std::string StageWriter::size(const Extent& extent) {
     const std::string stem =
         extent.picture.empty()
             ? ""
-            : fmt::format("picture{}_", std::distance(pictures.begin(), pictures.find(extent.picture)));
+            : fmt::format("picture{}_",
+                          std::distance(pictures.begin(), pictures.find(extent.picture)));
     const auto side = [&](Field::Kind kind, const char* name) {
         return signature_.field({.kind = kind, .name = stem + name, .picture = extent.picture});
     };
@@ -63,8 +64,8 @@ std::string StageWriter::size(const Extent& extent) {
 StageWriter::Place StageWriter::locate(const Argument& argument, std::string_view label,
                                        std::string_view position) {
     const Resource& resource = context_.fusion.resources[argument.resource];
-    const bool shared =
-        resource.role == Role::frame || resource.role == Role::depth || resource.role == Role::result;
+    const bool shared = resource.role == Role::frame || resource.role == Role::depth ||
+                        resource.role == Role::result;
     const bool image = shared && context_.request.images;
     Place place{signature_.memory(argument, label, image ? "image" : element_of(resource.format)),
                 std::string(position), image};
@@ -100,7 +101,8 @@ std::string StageWriter::store(int resource, std::string_view position, std::str
                        colour);
 }
 
-std::string StageWriter::place(const Phase& phase, std::string_view position, std::string_view size) {
+std::string StageWriter::place(const Phase& phase, std::string_view position,
+                               std::string_view size) {
     constexpr std::array<std::string_view, 4> rules{"clamp", "wrap", "mirror", "clamp"};
     return fmt::format("(int2)(bt_{0}({2}.x, {3}.x), bt_{1}({2}.y, {3}.y))",
                        rules[static_cast<std::size_t>(phase.border[0])],
@@ -138,8 +140,10 @@ void StageWriter::write_reader(int phase, const Phase::Child& child) {
                       input.apron.height);
     }
     if (source.kind == Phase::Kind::tile) {
-        const std::string cell = fmt::format("bt_tile{}[reach.y * {} + reach.x]", child.phase, source.pitch);
-        functions.add("return {};\n}}", context_.group.half_tiles ? "bt_from_halves(" + cell + ")" : cell);
+        const std::string cell =
+            fmt::format("bt_tile{}[reach.y * {} + reach.x]", child.phase, source.pitch);
+        functions.add("return {};\n}}",
+                      context_.group.half_tiles ? "bt_from_halves(" + cell + ")" : cell);
         return;
     }
     if (input.access == Input::Access::window) functions.add_text("at = bt_ixy + reach;");
@@ -150,7 +154,8 @@ void StageWriter::write_reader(int phase, const Phase::Child& child) {
     functions.add("at = {};", place(source, "at", "size"));
     std::string loads;
     for (const int value : source.loads) loads += ", " + load(value, "at");
-    const std::string call = fmt::format("{}({}, at{})", phase_name(child.phase), signature_.arguments(), loads);
+    const std::string call =
+        fmt::format("{}({}, at{})", phase_name(child.phase), signature_.arguments(), loads);
     functions.add("return {};\n}}", source.stages.empty() ? call : "bt_finite(" + call + ")");
 }
 
@@ -166,10 +171,12 @@ void StageWriter::write_sampler(int phase, const Phase::Child& child) {
         }
     }
     const std::string name = reader_name(child);
-    const std::string head = fmt::format("{}, int2 bt_ixy{}", signature_.parameters(), tile_list(phase, true));
-    const std::string pass = fmt::format("{}, bt_ixy{}", signature_.arguments(), tile_list(phase, false));
-    const bool resampled = methods.contains("") && source.extent != stage.extent &&
-                           !source.extent.is_single_pixel();
+    const std::string head =
+        fmt::format("{}, int2 bt_ixy{}", signature_.parameters(), tile_list(phase, true));
+    const std::string pass =
+        fmt::format("{}, bt_ixy{}", signature_.arguments(), tile_list(phase, false));
+    const bool resampled =
+        methods.contains("") && source.extent != stage.extent && !source.extent.is_single_pixel();
     if (resampled || std::ranges::any_of(methods, [](auto& m) { return m.ends_with("Sample"); })) {
         functions.add(R"(
 BT_INLINE float4 {0}_bilinear({1}, float2 at) {{
@@ -177,19 +184,20 @@ const float2 part = bt_fraction(at);
 const int2 low = bt_whole(at);
 return bt_bilinear({0}({2}, low), {0}({2}, low + (int2)(1, 0)),
 {0}({2}, low + (int2)(0, 1)), {0}({2}, low + 1), part);
-}})", name, head, pass);
+}})",
+                      name, head, pass);
     }
     for (const std::string& method : methods) {
         if (!method.ends_with("Sample") && method != "bufferIndex") continue;
         const bool indexed = method == "bufferIndex";
         std::string at = "at";
         if (method == "imageSample" || method == "textureSample") {
-            at = fmt::format("bt_{}_to_buffer(at, {})", method == "imageSample" ? "image" : "texture",
-                             size(source.extent));
+            at = fmt::format("bt_{}_to_buffer(at, {})",
+                             method == "imageSample" ? "image" : "texture", size(source.extent));
         }
         functions.add("\nBT_INLINE {} {}_{}({}, {} at) {{\nreturn {}{}({}, {}){};\n}}",
-                      binding.type.spelling(), name, method, head, indexed ? "int2" : "float2", name,
-                      indexed ? "" : "_bilinear", pass, at, narrowed(binding));
+                      binding.type.spelling(), name, method, head, indexed ? "int2" : "float2",
+                      name, indexed ? "" : "_bilinear", pass, at, narrowed(binding));
     }
 }
 
@@ -204,7 +212,8 @@ std::string StageWriter::own_pixel(int phase, int stage, const Input& input) {
                          loaded ? context_.fusion.spaces[input.value] : source.space, input.space);
     }
     const std::string name = reader_name(*child);
-    const std::string pass = fmt::format("{}, bt_ixy{}", signature_.arguments(), tile_list(phase, false));
+    const std::string pass =
+        fmt::format("{}, bt_ixy{}", signature_.arguments(), tile_list(phase, false));
     const Extent& grid = context_.graph.values[stage].extent;
     if (source.extent == grid) return fmt::format("{}({}, bt_ixy)", name, pass);
     if (source.extent.is_single_pixel()) return fmt::format("{}({}, (int2)(0))", name, pass);
@@ -217,7 +226,8 @@ std::string StageWriter::position(const Value& stage, const effect::Token& refer
     if (name == "Iteration") return std::to_string(stage.iteration);
     if (name == "ixy") return "bt_ixy";
     if (name == "ix" || name == "iy") return name == "ix" ? "bt_ixy.x" : "bt_ixy.y";
-    if (name != "P") return size(stage.extent) + (name == "res" ? "" : name == "xres" ? ".x" : ".y");
+    if (name != "P")
+        return size(stage.extent) + (name == "res" ? "" : name == "xres" ? ".x" : ".y");
     if (reference.method == "pixel") return "convert_float2(bt_ixy)";
     return fmt::format("bt_{}_position(bt_ixy, {})",
                        reference.method == "texture" ? "texture" : "image", size(stage.extent));
@@ -232,14 +242,17 @@ std::string StageWriter::layer(int phase, int index, int bound, const std::strin
         return fmt::format("({}{}){}", is_output ? "*" : "", variable, narrowed(binding));
     }
     if (method == "set") {
-        return fmt::format("bt_set{}({}{}, ", binding.type.components, is_output ? "" : "&", variable);
+        return fmt::format("bt_set{}({}{}, ", binding.type.components, is_output ? "" : "&",
+                           variable);
     }
     if (method.ends_with("res")) {
-        return size(stage.sizes.at(bound)) + (method == "res" ? "" : method == "xres" ? ".x" : ".y");
+        return size(stage.sizes.at(bound)) + (method == "res"    ? ""
+                                              : method == "xres" ? ".x"
+                                                                 : ".y");
     }
     return fmt::format("{}_{}({}, bt_ixy{}, ",
-                       reader_name(*find_child(context_.fusion.phases[phase], index, bound)), method,
-                       signature_.arguments(), tile_list(phase, false));
+                       reader_name(*find_child(context_.fusion.phases[phase], index, bound)),
+                       method, signature_.arguments(), tile_list(phase, false));
 }
 
 std::string StageWriter::resolve(int phase, int index, const effect::Token& reference) {
@@ -255,11 +268,13 @@ std::string StageWriter::resolve(int phase, int index, const effect::Token& refe
     const int count = binding.size.width;
     if (reference.method == "len") return std::to_string(count);
     if (reference.method == "add") {
-        return bound == stage.binding ? fmt::format("bt_{}_count(bt_bins, ", kernel_) : "bt_discard(";
+        return bound == stage.binding ? fmt::format("bt_{}_count(bt_bins, ", kernel_)
+                                      : "bt_discard(";
     }
     const int resource = context_.fusion.resource_of.at(find_input(stage, bound)->value);
-    return fmt::format("bt_bin({}, {}, ",
-                       signature_.memory({.resource = resource, .read = true}, binding.name, "uint"), count);
+    return fmt::format(
+        "bt_bin({}, {}, ",
+        signature_.memory({.resource = resource, .read = true}, binding.name, "uint"), count);
 }
 
 /// Returns the statements that call the stage's function.
@@ -267,7 +282,8 @@ std::string StageWriter::write_stage(int phase, int index) {
     const Value& stage = context_.graph.values[index];
     const Unit& unit = context_.graph.units[stage.step];
     const effect::Block& block = context_.graph.block_of(stage);
-    const std::string name = fmt::format("bt_{}_{}_{}_{}", kernel_, identifier(stage.label), phase, index);
+    const std::string name =
+        fmt::format("bt_{}_{}_{}_{}", kernel_, identifier(stage.label), phase, index);
     std::string parameters = signature_.parameters() + ", int2 bt_ixy" + tile_list(phase, true);
     std::string arguments = signature_.arguments() + ", bt_ixy" + tile_list(phase, false);
     std::string initial = "(float4)(0.0f)";
@@ -278,7 +294,8 @@ std::string StageWriter::write_stage(int phase, int index) {
         const bool known = input != nullptr && (use.reads_own || bound == stage.binding);
         const std::string pixel = known ? own_pixel(phase, index, *input) : "(float4)(0.0f)";
         if (bound == stage.binding) initial = pixel;
-        parameters += fmt::format(", float4{} bt_l_{}", bound == stage.binding ? "*" : "", binding.name);
+        parameters +=
+            fmt::format(", float4{} bt_l_{}", bound == stage.binding ? "*" : "", binding.name);
         arguments += ", " + (bound == stage.binding ? fmt::format("&v{}", index) : pixel);
     }
     if (stage.bins > 0) {
@@ -286,7 +303,8 @@ std::string StageWriter::write_stage(int phase, int index) {
         arguments += ", bt_bins";
     }
     functions.add("\nBT_INLINE void {}({})", name, parameters);
-    functions.add_user(unit, block.body, [&](const effect::Token& t) { return resolve(phase, index, t); });
+    functions.add_user(unit, block.body,
+                       [&](const effect::Token& t) { return resolve(phase, index, t); });
     stage_names.push_back(stage.label);
     return fmt::format("float4 v{} = {};\n{}({});\n", index, initial, name, arguments);
 }
@@ -307,8 +325,8 @@ void StageWriter::write_phase(int index) {
     const Value& result = context_.graph.values[phase.value];
     if (result.bins > 0) parameters += ", __local uint* bt_bins";
     const Space from = phase.stages.empty() ? context_.fusion.spaces[phase.value] : result.space;
-    functions.add("\nBT_INLINE float4 {}({}) {{\n{}return {};\n}}", phase_name(index), parameters, calls,
-                  converted(fmt::format("v{}", phase.value), from, phase.space));
+    functions.add("\nBT_INLINE float4 {}({}) {{\n{}return {};\n}}", phase_name(index), parameters,
+                  calls, converted(fmt::format("v{}", phase.value), from, phase.space));
 }
 
 }  // namespace baton::plan

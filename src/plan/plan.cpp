@@ -7,7 +7,9 @@
 
 namespace baton::plan {
 
-std::string Kernel::label() const { return stages.empty() ? "copy" : join(stages, " > "); }
+std::string Kernel::label() const {
+    return stages.empty() ? "copy" : join(stages, " > ");
+}
 
 bool Plan::uses(Resource::Role role) const {
     return std::ranges::find(resources, role, &Resource::role) != resources.end();

@@ -97,7 +97,7 @@ struct Plan {
     std::vector<Resource> resources;
     std::vector<Kernel> kernels;
     std::vector<Launch> launches;
-    effect::Tokens code;    ///< OpenCL C; see plan/dialect.hpp.
+    effect::Tokens code;  ///< OpenCL C; see plan/dialect.hpp.
     bool for_cpu = false;
     bool images = false;
     bool in_place = false;  ///< `Role::frame` is also the result.

@@ -21,7 +21,8 @@ public:
     Kernel write(const PointGroup& group, Writer& out) {
         Kernel kernel{.items = std::min(256, request_.target.max_items)};
         kernel.block = {kernel.items, 1};
-        body_.add("const int bt_i = (int)get_group_id(0) * {} + (int)get_local_id(0);", kernel.items);
+        body_.add("const int bt_i = (int)get_group_id(0) * {} + (int)get_local_id(0);",
+                  kernel.items);
         body_.add("if (bt_i >= {}) return;", count_);
         for (const Operation& operation : group) {
             if (operation.kind == Operation::Kind::block) {
@@ -48,10 +49,10 @@ private:
         const PointAttribute& attribute = program_.attributes.at(name);
         const std::string scalar = stored(name, 1).spelling(request_.precision);
         const std::size_t bytes = scalar == "double" ? 8 : 4;
-        const int resource = add_resource(plan_.resources,
-                                          {.role = attribute.written && !rest ? Role::working : Role::rest,
-                                           .name = name,
-                                           .element_bytes = bytes * attribute.type.components});
+        const int resource = add_resource(
+            plan_.resources, {.role = attribute.written && !rest ? Role::working : Role::rest,
+                              .name = name,
+                              .element_bytes = bytes * attribute.type.components});
         return signature_.memory({resource, !written, written}, name, scalar);
     }
 
@@ -71,18 +72,23 @@ private:
         const PointAttribute& attribute = program_.attributes.at(name);
         const effect::Type type = stored(name, attribute.type.components);
         std::vector<std::string> parts;
-        for (const double part : attribute.initial) parts.push_back(literal(part, type, request_.precision));
-        const std::string rest = attribute.in_mesh
-                                     ? get(name, "bt_i", true)
-                                     : fmt::format("({})({})", type.spelling(request_.precision), join(parts, ", "));
+        for (const double part : attribute.initial)
+            parts.push_back(literal(part, type, request_.precision));
+        const std::string rest =
+            attribute.in_mesh
+                ? get(name, "bt_i", true)
+                : fmt::format("({})({})", type.spelling(request_.precision), join(parts, ", "));
         const std::string guard =
-            attribute.state ? "if (" + signature_.integer(Field::Kind::restart, "restart") + ") " : "";
+            attribute.state ? "if (" + signature_.integer(Field::Kind::restart, "restart") + ") "
+                            : "";
         body_.add("{}{};", guard, put(name, "bt_i", rest));
     }
 
     void write_publish() {
-        const int resource = add_resource(plan_.resources, {.role = Role::vertices, .name = "vertices", .element_bytes = 36});
-        const std::string vertices = signature_.memory({.resource = resource, .written = true}, "vertices", "float");
+        const int resource = add_resource(
+            plan_.resources, {.role = Role::vertices, .name = "vertices", .element_bytes = 36});
+        const std::string vertices =
+            signature_.memory({.resource = resource, .written = true}, "vertices", "float");
         int plane = 0;
         for (const char* name : {"P", "N", "Cd"}) {
             const auto found = program_.attributes.find(name);
@@ -95,10 +101,11 @@ private:
     }
 
     /// Writes a function, once, and returns the start of a call to it.
-    std::string accessor(const std::string& name, std::string_view type, std::string_view parameters,
-                         const std::string& body) {
+    std::string accessor(const std::string& name, std::string_view type,
+                         std::string_view parameters, const std::string& body) {
         if (written_.insert(name).second) {
-            functions_.add("\nBT_INLINE {} {}({}, {}) {{\n{}\n}}", type, name, signature_.parameters(), parameters, body);
+            functions_.add("\nBT_INLINE {} {}({}, {}) {{\n{}\n}}", type, name,
+                           signature_.parameters(), parameters, body);
         }
         return fmt::format("{}({}, ", name, signature_.arguments());
     }
@@ -106,7 +113,8 @@ private:
     std::string array(const Binding& binding, const std::string& method, bool absent) {
         const bool own = !method.ends_with("At");
         const bool counts = method.starts_with("entries");
-        const std::string name = fmt::format("bt_{}_{}_{}", name_, identifier(binding.source), counts ? "entries" : "comp");
+        const std::string name = fmt::format("bt_{}_{}_{}", name_, identifier(binding.source),
+                                             counts ? "entries" : "comp");
         std::string body = "return 0;";
         if (!absent) {
             body = fmt::format("return bt_{}({}, {}, i{});", counts ? "entries" : "entry",
@@ -128,14 +136,17 @@ private:
         if (method.starts_with("set")) {
             std::string body;
             if (!absent) {
-                const std::string kept = stored(binding.source, binding.type.components).spelling(request_.precision);
-                body = fmt::format("if ({}) {};", inside, put(binding.source, "i", "convert_" + kept + "(value)"));
+                const std::string kept =
+                    stored(binding.source, binding.type.components).spelling(request_.precision);
+                body = fmt::format("if ({}) {};", inside,
+                                   put(binding.source, "i", "convert_" + kept + "(value)"));
             }
-            return accessor(stem + "set", "void", "int i, " + type + " value", body) + (method == "set" ? "bt_i, " : "");
+            return accessor(stem + "set", "void", "int i, " + type + " value", body) +
+                   (method == "set" ? "bt_i, " : "");
         }
-        const std::string body =
-            absent ? fmt::format("return {};", signature_.value(unit, index))
-                   : fmt::format("return {} ? convert_{}({}) : ({})(0);", inside, type, get(binding.source, "i"), type);
+        const std::string body = absent ? fmt::format("return {};", signature_.value(unit, index))
+                                        : fmt::format("return {} ? convert_{}({}) : ({})(0);",
+                                                      inside, type, get(binding.source, "i"), type);
         return accessor(stem + "get", type, "int i", body) + (method.empty() ? "bt_i)" : "");
     }
 
@@ -148,7 +159,9 @@ private:
             if (!common.empty()) return common;
             const int index = unit.effect().find(reference.text);
             if (index >= 0) return attribute(unit, index, reference.method);
-            return reference.text == "elemnum" ? "bt_i" : signature_.integer(Field::Kind::iteration, "iteration");
+            return reference.text == "elemnum"
+                       ? "bt_i"
+                       : signature_.integer(Field::Kind::iteration, "iteration");
         });
         functions_.append(stage);
         body_.add("{}({}, bt_i);", name, signature_.arguments());

@@ -14,14 +14,17 @@ using effect::Tokens;
 /// Collects text to put around tokens, so that indices hold while the code is read.
 class Rewriter {
 public:
-    explicit Rewriter(Tokens code) : code_(std::move(code)), before_(code_.size()), after_(code_.size()) {}
+    explicit Rewriter(Tokens code)
+        : code_(std::move(code)), before_(code_.size()), after_(code_.size()) {}
 
     Tokens run() {
         int depth = 0;
         for (std::size_t i = 0; i < code_.size(); ++i) {
             const Token& token = code_[i];
             const bool users = token.at.source != nullptr;
-            depth += token.is("{") && (depth > 0 || peek(code_, i - 1).is(")")) ? 1 : token.is("}") && depth > 0 ? -1 : 0;
+            depth += token.is("{") && (depth > 0 || peek(code_, i - 1).is(")")) ? 1
+                     : token.is("}") && depth > 0                               ? -1
+                                                                                : 0;
             if (token.is("(")) literal(i);
             if (token.is_any(". ->")) swizzle(i + 1);
             if (token.kind == Token::Kind::member && !peek(code_, i - 1).is_any(". ->")) field(i);
@@ -30,7 +33,8 @@ public:
             if (token.kind == Token::Kind::identifier) word(i);
         }
         for (std::size_t i = 0; i < code_.size(); ++i) {
-            if (const auto found = spelt_.find(i); found != spelt_.end()) code_[i].text = found->second;
+            if (const auto found = spelt_.find(i); found != spelt_.end())
+                code_[i].text = found->second;
             code_[i].text = before_[i] + code_[i].text + after_[i];
         }
         return std::move(code_);
@@ -45,7 +49,8 @@ private:
         const Token& next = peek(code_, name + 2);
         const Token& previous = peek(code_, open - 1);
         if (previous.kind == Token::Kind::identifier && !previous.is_any("return else do")) return;
-        const bool vector = next.is("(") && (effect::is_vector_type(code_[name].text) || aliases_.contains(code_[name].text));
+        const bool vector = next.is("(") && (effect::is_vector_type(code_[name].text) ||
+                                             aliases_.contains(code_[name].text));
         if (!vector && !next.is("{")) return;
         for (std::size_t i = open; i < name; ++i) spelt_[i] = "";
         spelt_[name + 1] = "";
@@ -56,9 +61,12 @@ private:
     /// The template argument for a swizzle of several components; empty for any other name.
     static std::string lanes_of(const std::string& name) {
         if (is_one_of(name, "lo hi even odd")) return "bt_" + name;
-        if (name.size() < 2 || name.size() > 4 || name.find_first_not_of("xyzw") != std::string::npos) return "";
+        if (name.size() < 2 || name.size() > 4 ||
+            name.find_first_not_of("xyzw") != std::string::npos)
+            return "";
         std::string lanes;
-        for (const char lane : name) lanes += lane == 'w' ? '4' : static_cast<char>('1' + lane - 'x');
+        for (const char lane : name)
+            lanes += lane == 'w' ? '4' : static_cast<char>('1' + lane - 'x');
         return lanes;
     }
 
@@ -67,7 +75,8 @@ private:
         const std::string lanes = lanes_of(code_[index].text);
         std::size_t end = index;
         while (end < code_.size() && !code_[end].is(";")) ++end;
-        if (!lanes.empty() && end < code_.size()) after_[end] += fmt::format(" BT_FIELD({}, {})", code_[index].text, lanes);
+        if (!lanes.empty() && end < code_.size())
+            after_[end] += fmt::format(" BT_FIELD({}, {})", code_[index].text, lanes);
     }
 
     /// `.xzy` becomes `.get<132>()`, or `.set<132>()` where it is assigned.
@@ -76,7 +85,8 @@ private:
         if (lanes.empty()) return;
         std::size_t next = index + 1;
         while (peek(code_, next).is(")") && !is_header(partner(code_, next))) ++next;
-        const bool assigned = peek(code_, next).is_any(assignments) || peek(code_, next).is_any("++ --") || is_incremented(index);
+        const bool assigned = peek(code_, next).is_any(assignments) ||
+                              peek(code_, next).is_any("++ --") || is_incremented(index);
         spelt_[index] = fmt::format("{}<{}>()", assigned ? "set" : "get", lanes);
     }
 
@@ -101,7 +111,9 @@ private:
         for (; i < code_.size() && !code_[i].is_any(") ] } ;"); ++i) {
             if (open_choices == 0 && (code_[i].is_any(stops) || code_[i].is(":"))) {
                 // `&` after an operator takes an address.
-                if (!code_[i].is("&") || code_[i - 1].kind != Token::Kind::symbol || code_[i - 1].is_any(") ]")) break;
+                if (!code_[i].is("&") || code_[i - 1].kind != Token::Kind::symbol ||
+                    code_[i - 1].is_any(") ]"))
+                    break;
             }
             open_choices += code_[i].is("?") ? 1 : code_[i].is(":") ? -1 : 0;
             if (code_[i].is_any("( [ {")) i = partner(code_, i);
@@ -114,7 +126,8 @@ private:
         std::size_t first = question;
         for (; first > 0; --first) {
             const Token& token = code_[first - 1];
-            if (token.is_any("( [ { } , ; ? : return else do case") || token.is_any(assignments)) break;
+            if (token.is_any("( [ { } , ; ? : return else do case") || token.is_any(assignments))
+                break;
             if (!token.is_any(") ]")) continue;
             const std::size_t open = partner(code_, first - 1);
             if (is_header(open)) break;
@@ -133,7 +146,8 @@ private:
 
     /// OpenCL takes a shift's count modulo the width; CUDA does not.
     void shift(std::size_t op) {
-        const std::size_t last = operand_end(op + 1, code_[op].text.ends_with('=') ? "," : ", ? << >> < > <= >= == != & ^ | && ||");
+        const std::size_t last = operand_end(
+            op + 1, code_[op].text.ends_with('=') ? "," : ", ? << >> < > <= >= == != & ^ | && ||");
         std::string count = peek(code_, op + 1).text;
         if (count.ends_with('u') || count.ends_with('U')) count.pop_back();
         if (last == op || (last == op + 1 && to_integer(count).value_or(32) < 32)) return;
@@ -144,7 +158,8 @@ private:
     void word(std::size_t index) {
         const Token& token = code_[index];
         const std::string& text = token.text;
-        if (token.is("typedef") && (effect::is_vector_type(peek(code_, index + 1).text) || aliases_.contains(peek(code_, index + 1).text))) {
+        if (token.is("typedef") && (effect::is_vector_type(peek(code_, index + 1).text) ||
+                                    aliases_.contains(peek(code_, index + 1).text))) {
             aliases_.insert(peek(code_, index + 2).text);
         }
         if (token.is_any("global __global private __private")) spelt_[index] = "";
@@ -155,7 +170,8 @@ private:
         if (token.is("barrier")) {
             spelt_[index] = "__syncthreads";
             spelt_[index + 2] = "";
-        } else if (text.starts_with("as_") && (effect::is_scalar_type(text.substr(3)) || effect::is_vector_type(text.substr(3)))) {
+        } else if (text.starts_with("as_") && (effect::is_scalar_type(text.substr(3)) ||
+                                               effect::is_vector_type(text.substr(3)))) {
             spelt_[index] = fmt::format("bt_as<{}>", text.substr(3));
         } else if (const effect::Conversion to = effect::parse_conversion(text); !to.type.empty()) {
             spelt_[index] = fmt::format("bt_convert{}<{}{}>", to.saturate ? "_sat" : "", to.type,
@@ -172,6 +188,8 @@ private:
 
 }  // namespace
 
-Tokens to_cuda(Tokens code) { return Rewriter(std::move(code)).run(); }
+Tokens to_cuda(Tokens code) {
+    return Rewriter(std::move(code)).run();
+}
 
 }  // namespace baton::plan

@@ -19,8 +19,7 @@ bool mentions(const effect::Code& code, std::string_view stem) {
                    token.text.size() <= stem.size() + 1;
         });
     };
-    return found(code.helpers) ||
-           std::ranges::any_of(code.blocks, found, &effect::Block::body);
+    return found(code.helpers) || std::ranges::any_of(code.blocks, found, &effect::Block::body);
 }
 
 bool is_double_literal(std::string_view text) {
@@ -35,7 +34,8 @@ std::string respell_name(const Unit& unit, std::string name) {
     for (const std::string_view lead : {"", "convert_", "as_"}) {
         if (!name.starts_with(lead)) continue;
         const std::string_view type = std::string_view(name).substr(lead.size());
-        const std::string_view stem = type.substr(0, type.find_first_of(lead.empty() ? "234" : "234_"));
+        const std::string_view stem =
+            type.substr(0, type.find_first_of(lead.empty() ? "234" : "234_"));
         if (lead.empty() && type.size() > stem.size() + 1) continue;
         if (stem == "fpreal") return name.replace(lead.size(), 6, wide ? "double" : "float");
         if (stem == "exint") return name.replace(lead.size(), 5, wide ? "long" : "int");
@@ -57,8 +57,10 @@ std::string_view declarator_mark(const Tokens& tokens, std::size_t index) {
 std::string respell_qualifier(const Tokens& tokens, std::size_t index, int depth) {
     const Token& token = tokens[index];
     const auto beside = [&](std::string_view spellings) {
-        return peek(tokens, index - 1).is_any(spellings) || peek(tokens, index + 1).is_any(spellings) ||
-               peek(tokens, index - 2).is_any(spellings) || peek(tokens, index + 2).is_any(spellings);
+        return peek(tokens, index - 1).is_any(spellings) ||
+               peek(tokens, index + 1).is_any(spellings) ||
+               peek(tokens, index - 2).is_any(spellings) ||
+               peek(tokens, index + 2).is_any(spellings);
     };
     if (token.is("inline")) return beside("static") ? "inline" : "";
     const std::string_view mark = declarator_mark(tokens, index);
@@ -75,7 +77,8 @@ std::string respell_qualifier(const Tokens& tokens, std::size_t index, int depth
 std::string identifier(std::string_view text) {
     std::string name;
     for (const char c : text.substr(0, 96)) {
-        const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+        const bool plain =
+            (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
         name += plain ? c : '_';
     }
     return name.empty() || name[0] <= '9' || name[0] == '_' ? "e" + name : name;
@@ -147,7 +150,8 @@ void Writer::add_user(const Unit& unit, const Tokens& user, const Resolver& reso
             token.text = respell_qualifier(user, i, depth);
         } else if (token.kind == Token::Kind::identifier) {
             token.text = respell_name(unit, token.text);
-        } else if (token.kind == Token::Kind::number && !unit.doubles && is_double_literal(token.text)) {
+        } else if (token.kind == Token::Kind::number && !unit.doubles &&
+                   is_double_literal(token.text)) {
             token.text += 'f';
         }
         tokens.push_back(std::move(token));
@@ -197,7 +201,7 @@ std::string Signature::value(const Unit& unit, int binding) {
             continue;
         }
         const std::string lane = bound.type.components == 1 ? "" : fmt::format("_{}", c);
-        parts.push_back(field({.type = bound.type.is_integer()       ? Field::Type::int32
+        parts.push_back(field({.type = bound.type.is_integer()      ? Field::Type::int32
                                        : type.starts_with("double") ? Field::Type::float64
                                                                     : Field::Type::float32,
                                .name = unit.prefix + bound.name + lane,
@@ -229,7 +233,8 @@ std::string Signature::resolve(const Unit& unit, const Token& reference, bool ba
     if (reference.method == "bound") return unit.absent.contains(index) ? "0" : "1";
 
     if (binding.kind == Binding::Kind::parm) {
-        const bool baked = !binding.choices.empty() || (bake_radius && unit.effect().is_radius(index));
+        const bool baked =
+            !binding.choices.empty() || (bake_radius && unit.effect().is_radius(index));
         if (!baked) return value(unit, index);
         return "(" + literal(unit.instance->values[index][0], binding.type, 32) + ")";
     }
@@ -256,7 +261,8 @@ std::string Signature::declaration(const Parameter& parameter) {
 void Signature::finish(Kernel& kernel, const Writer& functions, const Writer& body, Writer& out) {
     const std::string width = integer(Field::Kind::width, "width");
     // Doubles first, so that no compiler pads between the members.
-    std::ranges::stable_partition(fields_, [](const Field& f) { return f.type == Field::Type::float64; });
+    std::ranges::stable_partition(fields_,
+                                  [](const Field& f) { return f.type == Field::Type::float64; });
     out.add("\n// ---- {}: {}\n\ntypedef struct {{", name_, kernel.label());
     for (Field& member : fields_) {
         constexpr std::array<std::string_view, 3> types{"int", "float", "double"};

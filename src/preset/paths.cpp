@@ -12,7 +12,8 @@ bool is_file_value(const std::string& key, const std::string& value) {
 }
 
 void change_paths(Preset& preset, const std::function<std::string(const std::string&)>& change) {
-    if (!preset.scene.empty() && !is_one_of(preset.scene, "demo grid")) preset.scene = change(preset.scene);
+    if (!preset.scene.empty() && !is_one_of(preset.scene, "demo grid"))
+        preset.scene = change(preset.scene);
     if (!preset.environment.empty()) preset.environment = change(preset.environment);
     for (auto& [name, path] : preset.layers) path = change(path);
     for (std::optional<Chain>* chain : {&preset.effects, &preset.deformers}) {

@@ -20,13 +20,17 @@ public:
     [[nodiscard]] Preset read(const toml::table& table) const {
         // The version comes first: a later one may have keys that this one does not know.
         const toml::node* version = table.get("version");
-        if (version == nullptr) bad_input("{}: not a preset: it has no 'version = 1' line", origin_);
+        if (version == nullptr)
+            bad_input("{}: not a preset: it has no 'version = 1' line", origin_);
         if (const int found = whole(*version, 1, 1 << 30); found > preset::version) {
-            bad_input("{}: this preset is version {}, from a later baton; this one reads up to version {}",
-                      origin_, found, preset::version);
+            bad_input(
+                "{}: this preset is version {}, from a later baton; this one reads up to version "
+                "{}",
+                origin_, found, preset::version);
         }
-        only(table, "version description scene environment camera size grid time frame format effects "
-                    "deformers iterations precision layers");
+        only(table,
+             "version description scene environment camera size grid time frame format effects "
+             "deformers iterations precision layers");
         Preset preset;
         for (const auto& [key, node] : table) {
             if (key == "description") preset.description = text(node);
@@ -42,9 +46,11 @@ public:
             if (key == "deformers") preset.deformers = chain(node);
             if (key == "iterations") preset.iterations = whole(node, 1, limits::iterations);
             if (key == "precision") preset.precision = whole(node, 32, 64);
-            if (key == "precision" && preset.precision % 32 != 0) reject(node.source(), "expected 32 or 64");
+            if (key == "precision" && preset.precision % 32 != 0)
+                reject(node.source(), "expected 32 or 64");
             if (key != "layers") continue;
-            for (const auto& [name, path] : as_table(node)) preset.layers[std::string(name)] = text(path);
+            for (const auto& [name, path] : as_table(node))
+                preset.layers[std::string(name)] = text(path);
         }
         return preset;
     }
@@ -58,7 +64,8 @@ private:
         const std::vector<std::string_view> known = words(keys);
         for (const auto& [key, node] : table) {
             if (is_one_of(key.str(), keys)) continue;
-            reject(key.source(), fmt::format("unknown key '{}'{}", key.str(), suggestion(key.str(), {known.begin(), known.end()})));
+            reject(key.source(), fmt::format("unknown key '{}'{}", key.str(),
+                                             suggestion(key.str(), {known.begin(), known.end()})));
         }
     }
 
@@ -68,7 +75,8 @@ private:
     }
 
     [[nodiscard]] const toml::array& as_array(const toml::node& node, std::size_t count) const {
-        if (!node.is_array() || node.as_array()->size() != count) reject(node.source(), fmt::format("expected {} numbers in [ ]", count));
+        if (!node.is_array() || node.as_array()->size() != count)
+            reject(node.source(), fmt::format("expected {} numbers in [ ]", count));
         return *node.as_array();
     }
 
@@ -112,10 +120,14 @@ private:
             if (key == "distance") result.distance = number(value);
             if (key == "fov") result.fov = number(value);
             if (key == "orbit") result.orbit = number(value);
-            for (std::size_t i = 0; key == "target" && i < 3; ++i) result.target[i] = number(as_array(value, 3)[i]);
+            for (std::size_t i = 0; key == "target" && i < 3; ++i)
+                result.target[i] = number(as_array(value, 3)[i]);
         }
-        if (result.distance <= 0 || result.fov <= 0 || result.fov >= 180 || std::abs(result.pitch) >= 90) {
-            reject(node.source(), "a camera needs a distance above 0, a fov below 180 and a pitch within 90 of level");
+        if (result.distance <= 0 || result.fov <= 0 || result.fov >= 180 ||
+            std::abs(result.pitch) >= 90) {
+            reject(node.source(),
+                   "a camera needs a distance above 0, a fov below 180 and a pitch within 90 of "
+                   "level");
         }
         return result;
     }
@@ -126,12 +138,15 @@ private:
         if (node.is_boolean()) return node.value_or(false) ? "1" : "0";
         if (!node.is_array()) return fmt::format("{}", number(node));
         std::vector<std::string> parts;
-        for (const toml::node& part : *node.as_array()) parts.push_back(fmt::format("{}", number(part)));
+        for (const toml::node& part : *node.as_array())
+            parts.push_back(fmt::format("{}", number(part)));
         return join(parts, ",");
     }
 
     [[nodiscard]] Chain chain(const toml::node& node) const {
-        if (!node.is_array()) reject(node.source(), "expected a list of steps, each under [[effects]] or [[deformers]]");
+        if (!node.is_array())
+            reject(node.source(),
+                   "expected a list of steps, each under [[effects]] or [[deformers]]");
         if (node.as_array()->size() > limits::chain_steps) {
             reject(node.source(), fmt::format("a chain has at most {} steps", limits::chain_steps));
         }
@@ -141,10 +156,12 @@ private:
             Step& step = steps.emplace_back();
             for (const auto& [key, item] : as_table(entry)) {
                 if (key == "name") step.effect = text(item);
-                if (key == "enabled" && !item.is_boolean()) reject(item.source(), "expected true or false");
+                if (key == "enabled" && !item.is_boolean())
+                    reject(item.source(), "expected true or false");
                 if (key == "enabled") step.enabled = item.value_or(true);
                 if (key != "values") continue;
-                for (const auto& [name, setting] : as_table(item)) step.values[std::string(name)] = value(setting);
+                for (const auto& [name, setting] : as_table(item))
+                    step.values[std::string(name)] = value(setting);
             }
             if (step.effect.empty()) reject(entry.source(), "this step has no name");
         }
@@ -170,15 +187,20 @@ Preset parse_preset(const std::string& text, const std::string& origin) {
         reader.reject(error.source(), error.description());
     }
     const Path folder = Path(origin).parent_path();
-    preset::change_paths(preset, [&](const std::string& path) { return (folder / path).lexically_normal().string(); });
+    preset::change_paths(preset, [&](const std::string& path) {
+        return (folder / path).lexically_normal().string();
+    });
     return preset;
 }
 
 Preset load_preset(const std::string& name_or_path) {
-    if (const auto text = find_embedded("media/" + name_or_path + ".toml")) return parse_preset(std::string(*text), name_or_path);
+    if (const auto text = find_embedded("media/" + name_or_path + ".toml"))
+        return parse_preset(std::string(*text), name_or_path);
     std::error_code unknown;
-    if (name_or_path.find_first_of("./") == std::string::npos && !std::filesystem::exists(name_or_path, unknown)) {
-        bad_input("there is no preset named '{}'{}", name_or_path, suggestion(name_or_path, embedded_names("media")));
+    if (name_or_path.find_first_of("./") == std::string::npos &&
+        !std::filesystem::exists(name_or_path, unknown)) {
+        bad_input("there is no preset named '{}'{}", name_or_path,
+                  suggestion(name_or_path, embedded_names("media")));
     }
     return parse_preset(read_file(name_or_path, limits::text_bytes), name_or_path);
 }

@@ -15,13 +15,17 @@ std::string in_quotes(std::string_view text) {
     std::string spelt = "\"";
     for (const char c : text) {
         if (c == '"' || c == '\\') spelt += '\\';
-        spelt += static_cast<unsigned char>(c) < ' ' || c == 127 ? fmt::format("\\u{:04x}", static_cast<int>(c)) : std::string(1, c);
+        spelt += static_cast<unsigned char>(c) < ' ' || c == 127
+                     ? fmt::format("\\u{:04x}", static_cast<int>(c))
+                     : std::string(1, c);
     }
     return spelt + '"';
 }
 
 std::string key(const std::string& name) {
-    const bool bare = !name.empty() && lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos;
+    const bool bare = !name.empty() &&
+                      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") ==
+                          std::string::npos;
     return bare ? name : in_quotes(name);
 }
 
@@ -30,7 +34,9 @@ std::string value(const std::string& text) {
     std::vector<std::string> numbers;
     for (const std::string_view part : split(text, ',')) {
         const std::optional<double> number = to_number(part);
-        if (!number || std::abs(*number) > 1e15 || fmt::format("{}", *number) != part || part == "-0") return in_quotes(text);
+        if (!number || std::abs(*number) > 1e15 || fmt::format("{}", *number) != part ||
+            part == "-0")
+            return in_quotes(text);
         numbers.emplace_back(part);
     }
     return numbers.size() == 1 ? numbers[0] : "[" + join(numbers, ", ") + "]";
@@ -39,8 +45,10 @@ std::string value(const std::string& text) {
 std::string tables(std::string_view name, const Chain& chain) {
     std::string text;
     for (const Step& step : chain) {
-        text += fmt::format("\n[[{}]]\nname = {}\n{}", name, in_quotes(step.effect), step.enabled ? "" : "enabled = false\n");
-        for (const auto& [parameter, setting] : step.values) text += fmt::format("values.{} = {}\n", key(parameter), value(setting));
+        text += fmt::format("\n[[{}]]\nname = {}\n{}", name, in_quotes(step.effect),
+                            step.enabled ? "" : "enabled = false\n");
+        for (const auto& [parameter, setting] : step.values)
+            text += fmt::format("values.{} = {}\n", key(parameter), value(setting));
     }
     return text;
 }
@@ -52,9 +60,11 @@ std::string spell_preset(const Preset& preset, const std::string& destination) {
     preset::change_paths(p, [&](const std::string& path) {
         const Path absolute = std::filesystem::absolute(path).lexically_normal();
         if (destination.empty()) return absolute.string();
-        const Path relative = absolute.lexically_relative(std::filesystem::absolute(destination).lexically_normal().parent_path());
+        const Path relative = absolute.lexically_relative(
+            std::filesystem::absolute(destination).lexically_normal().parent_path());
         // A bare word would read back as a name.
-        return relative.string().find_first_of("./") == std::string::npos ? "./" + relative.string() : relative.string();
+        return relative.string().find_first_of("./") == std::string::npos ? "./" + relative.string()
+                                                                          : relative.string();
     });
     std::string text = fmt::format("version = {}\n", preset::version);
     if (!p.description.empty()) text += fmt::format("description = {}\n", in_quotes(p.description));
@@ -70,12 +80,17 @@ std::string spell_preset(const Preset& preset, const std::string& destination) {
     if (p.effects && p.effects->empty()) text += "effects = []\n";
     if (p.deformers && p.deformers->empty()) text += "deformers = []\n";
     if (const auto& c = p.camera) {
-        text += fmt::format("\n[camera]\nyaw = {}\npitch = {}\ndistance = {}\ntarget = [{}, {}, {}]\nfov = {}\norbit = {}\n",
-                            c->yaw, c->pitch, c->distance, c->target[0], c->target[1], c->target[2], c->fov, c->orbit);
+        text += fmt::format(
+            "\n[camera]\nyaw = {}\npitch = {}\ndistance = {}\ntarget = [{}, {}, {}]\nfov = "
+            "{}\norbit = {}\n",
+            c->yaw, c->pitch, c->distance, c->target[0], c->target[1], c->target[2], c->fov,
+            c->orbit);
     }
     if (!p.layers.empty()) text += "\n[layers]\n";
-    for (const auto& [name, path] : p.layers) text += fmt::format("{} = {}\n", key(name), in_quotes(path));
-    return text + tables("effects", p.effects.value_or(Chain{})) + tables("deformers", p.deformers.value_or(Chain{}));
+    for (const auto& [name, path] : p.layers)
+        text += fmt::format("{} = {}\n", key(name), in_quotes(path));
+    return text + tables("effects", p.effects.value_or(Chain{})) +
+           tables("deformers", p.deformers.value_or(Chain{}));
 }
 
 }  // namespace baton

@@ -21,7 +21,8 @@ public:
         if (canvas.size != image_.size) return draw_scaled(canvas);
         // At its own size the picture is copied, not drawn, so that every bit arrives.
         if (canvas.format != image_.format && converted_.format != canvas.format) converted_ = {};
-        if (canvas.format != image_.format && converted_.pixels.empty()) converted_ = convert(image_, canvas.format);
+        if (canvas.format != image_.format && converted_.pixels.empty())
+            converted_ = convert(image_, canvas.format);
         const Image& source = canvas.format == image_.format ? image_ : converted_;
         gl::write_texture(canvas.colour, {source.format, source.size}, source.pixels.data());
     }
@@ -33,11 +34,13 @@ private:
             Image linear = convert(image_, Format::rgba32f);
             for (std::size_t i = 0; i < linear.size.area(); ++i) {
                 Pixel pixel = stored_pixel(linear, i);
-                for (float& v : pixel) v = std::isfinite(v) ? v : std::isnan(v) ? 0 : std::copysign(half_max, v);
+                for (float& v : pixel)
+                    v = std::isfinite(v) ? v : std::isnan(v) ? 0 : std::copysign(half_max, v);
                 store_pixel(linear, i, pixel);
             }
             texture_ = gl::make_texture(linear);
-            program_ = gl::make_program({{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "picture.frag"}});
+            program_ = gl::make_program(
+                {{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "picture.frag"}});
             vertices_ = gl::create<gl::VertexArray>(glCreateVertexArrays);
         }
         glBindFramebuffer(GL_FRAMEBUFFER, canvas.framebuffer);
@@ -59,6 +62,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Scene> make_picture_scene(io::Picture picture) { return std::make_unique<PictureScene>(std::move(picture)); }
+std::unique_ptr<Scene> make_picture_scene(io::Picture picture) {
+    return std::make_unique<PictureScene>(std::move(picture));
+}
 
 }  // namespace baton::scene

@@ -11,12 +11,12 @@ namespace baton::scene {
 /// Needs a current GL context for its whole life.
 class Scene : public Pinned {
 public:
-    /// Fills every pixel of the canvas. Changes GL's state freely, but leaves the default framebuffer
-    /// bound, and blending and depth tests off.
+    /// Fills every pixel of the canvas. Changes GL's state freely, but leaves the default
+    /// framebuffer bound, and blending and depth tests off.
     virtual void draw(const Canvas& canvas, const Camera& camera, double seconds) = 0;
 
-    /// What a preset that says nothing gets. It has a camera and depth if the scene is in space, and
-    /// a size if it is a picture.
+    /// What a preset that says nothing gets. It has a camera and depth if the scene is in space,
+    /// and a size if it is a picture.
     Preset defaults;
     std::shared_ptr<const Mesh> mesh;
     Generator generator;

@@ -23,14 +23,16 @@ Settings Show::settings(Settings base) const {
 
 std::map<std::string, std::shared_ptr<const Image>> load_layers(const Preset& preset) {
     std::map<std::string, std::shared_ptr<const Image>> layers;
-    for (const auto& [name, path] : preset.layers) layers[name] = std::make_shared<const Image>(io::read_picture(path).image);
+    for (const auto& [name, path] : preset.layers)
+        layers[name] = std::make_shared<const Image>(io::read_picture(path).image);
     return layers;
 }
 
 Show make_show(Preset preset, const Show* old) {
     if (preset.scene.empty()) preset.scene = "demo";
     const bool same = old != nullptr && old->preset.scene == preset.scene &&
-                      old->preset.environment == preset.environment && old->preset.grid == preset.grid;
+                      old->preset.environment == preset.environment &&
+                      old->preset.grid == preset.grid;
     const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset);
     const Preset& defaults = scene->defaults;
     if (!preset.camera || !defaults.camera) preset.camera = defaults.camera;
@@ -38,15 +40,19 @@ Show make_show(Preset preset, const Show* old) {
     if (!preset.effects) preset.effects = defaults.effects;
     if (!preset.format) preset.format = defaults.format;
     if (!preset.size) preset.size = defaults.size;
-    auto layers = old != nullptr && old->preset.layers == preset.layers ? old->layers : load_layers(preset);
+    auto layers =
+        old != nullptr && old->preset.layers == preset.layers ? old->layers : load_layers(preset);
     return {std::move(preset), scene, std::move(layers)};
 }
 
 Preset open_preset(const std::string& reference) {
     std::error_code missing;
-    if (!std::filesystem::is_regular_file(reference, missing) || read_head(reference, 4) != "\x89PNG") return load_preset(reference);
+    if (!std::filesystem::is_regular_file(reference, missing) ||
+        read_head(reference, 4) != "\x89PNG")
+        return load_preset(reference);
     const std::string text = io::embedded_preset(read_file(reference, limits::file_bytes));
-    if (text.empty()) bad_input("{}: this PNG carries no preset; only baton's own screenshots do", reference);
+    if (text.empty())
+        bad_input("{}: this PNG carries no preset; only baton's own screenshots do", reference);
     return parse_preset(text, reference);
 }
 
@@ -54,10 +60,14 @@ void add_file(Preset& preset, const Path& file) {
     const std::string path = effect::is_path(file.string()) ? file.string() : "./" + file.string();
     const bool lut = io::sniff(file) == io::FileKind::lut;
     const Step step = lut ? Step{"lut", {{"file", path}}} : Step{path};
-    std::optional<Chain>& chain = !lut && effect::Library().load(path)->is_deformer ? preset.deformers : preset.effects;
+    std::optional<Chain>& chain =
+        !lut && effect::Library().load(path)->is_deformer ? preset.deformers : preset.effects;
     if (!chain) chain.emplace();
-    if (std::ranges::any_of(*chain, [&](const Step& known) { return lut ? known == step : known.effect == path; })) return;
-    chain->insert(chain->end() - (!chain->empty() && chain->back().effect == "dither" ? 1 : 0), step);
+    if (std::ranges::any_of(
+            *chain, [&](const Step& known) { return lut ? known == step : known.effect == path; }))
+        return;
+    chain->insert(chain->end() - (!chain->empty() && chain->back().effect == "dither" ? 1 : 0),
+                  step);
 }
 
 }  // namespace baton::scene

@@ -12,11 +12,13 @@ struct Show {
 
     /// `base` with this show's chains, mesh, layers and format.
     [[nodiscard]] Settings settings(Settings base) const;
-    void draw(const Canvas& canvas, double seconds) const { scene->draw(canvas, preset.camera.value_or(Camera{}), seconds); }
+    void draw(const Canvas& canvas, double seconds) const {
+        scene->draw(canvas, preset.camera.value_or(Camera{}), seconds);
+    }
 };
 
-/// Loads the preset's files, and takes what it leaves unset from the scene. `old`'s scene is kept if
-/// it is the same one.
+/// Loads the preset's files, and takes what it leaves unset from the scene. `old`'s scene is kept
+/// if it is the same one.
 Show make_show(Preset preset, const Show* old = nullptr);
 std::map<std::string, std::shared_ptr<const Image>> load_layers(const Preset& preset);
 

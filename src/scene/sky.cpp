@@ -22,11 +22,14 @@ gl::Texture make_panorama(Size size, int levels) {
 
 }  // namespace
 
-Sky make_sky(const Image* panorama) {
-    const Size size = panorama != nullptr ? panorama->size : Size{1536, 768};
-    Sky sky{make_panorama(size, static_cast<int>(std::bit_width(static_cast<unsigned>(std::max(size.width, size.height))))), {}};
-    if (panorama != nullptr) {
-        Image light = convert(*panorama, Format::rgba32f);
+Sky make_sky(Image panorama) {
+    const bool given = !panorama.size.empty();
+    const Size size = given ? panorama.size : Size{1536, 768};
+    Sky sky{make_panorama(size, static_cast<int>(std::bit_width(
+                                    static_cast<unsigned>(std::max(size.width, size.height))))),
+            {}};
+    if (given) {
+        Image light = convert(std::move(panorama), Format::rgba32f);
         for (std::size_t i = 0; i < size.area(); ++i) {
             Pixel pixel = stored_pixel(light, i);
             for (float& value : pixel) value = value > 0 ? std::min(value, 1e6F) : 0;

@@ -10,7 +10,8 @@ struct Sky {
     gl::Texture blurred;  ///< Its levels are the reflections of ever rougher surfaces.
 };
 
-/// From a panorama, or the built-in sunset if that is null. The sunset's sun is not in the textures.
-Sky make_sky(const Image* panorama);
+/// From a panorama, or the built-in sunset if that is empty. The sunset's sun is not in the
+/// textures.
+Sky make_sky(Image panorama);
 
 }  // namespace baton::scene

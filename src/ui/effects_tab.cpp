@@ -11,7 +11,8 @@ namespace {
 using Kind = effect::Library::Kind;
 
 /// Null if it does not load; the pipeline shows why.
-std::shared_ptr<const effect::Effect> find_effect(effect::Library& library, const std::string& reference) {
+std::shared_ptr<const effect::Effect> find_effect(effect::Library& library,
+                                                  const std::string& reference) {
     try {
         return library.load(reference);
     } catch (const Error&) {
@@ -41,8 +42,10 @@ bool step_menu(Chain& chain, std::size_t index) {
     tooltip("Move, reset or remove");
     if (!ImGui::BeginPopup("step")) return false;
     const Chain before = chain;
-    if (ImGui::MenuItem("Move up", nullptr, false, index > 0)) std::swap(chain[index], chain[index - 1]);
-    if (ImGui::MenuItem("Move down", nullptr, false, index + 1 < chain.size())) std::swap(chain[index], chain[index + 1]);
+    if (ImGui::MenuItem("Move up", nullptr, false, index > 0))
+        std::swap(chain[index], chain[index - 1]);
+    if (ImGui::MenuItem("Move down", nullptr, false, index + 1 < chain.size()))
+        std::swap(chain[index], chain[index + 1]);
     if (ImGui::MenuItem("Reset")) chain[index].values.clear();
     if (ImGui::MenuItem("Remove")) chain.erase(chain.begin() + static_cast<std::ptrdiff_t>(index));
     ImGui::EndPopup();
@@ -52,7 +55,8 @@ bool step_menu(Chain& chain, std::size_t index) {
 /// A parameter that was renamed or removed in the file would otherwise block every reload.
 void drop_stale_values(Step& step, const effect::Effect& effect) {
     std::erase_if(step.values, [&](const auto& entry) {
-        return effect.find(entry.first) < 0 && entry.first != "iterations" && entry.first != "points";
+        return effect.find(entry.first) < 0 && entry.first != "iterations" &&
+               entry.first != "points";
     });
 }
 
@@ -69,9 +73,12 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
         ImGui::PushID(fmt::format("{} {}", step.effect, uses[step.effect]++).c_str());
         ImGui::Checkbox("##on", &step.enabled);
         ImGui::SameLine();
-        const bool starts_open = effect::is_path(step.effect) || step.effect == "tonemap" || step.effect == "bloom";
-        const bool open = ImGui::CollapsingHeader(Path(step.effect).stem().c_str(),
-                                                  ImGuiTreeNodeFlags_AllowItemOverlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+        const bool starts_open =
+            effect::is_path(step.effect) || step.effect == "tonemap" || step.effect == "bloom";
+        const bool open =
+            ImGui::CollapsingHeader(Path(step.effect).stem().c_str(),
+                                    ImGuiTreeNodeFlags_AllowItemOverlap |
+                                        (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
         tooltip(effect ? effect->description : "This file has an error.");
         ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::GetFrameHeight() * 1.3F);
         const bool moved = step_menu(chain, i);
@@ -86,8 +93,10 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
     if (ImGui::BeginPopup("add")) {
         for (const std::string& name : addable_) {
             const bool before_dither = !chain.empty() && chain.back().effect == "dither";
-            if (ImGui::MenuItem(name.c_str())) chain.insert(chain.end() - (before_dither ? 1 : 0), {name});
-            if (const auto effect = ImGui::IsItemHovered() ? find_effect(library, name) : nullptr) tooltip(effect->description);
+            if (ImGui::MenuItem(name.c_str()))
+                chain.insert(chain.end() - (before_dither ? 1 : 0), {name});
+            if (const auto effect = ImGui::IsItemHovered() ? find_effect(library, name) : nullptr)
+                tooltip(effect->description);
         }
         ImGui::EndPopup();
     }
@@ -96,11 +105,14 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
 
 void Panel::effects_tab() {
     Preset& preset = studio_.show.preset;
-    if (ImGui::Button(studio_.paused ? "Play" : "Pause", {4 * ImGui::GetFontSize(), 0})) studio_.paused = !studio_.paused;
+    if (ImGui::Button(studio_.paused ? "Play" : "Pause", {4 * ImGui::GetFontSize(), 0}))
+        studio_.paused = !studio_.paused;
     ImGui::SameLine();
     ImGui::SetNextItemWidth(-1);
     auto seconds = static_cast<float>(studio_.time.seconds);
-    if (ImGui::SliderFloat("##time", &seconds, 0, 180 * std::max(std::ceil(seconds / 180), 1.0F), "%.2f s")) studio_.seek(seconds);
+    if (ImGui::SliderFloat("##time", &seconds, 0, 180 * std::max(std::ceil(seconds / 180), 1.0F),
+                           "%.2f s"))
+        studio_.seek(seconds);
     tooltip("Seeking starts particles and adaptation afresh.");
 
     if (preset.effects) chain_editor(*preset.effects, false);

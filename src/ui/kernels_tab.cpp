@@ -21,10 +21,14 @@ void Panel::kernels_tab() {
     for (const pipeline::Job* job : jobs) {
         const plan::Plan& plan = job->plan();
         std::vector<double> each(plan.kernels.size());
-        for (const plan::Launch& launch : plan.launches) each[launch.kernel] += launched < times.size() ? times[launched++].milliseconds : 0;
+        for (const plan::Launch& launch : plan.launches)
+            each[launch.kernel] += launched < times.size() ? times[launched++].milliseconds : 0;
         ImGui::PushID(job);
         ImGui::AlignTextToFramePadding();
-        wrapped(job == jobs[0] ? "Effects" : plan.uses(plan::Resource::Role::vertices) ? "Geometry" : "Generated texture", accent);
+        wrapped(job == jobs[0]                              ? "Effects"
+                : plan.uses(plan::Resource::Role::vertices) ? "Geometry"
+                                                            : "Generated texture",
+                accent);
         ImGui::SameLine(ImGui::GetContentRegionMax().x - 4 * ImGui::GetFontSize());
         if (ImGui::Button("source", {-1, 0})) {
             const plan::Module module = spell(plan, studio_.status.mode.backend);
@@ -33,10 +37,13 @@ void Panel::kernels_tab() {
         ImGui::PopID();
         for (std::size_t k = 0; k < plan.kernels.size(); ++k) {
             const plan::Kernel& kernel = plan.kernels[k];
-            const double megabytes = static_cast<double>(bytes_moved(plan, kernel, job->size())) / 1e6;
-            bar(kernel.label(), fmt::format("{:.1f} MB   {:.3f} ms", megabytes, each[k]), std::min(each[k] / slowest, 1.0), accent);
-            tooltip(fmt::format("{}: blocks of {}x{}, {} work-items, {} bytes of shared memory", kernel.name, kernel.block.width,
-                                kernel.block.height, kernel.items, kernel.shared_bytes));
+            const double megabytes =
+                static_cast<double>(bytes_moved(plan, kernel, job->size())) / 1e6;
+            bar(kernel.label(), fmt::format("{:.1f} MB   {:.3f} ms", megabytes, each[k]),
+                std::min(each[k] / slowest, 1.0), accent);
+            tooltip(fmt::format("{}: blocks of {}x{}, {} work-items, {} bytes of shared memory",
+                                kernel.name, kernel.block.width, kernel.block.height, kernel.items,
+                                kernel.shared_bytes));
         }
     }
     for (const std::string& warning : studio_.status.warnings) code_text(warning, accent, true);

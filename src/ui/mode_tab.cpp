@@ -30,10 +30,13 @@ void Panel::mode_row(const char* name, const char* explanation, std::string Mode
 void Panel::measure_next() {
     if (unmeasured_.empty()) return bench_.reset();
     const bool measured = studio_.attempt([&] {
-        if (!bench_) bench_ = std::make_unique<Pipeline>(bench::round_trip_settings(studio_.base.device));
+        if (!bench_)
+            bench_ = std::make_unique<Pipeline>(bench::round_trip_settings(studio_.base.device));
         const Size size = studio_.result.size.empty() ? Size{1280, 720} : studio_.result.size;
         const bench::Row row = bench::time_mode(*bench_, unmeasured_.front(), 1, size);
-        if (row.mode) measured_.insert(std::ranges::upper_bound(measured_, row.median, {}, &bench::Row::median), row);
+        if (row.mode)
+            measured_.insert(
+                std::ranges::upper_bound(measured_, row.median, {}, &bench::Row::median), row);
     });
     unmeasured_.pop_front();
     if (!measured) unmeasured_.clear();
@@ -42,18 +45,24 @@ void Panel::measure_next() {
 void Panel::measurements() {
     pipeline::Modes& modes = studio_.pipeline.engine().modes;
     ImGui::Spacing();
-    if (choice(is_measuring() ? fmt::format("Measuring, {} to go", unmeasured_.size()) : "Measure the modes", false, "", -1) && !is_measuring()) {
+    if (choice(is_measuring() ? fmt::format("Measuring, {} to go", unmeasured_.size())
+                              : "Measure the modes",
+               false, "", -1) &&
+        !is_measuring()) {
         measured_.clear();
         for (const Mode& mode : modes.all()) {
-            if (modes.obstacle(mode, studio_.base.device, false).empty()) unmeasured_.push_back(mode);
+            if (modes.obstacle(mode, studio_.base.device, false).empty())
+                unmeasured_.push_back(mode);
         }
     }
     tooltip("Times one cheap effect's round trip in each mode, at this frame's size.");
     if (measured_.empty()) return;
     const Mode best = measured_[0].mode.value_or(Mode{});
-    if (!is_measuring() && choice("Use the fastest: " + best.name(), true, "", -1)) studio_.base.mode = best;
+    if (!is_measuring() && choice("Use the fastest: " + best.name(), true, "", -1))
+        studio_.base.mode = best;
     for (const bench::Row& row : measured_) {
-        bar(row.runner, fmt::format("{:.2f} ms", row.median), row.median / measured_.back().median, &row == measured_.data() ? good : accent);
+        bar(row.runner, fmt::format("{:.2f} ms", row.median), row.median / measured_.back().median,
+            &row == measured_.data() ? good : accent);
     }
 }
 
@@ -67,8 +76,10 @@ void Panel::mode_tab() {
     label("device");
     if (ImGui::BeginCombo("##device", status.device.c_str())) {
         int index = 0;
-        for (const compute::DeviceInfo& device : studio_.pipeline.engine().modes.devices(status.mode.backend)) {
-            if (ImGui::Selectable(fmt::format("{}: {}", index, device.name).c_str(), device.name == status.device)) {
+        for (const compute::DeviceInfo& device :
+             studio_.pipeline.engine().modes.devices(status.mode.backend)) {
+            if (ImGui::Selectable(fmt::format("{}: {}", index, device.name).c_str(),
+                                  device.name == status.device)) {
                 base.device = std::to_string(index);
                 base.mode = {status.mode.backend};
             }
@@ -83,14 +94,19 @@ void Panel::mode_tab() {
     if (!status.fallback.empty()) wrapped("Not zero-copy: " + status.fallback, quiet);
 
     label("in flight", "More frames in flight share the cost of a hand-over, and arrive later.");
-    ImGui::SliderInt("##depth", &base.in_flight, 1, limits::frames_in_flight, "%d", ImGuiSliderFlags_AlwaysClamp);
+    ImGui::SliderInt("##depth", &base.in_flight, 1, limits::frames_in_flight, "%d",
+                     ImGuiSliderFlags_AlwaysClamp);
     std::vector<double> frames;
-    for (const FrameCost& cost : history) frames.push_back(std::accumulate(cost.ms.begin(), cost.ms.end(), 1e-3));
+    for (const FrameCost& cost : history)
+        frames.push_back(std::accumulate(cost.ms.begin(), cost.ms.end(), 1e-3));
     frames.resize(std::min<std::size_t>(frames.size(), 20));
     label("gives", "The latency is from the start of drawing until the frame is presented.");
-    wrapped(fmt::format("{:.0f} fps, {:.1f} ms of latency", 1000 / median(frames), median(frames) * base.in_flight));
+    wrapped(fmt::format("{:.0f} fps, {:.1f} ms of latency", 1000 / median(frames),
+                        median(frames) * base.in_flight));
 
-    label("schedule", "How the chain is cut into kernels. It changes speed, and the picture only within rounding.");
+    label("schedule",
+          "How the chain is cut into kernels. It changes speed, and the picture only within "
+          "rounding.");
     ImGui::Checkbox("fuse", &base.schedule.fuse);
     ImGui::SameLine();
     bool tiles = base.schedule.tiles.value_or(!status.cpu);
@@ -101,7 +117,9 @@ void Panel::mode_tab() {
         ImGui::Checkbox("auto", &automatic_scale);
         ImGui::SameLine();
         ImGui::SetNextItemWidth(-1);
-        if (ImGui::SliderFloat("##scale", &render_scale, 0.2F, 1, "%.2f", ImGuiSliderFlags_AlwaysClamp)) automatic_scale = false;
+        if (ImGui::SliderFloat("##scale", &render_scale, 0.2F, 1, "%.2f",
+                               ImGuiSliderFlags_AlwaysClamp))
+            automatic_scale = false;
     }
     measurements();
 }

@@ -24,18 +24,23 @@ Path save(Image image, const std::string& extension, const std::string& preset) 
     const std::time_t now = std::time(nullptr);
     std::tm local{};
     std::array<char, 64> stem{};
-    std::strftime(stem.data(), stem.size(), "screenshots/baton-%Y%m%d-%H%M%S", localtime_r(&now, &local));
+    std::strftime(stem.data(), stem.size(), "screenshots/baton-%Y%m%d-%H%M%S",
+                  localtime_r(&now, &local));
     for (int attempt = 1;; ++attempt) {
-        const Path path = stem.data() + (attempt > 1 ? fmt::format("-{}", attempt) : "") + extension;
+        const Path path =
+            stem.data() + (attempt > 1 ? fmt::format("-{}", attempt) : "") + extension;
         if (write_file(path, bytes, Existing::keep)) return std::filesystem::absolute(path);
     }
 }
 
 }  // namespace
 
-void Screenshots::take(GLuint texture, Format format, Size size, const std::string& extension, const std::string& preset) {
-    if (shots_.size() >= 8) bad_usage("eight screenshots are still being saved; try again in a moment");
-    Shot& shot = shots_.emplace_back(Shot{interop::MappedBuffer(size.area() * bytes_per_pixel(format))});
+void Screenshots::take(GLuint texture, Format format, Size size, const std::string& extension,
+                       const std::string& preset) {
+    if (shots_.size() >= 8)
+        bad_usage("eight screenshots are still being saved; try again in a moment");
+    Shot& shot =
+        shots_.emplace_back(Shot{interop::MappedBuffer(size.area() * bytes_per_pixel(format))});
     if (texture != 0) {
         gl::read_texture(texture, {format, size, shot.pixels.buffer.get()});
     } else {
@@ -55,10 +60,12 @@ std::optional<Path> Screenshots::poll() {
     if (shots_.empty()) return std::nullopt;
     Shot& shot = shots_.front();
     if (!shot.saving.valid()) {
-        if (glClientWaitSync(shot.copied.get(), 0, 0) != GL_TIMEOUT_EXPIRED) shot.saving = std::async(std::launch::async, shot.save);
+        if (glClientWaitSync(shot.copied.get(), 0, 0) != GL_TIMEOUT_EXPIRED)
+            shot.saving = std::async(std::launch::async, shot.save);
         return std::nullopt;
     }
-    if (shot.saving.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return std::nullopt;
+    if (shot.saving.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+        return std::nullopt;
     std::future<Path> saved = std::move(shot.saving);
     shots_.pop_front();
     return saved.get();

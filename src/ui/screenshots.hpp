@@ -13,7 +13,8 @@ namespace baton::ui {
 class Screenshots {
 public:
     /// `extension` is ".png" or ".exr". A texture of 0 is the window's back buffer.
-    void take(GLuint texture, Format format, Size size, const std::string& extension, const std::string& preset);
+    void take(GLuint texture, Format format, Size size, const std::string& extension,
+              const std::string& preset);
     /// The path of one that has been saved since the last call. Throws if one has failed.
     std::optional<Path> poll();
     [[nodiscard]] bool busy() const { return !shots_.empty(); }

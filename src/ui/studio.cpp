@@ -19,7 +19,9 @@ Settings live_settings(Settings settings) {
     return settings;
 }
 
-bool same_look(const Preset& a, const Preset& b) { return a.effects == b.effects && a.deformers == b.deformers && a.iterations == b.iterations; }
+bool same_look(const Preset& a, const Preset& b) {
+    return a.effects == b.effects && a.deformers == b.deformers && a.iterations == b.iterations;
+}
 
 }  // namespace
 
@@ -61,7 +63,8 @@ void Studio::apply(bool settled) {
     }
     const Settings wanted = show.settings(base);
     if (wanted == sent_) return;
-    const bool switching = wanted.mode != sent_.mode || wanted.device != sent_.device || wanted.in_flight != sent_.in_flight;
+    const bool switching = wanted.mode != sent_.mode || wanted.device != sent_.device ||
+                           wanted.in_flight != sent_.in_flight;
     sent_ = wanted;
     frames_owed_ = 2 * base.in_flight + 2;
     result = {};
@@ -92,7 +95,8 @@ void Studio::poll() {
         base.device = sent_.device = pipeline.settings().device;
     }
     const Status before = std::exchange(status, pipeline.status());
-    if (before.mode != status.mode || before.device != status.device) tell(fmt::format("{} on {}", status.mode.name(), status.device));
+    if (before.mode != status.mode || before.device != status.device)
+        tell(fmt::format("{} on {}", status.mode.name(), status.device));
     if (before.warnings != status.warnings) std::ranges::for_each(status.warnings, log_);
     if (status.building) frames_owed_ = 2 * base.in_flight + 2;
 }
@@ -100,27 +104,33 @@ void Studio::poll() {
 bool Studio::is_animated() const {
     using Kind = plan::Field::Kind;
     if (paused) return false;
-    return show.scene->mesh != nullptr || std::ranges::any_of(pipeline.engine().effects().plan().kernels, [](const plan::Kernel& kernel) {
-               return std::ranges::any_of(kernel.fields, [](const plan::Field& field) {
-                   return field.kind == Kind::time || field.kind == Kind::time_step || field.kind == Kind::frame;
+    return show.scene->mesh != nullptr ||
+           std::ranges::any_of(
+               pipeline.engine().effects().plan().kernels, [](const plan::Kernel& kernel) {
+                   return std::ranges::any_of(kernel.fields, [](const plan::Field& field) {
+                       return field.kind == Kind::time || field.kind == Kind::time_step ||
+                              field.kind == Kind::frame;
+                   });
                });
-           });
 }
 
 void Studio::render(Size size, FrameCost& cost) {
     const double step = std::min(clock_.lap() / 1000, 0.1);
-    if (size != result.size || show.preset.camera != drawn_camera_) frames_owed_ = std::max(frames_owed_, base.in_flight);
+    if (size != result.size || show.preset.camera != drawn_camera_)
+        frames_owed_ = std::max(frames_owed_, base.in_flight);
     if (is_still()) return;
     frames_owed_ = std::max(frames_owed_ - 1, 0);
     drawn_camera_ = show.preset.camera;
-    time = is_animated() ? FrameTime{time.seconds + step, step, time.index + 1} : FrameTime{time.seconds, 0, time.index};
+    time = is_animated() ? FrameTime{time.seconds + step, step, time.index + 1}
+                         : FrameTime{time.seconds, 0, time.index};
     attempt([&] {
         Stopwatch watch;
         const Canvas canvas = pipeline.begin(size, time);
         try {
             // Until a new scene's kernels are built, the canvas is still the old scene's.
             if (pipeline.settings().mesh == show.scene->mesh) show.draw(canvas, time.seconds);
-            if (pipeline.settings().mesh != show.scene->mesh) glClearTexImage(canvas.colour, 0, GL_RGBA, GL_FLOAT, nullptr);
+            if (pipeline.settings().mesh != show.scene->mesh)
+                glClearTexImage(canvas.colour, 0, GL_RGBA, GL_FLOAT, nullptr);
         } catch (...) {
             pipeline.end();
             throw;
@@ -128,12 +138,15 @@ void Studio::render(Size size, FrameCost& cost) {
         const double draw = watch.lap();
         result = pipeline.end();
 
-        // The thread waits for the kernels while it releases, so their share of that is shown as theirs.
+        // The thread waits for the kernels while it releases, so their share of that is shown as
+        // theirs.
         const Timings& timings = pipeline.timings();
         double kernels = 0;
         for (const Timings::Kernel& kernel : timings.kernels) kernels += kernel.milliseconds;
         kernels = std::clamp(kernels, timings.launch, timings.launch + timings.release);
-        std::ranges::copy(std::array{draw, timings.acquire, kernels, timings.launch + timings.release - kernels}, cost.ms.begin());
+        std::ranges::copy(
+            std::array{draw, timings.acquire, kernels, timings.launch + timings.release - kernels},
+            cost.ms.begin());
     });
 }
 
@@ -153,13 +166,16 @@ void Studio::open(const Path& file) {
     attempt([&] {
         const io::FileKind kind = io::sniff(file);
         if (kind == io::FileKind::preset) return use_preset(std::filesystem::absolute(file));
-        if (kind == io::FileKind::effect || kind == io::FileKind::lut) return scene::add_file(show.preset, file);
+        if (kind == io::FileKind::effect || kind == io::FileKind::lut)
+            return scene::add_file(show.preset, file);
         use_scene(std::filesystem::absolute(file));
     });
 }
 
 void Studio::use_scene(const std::string& name) {
-    attempt([&] { replace_show(scene::make_show({.scene = name, .environment = show.preset.environment})); });
+    attempt([&] {
+        replace_show(scene::make_show({.scene = name, .environment = show.preset.environment}));
+    });
 }
 
 void Studio::use_preset(const std::string& reference) {
@@ -223,9 +239,12 @@ Mode Studio::mode_with(std::string Mode::*part, const std::string& value, std::s
     // A new back end may need another route, and a new route another sync, but never the reverse.
     std::vector<Mode> candidates = modes.all();
     std::erase_if(candidates, [&](const Mode& mode) {
-        return mode.*part != value || (part != &Mode::backend && mode.backend != now.backend) || (part == &Mode::sync && mode.route != now.route);
+        return mode.*part != value || (part != &Mode::backend && mode.backend != now.backend) ||
+               (part == &Mode::sync && mode.route != now.route);
     });
-    std::ranges::stable_sort(candidates, {}, [&](const Mode& mode) { return (mode.route != now.route ? 2 : 0) + (mode.sync != now.sync ? 1 : 0); });
+    std::ranges::stable_sort(candidates, {}, [&](const Mode& mode) {
+        return (mode.route != now.route ? 2 : 0) + (mode.sync != now.sync ? 1 : 0);
+    });
     obstacle = fmt::format("'{}' means nothing on the {} route", value, now.route);
     for (const Mode& mode : candidates) {
         obstacle = modes.obstacle(mode, part == &Mode::backend ? "" : base.device, false);
@@ -236,7 +255,8 @@ Mode Studio::mode_with(std::string Mode::*part, const std::string& value, std::s
 
 void Studio::cycle(std::string Mode::*part) {
     const std::vector<std::string> names = names_of(part);
-    const auto current = static_cast<std::size_t>(std::ranges::find(names, status.mode.*part) - names.begin());
+    const auto current =
+        static_cast<std::size_t>(std::ranges::find(names, status.mode.*part) - names.begin());
     std::string obstacle;
     for (std::size_t step = 1; step < names.size(); ++step) {
         const Mode mode = mode_with(part, names[(current + step) % names.size()], obstacle);

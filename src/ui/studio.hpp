@@ -21,8 +21,8 @@ public:
     bool attempt(const std::function<void()>& action);
     void tell(const std::string& message);
 
-    /// Gives the pipeline whatever has been edited. `settled` says that no drag is going on, so that
-    /// the edit can become one step of undo.
+    /// Gives the pipeline whatever has been edited. `settled` says that no drag is going on, so
+    /// that the edit can become one step of undo.
     void apply(bool settled);
     /// Picks up saved files and finished builds.
     void poll();

@@ -31,7 +31,8 @@ void Viewer::compare(Studio& studio) {
         } else {
             other_->reload();
         }
-        other_result_ = other_->process(studio.result.input, studio.result.time, studio.result.depth);
+        other_result_ =
+            other_->process(studio.result.input, studio.result.time, studio.result.depth);
     });
     if (!compared) view = View::result;
 }
@@ -41,7 +42,8 @@ void Viewer::present(const Result& result, Size window, int left) {
     if (result.texture == 0) return glClear(GL_COLOR_BUFFER_BIT);
     const auto room = static_cast<float>(std::max(window.width - left, 1));
     const auto height = static_cast<float>(window.height);
-    const auto [across, down] = std::array{static_cast<float>(result.size.width), static_cast<float>(result.size.height)};
+    const auto [across, down] =
+        std::array{static_cast<float>(result.size.width), static_cast<float>(result.size.height)};
     // A scaled frame is a rounding away from the window's shape, and should still fill it.
     const bool fills = std::abs(across / down * height - room) < 3 * room / across;
     const float scale = zoom * std::min(room / across, height / down);
@@ -54,18 +56,25 @@ void Viewer::present(const Result& result, Size window, int left) {
     const bool nearest = scale > 2 && zoom > 1;
     // Without a GPU, every instruction of this shader costs a frame rate.
     const bool plain = is_encoded(result.format) && !nearest && scale >= 1;
-    const std::string defines = fmt::format("#define COMPARE {:d}\n#define PLAIN {:d}", differs || view == View::wipe, plain);
+    const std::string defines = fmt::format("#define COMPARE {:d}\n#define PLAIN {:d}",
+                                            differs || view == View::wipe, plain);
     gl::Program& program = programs_[defines];
-    if (!program) program = gl::make_program({{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "present.frag"}}, defines);
+    if (!program)
+        program = gl::make_program(
+            {{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "present.frag"}}, defines);
     GLint drawn_format = 0;
     glGetTextureLevelParameteriv(result.input, 0, GL_TEXTURE_INTERNAL_FORMAT, &drawn_format);
     const bool other_encoded = differs ? is_encoded(result.format) : drawn_format == GL_RGBA8;
-    const auto location = [&](const char* name) { return glGetUniformLocation(program.get(), name); };
+    const auto location = [&](const char* name) {
+        return glGetUniformLocation(program.get(), name);
+    };
     glUseProgram(program.get());
     glUniform4fv(0, 1, place_.data());
-    glUniform3i(location("style"), is_encoded(result.format) ? 1 : 0, other_encoded ? 1 : 0, nearest ? 1 : 0);
+    glUniform3i(location("style"), is_encoded(result.format) ? 1 : 0, other_encoded ? 1 : 0,
+                nearest ? 1 : 0);
     glUniform2f(location("compare"), wipe * static_cast<float>(window.width), differs ? gain : 0);
-    const std::array<GLuint, 2> textures{result.texture, differs ? other_result_.texture : result.input};
+    const std::array<GLuint, 2> textures{result.texture,
+                                         differs ? other_result_.texture : result.input};
     glBindTextures(0, 2, textures.data());
     glBindVertexArray(nothing_.get());
     glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -86,7 +95,8 @@ void Viewer::measure(const Result& result) {
     glUseProgram(inspect_.get());
     glUniform2i(0, at[0], at[1]);
     glUniform3i(1, is_encoded(result.format) ? 1 : 0, differs ? 1 : 0, stride);
-    const std::array<GLuint, 3> textures{result.texture, result.input, differs ? other_result_.texture : result.texture};
+    const std::array<GLuint, 3> textures{result.texture, result.input,
+                                         differs ? other_result_.texture : result.texture};
     glBindTextures(0, 3, textures.data());
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, measured_.get());
     const int group = 16 * (differs ? 1 : stride);
@@ -101,7 +111,8 @@ void Viewer::point_at(float x, float y, Size picture) {
     const float v = (y - place_[1]) / place_[3];
     cursor.reset();
     if (u < 0 || u >= 1 || v < 0 || v >= 1) return;
-    cursor = {static_cast<int>(u * static_cast<float>(picture.width)), static_cast<int>(v * static_cast<float>(picture.height))};
+    cursor = {static_cast<int>(u * static_cast<float>(picture.width)),
+              static_cast<int>(v * static_cast<float>(picture.height))};
 }
 
 void Viewer::zoom_at(float x, float y, float factor) {

@@ -13,7 +13,9 @@ void add_font(std::initializer_list<const char*> files, float pixels) {
     for (const char* file : files) {
         std::error_code missing;
         const std::filesystem::path path = std::filesystem::path("/usr/share/fonts") / file;
-        if (std::filesystem::exists(path, missing) && fonts.AddFontFromFileTTF(path.c_str(), pixels) != nullptr) return;
+        if (std::filesystem::exists(path, missing) &&
+            fonts.AddFontFromFileTTF(path.c_str(), pixels) != nullptr)
+            return;
     }
     ImFontConfig own;
     own.SizePixels = pixels * 13 / 15;
@@ -24,8 +26,11 @@ void add_font(std::initializer_list<const char*> files, float pixels) {
 
 void set_theme(float scale) {
     ImGui::GetIO().Fonts->Clear();
-    add_font({"opentype/inter/Inter-Regular.otf", "truetype/dejavu/DejaVuSans.ttf", "TTF/DejaVuSans.ttf"}, std::round(15 * scale));
-    add_font({"truetype/dejavu/DejaVuSansMono.ttf", "TTF/DejaVuSansMono.ttf"}, std::round(13 * scale));
+    add_font({"opentype/inter/Inter-Regular.otf", "truetype/dejavu/DejaVuSans.ttf",
+              "TTF/DejaVuSans.ttf"},
+             std::round(15 * scale));
+    add_font({"truetype/dejavu/DejaVuSansMono.ttf", "TTF/DejaVuSansMono.ttf"},
+             std::round(13 * scale));
 
     ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
     style.WindowRounding = style.PopupRounding = 8;
@@ -38,16 +43,20 @@ void set_theme(float scale) {
     style.DisabledAlpha = 0.35F;
     style.ScaleAllSizes(scale);
     const auto paint = [&](ImU32 colour, std::initializer_list<ImGuiCol> parts) {
-        for (const ImGuiCol part : parts) style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
+        for (const ImGuiCol part : parts)
+            style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
     };
     paint(IM_COL32(228, 230, 238, 255), {ImGuiCol_Text});
     paint(IM_COL32(19, 20, 28, 240), {ImGuiCol_WindowBg});
     paint(IM_COL32(27, 29, 40, 255), {ImGuiCol_PopupBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});
     paint(0, {ImGuiCol_Tab, ImGuiCol_ScrollbarBg, ImGuiCol_MenuBarBg});
-    paint(IM_COL32(40, 43, 57, 255), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator});
-    paint(IM_COL32(56, 60, 79, 255), {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered, ImGuiCol_TabHovered,
-                                      ImGuiCol_TabActive, ImGuiCol_ScrollbarGrab, ImGuiCol_ResizeGrip});
-    paint(IM_COL32(72, 77, 101, 255), {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive});
+    paint(IM_COL32(40, 43, 57, 255),
+          {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator});
+    paint(IM_COL32(56, 60, 79, 255),
+          {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
+           ImGuiCol_TabHovered, ImGuiCol_TabActive, ImGuiCol_ScrollbarGrab, ImGuiCol_ResizeGrip});
+    paint(IM_COL32(72, 77, 101, 255),
+          {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive});
     paint(IM_COL32(255, 170, 80, 150), {ImGuiCol_SliderGrab});
     paint(accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
 }
@@ -74,7 +83,9 @@ void heading(const char* text) {
 }
 
 void tooltip(const std::string& text) {
-    if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) || ImGui::IsItemActive()) return;
+    if (text.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
+        ImGui::IsItemActive())
+        return;
     ImGui::BeginTooltip();
     ImGui::PushTextWrapPos(24 * ImGui::GetFontSize());
     ImGui::TextUnformatted(text.c_str());
@@ -86,14 +97,16 @@ void label(const std::string& name, const std::string& help) {
     ImGui::AlignTextToFramePadding();
     wrapped(name, quiet);
     tooltip(help);
-    ImGui::SameLine(std::max(6.2F * ImGui::GetFontSize(), ImGui::GetItemRectSize().x + ImGui::GetFontSize()));
+    ImGui::SameLine(
+        std::max(6.2F * ImGui::GetFontSize(), ImGui::GetItemRectSize().x + ImGui::GetFontSize()));
     ImGui::SetNextItemWidth(-1);
 }
 
 bool choice(const std::string& name, bool chosen, const std::string& obstacle, float width) {
     ImGui::BeginDisabled(!obstacle.empty());
     if (chosen) {
-        for (const ImGuiCol part : {ImGuiCol_Button, ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive}) ImGui::PushStyleColor(part, accent);
+        for (const ImGuiCol part : {ImGuiCol_Button, ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive})
+            ImGui::PushStyleColor(part, accent);
         ImGui::PushStyleColor(ImGuiCol_Text, IM_COL32(25, 18, 10, 255));
     }
     const bool pressed = ImGui::Button(name.c_str(), {width, 0});
@@ -111,16 +124,20 @@ void bar(const std::string& name, const std::string& value, double share, ImU32 
     const ImVec2 text = ImGui::CalcTextSize(name.c_str(), nullptr, false, room);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const float filled = std::max(width * static_cast<float>(share), 2.0F);
-    list.AddRectFilled(at, {at.x + filled, at.y + text.y + em / 5}, (colour & 0xffffffU) | 0x55000000U, em / 5);
-    list.AddText(nullptr, 0, {at.x + em / 4, at.y + em / 10}, ImGui::GetColorU32(ImGuiCol_Text), name.c_str(), nullptr, room);
-    list.AddText({at.x + room + em * 3 / 4, at.y + em / 10}, ImGui::GetColorU32(ImGuiCol_Text), value.c_str());
+    list.AddRectFilled(at, {at.x + filled, at.y + text.y + em / 5},
+                       (colour & 0xffffffU) | 0x55000000U, em / 5);
+    list.AddText(nullptr, 0, {at.x + em / 4, at.y + em / 10}, ImGui::GetColorU32(ImGuiCol_Text),
+                 name.c_str(), nullptr, room);
+    list.AddText({at.x + room + em * 3 / 4, at.y + em / 10}, ImGui::GetColorU32(ImGuiCol_Text),
+                 value.c_str());
     ImGui::Dummy({width, text.y});
 }
 
 bool text_input(const char* id, const char* hint, std::string& text) {
     std::array<char, 4096> buffer{};
     text.copy(buffer.data(), buffer.size() - 1);
-    const bool entered = ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(), ImGuiInputTextFlags_EnterReturnsTrue);
+    const bool entered = ImGui::InputTextWithHint(id, hint, buffer.data(), buffer.size(),
+                                                  ImGuiInputTextFlags_EnterReturnsTrue);
     text = buffer.data();
     return entered;
 }

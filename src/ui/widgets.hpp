@@ -26,7 +26,8 @@ void tooltip(const std::string& text);
 /// Starts a row: the name at the left, and the next item across the rest.
 void label(const std::string& name, const std::string& help = "");
 /// A button that shows whether it is the chosen one. It is greyed if there is an obstacle.
-bool choice(const std::string& name, bool chosen, const std::string& obstacle = "", float width = 0);
+bool choice(const std::string& name, bool chosen, const std::string& obstacle = "",
+            float width = 0);
 /// A bar across the panel, filled to `share`, with text at both ends.
 void bar(const std::string& name, const std::string& value, double share, ImU32 colour);
 /// True when Enter is pressed.

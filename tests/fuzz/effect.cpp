@@ -9,9 +9,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         effect::Library library;
         library.define("fuzz", {data, data + size});
         const std::vector steps{effect::instantiate(library.load("fuzz"))};
-        const plan::Plan plan = steps[0].effect->is_deformer
-                                    ? plan::plan_points({.steps = steps, .attributes = {{"P", 3}, {"N", 3}}, .has_faces = true})
-                                    : plan::plan_pixels({.steps = steps, .has_depth = true, .keep_unused = size % 2 == 0});
+        const plan::Plan plan =
+            steps[0].effect->is_deformer
+                ? plan::plan_points(
+                      {.steps = steps, .attributes = {{"P", 3}, {"N", 3}}, .has_faces = true})
+                : plan::plan_pixels(
+                      {.steps = steps, .has_depth = true, .keep_unused = size % 2 == 0});
         plan::to_cuda(plan.code);
     } catch (const Error&) {
         return 0;

@@ -24,12 +24,15 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     attempt([&] {
         for (const Step& step : parse_chain({text})) {
             for (const auto& [key, value] : step.values) {
-                attempt([&, &value = value] { effect::parse_value({.kind = effect::Binding::Kind::ramp}, value); });
+                attempt([&, &value = value] {
+                    effect::parse_value({.kind = effect::Binding::Kind::ramp}, value);
+                });
                 effect::parse_value({.type = {effect::Type::Scalar::integer, 3}}, value);
             }
         }
     });
     io::embedded_preset(text);
-    if (const int orientation = io::exif_orientation(text); orientation < 1 || orientation > 8) std::abort();
+    if (const int orientation = io::exif_orientation(text); orientation < 1 || orientation > 8)
+        std::abort();
     return 0;
 }

@@ -49,7 +49,8 @@ inline Surface make_surface(cudaArray_t array) {
     cudaResourceDesc resource{};
     resource.resType = cudaResourceTypeArray;
     resource.res.array.array = array;
-    return Surface(checked<cudaSurfaceObject_t>("cudaCreateSurfaceObject", cudaCreateSurfaceObject, &resource));
+    return Surface(checked<cudaSurfaceObject_t>("cudaCreateSurfaceObject", cudaCreateSurfaceObject,
+                                                &resource));
 }
 
 }  // namespace baton::backends::cuda

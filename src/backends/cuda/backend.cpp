@@ -20,7 +20,8 @@ public:
             cudaGetLastError();
             int driver = 0;
             cudaDriverGetVersion(&driver);
-            if (driver == 0) unavailable("there is no NVIDIA driver; CUDA needs an NVIDIA GPU and its driver");
+            if (driver == 0)
+                unavailable("there is no NVIDIA driver; CUDA needs an NVIDIA GPU and its driver");
             unavailable("CUDA does not start: {}; this build needs a GPU with a driver for CUDA {}",
                         cudaGetErrorString(status), CUDART_VERSION / 1000);
         }
@@ -37,21 +38,27 @@ public:
     void check(const compute::ProgramSource& source) override { compile(source.text, 90); }
 
     void try_sharing(compute::Device& device, const interop::GlResource& resource) override {
-        if (!Device::of(device).info().runs_gl) unavailable("{}", interop::other_gpu_obstacle(device.info()));
+        if (!Device::of(device).info().runs_gl)
+            unavailable("{}", interop::other_gpu_obstacle(device.info()));
         // CUDA registers a whole cube map, and picks the face when it is mapped.
-        const GLenum target = resource.target == GL_TEXTURE_CUBE_MAP_POSITIVE_X ? GL_TEXTURE_CUBE_MAP : resource.target;
-        const Registration shared(checked<cudaGraphicsResource_t>("cudaGraphicsGLRegisterImage", cudaGraphicsGLRegisterImage,
-                                                                  resource.name, target, cudaGraphicsRegisterFlagsReadOnly));
+        const GLenum target = resource.target == GL_TEXTURE_CUBE_MAP_POSITIVE_X
+                                  ? GL_TEXTURE_CUBE_MAP
+                                  : resource.target;
+        const Registration shared(checked<cudaGraphicsResource_t>(
+            "cudaGraphicsGLRegisterImage", cudaGraphicsGLRegisterImage, resource.name, target,
+            cudaGraphicsRegisterFlagsReadOnly));
     }
 
 private:
-    std::vector<interop::RouteSpec> routes_{external_route(), texture_route(), pbo_route(), map_route(),
-                                            interop::copy_route(), svm_route()};
+    std::vector<interop::RouteSpec> routes_{external_route(), texture_route(),       pbo_route(),
+                                            map_route(),      interop::copy_route(), svm_route()};
 };
 
 }  // namespace
 }  // namespace cuda
 
-std::shared_ptr<interop::Backend> make_cuda() { return std::make_shared<cuda::Backend>(); }
+std::shared_ptr<interop::Backend> make_cuda() {
+    return std::make_shared<cuda::Backend>();
+}
 
 }  // namespace baton::backends

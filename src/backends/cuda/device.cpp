@@ -10,8 +10,11 @@ namespace {
 using compute::Memory;
 
 struct Buffer : compute::Buffer {
-    explicit Buffer(std::size_t bytes) : allocation(checked<void*>("cudaMalloc", cudaMalloc, bytes)) {}
-    [[nodiscard]] Memory memory() const override { return {Memory::Kind::pointer, allocation.get()}; }
+    explicit Buffer(std::size_t bytes)
+        : allocation(checked<void*>("cudaMalloc", cudaMalloc, bytes)) {}
+    [[nodiscard]] Memory memory() const override {
+        return {Memory::Kind::pointer, allocation.get()};
+    }
     Allocation allocation;
 };
 
@@ -21,7 +24,8 @@ struct Lock : Pinned {
 };
 
 EventHandle new_event(unsigned flags) {
-    return EventHandle(checked<cudaEvent_t>("cudaEventCreateWithFlags", cudaEventCreateWithFlags, flags));
+    return EventHandle(
+        checked<cudaEvent_t>("cudaEventCreateWithFlags", cudaEventCreateWithFlags, flags));
 }
 
 class Event : public compute::Event {
@@ -36,7 +40,9 @@ private:
 };
 
 struct Timer : compute::Timer {
-    [[nodiscard]] bool ready() const override { return used && cudaEventQuery(end.get()) == cudaSuccess; }
+    [[nodiscard]] bool ready() const override {
+        return used && cudaEventQuery(end.get()) == cudaSuccess;
+    }
     [[nodiscard]] double milliseconds() const override {
         return checked<float>("cudaEventElapsedTime", cudaEventElapsedTime, start.get(), end.get());
     }
@@ -60,11 +66,13 @@ bool serves_gl(int index) {
 }  // namespace
 
 compute::DeviceInfo describe(int index, const gl::ContextInfo* gl) {
-    const auto properties = checked<cudaDeviceProp>("cudaGetDeviceProperties", cudaGetDeviceProperties, index);
+    const auto properties =
+        checked<cudaDeviceProp>("cudaGetDeviceProperties", cudaGetDeviceProperties, index);
     const int version = checked<int>("cudaDriverGetVersion", cudaDriverGetVersion);
     compute::DeviceInfo info{
         .name = properties.name,
-        .driver = fmt::format("CUDA {}.{}, sm_{}{}", version / 1000, version % 1000 / 10, properties.major, properties.minor),
+        .driver = fmt::format("CUDA {}.{}, sm_{}{}", version / 1000, version % 1000 / 10,
+                              properties.major, properties.minor),
         .doubles = true,
         .read_write_images = true,
         .max_items = properties.maxThreadsPerBlock,
@@ -72,7 +80,9 @@ compute::DeviceInfo describe(int index, const gl::ContextInfo* gl) {
         .shared_bytes = properties.sharedMemPerBlock,
         .max_allocation = properties.totalGlobalMem,
         .svm = properties.canMapHostMemory != 0 ? "mapped pinned host memory" : "none",
-        .usm = properties.pageableMemoryAccess != 0 ? "managed, system" : properties.managedMemory != 0 ? "managed" : "none"};
+        .usm = properties.pageableMemoryAccess != 0 ? "managed, system"
+               : properties.managedMemory != 0      ? "managed"
+                                                    : "none"};
     std::memcpy(info.uuid.data(), properties.uuid.bytes, info.uuid.size());
     info.runs_gl = gl != nullptr && !gl->software && (gl->uuid == info.uuid || serves_gl(index));
     return info;
@@ -80,10 +90,12 @@ compute::DeviceInfo describe(int index, const gl::ContextInfo* gl) {
 
 Device::Device(int index, const gl::ContextInfo* gl)
     : index_(index),
-      architecture_(10 * attribute(index, cudaDevAttrComputeCapabilityMajor) + attribute(index, cudaDevAttrComputeCapabilityMinor)),
+      architecture_(10 * attribute(index, cudaDevAttrComputeCapabilityMajor) +
+                    attribute(index, cudaDevAttrComputeCapabilityMinor)),
       info_(describe(index, gl)) {
     make_current();
-    stream_ = Stream(checked<cudaStream_t>("cudaStreamCreateWithFlags", cudaStreamCreateWithFlags, cudaStreamNonBlocking));
+    stream_ = Stream(checked<cudaStream_t>("cudaStreamCreateWithFlags", cudaStreamCreateWithFlags,
+                                           cudaStreamNonBlocking));
 }
 
 Device& Device::of(compute::Device& device) {
@@ -92,7 +104,9 @@ Device& Device::of(compute::Device& device) {
     return own;
 }
 
-void Device::make_current() const { check(cudaSetDevice(index_), "cudaSetDevice"); }
+void Device::make_current() const {
+    check(cudaSetDevice(index_), "cudaSetDevice");
+}
 
 cudaStream_t Device::stream() const {
     make_current();
@@ -104,13 +118,16 @@ interop::Exporter& Device::exporter() {
     return *exporter_;
 }
 
-std::string Device::compiler() const { return compiler_version(); }
+std::string Device::compiler() const {
+    return compiler_version();
+}
 
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {
     return load(compile(source.text, architecture_), source);
 }
 
-std::unique_ptr<compute::Program> Device::load(const std::string& binary, const compute::ProgramSource& source) {
+std::unique_ptr<compute::Program> Device::load(const std::string& binary,
+                                               const compute::ProgramSource& source) {
     make_current();
     // Freeing nothing binds the context to this thread, which the driver's calls need.
     check(cudaFree(nullptr), "cudaFree");
@@ -124,22 +141,26 @@ std::unique_ptr<compute::Buffer> Device::allocate(std::size_t bytes) {
 
 std::unique_ptr<Pinned> Device::pin(void* host, std::size_t bytes) {
     make_current();
-    if (cudaHostRegister(host, bytes, cudaHostRegisterDefault) == cudaSuccess) return std::make_unique<Lock>(host);
+    if (cudaHostRegister(host, bytes, cudaHostRegisterDefault) == cudaSuccess)
+        return std::make_unique<Lock>(host);
     // Another GPU's driver may own the pages. Transfers still work, through CUDA's own staging.
     cudaGetLastError();
     return nullptr;
 }
 
 void Device::upload(Memory to, const void* from, std::size_t bytes) {
-    check(cudaMemcpyAsync(to.handle, from, bytes, cudaMemcpyHostToDevice, stream()), "cudaMemcpyAsync");
+    check(cudaMemcpyAsync(to.handle, from, bytes, cudaMemcpyHostToDevice, stream()),
+          "cudaMemcpyAsync");
 }
 
 void Device::download(void* to, Memory from, std::size_t bytes) {
-    check(cudaMemcpyAsync(to, from.handle, bytes, cudaMemcpyDeviceToHost, stream()), "cudaMemcpyAsync");
+    check(cudaMemcpyAsync(to, from.handle, bytes, cudaMemcpyDeviceToHost, stream()),
+          "cudaMemcpyAsync");
 }
 
 void Device::copy(Memory to, Memory from, std::size_t bytes) {
-    check(cudaMemcpyAsync(to.handle, from.handle, bytes, cudaMemcpyDeviceToDevice, stream()), "cudaMemcpyAsync");
+    check(cudaMemcpyAsync(to.handle, from.handle, bytes, cudaMemcpyDeviceToDevice, stream()),
+          "cudaMemcpyAsync");
 }
 
 void Device::zero(Memory memory, std::size_t bytes) {
@@ -156,13 +177,17 @@ void Device::launch(const compute::Launch& launch) {
     timer->used = true;
 }
 
-std::unique_ptr<compute::Event> Device::make_event() { return std::make_unique<Event>(stream()); }
+std::unique_ptr<compute::Event> Device::make_event() {
+    return std::make_unique<Event>(stream());
+}
 
 std::unique_ptr<compute::Timer> Device::make_timer() {
     make_current();
     return std::make_unique<Timer>();
 }
 
-void Device::finish() { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
+void Device::finish() {
+    check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+}
 
 }  // namespace baton::backends::cuda

@@ -21,7 +21,8 @@ public:
     [[nodiscard]] std::string_view language() const override { return "cuda"; }
     [[nodiscard]] std::string compiler() const override;
     std::unique_ptr<compute::Program> build(const compute::ProgramSource& source) override;
-    std::unique_ptr<compute::Program> load(const std::string& binary, const compute::ProgramSource& source) override;
+    std::unique_ptr<compute::Program> load(const std::string& binary,
+                                           const compute::ProgramSource& source) override;
     std::unique_ptr<compute::Buffer> allocate(std::size_t bytes) override;
     std::unique_ptr<compute::Buffer> wrap(void*, std::size_t) override { return nullptr; }
     std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) override;

@@ -11,8 +11,8 @@ inline std::string gl_objects_obstacle(compute::Device& device, interop::Sync) {
     return device.info().runs_gl ? "" : interop::other_gpu_obstacle(device.info());
 }
 
-/// One slot's objects, which change hands in a single call. Mapping waits for GL's earlier commands,
-/// and unmapping makes its later ones wait, but only on the stream that is passed.
+/// One slot's objects, which change hands in a single call. Mapping waits for GL's earlier
+/// commands, and unmapping makes its later ones wait, but only on the stream that is passed.
 class GlObjects {
 public:
     template <class Item>
@@ -21,11 +21,13 @@ public:
     }
 
     void map() {
-        check(cudaGraphicsMapResources(static_cast<int>(objects_.size()), objects_.data(), device_->stream()),
+        check(cudaGraphicsMapResources(static_cast<int>(objects_.size()), objects_.data(),
+                                       device_->stream()),
               "cudaGraphicsMapResources");
     }
     void unmap() {
-        check(cudaGraphicsUnmapResources(static_cast<int>(objects_.size()), objects_.data(), device_->stream()),
+        check(cudaGraphicsUnmapResources(static_cast<int>(objects_.size()), objects_.data(),
+                                         device_->stream()),
               "cudaGraphicsUnmapResources");
     }
 
@@ -35,15 +37,18 @@ private:
 };
 
 inline Registration register_buffer(GLuint buffer, const interop::Share& share) {
-    const unsigned flags = !share.to_gl ? cudaGraphicsRegisterFlagsReadOnly : cudaGraphicsRegisterFlagsNone;
-    return Registration(checked<cudaGraphicsResource_t>("cudaGraphicsGLRegisterBuffer", cudaGraphicsGLRegisterBuffer, buffer, flags));
+    const unsigned flags =
+        !share.to_gl ? cudaGraphicsRegisterFlagsReadOnly : cudaGraphicsRegisterFlagsNone;
+    return Registration(checked<cudaGraphicsResource_t>(
+        "cudaGraphicsGLRegisterBuffer", cudaGraphicsGLRegisterBuffer, buffer, flags));
 }
 
 /// Good only until the buffer is unmapped.
 inline compute::Memory mapped_pointer(const Registration& buffer) {
     std::size_t bytes = 0;
     return {compute::Memory::Kind::pointer,
-            checked<void*>("cudaGraphicsResourceGetMappedPointer", cudaGraphicsResourceGetMappedPointer, &bytes, buffer.get())};
+            checked<void*>("cudaGraphicsResourceGetMappedPointer",
+                           cudaGraphicsResourceGetMappedPointer, &bytes, buffer.get())};
 }
 
 }  // namespace baton::backends::cuda

@@ -8,14 +8,16 @@
 #include "core/text.hpp"
 
 // A member that holds the library's function of the same name.
-#define IMPORT(function) decltype(&::function) function = library.find<decltype(::function)>(#function)
+#define IMPORT(function) \
+    decltype(&::function) function = library.find<decltype(::function)>(#function)
 
 namespace baton::backends::cuda {
 namespace {
 
 struct Nvrtc {
     // The toolkit that baton was built with need not be on the loader's path.
-    SharedLibrary library{{fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000), BATON_NVRTC_PATH, "libnvrtc.so"}};
+    SharedLibrary library{
+        {fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000), BATON_NVRTC_PATH, "libnvrtc.so"}};
     IMPORT(nvrtcVersion);
     IMPORT(nvrtcGetErrorString);
     IMPORT(nvrtcGetNumSupportedArchs);
@@ -51,7 +53,8 @@ const Driver& driver() {
 }
 
 void check_nvrtc(nvrtcResult status, std::string_view call) {
-    if (status != NVRTC_SUCCESS) driver_failure("{}: {}", call, nvrtc().nvrtcGetErrorString(status));
+    if (status != NVRTC_SUCCESS)
+        driver_failure("{}: {}", call, nvrtc().nvrtcGetErrorString(status));
 }
 
 void check_driver(CUresult status, std::string_view call) {
@@ -61,7 +64,9 @@ void check_driver(CUresult status, std::string_view call) {
     driver_failure("{}: {}", call, name);
 }
 
-void destroy_program(nvrtcProgram program) { nvrtc().nvrtcDestroyProgram(&program); }
+void destroy_program(nvrtcProgram program) {
+    nvrtc().nvrtcDestroyProgram(&program);
+}
 
 template <class GetSize, class Get>
 std::string output_of(nvrtcProgram program, GetSize get_size, Get get) {
@@ -73,8 +78,8 @@ std::string output_of(nvrtcProgram program, GetSize get_size, Get get) {
 }
 
 // Warning 940, a function that returns no value, is an error under OpenCL too.
-constexpr std::array<const char*, 4> options{"--std=c++17", "--device-as-default-execution-space", "--ftz=true",
-                                             "--diag-error=940"};
+constexpr std::array<const char*, 4> options{"--std=c++17", "--device-as-default-execution-space",
+                                             "--ftz=true", "--diag-error=940"};
 
 }  // namespace
 
@@ -92,25 +97,32 @@ std::string compile(const std::string& text, int architecture) {
     std::vector<int> known(count);
     check_nvrtc(api.nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
     std::erase_if(known, [&](int each) { return each > architecture; });
-    if (known.empty()) unavailable("this NVRTC no longer compiles for sm_{}; use --backend opencl", architecture);
+    if (known.empty())
+        unavailable("this NVRTC no longer compiles for sm_{}; use --backend opencl", architecture);
     const bool exact = known.back() == architecture;
-    const std::string target = fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", known.back());
+    const std::string target =
+        fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", known.back());
     std::vector<const char*> arguments(options.begin(), options.end());
     arguments.push_back(target.c_str());
 
     nvrtcProgram raw = nullptr;
-    check_nvrtc(api.nvrtcCreateProgram(&raw, text.c_str(), "kernels.cu", 0, nullptr, nullptr), "nvrtcCreateProgram");
+    check_nvrtc(api.nvrtcCreateProgram(&raw, text.c_str(), "kernels.cu", 0, nullptr, nullptr),
+                "nvrtcCreateProgram");
     const Handle<nvrtcProgram, destroy_program> program(raw);
-    const nvrtcResult status = api.nvrtcCompileProgram(raw, static_cast<int>(arguments.size()), arguments.data());
+    const nvrtcResult status =
+        api.nvrtcCompileProgram(raw, static_cast<int>(arguments.size()), arguments.data());
     if (status == NVRTC_ERROR_COMPILATION) {
-        throw compute::CompileError(output_of(raw, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog));
+        throw compute::CompileError(
+            output_of(raw, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog));
     }
     check_nvrtc(status, "nvrtcCompileProgram");
     return exact ? output_of(raw, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)
                  : output_of(raw, api.nvrtcGetPTXSize, api.nvrtcGetPTX);
 }
 
-void unload_module(CUmodule module) { driver().cuModuleUnload(module); }
+void unload_module(CUmodule module) {
+    driver().cuModuleUnload(module);
+}
 
 Program::Program(std::string binary, const compute::ProgramSource& source)
     : binary_(std::move(binary)), shapes_(source.kernels) {
@@ -118,16 +130,20 @@ Program::Program(std::string binary, const compute::ProgramSource& source)
     check_driver(driver().cuModuleLoadData(&module, binary_.c_str()), "cuModuleLoadData");
     module_ = decltype(module_)(module);
     for (const compute::KernelShape& shape : shapes_) {
-        check_driver(driver().cuModuleGetFunction(&kernels_.emplace_back(), module, shape.name.c_str()), "cuModuleGetFunction");
+        check_driver(
+            driver().cuModuleGetFunction(&kernels_.emplace_back(), module, shape.name.c_str()),
+            "cuModuleGetFunction");
     }
 }
 
 void Program::enqueue(cudaStream_t stream, const compute::Launch& launch) const {
     // Pointers and surface objects are both 64 bits, and the driver only reads them.
     std::vector<void*> arguments{const_cast<std::byte*>(launch.values.data())};
-    for (const compute::Memory& memory : launch.memories) arguments.push_back(const_cast<void**>(&memory.handle));
-    check_driver(driver().cuLaunchKernel(kernels_[launch.kernel], launch.groups.width, launch.groups.height, 1,
-                                         shapes_[launch.kernel].items, 1, 1, 0, stream, arguments.data(), nullptr),
+    for (const compute::Memory& memory : launch.memories)
+        arguments.push_back(const_cast<void**>(&memory.handle));
+    check_driver(driver().cuLaunchKernel(kernels_[launch.kernel], launch.groups.width,
+                                         launch.groups.height, 1, shapes_[launch.kernel].items, 1,
+                                         1, 0, stream, arguments.data(), nullptr),
                  "cuLaunchKernel");
 }
 

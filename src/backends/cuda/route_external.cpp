@@ -25,7 +25,8 @@ struct Item {
 cudaChannelFormatDesc channels_of(Format format) {
     if (format == Format::r32f) return {32, 0, 0, 0, cudaChannelFormatKindFloat};
     const int bits = 2 * static_cast<int>(bytes_per_pixel(format));
-    return {bits, bits, bits, bits, format == Format::rgba8 ? cudaChannelFormatKindUnsigned : cudaChannelFormatKindFloat};
+    return {bits, bits, bits, bits,
+            format == Format::rgba8 ? cudaChannelFormatKindUnsigned : cudaChannelFormatKindFloat};
 }
 
 Item import_memory(Device& device, const Share& share, Memory& memory) {
@@ -38,26 +39,31 @@ Item import_memory(Device& device, const Share& share, Memory& memory) {
     from.type = cudaExternalMemoryHandleTypeOpaqueFd;
     from.handle.fd = descriptor.get();
     from.size = item.exported->bytes();
-    item.imported = decltype(item.imported)(checked<cudaExternalMemory_t>("cudaImportExternalMemory", cudaImportExternalMemory, &from));
+    item.imported = decltype(item.imported)(
+        checked<cudaExternalMemory_t>("cudaImportExternalMemory", cudaImportExternalMemory, &from));
     descriptor.give_away();
 
     if (!share.format) {
         cudaExternalMemoryBufferDesc range{};
         range.size = share.bytes();
-        item.buffer = Allocation(checked<void*>("cudaExternalMemoryGetMappedBuffer", cudaExternalMemoryGetMappedBuffer,
+        item.buffer = Allocation(checked<void*>("cudaExternalMemoryGetMappedBuffer",
+                                                cudaExternalMemoryGetMappedBuffer,
                                                 item.imported.get(), &range));
         memory = {Memory::Kind::pointer, item.buffer.get()};
         return item;
     }
     cudaExternalMemoryMipmappedArrayDesc shape{};
     shape.formatDesc = channels_of(*share.format);
-    shape.extent = {static_cast<std::size_t>(share.size.width), static_cast<std::size_t>(share.size.height), 0};
+    shape.extent = {static_cast<std::size_t>(share.size.width),
+                    static_cast<std::size_t>(share.size.height), 0};
     // These must match the Vulkan image's usage, or the two lay it out differently.
     shape.flags = cudaArraySurfaceLoadStore | cudaArrayColorAttachment;
     shape.numLevels = 1;
     item.levels = decltype(item.levels)(checked<cudaMipmappedArray_t>(
-        "cudaExternalMemoryGetMappedMipmappedArray", cudaExternalMemoryGetMappedMipmappedArray, item.imported.get(), &shape));
-    item.surface = make_surface(checked<cudaArray_t>("cudaGetMipmappedArrayLevel", cudaGetMipmappedArrayLevel, item.levels.get(), 0));
+        "cudaExternalMemoryGetMappedMipmappedArray", cudaExternalMemoryGetMappedMipmappedArray,
+        item.imported.get(), &shape));
+    item.surface = make_surface(checked<cudaArray_t>(
+        "cudaGetMipmappedArrayLevel", cudaGetMipmappedArrayLevel, item.levels.get(), 0));
     memory = memory_of(item.surface);
     return item;
 }
@@ -67,7 +73,8 @@ Semaphore import_semaphore(const Exported& exported) {
     cudaExternalSemaphoreHandleDesc from{};
     from.type = cudaExternalSemaphoreHandleTypeOpaqueFd;
     from.handle.fd = descriptor.get();
-    Semaphore semaphore(checked<cudaExternalSemaphore_t>("cudaImportExternalSemaphore", cudaImportExternalSemaphore, &from));
+    Semaphore semaphore(checked<cudaExternalSemaphore_t>("cudaImportExternalSemaphore",
+                                                         cudaImportExternalSemaphore, &from));
     descriptor.give_away();
     return semaphore;
 }
@@ -89,14 +96,16 @@ public:
         signals_[slot].gl.signal_drawn();
         cudaExternalSemaphore_t drawn = signals_[slot].drawn.get();
         const cudaExternalSemaphoreWaitParams binary{};
-        check(cudaWaitExternalSemaphoresAsync(&drawn, &binary, 1, device_.stream()), "cudaWaitExternalSemaphoresAsync");
+        check(cudaWaitExternalSemaphoresAsync(&drawn, &binary, 1, device_.stream()),
+              "cudaWaitExternalSemaphoresAsync");
         return slots[slot].memories;
     }
 
     void release(int slot) override {
         cudaExternalSemaphore_t computed = signals_[slot].computed.get();
         const cudaExternalSemaphoreSignalParams binary{};
-        check(cudaSignalExternalSemaphoresAsync(&computed, &binary, 1, device_.stream()), "cudaSignalExternalSemaphoresAsync");
+        check(cudaSignalExternalSemaphoresAsync(&computed, &binary, 1, device_.stream()),
+              "cudaSignalExternalSemaphoresAsync");
     }
 
     void await(int slot) override { signals_[slot].gl.wait_computed(); }
@@ -119,7 +128,8 @@ RouteSpec external_route() {
             .syncs = {Sync::semaphore},
             .images = true,
             .zero_copy = true,
-            .obstacle = [](compute::Device& device, Sync) { return external_gl_obstacle(device.info()); },
+            .obstacle = [](compute::Device& device,
+                           Sync) { return external_gl_obstacle(device.info()); },
             .create = create_route<ExternalRoute>};
 }
 

@@ -19,16 +19,20 @@ struct Item {
 
 Item register_mapping(const Device&, const Share& share, Memory& memory) {
     Item item{share, GlObject(share), MappedBuffer(share.bytes())};
-    check(cudaHostRegister(item.staging.host, share.bytes(), cudaHostRegisterMapped), "cudaHostRegister");
+    check(cudaHostRegister(item.staging.host, share.bytes(), cudaHostRegisterMapped),
+          "cudaHostRegister");
     item.registration = HostRegistration(item.staging.host);
-    memory = {Memory::Kind::pointer, checked<void*>("cudaHostGetDevicePointer", cudaHostGetDevicePointer, item.staging.host, 0)};
+    memory = {
+        Memory::Kind::pointer,
+        checked<void*>("cudaHostGetDevicePointer", cudaHostGetDevicePointer, item.staging.host, 0)};
     return item;
 }
 
 class MapRoute : public SlottedRoute<Item> {
 public:
     explicit MapRoute(const RouteSetup& setup)
-        : SlottedRoute(setup, std::bind_front(register_mapping, std::cref(Device::of(setup.device)))) {}
+        : SlottedRoute(setup,
+                       std::bind_front(register_mapping, std::cref(Device::of(setup.device)))) {}
 
     std::span<const Memory> acquire(int slot) override {
         for (const Item& item : slots[slot].items) {

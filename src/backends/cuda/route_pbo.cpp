@@ -27,7 +27,8 @@ Item register_pixels(const Device&, const Share& share, Memory&) {
 class PboRoute : public SlottedRoute<Item> {
 public:
     explicit PboRoute(const RouteSetup& setup)
-        : SlottedRoute(setup, std::bind_front(register_pixels, std::cref(Device::of(setup.device)))) {
+        : SlottedRoute(setup,
+                       std::bind_front(register_pixels, std::cref(Device::of(setup.device)))) {
         for (const Slot& slot : slots) objects_.emplace_back(Device::of(setup.device), slot.items);
     }
 

@@ -21,15 +21,19 @@ struct Item {
 
 Item allocate_pinned(const Device&, const Share& share, Memory& memory) {
     Item item{share, GlObject(share), MappedBuffer(share.bytes())};
-    item.pinned = HostAllocation(checked<void*>("cudaHostAlloc", cudaHostAlloc, share.bytes(), cudaHostAllocMapped));
-    memory = {Memory::Kind::pointer, checked<void*>("cudaHostGetDevicePointer", cudaHostGetDevicePointer, item.pinned.get(), 0)};
+    item.pinned = HostAllocation(
+        checked<void*>("cudaHostAlloc", cudaHostAlloc, share.bytes(), cudaHostAllocMapped));
+    memory = {
+        Memory::Kind::pointer,
+        checked<void*>("cudaHostGetDevicePointer", cudaHostGetDevicePointer, item.pinned.get(), 0)};
     return item;
 }
 
 class SvmRoute : public SlottedRoute<Item> {
 public:
     explicit SvmRoute(const RouteSetup& setup)
-        : SlottedRoute(setup, std::bind_front(allocate_pinned, std::cref(Device::of(setup.device)))) {}
+        : SlottedRoute(setup,
+                       std::bind_front(allocate_pinned, std::cref(Device::of(setup.device)))) {}
 
     std::span<const Memory> acquire(int slot) override {
         for (const Item& item : slots[slot].items) {
@@ -37,7 +41,8 @@ public:
         }
         host_waits_for_gl(sync);
         for (const Item& item : slots[slot].items) {
-            if (item.share.to_device) std::memcpy(item.pinned.get(), item.staging.host, item.share.bytes());
+            if (item.share.to_device)
+                std::memcpy(item.pinned.get(), item.staging.host, item.share.bytes());
         }
         return slots[slot].memories;
     }

@@ -20,18 +20,20 @@ struct Item {
 
 Item register_object(const Device&, const Share& share, Memory&) {
     Item item{share, GlObject(share)};
-    item.registration = share.format
-                            ? Registration(checked<cudaGraphicsResource_t>(
-                                  "cudaGraphicsGLRegisterImage", cudaGraphicsGLRegisterImage, item.gl.name(),
-                                  GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore))
-                            : register_buffer(item.gl.name(), share);
+    item.registration =
+        share.format
+            ? Registration(checked<cudaGraphicsResource_t>(
+                  "cudaGraphicsGLRegisterImage", cudaGraphicsGLRegisterImage, item.gl.name(),
+                  GL_TEXTURE_2D, cudaGraphicsRegisterFlagsSurfaceLoadStore))
+            : register_buffer(item.gl.name(), share);
     return item;
 }
 
 class TextureRoute : public SlottedRoute<Item> {
 public:
     explicit TextureRoute(const RouteSetup& setup)
-        : SlottedRoute(setup, std::bind_front(register_object, std::cref(Device::of(setup.device)))),
+        : SlottedRoute(setup,
+                       std::bind_front(register_object, std::cref(Device::of(setup.device)))),
           device_(Device::of(setup.device)) {
         for (const Slot& slot : slots) objects_.emplace_back(device_, slot.items);
     }
@@ -41,7 +43,8 @@ public:
         objects_[slot].map();
         for (std::size_t i = 0; i < slots[slot].items.size(); ++i) {
             Item& item = slots[slot].items[i];
-            slots[slot].memories[i] = item.share.format ? surface_of(item) : mapped_pointer(item.registration);
+            slots[slot].memories[i] =
+                item.share.format ? surface_of(item) : mapped_pointer(item.registration);
         }
         return slots[slot].memories;
     }
@@ -56,7 +59,8 @@ public:
 private:
     /// The array may change at any map. It seldom does, so the surface is kept until then.
     Memory surface_of(Item& item) {
-        auto* array = checked<cudaArray_t>("cudaGraphicsSubResourceGetMappedArray", cudaGraphicsSubResourceGetMappedArray,
+        auto* array = checked<cudaArray_t>("cudaGraphicsSubResourceGetMappedArray",
+                                           cudaGraphicsSubResourceGetMappedArray,
                                            item.registration.get(), 0, 0);
         if (array != item.array) {
             if (item.surface) device_.finish();

@@ -6,7 +6,9 @@ namespace baton::backends::opencl {
 namespace {
 
 std::string_view name_of(cl_int status) {
-#define NAMED(code) case code: return #code
+#define NAMED(code) \
+    case code:      \
+        return #code
     switch (status) {
         NAMED(CL_DEVICE_NOT_FOUND);
         NAMED(CL_DEVICE_NOT_AVAILABLE);
@@ -44,7 +46,8 @@ std::string_view name_of(cl_int status) {
 
 void check(cl_int status, std::string_view call) {
     if (status == CL_SUCCESS) return;
-    const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+    const bool memory =
+        status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
     driver_failure("{}: {} ({}){}", call, name_of(status), status,
                    memory ? "; the device is out of memory, so try a smaller size" : "");
 }

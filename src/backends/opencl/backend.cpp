@@ -13,15 +13,20 @@ std::vector<cl_device_id> device_ids() {
     cl_uint count = 0;
     if (clGetPlatformIDs(platforms.size(), platforms.data(), &count) != CL_SUCCESS) count = 0;
     std::vector<cl_device_id> ids;
-    for (cl_platform_id platform : std::span(platforms).first(std::min<std::size_t>(count, platforms.size()))) {
+    for (cl_platform_id platform :
+         std::span(platforms).first(std::min<std::size_t>(count, platforms.size()))) {
         cl_uint found = 0;
-        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &found) != CL_SUCCESS) continue;
+        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &found) != CL_SUCCESS)
+            continue;
         ids.resize(ids.size() + found);
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, found, ids.data() + ids.size() - found, nullptr);
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, found, ids.data() + ids.size() - found,
+                       nullptr);
     }
     if (ids.empty()) {
-        unavailable("no OpenCL {} was found; install your GPU's OpenCL driver, or pocl-opencl-icd to use the CPU",
-                    count == 0 ? "platform" : "device");
+        unavailable(
+            "no OpenCL {} was found; install your GPU's OpenCL driver, or pocl-opencl-icd to use "
+            "the CPU",
+            count == 0 ? "platform" : "device");
     }
     return ids;
 }
@@ -49,20 +54,23 @@ public:
         const Device& own = Device::of(device);
         if (!own.sharing_obstacle().empty()) unavailable("{}", own.sharing_obstacle());
         const Mem shared(resource.target == GL_RENDERBUFFER
-                             ? checked("clCreateFromGLRenderbuffer", clCreateFromGLRenderbuffer, own.context(),
-                                       CL_MEM_READ_ONLY, resource.name)
-                             : checked("clCreateFromGLTexture", clCreateFromGLTexture, own.context(),
-                                       CL_MEM_READ_ONLY, resource.target, 0, resource.name));
+                             ? checked("clCreateFromGLRenderbuffer", clCreateFromGLRenderbuffer,
+                                       own.context(), CL_MEM_READ_ONLY, resource.name)
+                             : checked("clCreateFromGLTexture", clCreateFromGLTexture,
+                                       own.context(), CL_MEM_READ_ONLY, resource.target, 0,
+                                       resource.name));
     }
 
 private:
-    std::vector<interop::RouteSpec> routes_{external_route(), texture_route(), pbo_route(), map_route(),
-                                            interop::copy_route(), svm_route()};
+    std::vector<interop::RouteSpec> routes_{external_route(), texture_route(),       pbo_route(),
+                                            map_route(),      interop::copy_route(), svm_route()};
 };
 
 }  // namespace
 }  // namespace opencl
 
-std::shared_ptr<interop::Backend> make_opencl() { return std::make_shared<opencl::Backend>(); }
+std::shared_ptr<interop::Backend> make_opencl() {
+    return std::make_shared<opencl::Backend>();
+}
 
 }  // namespace baton::backends

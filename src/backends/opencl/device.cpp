@@ -10,7 +10,9 @@ namespace {
 
 using compute::Memory;
 
-cl_mem mem_of(Memory memory) { return static_cast<cl_mem>(memory.handle); }
+cl_mem mem_of(Memory memory) {
+    return static_cast<cl_mem>(memory.handle);
+}
 
 struct Buffer : compute::Buffer {
     explicit Buffer(cl_mem owned) : mem(owned) {}
@@ -24,7 +26,8 @@ public:
 
     void record() override {
         cl_event marker = nullptr;
-        check(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+        check(clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker),
+              "clEnqueueMarkerWithWaitList");
         marker_ = EventHandle(marker);
         check(clFlush(queue_), "clFlush");
     }
@@ -41,13 +44,16 @@ private:
 struct Timer : compute::Timer {
     [[nodiscard]] bool ready() const override {
         cl_int status = CL_QUEUED;
-        if (launch) clGetEventInfo(launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+        if (launch)
+            clGetEventInfo(launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                           nullptr);
         return status == CL_COMPLETE;
     }
     [[nodiscard]] double milliseconds() const override {
         cl_ulong start = 0;
         cl_ulong end = 0;
-        clGetEventProfilingInfo(launch.get(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
+        clGetEventProfilingInfo(launch.get(), CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                nullptr);
         clGetEventProfilingInfo(launch.get(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
         return static_cast<double>(end - start) * 1e-6;
     }
@@ -58,20 +64,25 @@ using Properties = std::array<cl_context_properties, 7>;
 
 Properties sharing_properties(cl_device_id id, const gl::ContextInfo& gl) {
     const auto value = [](void* handle) { return reinterpret_cast<cl_context_properties>(handle); };
-    return {CL_CONTEXT_PLATFORM, value(device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM)),
-            CL_GL_CONTEXT_KHR, value(gl.context),
-            gl.api == "egl" ? CL_EGL_DISPLAY_KHR : CL_GLX_DISPLAY_KHR, value(gl.display), 0};
+    return {CL_CONTEXT_PLATFORM,
+            value(device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM)),
+            CL_GL_CONTEXT_KHR,
+            value(gl.context),
+            gl.api == "egl" ? CL_EGL_DISPLAY_KHR : CL_GLX_DISPLAY_KHR,
+            value(gl.display),
+            0};
 }
 
-/// NVIDIA shares without listing cl_khr_gl_sharing, and PoCL accepts the properties without sharing.
-/// So the question is which device the driver itself names for the context.
+/// NVIDIA shares without listing cl_khr_gl_sharing, and PoCL accepts the properties without
+/// sharing. So the question is which device the driver itself names for the context.
 bool shares_with(cl_device_id id, const gl::ContextInfo& gl) {
-    const auto ask = reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(clGetExtensionFunctionAddressForPlatform(
-        device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM), "clGetGLContextInfoKHR"));
+    const auto ask =
+        reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(clGetExtensionFunctionAddressForPlatform(
+            device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM), "clGetGLContextInfoKHR"));
     cl_device_id named = nullptr;
     return ask != nullptr &&
-           ask(sharing_properties(id, gl).data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof(void*), &named,
-               nullptr) == CL_SUCCESS &&
+           ask(sharing_properties(id, gl).data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
+               sizeof(void*), &named, nullptr) == CL_SUCCESS &&
            named == id;
 }
 
@@ -83,12 +94,14 @@ std::string svm_of(cl_device_id id) {
 }
 
 std::string usm_of(cl_device_id id) {
-    if (!is_one_of("cl_intel_unified_shared_memory", device_text(id, CL_DEVICE_EXTENSIONS))) return "none";
+    if (!is_one_of("cl_intel_unified_shared_memory", device_text(id, CL_DEVICE_EXTENSIONS)))
+        return "none";
     std::vector<std::string> kinds;
-    for (const auto& [property, name] : {std::pair{CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, "host"},
-                                         {CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, "device"},
-                                         {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, "shared"},
-                                         {CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, "system"}}) {
+    for (const auto& [property, name] :
+         {std::pair{CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, "host"},
+          {CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, "device"},
+          {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, "shared"},
+          {CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, "system"}}) {
         if (device_value<cl_bitfield>(id, property) != 0) kinds.emplace_back(name);
     }
     return join(kinds, ", ");
@@ -99,19 +112,22 @@ std::string usm_of(cl_device_id id) {
 compute::DeviceInfo describe(cl_device_id id, const gl::ContextInfo* gl) {
     compute::DeviceInfo info{
         .name = std::string(trim(device_text(id, CL_DEVICE_NAME))),
-        .driver = device_text(id, CL_DEVICE_VERSION) + ", driver " + device_text(id, CL_DRIVER_VERSION),
+        .driver =
+            device_text(id, CL_DEVICE_VERSION) + ", driver " + device_text(id, CL_DRIVER_VERSION),
         .uuid = device_value<compute::Uuid>(id, CL_DEVICE_UUID_KHR),
         .cpu = (device_value<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0,
         .doubles = device_value<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
         .read_write_images = device_value<cl_uint>(id, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) > 0,
         .max_items = static_cast<int>(device_value<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-        .max_image_side = static_cast<int>(device_value<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT)),
+        .max_image_side =
+            static_cast<int>(device_value<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT)),
         .shared_bytes = device_value<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
         .max_allocation = device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .svm = svm_of(id),
         .usm = usm_of(id)};
     if (gl != nullptr) {
-        info.runs_gl = (info.uuid != compute::Uuid{} && info.uuid == gl->uuid) || shares_with(id, *gl);
+        info.runs_gl =
+            (info.uuid != compute::Uuid{} && info.uuid == gl->uuid) || shares_with(id, *gl);
     }
     return info;
 }
@@ -119,26 +135,31 @@ compute::DeviceInfo describe(cl_device_id id, const gl::ContextInfo* gl) {
 Device::Device(cl_device_id id, const gl::ContextInfo* gl)
     : id_(id), info_(describe(id, gl)), options_("-w -cl-denorms-are-zero") {
     // CUDA divides exactly, so OpenCL is asked to as well.
-    if ((device_value<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    if ((device_value<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
+         CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
         options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
     if (gl != nullptr && shares_with(id, *gl)) {
-        context_ = Context(clCreateContext(sharing_properties(id, *gl).data(), 1, &id_, nullptr, nullptr, nullptr));
+        context_ = Context(clCreateContext(sharing_properties(id, *gl).data(), 1, &id_, nullptr,
+                                           nullptr, nullptr));
     }
     if (!context_) {
-        context_ = Context(checked("clCreateContext", clCreateContext, nullptr, 1, &id_, nullptr, nullptr));
+        context_ = Context(
+            checked("clCreateContext", clCreateContext, nullptr, 1, &id_, nullptr, nullptr));
         if (gl == nullptr) {
             sharing_obstacle_ = "there is no OpenGL context";
         } else if (!info_.runs_gl) {
             sharing_obstacle_ = interop::other_gpu_obstacle(info_);
         } else {
-            sharing_obstacle_ = gl->api == "egl"
-                                    ? "the OpenCL driver does not share with an EGL context; use --context glx, "
-                                      "which needs a display, or the external route"
-                                    : "the OpenCL driver has no GL sharing; use another route";
+            sharing_obstacle_ =
+                gl->api == "egl"
+                    ? "the OpenCL driver does not share with an EGL context; use --context glx, "
+                      "which needs a display, or the external route"
+                    : "the OpenCL driver has no GL sharing; use another route";
         }
     }
-    queue_ = Queue(checked("clCreateCommandQueue", clCreateCommandQueue, context(), id_, CL_QUEUE_PROFILING_ENABLE));
+    queue_ = Queue(checked("clCreateCommandQueue", clCreateCommandQueue, context(), id_,
+                           CL_QUEUE_PROFILING_ENABLE));
 }
 
 bool Device::has(std::string_view extension) const {
@@ -146,7 +167,8 @@ bool Device::has(std::string_view extension) const {
 }
 
 void* Device::extension_address(const char* name) const {
-    void* address = clGetExtensionFunctionAddressForPlatform(device_value<cl_platform_id>(id_, CL_DEVICE_PLATFORM), name);
+    void* address = clGetExtensionFunctionAddressForPlatform(
+        device_value<cl_platform_id>(id_, CL_DEVICE_PLATFORM), name);
     if (address == nullptr) unavailable("the OpenCL driver has no {}", name);
     return address;
 }
@@ -159,61 +181,83 @@ interop::Exporter& Device::exporter() {
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {
     const char* text = source.text.c_str();
     return std::make_unique<Program>(
-        *this, ProgramHandle(checked("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1, &text, nullptr)),
+        *this,
+        ProgramHandle(checked("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1,
+                              &text, nullptr)),
         source);
 }
 
-std::unique_ptr<compute::Program> Device::load(const std::string& binary, const compute::ProgramSource& source) {
+std::unique_ptr<compute::Program> Device::load(const std::string& binary,
+                                               const compute::ProgramSource& source) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     return std::make_unique<Program>(
-        *this, ProgramHandle(checked("clCreateProgramWithBinary", clCreateProgramWithBinary, context(), 1, &id_, &size, &bytes, nullptr)),
+        *this,
+        ProgramHandle(checked("clCreateProgramWithBinary", clCreateProgramWithBinary, context(), 1,
+                              &id_, &size, &bytes, nullptr)),
         source);
 }
 
 std::unique_ptr<compute::Buffer> Device::allocate(std::size_t bytes) {
     if (bytes > info_.max_allocation) {
-        driver_failure("{} cannot allocate {} MiB at once; its limit is {} MiB, so try a smaller size",
-                       info_.name, bytes >> 20U, info_.max_allocation >> 20U);
+        driver_failure(
+            "{} cannot allocate {} MiB at once; its limit is {} MiB, so try a smaller size",
+            info_.name, bytes >> 20U, info_.max_allocation >> 20U);
     }
-    return std::make_unique<Buffer>(checked("clCreateBuffer", clCreateBuffer, context(), CL_MEM_READ_WRITE, bytes, nullptr));
+    return std::make_unique<Buffer>(
+        checked("clCreateBuffer", clCreateBuffer, context(), CL_MEM_READ_WRITE, bytes, nullptr));
 }
 
 std::unique_ptr<compute::Buffer> Device::wrap(void* host, std::size_t bytes) {
     // Kernels load whole pixels, of up to 16 bytes.
     if (!info_.cpu || reinterpret_cast<std::uintptr_t>(host) % 16 != 0) return nullptr;
-    return std::make_unique<Buffer>(checked("clCreateBuffer", clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, bytes, host));
+    return std::make_unique<Buffer>(
+        checked("clCreateBuffer", clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, bytes, host));
 }
 
 void Device::upload(Memory to, const void* from, std::size_t bytes) {
-    check(clEnqueueWriteBuffer(queue(), mem_of(to), CL_FALSE, 0, bytes, from, 0, nullptr, nullptr), "clEnqueueWriteBuffer");
+    check(clEnqueueWriteBuffer(queue(), mem_of(to), CL_FALSE, 0, bytes, from, 0, nullptr, nullptr),
+          "clEnqueueWriteBuffer");
 }
 
 void Device::download(void* to, Memory from, std::size_t bytes) {
-    check(clEnqueueReadBuffer(queue(), mem_of(from), CL_FALSE, 0, bytes, to, 0, nullptr, nullptr), "clEnqueueReadBuffer");
+    check(clEnqueueReadBuffer(queue(), mem_of(from), CL_FALSE, 0, bytes, to, 0, nullptr, nullptr),
+          "clEnqueueReadBuffer");
 }
 
 void Device::copy(Memory to, Memory from, std::size_t bytes) {
-    check(clEnqueueCopyBuffer(queue(), mem_of(from), mem_of(to), 0, 0, bytes, 0, nullptr, nullptr), "clEnqueueCopyBuffer");
+    check(clEnqueueCopyBuffer(queue(), mem_of(from), mem_of(to), 0, 0, bytes, 0, nullptr, nullptr),
+          "clEnqueueCopyBuffer");
 }
 
 void Device::zero(Memory memory, std::size_t bytes) {
     const cl_uint word = 0;
-    check(clEnqueueFillBuffer(queue(), mem_of(memory), &word, sizeof word, 0, bytes, 0, nullptr, nullptr), "clEnqueueFillBuffer");
+    check(clEnqueueFillBuffer(queue(), mem_of(memory), &word, sizeof word, 0, bytes, 0, nullptr,
+                              nullptr),
+          "clEnqueueFillBuffer");
 }
 
 void Device::launch(const compute::Launch& launch) {
     cl_event event = nullptr;
-    dynamic_cast<const Program&>(launch.program).enqueue(queue(), launch, launch.timer != nullptr ? &event : nullptr);
+    dynamic_cast<const Program&>(launch.program)
+        .enqueue(queue(), launch, launch.timer != nullptr ? &event : nullptr);
     if (launch.timer != nullptr) dynamic_cast<Timer&>(*launch.timer).launch = EventHandle(event);
 }
 
-std::unique_ptr<compute::Event> Device::make_event() { return std::make_unique<Event>(queue()); }
-std::unique_ptr<compute::Timer> Device::make_timer() { return std::make_unique<Timer>(); }
-void Device::finish() { check(clFinish(queue()), "clFinish"); }
+std::unique_ptr<compute::Event> Device::make_event() {
+    return std::make_unique<Event>(queue());
+}
+std::unique_ptr<compute::Timer> Device::make_timer() {
+    return std::make_unique<Timer>();
+}
+void Device::finish() {
+    check(clFinish(queue()), "clFinish");
+}
 
 cl_mem_flags access_of(const interop::Share& share) {
-    return !share.to_gl ? CL_MEM_READ_ONLY : share.to_device ? CL_MEM_READ_WRITE : CL_MEM_WRITE_ONLY;
+    return !share.to_gl      ? CL_MEM_READ_ONLY
+           : share.to_device ? CL_MEM_READ_WRITE
+                             : CL_MEM_WRITE_ONLY;
 }
 
 cl_map_flags map_flags_of(const interop::Share& share) {

@@ -21,7 +21,8 @@ public:
     [[nodiscard]] std::string_view language() const override { return "opencl"; }
     [[nodiscard]] std::string compiler() const override { return options_; }
     std::unique_ptr<compute::Program> build(const compute::ProgramSource& source) override;
-    std::unique_ptr<compute::Program> load(const std::string& binary, const compute::ProgramSource& source) override;
+    std::unique_ptr<compute::Program> load(const std::string& binary,
+                                           const compute::ProgramSource& source) override;
     std::unique_ptr<compute::Buffer> allocate(std::size_t bytes) override;
     std::unique_ptr<compute::Buffer> wrap(void* host, std::size_t bytes) override;
     std::unique_ptr<Pinned> pin(void*, std::size_t) override { return nullptr; }

@@ -15,21 +15,25 @@ std::string gl_objects_obstacle(compute::Device& device, Sync sync) {
 
 GlObjects::GlObjects(Device& device, Sync sync, std::span<const compute::Memory> memories)
     : device_(&device), sync_(sync) {
-    for (const compute::Memory& memory : memories) objects_.push_back(static_cast<cl_mem>(memory.handle));
+    for (const compute::Memory& memory : memories)
+        objects_.push_back(static_cast<cl_mem>(memory.handle));
 }
 
 void GlObjects::acquire() {
     if (sync_ == Sync::finish) glFinish();
     if (sync_ == Sync::fence) {
         gl::Sync fence = gl::make_fence();
-        const auto from_fence = device_->extension<decltype(&clCreateEventFromGLsyncKHR)>("clCreateEventFromGLsyncKHR");
-        drawn_event_ = EventHandle(checked("clCreateEventFromGLsyncKHR", from_fence, device_->context(), fence.get()));
+        const auto from_fence =
+            device_->extension<decltype(&clCreateEventFromGLsyncKHR)>("clCreateEventFromGLsyncKHR");
+        drawn_event_ = EventHandle(
+            checked("clCreateEventFromGLsyncKHR", from_fence, device_->context(), fence.get()));
         drawn_ = std::move(fence);
     }
     // Only this call may wait on an event that was made from a fence.
     cl_event drawn = drawn_event_.get();
-    check(clEnqueueAcquireGLObjects(device_->queue(), objects_.size(), objects_.data(), drawn != nullptr ? 1 : 0,
-                                    drawn != nullptr ? &drawn : nullptr, nullptr),
+    check(clEnqueueAcquireGLObjects(device_->queue(), objects_.size(), objects_.data(),
+                                    drawn != nullptr ? 1 : 0, drawn != nullptr ? &drawn : nullptr,
+                                    nullptr),
           "clEnqueueAcquireGLObjects");
 }
 
@@ -54,7 +58,9 @@ void GlObjects::await() {
 }
 
 std::string GlObjects::detail(Sync sync) {
-    return sync == Sync::fence && GLAD_GL_ARB_cl_event == 0 ? "no GL_ARB_cl_event, so the host waits for the kernels" : "";
+    return sync == Sync::fence && GLAD_GL_ARB_cl_event == 0
+               ? "no GL_ARB_cl_event, so the host waits for the kernels"
+               : "";
 }
 
 }  // namespace baton::backends::opencl

@@ -19,6 +19,9 @@ private:
     ProgramHandle program_;
     std::vector<compute::KernelShape> shapes_;
     std::vector<Kernel> kernels_;
+    /// NVIDIA remembers an SVM argument after a buffer has replaced it, and refuses the launch once
+    /// that memory is freed. So no kernel object is given both kinds in one place.
+    std::vector<Kernel> svm_kernels_;
 };
 
 }  // namespace baton::backends::opencl

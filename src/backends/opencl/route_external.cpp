@@ -23,7 +23,8 @@ struct Item {
 cl_image_format image_format(Format format) {
     if (format == Format::r32f) return {CL_R, CL_FLOAT};
     if (format == Format::rgba8) return {CL_RGBA, CL_UNORM_INT8};
-    return format == Format::rgba16f ? cl_image_format{CL_RGBA, CL_HALF_FLOAT} : cl_image_format{CL_RGBA, CL_FLOAT};
+    return format == Format::rgba16f ? cl_image_format{CL_RGBA, CL_HALF_FLOAT}
+                                     : cl_image_format{CL_RGBA, CL_FLOAT};
 }
 
 Item import_memory(Device& device, const Share& share, Memory& memory) {
@@ -33,18 +34,21 @@ Item import_memory(Device& device, const Share& share, Memory& memory) {
 
     Descriptor descriptor = item.exported->descriptor();
     const std::array<cl_mem_properties, 3> from{CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR,
-                                                static_cast<cl_mem_properties>(descriptor.get()), 0};
+                                                static_cast<cl_mem_properties>(descriptor.get()),
+                                                0};
     if (share.format) {
         const cl_image_format format = image_format(*share.format);
         cl_image_desc shape{};
         shape.image_type = CL_MEM_OBJECT_IMAGE2D;
         shape.image_width = share.size.width;
         shape.image_height = share.size.height;
-        item.imported = Mem(checked("clCreateImageWithProperties", clCreateImageWithProperties, device.context(),
-                                    from.data(), CL_MEM_READ_WRITE, &format, &shape, nullptr));
+        item.imported = Mem(checked("clCreateImageWithProperties", clCreateImageWithProperties,
+                                    device.context(), from.data(), CL_MEM_READ_WRITE, &format,
+                                    &shape, nullptr));
     } else {
-        item.imported = Mem(checked("clCreateBufferWithProperties", clCreateBufferWithProperties, device.context(),
-                                    from.data(), CL_MEM_READ_WRITE, item.exported->bytes(), nullptr));
+        item.imported = Mem(checked("clCreateBufferWithProperties", clCreateBufferWithProperties,
+                                    device.context(), from.data(), CL_MEM_READ_WRITE,
+                                    item.exported->bytes(), nullptr));
     }
     descriptor.give_away();
     memory = {share.format ? Memory::Kind::image : Memory::Kind::buffer, item.imported.get()};
@@ -57,7 +61,9 @@ struct SemaphoreRef {
     clReleaseSemaphoreKHR_fn release = nullptr;
     bool operator==(const SemaphoreRef&) const = default;
 };
-void release_semaphore(SemaphoreRef ref) { ref.release(ref.semaphore); }
+void release_semaphore(SemaphoreRef ref) {
+    ref.release(ref.semaphore);
+}
 using Semaphore = Handle<SemaphoreRef, release_semaphore>;
 
 Semaphore import_semaphore(const Device& device, const Exported& exported) {
@@ -65,9 +71,12 @@ Semaphore import_semaphore(const Device& device, const Exported& exported) {
     const std::array<cl_semaphore_properties_khr, 5> from{
         CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_TYPE_BINARY_KHR, CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR,
         static_cast<cl_semaphore_properties_khr>(descriptor.get()), 0};
-    const auto create = device.extension<clCreateSemaphoreWithPropertiesKHR_fn>("clCreateSemaphoreWithPropertiesKHR");
+    const auto create = device.extension<clCreateSemaphoreWithPropertiesKHR_fn>(
+        "clCreateSemaphoreWithPropertiesKHR");
     const auto release = device.extension<clReleaseSemaphoreKHR_fn>("clReleaseSemaphoreKHR");
-    Semaphore semaphore({checked("clCreateSemaphoreWithPropertiesKHR", create, device.context(), from.data()), release});
+    Semaphore semaphore(
+        {checked("clCreateSemaphoreWithPropertiesKHR", create, device.context(), from.data()),
+         release});
     descriptor.give_away();
     return semaphore;
 }
@@ -78,9 +87,12 @@ public:
         : SlottedRoute(setup, std::bind_front(import_memory, std::ref(Device::of(setup.device)))),
           device_(Device::of(setup.device)),
           wait_(device_.extension<clEnqueueWaitSemaphoresKHR_fn>("clEnqueueWaitSemaphoresKHR")),
-          signal_(device_.extension<clEnqueueSignalSemaphoresKHR_fn>("clEnqueueSignalSemaphoresKHR")),
-          take_(device_.extension<clEnqueueAcquireExternalMemObjectsKHR_fn>("clEnqueueAcquireExternalMemObjectsKHR")),
-          give_(device_.extension<clEnqueueReleaseExternalMemObjectsKHR_fn>("clEnqueueReleaseExternalMemObjectsKHR")) {
+          signal_(
+              device_.extension<clEnqueueSignalSemaphoresKHR_fn>("clEnqueueSignalSemaphoresKHR")),
+          take_(device_.extension<clEnqueueAcquireExternalMemObjectsKHR_fn>(
+              "clEnqueueAcquireExternalMemObjectsKHR")),
+          give_(device_.extension<clEnqueueReleaseExternalMemObjectsKHR_fn>(
+              "clEnqueueReleaseExternalMemObjectsKHR")) {
         for (const Slot& slot : slots) {
             Signals& signals = signals_.emplace_back(Signals{GlSemaphores(device_.exporter())});
             signals.drawn = import_semaphore(device_, *signals.gl.drawn);
@@ -96,18 +108,22 @@ public:
         const Signals& signals = signals_[slot];
         signals.gl.signal_drawn();
         cl_semaphore_khr drawn = signals.drawn.get().semaphore;
-        check(wait_(device_.queue(), 1, &drawn, nullptr, 0, nullptr, nullptr), "clEnqueueWaitSemaphoresKHR");
-        check(take_(device_.queue(), signals.objects.size(), signals.objects.data(), 0, nullptr, nullptr),
+        check(wait_(device_.queue(), 1, &drawn, nullptr, 0, nullptr, nullptr),
+              "clEnqueueWaitSemaphoresKHR");
+        check(take_(device_.queue(), signals.objects.size(), signals.objects.data(), 0, nullptr,
+                    nullptr),
               "clEnqueueAcquireExternalMemObjectsKHR");
         return slots[slot].memories;
     }
 
     void release(int slot) override {
         const Signals& signals = signals_[slot];
-        check(give_(device_.queue(), signals.objects.size(), signals.objects.data(), 0, nullptr, nullptr),
+        check(give_(device_.queue(), signals.objects.size(), signals.objects.data(), 0, nullptr,
+                    nullptr),
               "clEnqueueReleaseExternalMemObjectsKHR");
         cl_semaphore_khr computed = signals.computed.get().semaphore;
-        check(signal_(device_.queue(), 1, &computed, nullptr, 0, nullptr, nullptr), "clEnqueueSignalSemaphoresKHR");
+        check(signal_(device_.queue(), 1, &computed, nullptr, 0, nullptr, nullptr),
+              "clEnqueueSignalSemaphoresKHR");
         // GL may wait only on a signal that has been sent to the GPU.
         check(clFlush(device_.queue()), "clFlush");
     }
@@ -132,9 +148,11 @@ private:
 
 std::string obstacle(compute::Device& device, Sync) {
     if (device.info().cpu) return other_gpu_obstacle(device.info());
-    for (const char* needed : {"cl_khr_external_memory_opaque_fd", "cl_khr_external_semaphore_opaque_fd"}) {
+    for (const char* needed :
+         {"cl_khr_external_memory_opaque_fd", "cl_khr_external_semaphore_opaque_fd"}) {
         if (Device::of(device).has(needed)) continue;
-        return fmt::format("the OpenCL driver lacks {}; update it, or use the texture route", needed);
+        return fmt::format("the OpenCL driver lacks {}; update it, or use the texture route",
+                           needed);
     }
     return external_gl_obstacle(device.info());
 }

@@ -1,5 +1,6 @@
 // The map route: GL's mapped pixel buffer is an OpenCL buffer too, through CL_MEM_USE_HOST_PTR.
-// A CPU works on that memory itself. A discrete GPU keeps a copy, which map and unmap bring in step.
+// A CPU works on that memory itself. A discrete GPU keeps a copy, which map and unmap bring in
+// step.
 #include "backends/opencl/device.hpp"
 #include "backends/opencl/routes.hpp"
 #include "interop/slotted_route.hpp"
@@ -19,13 +20,15 @@ struct Item {
 
 Item wrap_mapping(const Device& device, const Share& share, Memory& memory) {
     Item item{share, GlObject(share), MappedBuffer(share.bytes())};
-    item.wrapped = Mem(checked("clCreateBuffer", clCreateBuffer, device.context(),
-                               access_of(share) | CL_MEM_USE_HOST_PTR, share.bytes(), item.staging.host));
+    item.wrapped =
+        Mem(checked("clCreateBuffer", clCreateBuffer, device.context(),
+                    access_of(share) | CL_MEM_USE_HOST_PTR, share.bytes(), item.staging.host));
     memory = {Memory::Kind::buffer, item.wrapped.get()};
     return item;
 }
 
-/// The buffers are mapped for the host, and so for GL, at all times but between acquire and release.
+/// The buffers are mapped for the host, and so for GL, at all times but between acquire and
+/// release.
 class MapRoute : public SlottedRoute<Item> {
 public:
     explicit MapRoute(const RouteSetup& setup)
@@ -64,16 +67,17 @@ public:
 private:
     void map(const Slot& slot) const {
         for (const Item& item : slot.items) {
-            checked("clEnqueueMapBuffer", clEnqueueMapBuffer, device_.queue(), item.wrapped.get(), CL_FALSE, map_flags_of(item.share),
-                    0, item.share.bytes(), 0, nullptr, nullptr);
+            checked("clEnqueueMapBuffer", clEnqueueMapBuffer, device_.queue(), item.wrapped.get(),
+                    CL_FALSE, map_flags_of(item.share), 0, item.share.bytes(), 0, nullptr, nullptr);
         }
     }
 
     cl_int unmap(const Slot& slot) const {  // NOLINT(modernize-use-nodiscard)
         cl_int worst = CL_SUCCESS;
         for (const Item& item : slot.items) {
-            worst = std::min(worst, clEnqueueUnmapMemObject(device_.queue(), item.wrapped.get(), item.staging.host,
-                                                            0, nullptr, nullptr));
+            worst =
+                std::min(worst, clEnqueueUnmapMemObject(device_.queue(), item.wrapped.get(),
+                                                        item.staging.host, 0, nullptr, nullptr));
         }
         return worst;
     }

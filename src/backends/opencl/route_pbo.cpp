@@ -22,8 +22,8 @@ Item share_buffer(const Device& device, const Share& share, Memory& memory) {
     if (share.format) item.pixels = gl::make_buffer(share.bytes());
     // OpenCL looks at the buffer at once, so GL must have made it by then.
     glFinish();
-    item.shared = Mem(checked("clCreateFromGLBuffer", clCreateFromGLBuffer, device.context(), access_of(share),
-                              item.pixels ? item.pixels.get() : item.gl.name()));
+    item.shared = Mem(checked("clCreateFromGLBuffer", clCreateFromGLBuffer, device.context(),
+                              access_of(share), item.pixels ? item.pixels.get() : item.gl.name()));
     memory = {Memory::Kind::buffer, item.shared.get()};
     return item;
 }
@@ -32,7 +32,8 @@ class PboRoute : public SlottedRoute<Item> {
 public:
     explicit PboRoute(const RouteSetup& setup)
         : SlottedRoute(setup, std::bind_front(share_buffer, std::cref(Device::of(setup.device)))) {
-        for (const Slot& slot : slots) objects_.emplace_back(Device::of(setup.device), sync, slot.memories);
+        for (const Slot& slot : slots)
+            objects_.emplace_back(Device::of(setup.device), sync, slot.memories);
     }
 
     std::span<const Memory> acquire(int slot) override {

@@ -1,6 +1,6 @@
 // The svm route: kernels take plain pointers. With system SVM that is GL's mapped pointer itself.
-// Otherwise it is an SVM allocation, which the host fills from the pixel buffer and empties into it;
-// a coarse-grained one must be mapped while the host does so.
+// Otherwise it is an SVM allocation, which the host fills from the pixel buffer and empties into
+// it; a coarse-grained one must be mapped while the host does so.
 #include <cstring>
 
 #include "backends/opencl/device.hpp"
@@ -19,7 +19,9 @@ struct Allocation {
     void* pointer = nullptr;
     bool operator==(const Allocation&) const = default;
 };
-void free_svm(Allocation allocation) { clSVMFree(allocation.context, allocation.pointer); }
+void free_svm(Allocation allocation) {
+    clSVMFree(allocation.context, allocation.pointer);
+}
 
 struct Item {
     Share share;
@@ -32,9 +34,11 @@ Item allocate_svm(const Device& device, const Share& share, Memory& memory) {
     Item item{share, GlObject(share), MappedBuffer(share.bytes())};
     memory = {Memory::Kind::pointer, item.staging.host};
     if (device.info().svm == "system") return item;
-    const cl_svm_mem_flags grain = device.info().svm == "fine-grained" ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
+    const cl_svm_mem_flags grain =
+        device.info().svm == "fine-grained" ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
     memory.handle = clSVMAlloc(device.context(), CL_MEM_READ_WRITE | grain, share.bytes(), 0);
-    if (memory.handle == nullptr) driver_failure("clSVMAlloc could not allocate {} bytes", share.bytes());
+    if (memory.handle == nullptr)
+        driver_failure("clSVMAlloc could not allocate {} bytes", share.bytes());
     item.svm = decltype(item.svm)({device.context(), memory.handle});
     return item;
 }
@@ -58,7 +62,9 @@ public:
             if (!item.svm) continue;
             void* svm = item.svm.get().pointer;
             if (item.share.to_device) std::memcpy(svm, item.staging.host, item.share.bytes());
-            if (coarse_) check(clEnqueueSVMUnmap(device_.queue(), svm, 0, nullptr, nullptr), "clEnqueueSVMUnmap");
+            if (coarse_)
+                check(clEnqueueSVMUnmap(device_.queue(), svm, 0, nullptr, nullptr),
+                      "clEnqueueSVMUnmap");
         }
         return slots[slot].memories;
     }
@@ -72,7 +78,8 @@ public:
         slots[slot].wait.before_gl();
         for (const Item& item : slots[slot].items) {
             if (!item.share.to_gl) continue;
-            if (item.svm) std::memcpy(item.staging.host, item.svm.get().pointer, item.share.bytes());
+            if (item.svm)
+                std::memcpy(item.staging.host, item.svm.get().pointer, item.share.bytes());
             item.gl.unpack(item.staging.buffer.get());
         }
     }
@@ -83,8 +90,8 @@ private:
     void map(const Slot& slot) const {
         if (!coarse_) return;
         for (const Item& item : slot.items) {
-            check(clEnqueueSVMMap(device_.queue(), CL_FALSE, map_flags_of(item.share), item.svm.get().pointer,
-                                  item.share.bytes(), 0, nullptr, nullptr),
+            check(clEnqueueSVMMap(device_.queue(), CL_FALSE, map_flags_of(item.share),
+                                  item.svm.get().pointer, item.share.bytes(), 0, nullptr, nullptr),
                   "clEnqueueSVMMap");
         }
     }
@@ -94,13 +101,18 @@ private:
 };
 
 std::string obstacle(compute::Device& device, Sync) {
-    return device.info().svm == "none" ? "the device has no shared virtual memory; use the map route" : "";
+    return device.info().svm == "none"
+               ? "the device has no shared virtual memory; use the map route"
+               : "";
 }
 
 }  // namespace
 
 RouteSpec svm_route() {
-    return {.name = "svm", .syncs = {Sync::fence, Sync::finish}, .obstacle = obstacle, .create = create_route<SvmRoute>};
+    return {.name = "svm",
+            .syncs = {Sync::fence, Sync::finish},
+            .obstacle = obstacle,
+            .create = create_route<SvmRoute>};
 }
 
 }  // namespace baton::backends::opencl

@@ -1,4 +1,5 @@
-// The texture route: kernels read and write GL's own textures and vertex buffers. Nothing is copied.
+// The texture route: kernels read and write GL's own textures and vertex buffers. Nothing is
+// copied.
 #include "backends/opencl/gl_objects.hpp"
 #include "backends/opencl/routes.hpp"
 #include "interop/slotted_route.hpp"
@@ -19,10 +20,11 @@ Item share_object(const Device& device, const Share& share, Memory& memory) {
     Item item{share, GlObject(share)};
     // OpenCL looks at the object at once, so GL must have made it by then.
     glFinish();
-    item.shared = Mem(share.format ? checked("clCreateFromGLTexture", clCreateFromGLTexture, device.context(),
-                                             access_of(share), GL_TEXTURE_2D, 0, item.gl.name())
-                                   : checked("clCreateFromGLBuffer", clCreateFromGLBuffer, device.context(),
-                                             access_of(share), item.gl.name()));
+    item.shared =
+        Mem(share.format ? checked("clCreateFromGLTexture", clCreateFromGLTexture, device.context(),
+                                   access_of(share), GL_TEXTURE_2D, 0, item.gl.name())
+                         : checked("clCreateFromGLBuffer", clCreateFromGLBuffer, device.context(),
+                                   access_of(share), item.gl.name()));
     memory = {share.format ? Memory::Kind::image : Memory::Kind::buffer, item.shared.get()};
     return item;
 }
@@ -31,7 +33,8 @@ class TextureRoute : public SlottedRoute<Item> {
 public:
     explicit TextureRoute(const RouteSetup& setup)
         : SlottedRoute(setup, std::bind_front(share_object, std::cref(Device::of(setup.device)))) {
-        for (const Slot& slot : slots) objects_.emplace_back(Device::of(setup.device), sync, slot.memories);
+        for (const Slot& slot : slots)
+            objects_.emplace_back(Device::of(setup.device), sync, slot.memories);
     }
 
     std::span<const Memory> acquire(int slot) override {
