@@ -112,7 +112,7 @@ TEST(Files, PublicPicturesAgreeWithFfmpeg) {
     // ffmpeg does not read these, or reads them otherwise. They must still open.
     constexpr std::string_view apart =
         "XYZ Rec709_YC rooitou_park_1k AllHalfValues BrightRingsNanInf comp_dwaa_v2 sunrise "
-        "pil_sample_cmyk exif2c08 ColorCodedLevels Garden t09 t13";
+        "pil_sample_cmyk exif2c08 ColorCodedLevels Garden t02 t05 t07 t09 t13 t15";
     std::string inputs;
     std::string outputs;
     std::vector<Path> compared;
@@ -164,6 +164,14 @@ TEST(Files, PublicExrsAndModelsOpenAsMeant) {
     const Colour grey = at(exr("Garden.exr"), 400, 200);
     EXPECT_TRUE(grey[0] > 0 && grey[0] == grey[2]);
     EXPECT_EQ(at(exr("DisplayWindow/t09.exr"), 5, 5), (Colour{0, 0, 0, 1}));
+    // These hold the same pixels as t01.exr, behind other display windows.
+    const Image whole = exr("DisplayWindow/t01.exr");
+    for (const auto& [name, dx, dy] :
+         {std::tuple{"DisplayWindow/t02.exr", -1, 1}, {"DisplayWindow/t07.exr", 40, 31}}) {
+        const Image shifted = exr(name);
+        for (int i = 1; i < 299; ++i)
+            ASSERT_EQ(at(shifted, i + dx, i + dy), at(whole, i, i)) << name;
+    }
     const Image park = io::read_picture(public_data() / "hdr/rooitou_park_1k.hdr").image;
     std::size_t sun = 0;
     for (std::size_t i = 0; i < park.size.area(); ++i)
