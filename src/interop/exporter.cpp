@@ -9,7 +9,7 @@
 #include "core/shared_library.hpp"
 
 // Looks a function up on the exporter's instance.
-#define VK(function) reinterpret_cast<PFN_##function>(find(#function))
+#define vulkan(function) reinterpret_cast<PFN_##function>(find(#function))
 
 namespace baton::interop {
 namespace {
@@ -67,11 +67,11 @@ public:
         application.apiVersion = VK_API_VERSION_1_1;
         auto instance = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
         instance.pApplicationInfo = &application;
-        if (VK(vkCreateInstance)(&instance, nullptr, &instance_) != VK_SUCCESS) {
+        if (vulkan(vkCreateInstance)(&instance, nullptr, &instance_) != VK_SUCCESS) {
             unavailable(
                 "Vulkan, which allocates the shared memory, finds no driver; install your GPU's");
         }
-        instance_owner_ = own([this] { VK(vkDestroyInstance)(instance_, nullptr); });
+        instance_owner_ = own([this] { vulkan(vkDestroyInstance)(instance_, nullptr); });
         open_device(find_gpu(uuid));
     }
 
@@ -80,17 +80,17 @@ public:
         VkMemoryRequirements needs{};
         if (share.format) {
             VkImage image = make_image(*share.format, share.size);
-            object->resource = own([this, image] { VK(vkDestroyImage)(device_, image, nullptr); });
-            VK(vkGetImageMemoryRequirements)(device_, image, &needs);
-            check(VK(vkBindImageMemory)(device_, image, make_memory(needs, *object), 0),
+            object->resource =
+                own([this, image] { vulkan(vkDestroyImage)(device_, image, nullptr); });
+            vulkan(vkGetImageMemoryRequirements)(device_, image, &needs);
+            check(vulkan(vkBindImageMemory)(device_, image, make_memory(needs, *object), 0),
                   "vkBindImageMemory");
         } else {
             VkBuffer buffer = make_buffer(share.bytes());
             object->resource =
-                own([this, buffer] { VK(vkDestroyBuffer)
-                                     (device_, buffer, nullptr); });
-            VK(vkGetBufferMemoryRequirements)(device_, buffer, &needs);
-            check(VK(vkBindBufferMemory)(device_, buffer, make_memory(needs, *object), 0),
+                own([this, buffer] { vulkan(vkDestroyBuffer)(device_, buffer, nullptr); });
+            vulkan(vkGetBufferMemoryRequirements)(device_, buffer, &needs);
+            check(vulkan(vkBindBufferMemory)(device_, buffer, make_memory(needs, *object), 0),
                   "vkBindBufferMemory");
         }
         return object;
@@ -103,18 +103,17 @@ public:
         const auto info =
             blank<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exported);
         VkSemaphore semaphore = VK_NULL_HANDLE;
-        check(VK(vkCreateSemaphore)(device_, &info, nullptr, &semaphore), "vkCreateSemaphore");
+        check(vulkan(vkCreateSemaphore)(device_, &info, nullptr, &semaphore), "vkCreateSemaphore");
         auto object = std::make_unique<Object>();
         object->resource =
-            own([this, semaphore] { VK(vkDestroySemaphore)
-                                    (device_, semaphore, nullptr); });
+            own([this, semaphore] { vulkan(vkDestroySemaphore)(device_, semaphore, nullptr); });
         object->export_descriptor = [this, semaphore] {
             auto request =
                 blank<VkSemaphoreGetFdInfoKHR>(VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR);
             request.semaphore = semaphore;
             request.handleType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
             int number = -1;
-            check(VK(vkGetSemaphoreFdKHR)(device_, &request, &number), "vkGetSemaphoreFdKHR");
+            check(vulkan(vkGetSemaphoreFdKHR)(device_, &request, &number), "vkGetSemaphoreFdKHR");
             return number;
         };
         return object;
@@ -130,13 +129,13 @@ private:
     [[nodiscard]] VkPhysicalDevice find_gpu(const compute::Uuid& uuid) const {
         std::array<VkPhysicalDevice, 32> gpus{};
         std::uint32_t count = gpus.size();
-        if (VK(vkEnumeratePhysicalDevices)(instance_, &count, gpus.data()) < 0) count = 0;
+        if (vulkan(vkEnumeratePhysicalDevices)(instance_, &count, gpus.data()) < 0) count = 0;
         for (VkPhysicalDevice gpu : std::span(gpus).first(count)) {
             auto id = blank<VkPhysicalDeviceIDProperties>(
                 VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
             auto all = blank<VkPhysicalDeviceProperties2>(
                 VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &id);
-            VK(vkGetPhysicalDeviceProperties2)(gpu, &all);
+            vulkan(vkGetPhysicalDeviceProperties2)(gpu, &all);
             if (std::ranges::equal(id.deviceUUID, uuid)) return gpu;
         }
         unavailable(
@@ -155,9 +154,9 @@ private:
         info.pQueueCreateInfos = &queue;
         info.enabledExtensionCount = extensions.size();
         info.ppEnabledExtensionNames = extensions.data();
-        check(VK(vkCreateDevice)(gpu, &info, nullptr, &device_), "vkCreateDevice");
-        device_owner_ = own([this] { VK(vkDestroyDevice)(device_, nullptr); });
-        VK(vkGetPhysicalDeviceMemoryProperties)(gpu, &heaps_);
+        check(vulkan(vkCreateDevice)(gpu, &info, nullptr, &device_), "vkCreateDevice");
+        device_owner_ = own([this] { vulkan(vkDestroyDevice)(device_, nullptr); });
+        vulkan(vkGetPhysicalDeviceMemoryProperties)(gpu, &heaps_);
     }
 
     VkImage make_image(Format format, Size size) {
@@ -176,7 +175,7 @@ private:
                      VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                      VK_IMAGE_USAGE_TRANSFER_DST_BIT;
         VkImage image = VK_NULL_HANDLE;
-        check(VK(vkCreateImage)(device_, &info, nullptr, &image), "vkCreateImage");
+        check(vulkan(vkCreateImage)(device_, &info, nullptr, &image), "vkCreateImage");
         return image;
     }
 
@@ -189,7 +188,7 @@ private:
         info.usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
         VkBuffer buffer = VK_NULL_HANDLE;
-        check(VK(vkCreateBuffer)(device_, &info, nullptr, &buffer), "vkCreateBuffer");
+        check(vulkan(vkCreateBuffer)(device_, &info, nullptr, &buffer), "vkCreateBuffer");
         return buffer;
     }
 
@@ -207,14 +206,14 @@ private:
                 unavailable("Vulkan offers no GPU memory to export");
         }
         VkDeviceMemory memory = VK_NULL_HANDLE;
-        check(VK(vkAllocateMemory)(device_, &info, nullptr, &memory), "vkAllocateMemory");
-        object.memory = own([this, memory] { VK(vkFreeMemory)(device_, memory, nullptr); });
+        check(vulkan(vkAllocateMemory)(device_, &info, nullptr, &memory), "vkAllocateMemory");
+        object.memory = own([this, memory] { vulkan(vkFreeMemory)(device_, memory, nullptr); });
         object.export_descriptor = [this, memory] {
             auto request = blank<VkMemoryGetFdInfoKHR>(VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR);
             request.memory = memory;
             request.handleType = memory_handle;
             int number = -1;
-            check(VK(vkGetMemoryFdKHR)(device_, &request, &number), "vkGetMemoryFdKHR");
+            check(vulkan(vkGetMemoryFdKHR)(device_, &request, &number), "vkGetMemoryFdKHR");
             return number;
         };
         return memory;
