@@ -41,7 +41,7 @@ bool run(GLFWwindow* window, int frames, const char* backend) {
         if (size.empty()) continue;
 
         glBindFramebuffer(GL_FRAMEBUFFER, pipeline.begin(size).framebuffer);  // baton
-        draw_scene(size, glfwGetTime());
+        draw_scene(size, frame / 60.0);
         const baton::Result result = pipeline.end();                                // baton
         glNamedFramebufferTexture(shown, GL_COLOR_ATTACHMENT0, result.texture, 0);  // baton
         glBlitNamedFramebuffer(shown, 0, 0, 0, size.width, size.height, 0, 0, size.width,
@@ -53,6 +53,7 @@ bool run(GLFWwindow* window, int frames, const char* backend) {
                              GL_RGBA, GL_UNSIGNED_BYTE, 4, centre.data());
         break;
     }
+    if (frames > 0) std::printf("the glow at the centre is %d\n", centre[0]);
     return frames == 0 || centre[0] > 60;
 }
 

@@ -181,7 +181,8 @@ std::vector<std::string> outputs_for(const Options& options,
                     : options.extension.substr(options.extension.starts_with('.') ? 1 : 0);
             const std::string stem = input.empty() ? "baton" : Path(input).stem().string();
             const auto named = [&](const std::string& name) {
-                return (Path(options.output) / (name + (sequence ? "_%04d." : ".") + extension))
+                return (Path(options.output) /
+                        fmt::format("{}{}.{}", name, sequence ? "_%04d" : "", extension))
                     .string();
             };
             output = named(stem);

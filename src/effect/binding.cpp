@@ -248,7 +248,10 @@ Binding parse_binding(const Directive& directive) {
     std::optional<Type> type;
     const Word* value = nullptr;
     for (std::size_t i = 2; i < line.size(); ++i) {
-        if (!type && (type = parse_type(line[i].text))) continue;
+        if (!type && parse_type(line[i].text)) {
+            type = parse_type(line[i].text);
+            continue;
+        }
         parse_option(binding, line[i]);
         if (line[i].text.starts_with("val=")) value = &line[i];
     }

@@ -9,7 +9,7 @@
 namespace baton::pipeline {
 namespace {
 
-constexpr std::size_t remembered = 48;
+constexpr std::size_t remembered = 32;
 
 /// All that the steps contribute to a plan.
 std::string steps_key(std::span<const effect::Instance> steps, bool bake_radius) {
@@ -93,7 +93,7 @@ Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
     auto compiled = std::make_shared<Compiled>(Compiled{device, make_plan()});
     const Path root = cache_on_disk ? cache_folder() : Path();
     const compute::CacheOptions cache{.folder = root.empty() ? root : root / "kernels"};
-    const Compilation outcome = std::async(std::launch::async, [compiled, cache] {
+    Compilation outcome = std::async(std::launch::async, [compiled, cache] {
         compile_with(compiled->plan, compiled->device->language(),
                      [&](const compute::ProgramSource& source) {
                          compiled->program = build_cached(*compiled->device, source, cache);

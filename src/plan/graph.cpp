@@ -139,12 +139,11 @@ private:
             if (!use.reads() && !kept) continue;
             Input input{.binding = index, .value = current_[index], .space = space_};
             const Value& source = graph_.values[input.value];
-            if (source.bins > 0 || source.extent != stage.extent) {
-                input.access = Input::Access::free;
-            } else if (binding.radius) {
+            const bool aligned = source.bins == 0 && source.extent == stage.extent;
+            if (aligned && binding.radius) {
                 input.apron = apron(unit, *binding.radius);
                 if (use.reads_others || input.apron == Size{}) input.access = Input::Access::window;
-            } else if (use.reads_others) {
+            } else if (!aligned || use.reads_others) {
                 input.access = Input::Access::free;
             }
             stage.inputs.push_back(input);

@@ -167,7 +167,7 @@ int add_resource(std::vector<Resource>& resources, const Resource& resource) {
     return index;
 }
 
-std::string Signature::field(Field wanted) {
+std::string Signature::field(const Field& wanted) {
     if (std::ranges::find(fields_, wanted.name, &Field::name) == fields_.end()) {
         fields_.push_back(wanted);
     }

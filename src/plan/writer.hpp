@@ -59,7 +59,7 @@ public:
     [[nodiscard]] std::string arguments() const { return "BT_" + name_ + "_ARGUMENTS"; }
 
     /// The expression that reads the field.
-    std::string field(Field wanted);
+    std::string field(const Field& wanted);
     std::string integer(Field::Kind kind, std::string name);
     /// The name of the parameter that holds the resource. `element` is its type in a buffer, or
     /// "image".

@@ -178,12 +178,7 @@ private:
     /// Keeps the frame rate between about 17 and 30, in few steps, because a resize restarts state.
     void adapt_render_scale() {
         if (!panel_.automatic_scale || !studio_.show.scene->mesh || ++frames_at_scale_ < 10) return;
-        std::vector<double> frames;
-        for (std::size_t i = 0; i < std::min<std::size_t>(panel_.history.size(), 9); ++i) {
-            frames.push_back(
-                std::accumulate(panel_.history[i].ms.begin(), panel_.history[i].ms.end(), 0.0));
-        }
-        const double frame = median(frames);
+        const double frame = panel_.recent_frame_time();
         if (frame > 33 && frame < 60) return;
         const auto scale =
             static_cast<float>(std::round(20 * panel_.render_scale * std::sqrt(48 / frame)) / 20);

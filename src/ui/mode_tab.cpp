@@ -1,6 +1,5 @@
 // The back end, route, sync and device, and their measurement.
 #include <algorithm>
-#include <numeric>
 
 #include "core/limits.hpp"
 #include "pipeline/engine.hpp"
@@ -96,13 +95,9 @@ void Panel::mode_tab() {
     label("in flight", "More frames in flight share the cost of a hand-over, and arrive later.");
     ImGui::SliderInt("##depth", &base.in_flight, 1, limits::frames_in_flight, "%d",
                      ImGuiSliderFlags_AlwaysClamp);
-    std::vector<double> frames;
-    for (const FrameCost& cost : history)
-        frames.push_back(std::accumulate(cost.ms.begin(), cost.ms.end(), 1e-3));
-    frames.resize(std::min<std::size_t>(frames.size(), 20));
+    const double frame = recent_frame_time();
     label("gives", "The latency is from the start of drawing until the frame is presented.");
-    wrapped(fmt::format("{:.0f} fps, {:.1f} ms of latency", 1000 / median(frames),
-                        median(frames) * base.in_flight));
+    wrapped(fmt::format("{:.0f} fps, {:.1f} ms of latency", 1000 / frame, frame * base.in_flight));
 
     label("schedule",
           "How the chain is cut into kernels. It changes speed, and the picture only within "

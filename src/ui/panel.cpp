@@ -30,6 +30,12 @@ float Panel::width() {
     return 23 * ImGui::GetFontSize();
 }
 
+double Panel::recent_frame_time() const {
+    std::vector<double> frames(std::min<std::size_t>(history.size(), 9));
+    for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = total(history[i]);
+    return std::max(median(frames), 1e-3);
+}
+
 void Panel::menus() {
     if (!ImGui::BeginMenuBar()) return;
     if (ImGui::BeginMenu("File")) {

@@ -19,6 +19,8 @@ public:
     void measure_next();
     [[nodiscard]] bool is_measuring() const { return !unmeasured_.empty(); }
     [[nodiscard]] static float width();
+    /// The median of the last few frames, in milliseconds; never zero.
+    [[nodiscard]] double recent_frame_time() const;
 
     bool visible = true;
     bool help = false;

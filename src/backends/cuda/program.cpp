@@ -8,8 +8,10 @@
 #include "core/text.hpp"
 
 // A member that holds the library's function of the same name.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declarator.
 #define IMPORT(function) \
     decltype(&::function) function = library.find<decltype(::function)>(#function)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace baton::backends::cuda {
 namespace {

@@ -37,8 +37,8 @@ auto checked(std::string_view call, Function function, Args... args) {
 template <class T>
 T device_value(cl_device_id device, cl_device_info name) {
     T value{};
-    clGetDeviceInfo(device, name, sizeof(T), &value,
-                    nullptr);  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some properties are handles.
+    clGetDeviceInfo(device, name, sizeof(T), &value, nullptr);
     return value;
 }
 std::string device_text(cl_device_id device, cl_device_info name);
