@@ -258,7 +258,8 @@ TEST(Conformance, SwitchesAndResizesLeaveHandlesAndMemoryFlat) {
         glFinish();
         return Usage{};
     };
-    const Usage before = churn(3 * static_cast<int>(modes.size()));
+    // Enough for every mode to meet every depth with a resize.
+    const Usage before = churn(15 * static_cast<int>(modes.size()));
     const Usage after = churn(500);
     EXPECT_EQ(after.handles, before.handles);
     EXPECT_EQ(after.descriptors, before.descriptors);

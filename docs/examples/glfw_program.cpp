@@ -24,7 +24,7 @@ void draw_scene(baton::Size size, double seconds) {
     glDisable(GL_SCISSOR_TEST);
 }
 
-/// Returns true if the last frame showed the square's glow on the background.
+/// Returns true if the last frame showed the square's glow; the background alone is below 40.
 bool run(GLFWwindow* window, int frames, const char* backend) {
     baton::Pipeline pipeline(
         {.effects = baton::parse_chain({"bloom:amount=0.2", "tonemap", "dither"}),
@@ -54,7 +54,7 @@ bool run(GLFWwindow* window, int frames, const char* backend) {
         break;
     }
     if (frames > 0) std::printf("the glow at the centre is %d\n", centre[0]);
-    return frames == 0 || centre[0] > 60;
+    return frames == 0 || centre[0] > 45;
 }
 
 }  // namespace

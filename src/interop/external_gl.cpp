@@ -51,6 +51,11 @@ void GlSemaphores::guard(const Share& share, const GlObject& object) {
     layouts_.resize(textures_.size(), GL_LAYOUT_GENERAL_EXT);
 }
 
+void GlSemaphores::guard_nothing() {
+    buffers_.clear();
+    textures_.clear();
+}
+
 void GlSemaphores::signal_drawn() const {
     glSignalSemaphoreEXT(gl_drawn_.get(), buffers_.size(), buffers_.data(), textures_.size(),
                          textures_.data(), layouts_.data());

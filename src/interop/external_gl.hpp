@@ -18,6 +18,7 @@ public:
 
     /// Names an object whose contents the semaphores guard.
     void guard(const Share& share, const GlObject& object);
+    void guard_nothing();
     /// Queues the signal of `drawn` after GL's commands so far, and sends them to the GPU.
     void signal_drawn() const;
     /// Makes GL's next commands wait for `computed`. The host goes on.

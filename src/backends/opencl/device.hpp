@@ -50,6 +50,8 @@ public:
     [[nodiscard]] const std::string& sharing_obstacle() const { return sharing_obstacle_; }
     /// Made on first use.
     interop::Exporter& exporter();
+    /// What the external route keeps for its next instance.
+    std::vector<std::unique_ptr<Pinned>>& spare_semaphores() { return spare_semaphores_; }
 
 private:
     void* extension_address(const char* name) const;
@@ -61,6 +63,7 @@ private:
     std::unique_ptr<interop::Exporter> exporter_;
     Context context_;
     Queue queue_;
+    std::vector<std::unique_ptr<Pinned>> spare_semaphores_;
 };
 
 /// How kernels use a share.

@@ -81,6 +81,31 @@ Semaphore import_semaphore(const Device& device, const Exported& exported) {
     return semaphore;
 }
 
+struct Signals : Pinned {
+    explicit Signals(Device& device)
+        : gl(device.exporter()),
+          drawn(import_semaphore(device, *gl.drawn)),
+          computed(import_semaphore(device, *gl.computed)) {}
+
+    GlSemaphores gl;
+    Semaphore drawn;
+    Semaphore computed;
+    std::vector<cl_mem> objects;
+    bool at_rest = true;  ///< Every signal has met its wait.
+};
+
+/// NVIDIA keeps a file descriptor open for each semaphore that has been used, even after its
+/// release. So semaphores pass from one route to the next.
+std::unique_ptr<Signals> take_signals(Device& device) {
+    std::vector<std::unique_ptr<Pinned>>& spares = device.spare_semaphores();
+    if (spares.empty()) return std::make_unique<Signals>(device);
+    std::unique_ptr<Signals> signals(static_cast<Signals*>(spares.back().release()));
+    spares.pop_back();
+    signals->gl.guard_nothing();
+    signals->objects.clear();
+    return signals;
+}
+
 class ExternalRoute : public SlottedRoute<Item> {
 public:
     explicit ExternalRoute(const RouteSetup& setup)
@@ -94,9 +119,7 @@ public:
           give_(device_.extension<clEnqueueReleaseExternalMemObjectsKHR_fn>(
               "clEnqueueReleaseExternalMemObjectsKHR")) {
         for (const Slot& slot : slots) {
-            Signals& signals = signals_.emplace_back(Signals{GlSemaphores(device_.exporter())});
-            signals.drawn = import_semaphore(device_, *signals.gl.drawn);
-            signals.computed = import_semaphore(device_, *signals.gl.computed);
+            Signals& signals = *signals_.emplace_back(take_signals(device_));
             for (const Item& item : slot.items) {
                 signals.gl.guard(item.share, item.gl);
                 signals.objects.push_back(item.imported.get());
@@ -104,8 +127,15 @@ public:
         }
     }
 
+    ~ExternalRoute() override {
+        for (std::unique_ptr<Signals>& signals : signals_) {
+            if (signals->at_rest) device_.spare_semaphores().push_back(std::move(signals));
+        }
+    }
+
     std::span<const Memory> acquire(int slot) override {
-        const Signals& signals = signals_[slot];
+        Signals& signals = *signals_[slot];
+        signals.at_rest = false;
         signals.gl.signal_drawn();
         cl_semaphore_khr drawn = signals.drawn.get().semaphore;
         check(wait_(device_.queue(), 1, &drawn, nullptr, 0, nullptr, nullptr),
@@ -117,7 +147,7 @@ public:
     }
 
     void release(int slot) override {
-        const Signals& signals = signals_[slot];
+        const Signals& signals = *signals_[slot];
         check(give_(device_.queue(), signals.objects.size(), signals.objects.data(), 0, nullptr,
                     nullptr),
               "clEnqueueReleaseExternalMemObjectsKHR");
@@ -128,22 +158,18 @@ public:
         check(clFlush(device_.queue()), "clFlush");
     }
 
-    void await(int slot) override { signals_[slot].gl.wait_computed(); }
+    void await(int slot) override {
+        signals_[slot]->gl.wait_computed();
+        signals_[slot]->at_rest = true;
+    }
 
 private:
-    struct Signals {
-        GlSemaphores gl;
-        Semaphore drawn{};
-        Semaphore computed{};
-        std::vector<cl_mem> objects{};
-    };
-
     Device& device_;
     clEnqueueWaitSemaphoresKHR_fn wait_;
     clEnqueueSignalSemaphoresKHR_fn signal_;
     clEnqueueAcquireExternalMemObjectsKHR_fn take_;
     clEnqueueReleaseExternalMemObjectsKHR_fn give_;
-    std::vector<Signals> signals_;
+    std::vector<std::unique_ptr<Signals>> signals_;
 };
 
 std::string obstacle(compute::Device& device, Sync) {
