@@ -85,6 +85,14 @@ Compilation Compiler::compile(const DevicePtr& device, const plan::PointRequest&
 Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
                                     std::span<const effect::Instance> steps,
                                     const std::function<plan::Plan()>& make_plan) {
+    // A reloaded effect's old programs can never be asked for again, and its address may be reused.
+    for (Entry& entry : entries_) {
+        const auto is_gone = [](const auto& effect) { return effect.expired(); };
+        if (std::ranges::any_of(entry.effects, is_gone)) entry.key.clear();
+    }
+    std::erase_if(entries_,
+                  [](const Entry& entry) { return entry.key.empty() && is_ready(entry.outcome); });
+
     key += fmt::format("|{}", static_cast<const void*>(device.get()));
     if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end()) {
         entries_.splice(entries_.begin(), entries_, found);
@@ -101,7 +109,8 @@ Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
         return std::shared_ptr<const Compiled>(compiled);
     });
     ++builds;
-    entries_.push_front({std::move(key), {steps.begin(), steps.end()}, outcome});
+    entries_.push_front({std::move(key), {}, outcome});
+    for (const effect::Instance& step : steps) entries_.front().effects.emplace_back(step.effect);
     // Dropping a build that is still running would wait for it.
     while (entries_.size() > remembered && is_ready(entries_.back().outcome)) entries_.pop_back();
     return outcome;

@@ -44,7 +44,7 @@ private:
 
     struct Entry {
         std::string key;
-        Steps steps;  ///< Keeps the effects, whose addresses are in the key, alive.
+        std::vector<std::weak_ptr<const effect::Effect>> effects;  ///< Those that the key names.
         Compilation outcome;
     };
     std::list<Entry> entries_;  ///< The most recently used first.

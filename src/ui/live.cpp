@@ -5,6 +5,7 @@
 #include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <numeric>
@@ -278,6 +279,9 @@ private:
 }  // namespace
 
 void run(const Start& start) {
+    // glibc otherwise raises this as it goes, and frames of ever-changing sizes then fragment the
+    // heap.
+    mallopt(M_MMAP_THRESHOLD, 1 << 17);
     const gl::Window window(
         {.size = start.preset.size.value_or(Size{1280, 720}), .egl = start.egl});
     glfwSwapInterval(start.vsync ? 1 : 0);
