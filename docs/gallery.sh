@@ -27,8 +27,8 @@ table() {
   for curve in agx aces neutral hable reinhard reinhard_extended clip; do shot "$curve" -e "tonemap:curve=$curve"; done
   shot false_color -e false_color
   table "Tone curves"
-  for step in exposure:stops=2 auto_exposure bloom:amount=0.25 blur fog:density=0.08 vignette:amount=1.5 \
-    chromatic_aberration:amount=0.03 grade:temperature=-1:contrast=1.3 noise:kind=cellular:octaves=2:amount=0.6; do
+  for step in exposure:stops=2 auto_exposure bloom:amount=0.25 blur fog:density=0.02:most=0.6 vignette:amount=1.5 \
+    chromatic_aberration:amount=0.03 grade:temperature=-1:contrast=1.3 noise:kind=cellular:octaves=2:amount=0.15; do
     shot "${step%%:*}" -e "$step" -e tonemap
   done
   for step in grayscale sharpen:amount=1 edges fxaa grain:amount=0.15 dither:bits=2 lut:file=../media/teal_orange.cube; do
