@@ -179,6 +179,7 @@ interop::Exporter& Device::exporter() {
 }
 
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {
+    const std::lock_guard lock(building_);
     const char* text = source.text.c_str();
     return std::make_unique<Program>(
         *this,
@@ -189,6 +190,7 @@ std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& so
 
 std::unique_ptr<compute::Program> Device::load(const std::string& binary,
                                                const compute::ProgramSource& source) {
+    const std::lock_guard lock(building_);
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     return std::make_unique<Program>(

@@ -1,6 +1,8 @@
 // An OpenCL context and queue on one device, shared with GL where the driver can.
 #pragma once
 
+#include <mutex>
+
 #include "backends/opencl/api.hpp"
 #include "gl/context.hpp"
 #include "interop/exporter.hpp"
@@ -61,6 +63,7 @@ private:
     std::string options_;
     std::string sharing_obstacle_;
     std::unique_ptr<interop::Exporter> exporter_;
+    std::mutex building_;  ///< Oclgrind, for one, corrupts itself if two threads build at once.
     Context context_;
     Queue queue_;
     std::vector<std::unique_ptr<Pinned>> spare_semaphores_;
