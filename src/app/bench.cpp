@@ -11,6 +11,7 @@ namespace baton::app {
 int bench(const Options& options) {
     const std::vector<std::pair<std::string, void (*)(const bench::Setup&)>> suites{
         {"modes", bench::time_modes},
+        {"handover", bench::time_handover},
         {"kernels", bench::time_kernels},
         {"geometry", bench::time_geometry},
         {"expressions", bench::time_expressions},

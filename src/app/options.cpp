@@ -156,7 +156,8 @@ void add_look(CLI::App& command, Options& o) {
     Group s(command, "Schedule");
     Schedule& schedule = o.settings.schedule;
     s.flag("--no-fuse", "One kernel for each stage", [&] { schedule.fuse = false; });
-    s.flag("--tiles", "Use shared-memory tiles on a CPU too", [&] { schedule.tiles = true; });
+    s.flag("--tiles", "Use shared-memory tiles even where they do not pay",
+           [&] { schedule.tiles = true; });
     s.flag("--no-tiles", "Read neighbours directly", [&] { schedule.tiles = false; });
     s.flag("--in-place", "Write the result over the frame, where possible",
            [&] { schedule.in_place = true; });
@@ -227,7 +228,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     Group b(*bench, "Options");
     b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)",
             [&](Text size) { o.look.size = parse_size("--size", size); });
-    b.list("--only", "SUITE", "modes, kernels, geometry, expressions or costs",
+    b.list("--only", "SUITE", "modes, handover, kernels, geometry, expressions or costs",
            [&](const auto& names) { o.suites = names; });
     b.text("--svg", "FILE", "Also draw a chart", o.svg);
 

@@ -33,6 +33,7 @@ struct Setup {
 
 /// All need a current GL context.
 void time_modes(const Setup& setup);
+void time_handover(const Setup& setup);
 void time_kernels(const Setup& setup);
 void time_geometry(const Setup& setup);
 void time_expressions(const Setup& setup);

@@ -1,6 +1,7 @@
 // Kernels alone, on linear buffers that stay on the device.
 #include "bench/measure.hpp"
 #include "bench/npp.hpp"
+#include "bench/placebo.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "pipeline/blue_noise.hpp"
@@ -207,15 +208,16 @@ void time_glsl(Row& row, Size size, const Image& wanted) {
 void time_kernels(const Setup& setup) {
     Image graded;
     for (const std::string& backend : backends_of(setup)) {
-        try {
-            graded = time_backend(setup, backend);
-        } catch (const Error& error) {
-            setup.report(
-                {.suite = "kernels", .work = "all", .runner = backend, .skipped = error.what()});
-        }
+        or_skip(setup, {"kernels", "all", backend}, [&] { graded = time_backend(setup, backend); });
     }
     attempt(setup, {"kernels", std::string(five_name), "GLSL compute"},
             [&](Row& row) { time_glsl(row, setup.size, graded); });
+    for (const bool delayed : {false, true}) {
+        attempt(setup,
+                {"kernels", "auto_exposure tonemap dither",
+                 delayed ? "libplacebo, with the last frame's peak" : "libplacebo"},
+                [&](Row& row) { time_placebo(row, setup.size, delayed); });
+    }
 }
 
 }  // namespace baton::bench

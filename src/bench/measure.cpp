@@ -57,13 +57,20 @@ void expect_close(const Image& got, const Image& wanted, double tolerance, std::
     }
 }
 
-void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work) {
+void or_skip(const Setup& setup, Row row, const std::function<void()>& work) {
     try {
-        work(row);
+        work();
     } catch (const Error& error) {
-        row = {.suite = row.suite, .work = row.work, .runner = row.runner, .skipped = error.what()};
+        row.skipped = error.what();
+        setup.report(row);
     }
-    setup.report(row);
+}
+
+void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work) {
+    or_skip(setup, row, [&] {
+        work(row);
+        setup.report(row);
+    });
 }
 
 std::vector<std::string> backends_of(const Setup& setup) {

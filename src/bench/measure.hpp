@@ -18,6 +18,8 @@ void expect_close(const Image& got, const Image& wanted, double tolerance, std::
 /// Runs `work`, which fills the row, and reports the row; as skipped, with the reason, if it
 /// throws.
 void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work);
+/// Runs `work`, which reports its own rows. If it throws, `row` is reported as skipped.
+void or_skip(const Setup& setup, Row row, const std::function<void()>& work);
 /// The back ends that the setup allows.
 std::vector<std::string> backends_of(const Setup& setup);
 

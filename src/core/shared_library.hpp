@@ -8,6 +8,10 @@
 
 #include "core/error.hpp"
 
+/// Declares a member that holds the symbol of the same name, from a member `library` before it.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a declarator.
+#define BATON_IMPORT(symbol) decltype(&::symbol) symbol = library.find<decltype(::symbol)>(#symbol)
+
 namespace baton {
 
 class SharedLibrary {

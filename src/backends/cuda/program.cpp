@@ -7,12 +7,6 @@
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
 
-// A member that holds the library's function of the same name.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declarator.
-#define IMPORT(function) \
-    decltype(&::function) function = library.find<decltype(::function)>(#function)
-// NOLINTEND(bugprone-macro-parentheses)
-
 namespace baton::backends::cuda {
 namespace {
 
@@ -20,28 +14,28 @@ struct Nvrtc {
     // The toolkit that baton was built with need not be on the loader's path.
     SharedLibrary library{
         {fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000), BATON_NVRTC_PATH, "libnvrtc.so"}};
-    IMPORT(nvrtcVersion);
-    IMPORT(nvrtcGetErrorString);
-    IMPORT(nvrtcGetNumSupportedArchs);
-    IMPORT(nvrtcGetSupportedArchs);
-    IMPORT(nvrtcCreateProgram);
-    IMPORT(nvrtcDestroyProgram);
-    IMPORT(nvrtcCompileProgram);
-    IMPORT(nvrtcGetProgramLogSize);
-    IMPORT(nvrtcGetProgramLog);
-    IMPORT(nvrtcGetCUBINSize);
-    IMPORT(nvrtcGetCUBIN);
-    IMPORT(nvrtcGetPTXSize);
-    IMPORT(nvrtcGetPTX);
+    BATON_IMPORT(nvrtcVersion);
+    BATON_IMPORT(nvrtcGetErrorString);
+    BATON_IMPORT(nvrtcGetNumSupportedArchs);
+    BATON_IMPORT(nvrtcGetSupportedArchs);
+    BATON_IMPORT(nvrtcCreateProgram);
+    BATON_IMPORT(nvrtcDestroyProgram);
+    BATON_IMPORT(nvrtcCompileProgram);
+    BATON_IMPORT(nvrtcGetProgramLogSize);
+    BATON_IMPORT(nvrtcGetProgramLog);
+    BATON_IMPORT(nvrtcGetCUBINSize);
+    BATON_IMPORT(nvrtcGetCUBIN);
+    BATON_IMPORT(nvrtcGetPTXSize);
+    BATON_IMPORT(nvrtcGetPTX);
 };
 
 struct Driver {
     SharedLibrary library{{"libcuda.so.1"}};
-    IMPORT(cuGetErrorName);
-    IMPORT(cuModuleLoadData);
-    IMPORT(cuModuleUnload);
-    IMPORT(cuModuleGetFunction);
-    IMPORT(cuLaunchKernel);
+    BATON_IMPORT(cuGetErrorName);
+    BATON_IMPORT(cuModuleLoadData);
+    BATON_IMPORT(cuModuleUnload);
+    BATON_IMPORT(cuModuleGetFunction);
+    BATON_IMPORT(cuLaunchKernel);
 };
 
 const Nvrtc& nvrtc() {
@@ -83,12 +77,16 @@ std::string output_of(nvrtcProgram program, GetSize get_size, Get get) {
 constexpr std::array<const char*, 4> options{"--std=c++17", "--device-as-default-execution-space",
                                              "--ftz=true", "--diag-error=940"};
 
+std::pair<int, int> version() {
+    std::pair<int, int> number;
+    check_nvrtc(nvrtc().nvrtcVersion(&number.first, &number.second), "nvrtcVersion");
+    return number;
+}
+
 }  // namespace
 
 std::string compiler_version() {
-    int major = 0;
-    int minor = 0;
-    check_nvrtc(nvrtc().nvrtcVersion(&major, &minor), "nvrtcVersion");
+    const auto [major, minor] = version();
     return fmt::format("NVRTC {}.{} {}", major, minor, join({options.begin(), options.end()}, " "));
 }
 
@@ -106,6 +104,8 @@ std::string compile(const std::string& text, int architecture) {
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", known.back());
     std::vector<const char*> arguments(options.begin(), options.end());
     arguments.push_back(target.c_str());
+    // Optimises the kernels on all cores.
+    if (version() >= std::pair(12, 2)) arguments.push_back("--split-compile=0");
 
     nvrtcProgram raw = nullptr;
     check_nvrtc(api.nvrtcCreateProgram(&raw, text.c_str(), "kernels.cu", 0, nullptr, nullptr),

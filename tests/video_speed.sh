@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# tests/video_speed.sh BATON [FRAMES]: 1080p float video through Hable's curve to RGBA8, pipe to
+# pipe, in baton and in ffmpeg. It reports and does not judge: each figure is the median of 3 runs.
+set -euo pipefail
+baton=${1:?usage: tests/video_speed.sh BATON [FRAMES]}
+frames=${2:-120}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+ffmpeg -v error -f lavfi -i testsrc2=s=1920x1080,noise=alls=40 -frames:v 1 -vf format=gbrpf32le,exposure=2 \
+  -f rawvideo "$scratch/frame"
+
+time_filter() {
+  local name=$1 start bytes
+  shift
+  for _ in 1 2 3; do
+    start=$(date +%s%N)
+    bytes=$(yes "$scratch/frame" | head -n "$frames" | xargs cat | "$@" | wc -c || true)
+    ((bytes == frames * 1920 * 1080 * 4)) || { echo "$name wrote $bytes bytes" >&2; exit 1; }
+    echo $((frames * 10 ** 9 / ($(date +%s%N) - start)))
+  done | sort -n | sed -n "2s/.*/$name: & frames a second/p"
+}
+
+time_filter baton "$baton" render - --size 1920x1080 --pix-fmt gbrpf32le -e tonemap:curve=hable -o -
+time_filter ffmpeg ffmpeg -v error -f rawvideo -pix_fmt gbrpf32le -s 1920x1080 -color_trc linear -i - \
+  -vf tonemap=hable:desat=0,zscale=tin=linear:t=iec61966-2-1:pin=bt709:p=bt709,format=gbrp,format=rgba -f rawvideo -
