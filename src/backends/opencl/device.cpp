@@ -20,6 +20,27 @@ struct Buffer : compute::Buffer {
     Mem mem;
 };
 
+/// OpenCL cannot ask for page-locking, but drivers lock what a mapped CL_MEM_USE_HOST_PTR buffer
+/// wraps, and then recognise the address in a transfer.
+class Lock : public Pinned {
+public:
+    Lock(cl_context context, cl_command_queue queue, void* host, std::size_t bytes)
+        : queue_(queue),
+          mem_(
+              checked("clCreateBuffer", clCreateBuffer, context, CL_MEM_USE_HOST_PTR, bytes, host)),
+          mapped_(checked("clEnqueueMapBuffer", clEnqueueMapBuffer, queue, mem_.get(), CL_TRUE,
+                          CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr)) {}
+    ~Lock() override {
+        clEnqueueUnmapMemObject(queue_, mem_.get(), mapped_, 0, nullptr, nullptr);
+        clFinish(queue_);
+    }
+
+private:
+    cl_command_queue queue_;
+    Mem mem_;
+    void* mapped_;
+};
+
 class Event : public compute::Event {
 public:
     explicit Event(cl_command_queue queue) : queue_(queue) {}
@@ -139,6 +160,12 @@ Device::Device(cl_device_id id, const gl::ContextInfo* gl)
          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
         options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
+    if (has("cl_nv_device_attribute_query")) {
+        // cl/ptx.cl serves this driver too.
+        options_ += fmt::format(" -DBT_PTX={}{}",
+                                device_value<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
+                                device_value<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    }
     if (gl != nullptr && shares_with(id, *gl)) {
         context_ = Context(clCreateContext(sharing_properties(id, *gl).data(), 1, &id_, nullptr,
                                            nullptr, nullptr));
@@ -215,6 +242,11 @@ std::unique_ptr<compute::Buffer> Device::wrap(void* host, std::size_t bytes) {
     if (!info_.cpu || reinterpret_cast<std::uintptr_t>(host) % 16 != 0) return nullptr;
     return std::make_unique<Buffer>(
         checked("clCreateBuffer", clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, bytes, host));
+}
+
+std::unique_ptr<Pinned> Device::pin(void* host, std::size_t bytes) {
+    if (info_.cpu) return nullptr;
+    return std::make_unique<Lock>(context(), queue(), host, bytes);
 }
 
 void Device::upload(Memory to, const void* from, std::size_t bytes) {

@@ -27,7 +27,7 @@ public:
                                            const compute::ProgramSource& source) override;
     std::unique_ptr<compute::Buffer> allocate(std::size_t bytes) override;
     std::unique_ptr<compute::Buffer> wrap(void* host, std::size_t bytes) override;
-    std::unique_ptr<Pinned> pin(void*, std::size_t) override { return nullptr; }
+    std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) override;
     void upload(compute::Memory to, const void* from, std::size_t bytes) override;
     void download(void* to, compute::Memory from, std::size_t bytes) override;
     void copy(compute::Memory to, compute::Memory from, std::size_t bytes) override;
