@@ -8,6 +8,17 @@ BT_INLINE float4 bt_finite(float4 c) {
     return select(limit, c, fabs(c) < INFINITY);
 }
 
+// The same for a run of pixels, at the cost of one test when all are finite: 0 times any other
+// number is NaN.
+BT_INLINE void bt_make_finite(float4* run, int count) {
+    float4 probe = (float4)(0.0f);
+    #pragma unroll
+    for (int k = 0; k < count; ++k) probe += 0.0f * run[k];
+    if (probe.x + probe.y + probe.z + probe.w == 0.0f) return;
+    #pragma unroll
+    for (int k = 0; k < count; ++k) run[k] = bt_finite(run[k]);
+}
+
 BT_INLINE float3 srgb_encode(float3 c) {
     const float3 curve = 1.055f * native_exp2(native_log2(c) * (1.0f / 2.4f)) - 0.055f;
     return select(12.92f * c, curve, c > 0.0031308f);
@@ -20,6 +31,18 @@ BT_INLINE float3 srgb_decode(float3 c) {
 
 BT_INLINE float4 bt_encode(float4 c) { return (float4)(srgb_encode(c.xyz), c.w); }
 BT_INLINE float4 bt_decode(float4 c) { return (float4)(srgb_decode(c.xyz), c.w); }
+
+// Where the prelude has wider vectors than float4, it has its own form of these.
+#ifndef BT_WIDE_RUNS
+BT_INLINE void bt_encode_run(float4* to, const float4* from, int count) {
+    #pragma unroll
+    for (int k = 0; k < count; ++k) to[k] = bt_encode(from[k]);
+}
+BT_INLINE void bt_decode_run(float4* to, const float4* from, int count) {
+    #pragma unroll
+    for (int k = 0; k < count; ++k) to[k] = bt_decode(from[k]);
+}
+#endif
 
 // ---- Layers of one to four components
 
@@ -34,7 +57,7 @@ BT_INLINE void bt_set4(float4* layer, float4 v) { *layer = v; }
 
 // ---- Positions
 
-BT_INLINE int bt_clamp(int i, int n) { return i < 0 ? 0 : i < n ? i : n - 1; }
+BT_INLINE int bt_clamp(int i, int n) { return max(min(i, n - 1), 0); }
 BT_INLINE int bt_wrap(int i, int n) {
     if ((n & (n - 1)) == 0) return i & (n - 1);
     return (uint)i < (uint)n ? i : (i % n + n) % n;
@@ -81,35 +104,34 @@ BT_INLINE float4 bt_bilinear(float4 a, float4 b, float4 c, float4 d, float2 part
     return low + (c + (d - c) * part.x - low) * part.y;
 }
 
-// ---- Linear buffers
+// ---- Linear buffers. Halves are made finite here, and floats by the caller.
 
 BT_INLINE float4 bt_load_rgba8(__global const uint* p, int i) { return bt_from_bytes(p[i]); }
 BT_INLINE float4 bt_load_rgba16f(__global const uint2* p, int i) { return bt_from_any_halves(p[i]); }
 BT_INLINE float4 bt_load_rgba16f_finite(__global const uint2* p, int i) { return bt_from_halves(p[i]); }
-BT_INLINE float4 bt_load_rgba32f(__global const float4* p, int i) { return bt_finite(p[i]); }
-BT_INLINE float4 bt_load_r32f(__global const float* p, int i) { return bt_finite(bt_pixel1(p[i])); }
+BT_INLINE float4 bt_load_rgba32f(__global const float4* p, int i) { return p[i]; }
+BT_INLINE float4 bt_load_r32f(__global const float* p, int i) { return bt_pixel1(p[i]); }
 BT_INLINE float4 bt_load_rgb8(__global const uchar* p, int i) {
     return bt_from_bytes(p[3 * i] | (uint)p[3 * i + 1] << 8 | (uint)p[3 * i + 2] << 16 | 0xff000000u);
 }
 BT_INLINE float4 bt_load_rgba16(__global const ushort4* p, int i) { return convert_float4(p[i]) / 65535.0f; }
 BT_INLINE float4 bt_load_gbrp32f(__global const float* p, int i, int2 size) {
     const int plane = size.x * size.y;
-    return bt_finite((float4)(p[i + 2 * plane], p[i], p[i + plane], 1.0f));
+    return (float4)(p[i + 2 * plane], p[i], p[i + plane], 1.0f);
 }
 
 BT_INLINE void bt_store_rgba8(__global uint* p, int i, float4 c) { p[i] = bt_to_bytes(c); }
 BT_INLINE void bt_store_rgba16f(__global uint2* p, int i, float4 c) { p[i] = bt_to_halves(c); }
-BT_INLINE void bt_store_rgba32f(__global float4* p, int i, float4 c) { p[i] = bt_finite(c); }
-BT_INLINE void bt_store_r32f(__global float* p, int i, float4 c) { p[i] = bt_finite(c).x; }
+BT_INLINE void bt_store_rgba32f(__global float4* p, int i, float4 c) { p[i] = c; }
+BT_INLINE void bt_store_r32f(__global float* p, int i, float4 c) { p[i] = c.x; }
 BT_INLINE void bt_store_rgb8(__global uchar* p, int i, float4 c) {
     vstore3(as_uchar4(bt_to_bytes(c)).xyz, i, p);
 }
 BT_INLINE void bt_store_rgba16(__global ushort4* p, int i, float4 c) {
     p[i] = convert_ushort4_sat_rte(c * 65535.0f);
 }
-BT_INLINE void bt_store_gbrp32f(__global float* p, int i, int2 size, float4 colour) {
+BT_INLINE void bt_store_gbrp32f(__global float* p, int i, int2 size, float4 c) {
     const int plane = size.x * size.y;
-    const float4 c = bt_finite(colour);
     p[i] = c.y;
     p[i + plane] = c.z;
     p[i + 2 * plane] = c.x;

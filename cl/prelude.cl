@@ -14,7 +14,7 @@
 #endif
 
 #define BT_INLINE static inline __attribute__((always_inline))
-#define BT_KERNEL(items) __kernel __attribute__((reqd_work_group_size(items, 1, 1)))
+#define BT_KERNEL(items, resident) __kernel __attribute__((reqd_work_group_size(items, 1, 1)))
 #define BT_IMAGE_IN __read_only image2d_t
 #define BT_IMAGE_OUT __write_only image2d_t
 #define BT_IMAGE_INOUT __read_write image2d_t
@@ -40,27 +40,69 @@
     }
 BT_FAST_MATHS(float, int)
 BT_FAST_MATHS(float2, int2)
-BT_FAST_MATHS(float3, int3)
 BT_FAST_MATHS(float4, int4)
+BT_FAST_MATHS(float8, int8)
+// Compilers take three components apart, and keep four together.
+BT_INLINE __attribute__((overloadable)) float3 bt_log2(float3 x) { return bt_log2(x.xyzz).xyz; }
+BT_INLINE __attribute__((overloadable)) float3 bt_exp2(float3 x) { return bt_exp2(x.xyzz).xyz; }
 #undef native_log2
 #undef native_exp2
 #define native_log2 bt_log2
 #define native_exp2 bt_exp2
+
+// The sRGB curves of cl/common.cl, two pixels at a time.
+#define BT_WIDE_RUNS
+#define BT_CONVERT_RUN(name, knee, line, curve)                                                  \
+    BT_INLINE void name(float4* to, const float4* from, int count) {                             \
+        for (int k = 0; k < count; k += 2) {                                                     \
+            const int next = min(k + 1, count - 1);                                              \
+            const float8 c = (float8)(from[k], from[next]);                                      \
+            const float8 colour = select(line, curve, c > knee);                                 \
+            const float8 both = select(colour, c, (int8)(0, 0, 0, -1, 0, 0, 0, -1));             \
+            to[k] = both.lo;                                                                     \
+            to[next] = both.hi;                                                                  \
+        }                                                                                        \
+    }
+BT_CONVERT_RUN(bt_encode_run, 0.0031308f, 12.92f * c, 1.055f * bt_exp2(bt_log2(c) * (1.0f / 2.4f)) - 0.055f)
+BT_CONVERT_RUN(bt_decode_run, 0.04045f, c * (1.0f / 12.92f), bt_exp2(bt_log2(c * (1.0f / 1.055f) + 0.055f / 1.055f) * 2.4f))
 #endif
 
+// NVIDIA's own forms handle denormals even when told not to, which doubles their cost.
+#if BT_PTX
+#define BT_APPROXIMATE(f, instruction)                                                           \
+    BT_INLINE __attribute__((overloadable)) float f(float x) {                                   \
+        asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(x));                                    \
+        return x;                                                                                \
+    }                                                                                            \
+    BT_INLINE __attribute__((overloadable)) float2 f(float2 v) { return (float2)(f(v.x), f(v.y)); } \
+    BT_INLINE __attribute__((overloadable)) float3 f(float3 v) { return (float3)(f(v.xy), f(v.z)); } \
+    BT_INLINE __attribute__((overloadable)) float4 f(float4 v) { return (float4)(f(v.xy), f(v.zw)); }
+BT_APPROXIMATE(bt_log2, "lg2")
+BT_APPROXIMATE(bt_exp2, "ex2")
+BT_APPROXIMATE(bt_recip, "rcp")
+#define native_log2 bt_log2
+#define native_exp2 bt_exp2
+#define native_recip bt_recip
+#endif
+
+#if !BT_PTX
 BT_INLINE float4 bt_from_halves(uint2 h) { return vload_half4(0, (const half*)&h); }
 
+// On the bits, because CPU compilers take the comparison for NaN apart into four branches.
 BT_INLINE float4 bt_in_half_range(float4 c) {
-    return c == c ? clamp(c, -65504.0f, 65504.0f) : (float4)(0.0f);
+    const int4 size = as_int4(c) & 0x7fffffff;
+    return as_float4((min(size, as_int(65504.0f)) | (as_int4(c) ^ size)) & (size <= 0x7f800000));
 }
 
 BT_INLINE float4 bt_from_any_halves(uint2 h) { return bt_in_half_range(bt_from_halves(h)); }
 
-BT_INLINE uint2 bt_to_halves(float4 c) {
+BT_INLINE uint2 bt_round_to_halves(float4 c) {
     uint2 h;
-    vstore_half4_rte(bt_in_half_range(c), 0, (half*)&h);
+    vstore_half4_rte(c, 0, (half*)&h);
     return h;
 }
+
+BT_INLINE uint2 bt_to_halves(float4 c) { return bt_round_to_halves(bt_in_half_range(c)); }
 
 BT_INLINE float4 bt_from_bytes(uint bytes) { return convert_float4(as_uchar4(bytes)) * (1.0f / 255); }
 
@@ -70,13 +112,14 @@ BT_INLINE uint4 bt_quantised(float4 c) {
 }
 
 BT_INLINE uint bt_to_bytes(float4 c) { return as_uint(convert_uchar4(bt_quantised(c))); }
+#endif
 
 // The image functions know the channel order, which for a shared RGBA8 texture may be BGRA. They
 // may round either way, so they are given values that need no rounding.
 #define bt_read_rgba8(image, at) read_imagef(image, at)
 #define bt_read_rgba16f(image, at) bt_in_half_range(read_imagef(image, at))
-#define bt_read_rgba32f(image, at) bt_finite(read_imagef(image, at))
-#define bt_read_r32f(image, at) bt_finite(bt_pixel1(read_imagef(image, at).x))
+#define bt_read_rgba32f(image, at) read_imagef(image, at)
+#define bt_read_r32f(image, at) bt_pixel1(read_imagef(image, at).x)
 #define bt_write_rgba8(image, at, c) write_imagef(image, at, rint(c * 255.0f) * (1.0f / 255))
 #define bt_write_rgba16f(image, at, c) write_imagef(image, at, bt_from_halves(bt_to_halves(c)))
-#define bt_write_rgba32f(image, at, c) write_imagef(image, at, bt_finite(c))
+#define bt_write_rgba32f(image, at, c) write_imagef(image, at, c)

@@ -100,7 +100,9 @@ template <class T, int N> struct vec : bt_storage<T, N> {
         if constexpr (N > 2) this->z = T(scalar);
         if constexpr (N > 3) this->w = T(scalar);
     }
-    template <class... Parts, bt_if<(sizeof...(Parts) > 1) && (bt_n<Parts> + ... + 0) == N &&
+    template <class... S, bt_if<sizeof...(S) == N && ((bt_n<S> == 1) && ...), char> = 0>
+    BT_FN vec(S... scalars) : bt_storage<T, N>{T(scalars)...} {}
+    template <class... Parts, bt_if<(sizeof...(Parts) > 1) && sizeof...(Parts) < N && (bt_n<Parts> + ... + 0) == N &&
                                     ((bt_n<Parts> == 1 || bt_same<bt_lane_of<Parts>, T>) && ...)> = 0>
     BT_FN vec(Parts... parts) : bt_storage<T, N>{} {
         int next = 0;
@@ -121,7 +123,10 @@ template <class T, int N> struct vec : bt_storage<T, N> {
     template <int Swizzle> BT_FN const auto get() const {
         constexpr int digits = bt_digits(Swizzle, N);
         static_assert(Swizzle < 0 || bt_valid(digits, N, false), "the vector has no such component");
-        return bt_build<T, bt_length(digits)>([&](int i) { return (*this)[bt_digit(digits, i)]; });
+        if constexpr (digits < 10) return lane<digits>();
+        else if constexpr (digits < 100) return vec<T, 2>(lane<digits / 10>(), lane<digits>());
+        else if constexpr (digits < 1000) return vec<T, 3>(lane<digits / 100>(), lane<digits / 10>(), lane<digits>());
+        else return vec<T, 4>(lane<digits / 1000>(), lane<digits / 100>(), lane<digits / 10>(), lane<digits>());
     }
     template <int Swizzle> BT_FN auto set() & {
         static_assert(bt_valid(bt_digits(Swizzle, N), N, true), "these components cannot be assigned");
@@ -129,6 +134,11 @@ template <class T, int N> struct vec : bt_storage<T, N> {
     }
 
   private:
+    template <int Digits> BT_FN T lane() const {
+        if constexpr (Digits % 10 == 4 && N > 3) return this->w;
+        else if constexpr (Digits % 10 == 3 && N > 2) return this->z;
+        else return Digits % 10 == 2 ? this->y : this->x;
+    }
     template <class Part> BT_FN void append(int& next, Part part) {
         (*this)[next++] = T(bt_lane(part, 0));
         if constexpr (bt_n<Part> > 1) (*this)[next++] = part.y;
@@ -158,9 +168,12 @@ template <class S, class V> struct bt_operands<S, V, false, true> : bt_operands<
 #define BT_BINARY(op, Lane, result, allowed)                                                   \
     template <class A, class B, class V = typename bt_operands<A, B>::type,                    \
               class T = bt_lane_of<V>, bt_if<allowed> = 0>                                     \
-    BT_FN vec<Lane, bt_n<V>> operator op(A a, B b) {                                           \
-        return bt_build<Lane, bt_n<V>>(                                                        \
-            [&](int i) { return result(T(bt_lane(a, i)) op T(bt_lane(b, i))); });              \
+    BT_FN vec<Lane, bt_n<V>> operator op(A left, B right) {                                    \
+        const V a = left, b = right;                                                           \
+        const auto x = result(a.x op b.x), y = result(a.y op b.y);                             \
+        if constexpr (bt_n<V> == 2) return {x, y};                                             \
+        else if constexpr (bt_n<V> == 3) return {x, y, result(a.z op b.z)};                    \
+        else return {x, y, result(a.z op b.z), result(a.w op b.w)};                            \
     }
 #define BT_ASSIGN(op)                                                                          \
     template <class T, int N, class B>                                                         \

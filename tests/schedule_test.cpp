@@ -116,9 +116,11 @@ TEST(Schedule, RandomChainsGiveTheSamePictureFusedTiledOrNot) {
                 const Image in = random_image(size, format, seed);
                 const Image plain =
                     run(mode, chain, in, Format::rgba32f, {.fuse = false, .tiles = false});
+                // Given a block, a CPU runs the kind of kernel that a GPU does.
+                const Size block = seed % 2 == 0 ? Size{} : Size{64, 24};
                 for (const bool tiles : {true, false}) {
                     EXPECT_LE(difference(run(mode, chain, in, Format::rgba32f,
-                                             {.tiles = tiles, .bake_radius = true}),
+                                             {.tiles = tiles, .bake_radius = true, .block = block}),
                                          plain),
                               format == Format::rgba32f ? 2e-5 : 4e-3)
                         << "seed " << seed << ", tiles " << tiles << ", " << size.width << "x"

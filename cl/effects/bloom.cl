@@ -15,24 +15,17 @@
 // Weights 1 3 3 1 on each axis keep a point's energy, centre and spread wherever it lies between
 // the coarser pixels, so a small moving light does not flicker.
 #define DOWN(from, to) @KERNEL down_##to {                                    \
-    float3 sum = (float3)(0.0f);                                              \
-    for (int y = -1; y <= 2; ++y) {                                           \
-        const int2 at = 2 * @ixy + (int2)(0, y);                              \
-        const float3 row = @from.bufferIndex(at - (int2)(1, 0)).xyz +         \
-                           @from.bufferIndex(at + (int2)(2, 0)).xyz +         \
-                           3.0f * (@from.bufferIndex(at).xyz +                \
-                                   @from.bufferIndex(at + (int2)(1, 0)).xyz); \
-        sum += row * (y == 0 || y == 1 ? 3.0f / 64.0f : 1.0f / 64.0f);        \
-    }                                                                         \
-    @to.set((float4)(sum, 0.0f));                                             \
+    const float3 inner = ROW(from, 0) + ROW(from, 1);                         \
+    const float3 outer = ROW(from, -1) + ROW(from, 2);                        \
+    @to.set((float4)((outer + 3.0f * inner) * (1.0f / 64.0f), 0.0f));         \
 }
+#define ROW(from, y) (TAP(from, -1, y) + TAP(from, 2, y) + 3.0f * (TAP(from, 0, y) + TAP(from, 1, y)))
+#define TAP(from, x, y) @from.bufferIndex(2 * @ixy + (int2)(x, y)).xyz
 
 // The coarser level at this pixel, by the same weights: 3/4 of the nearer pixel on each axis.
-#define ENLARGED(from) (                                                      \
-    (9.0f / 16.0f) * @from.bufferIndex(@ixy >> 1).xyz +                       \
-    (3.0f / 16.0f) * (@from.bufferIndex((int2)(@ix >> 1, FAR(@iy))).xyz +     \
-                      @from.bufferIndex((int2)(FAR(@ix), @iy >> 1)).xyz) +    \
-    (1.0f / 16.0f) * @from.bufferIndex((int2)(FAR(@ix), FAR(@iy))).xyz)
+#define ENLARGED(from) ((9.0f / 16.0f) * (BLEND(from, @iy >> 1) + (1.0f / 3.0f) * BLEND(from, FAR(@iy))))
+#define BLEND(from, y) (@from.bufferIndex((int2)(@ix >> 1, y)).xyz +          \
+                        (1.0f / 3.0f) * @from.bufferIndex((int2)(FAR(@ix), y)).xyz)
 #define FAR(i) ((i >> 1) + 2 * (i & 1) - 1)
 
 #define UP(from, to) @KERNEL up_##to {                                        \

@@ -7,8 +7,8 @@
 
 // Each weight is the last one times a ratio that itself shrinks, so one exp serves them all.
 #define GAUSSIAN(from, to, axis) {                                            \
-    const float sigma = fmax(@sigma > 0.0f ? @sigma : (float)@radius / 3.0f, 0.01f); \
-    const float first = exp(-0.5f / (sigma * sigma));                         \
+    const float sigma = fmax(@sigma > 0.0f ? @sigma : (float)@radius * (1.0f / 3.0f), 0.01f); \
+    const float first = native_exp2(-0.5f * M_LOG2E * native_recip(sigma * sigma)); \
     float ratio = first;                                                      \
     float weight = 1.0f;                                                      \
     float total = 1.0f;                                                       \
@@ -20,7 +20,7 @@
         sum += weight * @from.bufferIndex(@ixy - i * axis);                   \
         sum += weight * @from.bufferIndex(@ixy + i * axis);                   \
     }                                                                         \
-    @to.set(sum * (1.0f / total));                                            \
+    @to.set(sum * native_recip(total));                                       \
 }
 
 @KERNEL rows GAUSSIAN(src, rows, (int2)(1, 0))

@@ -29,7 +29,7 @@ float3 agx(float3 c) {
     const float3 inset = transform((float3)(0.842479062f, 0.0784336f, 0.0792237451f),
                                    (float3)(0.0423282423f, 0.878468636f, 0.0791661275f),
                                    (float3)(0.0423756549f, 0.0784336f, 0.879142974f), c);
-    const float3 t = native_log2(fmax(inset, 1e-10f)) * (1.0f / 16.5f) + 12.47393f / 16.5f;
+    const float3 t = native_log2(inset) * (1.0f / 16.5f) + 12.47393f / 16.5f;
     const float3 u = clamp(t, 0.0f, 1.0f) - 0.5f;
     const float3 s = (((((15.5f * u + 6.36f) * u - 10.265f) * u - 4.548f) * u + 2.42405f) * u + 1.7404f) * u + 0.2914925f;
     return power(transform((float3)(1.19687901f, -0.0980208811f, -0.0990297441f),
@@ -50,9 +50,13 @@ float3 neutral(float3 c) {
 
 @KERNEL
 {
-    // The upper bound keeps the squares in the curves finite.
-    float3 c = clamp(@src.xyz, 0.0f, 1e15f);
-    if (@curve == @curve.agx) c = agx(c);
+    float3 c = fmax(@src.xyz, 0.0f);
+    if (@curve == @curve.agx) {
+        c = agx(c);
+    } else {
+        // This keeps the squares in the other curves finite.
+        c = fmin(c, 1e15f);
+    }
     if (@curve == @curve.aces) c = aces(c);
     if (@curve == @curve.neutral) c = neutral(c);
     if (@curve == @curve.hable) c = hable(2.0f * c) * native_recip(hable((float3)(11.2f)).x);

@@ -37,7 +37,7 @@ struct Mode {
 /// How a chain is cut into kernels. It changes speed, and the picture only within rounding.
 struct Schedule {
     bool fuse = true;
-    std::optional<bool> tiles{};  ///< Shared-memory tiles. Default: on a GPU, not on a CPU.
+    std::optional<bool> tiles{};  ///< Shared-memory tiles. Default: where they pay.
     bool bake_radius = false;     ///< Faster filters, but a change of radius recompiles.
     bool in_place = false;        ///< Write the result over the frame, where that is possible.
     Size block{};                 ///< Pixels for each work-group. Default: the planner chooses.

@@ -123,8 +123,10 @@ Module spell(const Plan& plan, std::string_view language) {
     } else {
         module.text.append(embedded("cl/prelude.cl"));
     }
-    const effect::Tokens common = effect::lex(embedded("cl/common.cl"));
-    print(cuda ? to_cuda(common) : common, module);
+    for (const char* file : {"cl/ptx.cl", "cl/common.cl"}) {
+        const effect::Tokens common = effect::lex(embedded(file));
+        print(cuda ? to_cuda(common) : common, module);
+    }
     module.prelude_bytes = module.text.size();
     print(cuda ? to_cuda(plan.code) : plan.code, module);
     if (cuda) module.text += "\n}  // namespace cl\n";

@@ -16,10 +16,7 @@ constexpr std::size_t argument_budget = 768;
 class Fuser {
 public:
     Fuser(const Graph& graph, const PixelRequest& request)
-        : graph_(graph),
-          request_(request),
-          tiles_(request.schedule.tiles.value_or(!request.target.cpu)),
-          readers_(graph.values.size()) {}
+        : graph_(graph), request_(request), readers_(graph.values.size()) {}
 
     Fusion run() {
         for (const Value& value : graph_.values) fusion_.spaces.push_back(value.space);
@@ -102,7 +99,10 @@ private:
                 {phase.margin.width + input.apron.width, phase.margin.height + input.apron.height});
         }
         if (margins.empty()) return true;
-        if (!tiles_ || phase.kind == Phase::Kind::sampled) return false;
+        // A CPU gains only where a tile saves converting and addressing the same pixel many times.
+        const bool pays = !request_.target.cpu || std::ranges::count(margins, phase.margin) == 0;
+        if (!request_.schedule.tiles.value_or(pays) || phase.kind == Phase::Kind::sampled)
+            return false;
         const bool shares = phase.margin != Size{};
         for (const Phase& other : fusion_.phases) {
             const bool leaf = std::ranges::none_of(other.children, [&](const Phase::Child& child) {
@@ -127,6 +127,10 @@ private:
         if (phase.kind == Phase::Kind::sampled) {
             return phase.shrinks && is_cheap(stage) && phase.stages.size() < 3;
         }
+        // A margin is computed twice, which a CPU can afford less than a trip through memory.
+        const bool filters = std::ranges::count(stage.inputs, Access::window, &Input::access) > 0;
+        if (request_.target.cpu && phase.margin != Size{} && !filters && !is_cheap(stage))
+            return false;
         // A window that cannot be a tile even in a kernel of its own is read directly, in place.
         return tiles_fit(stage, phase) || !tiles_fit(stage, Phase{.group = -1});
     }
@@ -194,7 +198,6 @@ private:
 
     const Graph& graph_;
     const PixelRequest& request_;
-    bool tiles_;
     Fusion fusion_;
     std::vector<Readers> readers_;
     std::vector<std::size_t> argument_bytes_;

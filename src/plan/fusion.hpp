@@ -43,8 +43,11 @@ struct Group {
     int resource = 0;  ///< Where it writes.
     Size block{};
     int items = 1;
+    int resident = 3;  ///< As in `Kernel`.
     int tile_pixels = 0;
+    std::size_t shared_bytes = 0;
     bool half_tiles = false;
+    bool rows = false;  ///< Work-items loop along rows, as suits a CPU.
 };
 
 struct Fusion {

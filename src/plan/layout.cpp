@@ -1,6 +1,7 @@
 #include "plan/layout.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/error.hpp"
 
@@ -14,13 +15,6 @@ constexpr Size smallest_nested_block{32, 32};
 
 int divide_up(int a, int b) {
     return (a + b - 1) / b;
-}
-
-Format intermediate_format(const PixelRequest& request) {
-    const Format frame = request.format.value_or(request.out_format);
-    const bool wide =
-        frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
-    return wide ? Format::rgba32f : Format::rgba16f;
 }
 
 /// An odd pitch puts the pixels of one column in different banks.
@@ -49,7 +43,7 @@ int lay_out(Fusion& fusion, int index, Size block, int offset) {
 Size preferred_block(const Value& value, Size margin, bool tiled, const PixelRequest& request) {
     if (value.extent.is_single_pixel() && !tiled) return {1, 1};
     if (!request.schedule.block.empty()) return request.schedule.block;
-    if (request.target.cpu && !tiled) return value.bins > 0 ? Size{64, 64} : Size{256, 1};
+    if (request.target.cpu && !tiled) return value.bins > 0 ? Size{64, 64} : Size{256, 4};
     // A small image needs many work-groups to fill the device more than it needs long runs.
     if (value.extent.downscale >= 4 || !value.extent.fixed.empty()) return {32, 8};
     if (margin != Size{} && margin.height <= 2 && margin.width <= 2) return {64, 16};
@@ -78,6 +72,13 @@ Resource temporary_for(const Value& value, const Graph& graph, const PixelReques
 
 }  // namespace
 
+Format intermediate_format(const PixelRequest& request) {
+    const Format frame = request.format.value_or(request.out_format);
+    const bool wide =
+        frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
+    return wide ? Format::rgba32f : Format::rgba16f;
+}
+
 bool fits_in_shared(const std::vector<Size>& margins, bool nested, const PixelRequest& request) {
     std::size_t pixels = 0;
     for (const Size margin : margins) {
@@ -102,16 +103,26 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     // A tile with no apron is read once, so rounding it to halves would save nothing.
     group.half_tiles = margin != Size{} && intermediate_format(request) == Format::rgba16f;
     group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
+    const bool nested = std::ranges::any_of(
+        fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
+    // A separable filter repeats its first pass in the margin, and keeps a window of pixels in
+    // registers. So it gains from taller blocks and more registers, if the tiles leave room.
+    if (nested && group.half_tiles && request.schedule.block.empty() && margin.height > 2) {
+        group.block.height = group.block.height * 3 / 2;
+        group.resident = 2;
+    }
     for (;;) {
         group.tile_pixels = lay_out(fusion, group.root, group.block, 0);
-        const int bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * value.bins;
-        if (static_cast<std::size_t>(bytes) <= request.target.shared_bytes) break;
+        group.shared_bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * value.bins;
+        if (group.shared_bytes <= request.target.shared_bytes) break;
         if (group.block.area() == 1) bad_input("{} does not fit in shared memory", value.label);
         int& longer =
             group.block.width > group.block.height ? group.block.width : group.block.height;
         longer /= 2;
     }
-    group.items = std::min({static_cast<int>(group.block.area()), 256, request.target.max_items});
+    group.rows = request.target.cpu && request.schedule.block.empty();
+    const Size runs = group.rows ? Size{1, group.block.height} : group.block;
+    group.items = std::min({static_cast<int>(runs.area()), 256, request.target.max_items});
 }
 
 void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request) {
@@ -154,6 +165,14 @@ void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& reque
 Runs runs_of(const Fusion& fusion, int index) {
     const Phase& phase = fusion.phases[index];
     const int items = fusion.groups[phase.group].items;
+    if (fusion.groups[phase.group].rows) {
+        // Only the root's runs must not overlap.
+        const int width = phase.region.width;
+        const int length = phase.kind == Phase::Kind::root ? std::gcd(width, 64)
+                                                           : divide_up(width, divide_up(width, 64));
+        const int count = divide_up(width, length) * phase.region.height;
+        return {true, length, count, divide_up(count, items), true};
+    }
     const std::vector<int> tiles = fusion.tiles_of(index);
     // Only a phase that stays in shared memory can afford to stride across rows.
     const bool along_x =
@@ -165,6 +184,8 @@ Runs runs_of(const Fusion& fusion, int index) {
     const int across = along_x ? phase.region.height : phase.region.width;
     Runs best{.passes = 1 << 20};
     for (int length = 1; length <= std::min(along, 16); ++length) {
+        // The root writes memory and counts, so its runs must not overlap.
+        if (phase.kind == Phase::Kind::root && along % length != 0) continue;
         const int count = across * divide_up(along, length);
         const Runs runs{along_x, length, count, divide_up(count, items)};
         // Each run costs about two pixels of set-up.

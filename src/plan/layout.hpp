@@ -5,6 +5,9 @@
 
 namespace baton::plan {
 
+/// Of images between stages: halves, unless the frame is more precise than they are.
+Format intermediate_format(const PixelRequest& request);
+
 /// True if tiles with these margins fit side by side. `nested` tiles repeat their margin's work, so
 /// they pay only around a larger block.
 bool fits_in_shared(const std::vector<Size>& margins, bool nested, const PixelRequest& request);
@@ -22,6 +25,9 @@ struct Runs {
     int length = 1;
     int count = 1;
     int passes = 1;  ///< Runs for each work-item.
+    /// The run is a loop along a row, not unrolled. A CPU overlaps the turns of a short loop, and
+    /// cannot overlap the pixels of one long chain of stages.
+    bool looped = false;
 };
 Runs runs_of(const Fusion& fusion, int phase);
 

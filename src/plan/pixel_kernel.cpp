@@ -1,7 +1,6 @@
 // The entry point of a pixel kernel: its loops, tiles and barriers.
 #include "plan/pixel_kernel.hpp"
 
-#include "core/text.hpp"
 #include "plan/layout.hpp"
 #include "plan/pixel_stages.hpp"
 
@@ -28,14 +27,14 @@ public:
         const std::string each_bin =
             fmt::format("for (int bin = item; bin < {}; bin += {})", result.bins, group.items);
         if (result.bins > 0) {
-            body_.add("__local uint bins[{}];\n{} bins[bin] = 0;\n{}", result.bins, each_bin,
+            body_.add("__local uint bt_bins[{}];\n{} bt_bins[bin] = 0;\n{}", result.bins, each_bin,
                       barrier);
         }
-        write_phase(group.root);
+        write_root();
         if (result.bins > 0) {
             body_.add(
-                "\n{}\n{} {{\nif (bins[bin] != 0) atomic_add({} + bin, bins[bin]);\n}}", barrier,
-                each_bin,
+                "\n{}\n{} {{\nif (bt_bins[bin] != 0) atomic_add({} + bin, bt_bins[bin]);\n}}",
+                barrier, each_bin,
                 signature_.memory({.resource = group.resource, .written = true}, "bins", "uint"));
         }
         return std::move(body_);
@@ -47,7 +46,7 @@ private:
     void open_runs(const Phase& phase, const Runs& runs, bool unrolled) {
         const int along = runs.along_x ? phase.region.width : phase.region.height;
         const int across = runs.along_x ? phase.region.height : phase.region.width;
-        if (unrolled) body_.add_text("#pragma unroll");
+        if (unrolled && !runs.looped) body_.add_text("#pragma unroll");
         body_.add("for (int pass = 0; pass < {}; ++pass) {{", runs.passes);
         body_.add("const int run = item + pass * {};", context_.group.items);
         if (runs.count % context_.group.items != 0)
@@ -58,11 +57,22 @@ private:
         const std::string line = fmt::format("(int)((uint)run % {}u)", across);
         body_.add("const int2 start = (int2)({}, {});", runs.along_x ? start : line,
                   runs.along_x ? line : start);
+        if (runs.looped && phase.kind == Phase::Kind::root) {
+            body_.add_text("if (!bt_inside(origin + start, size)) continue;");
+            body_.add("const int count = min({}, size.x - origin.x - start.x);", runs.length);
+        } else if (runs.looped) {
+            body_.add("const int count = {};", runs.length);
+        }
+    }
+
+    static std::string count_of(const Runs& runs) {
+        return runs.looped ? "count" : std::to_string(runs.length);
     }
 
     /// Opens the loop over a run's pixels.
-    void open_pixels(const Phase& phase, const Runs& runs) {
-        body_.add("#pragma unroll\nfor (int k = 0; k < {}; ++k) {{", runs.length);
+    void open_pixels(const Phase& phase, const Runs& runs, bool unrolled = true) {
+        body_.add("#pragma unroll{}\nfor (int k = 0; k < {}; ++k) {{",
+                  unrolled && !runs.looped ? "" : " 1", count_of(runs));
         body_.add("const int2 cell = start + (int2)({});", runs.along_x ? "k, 0" : "0, k");
         body_.add("const int2 at = origin + cell{};",
                   phase.margin == Size{}
@@ -70,91 +80,155 @@ private:
                       : fmt::format(" - (int2)({}, {})", phase.margin.width, phase.margin.height));
     }
 
-    /// The condition under which this run owns the pixel; empty if it always does.
-    static std::string owns(const Phase& phase, const Runs& runs) {
-        const int along = runs.along_x ? phase.region.width : phase.region.height;
-        return along % runs.length == 0 ? ""
-                                        : fmt::format("cell.{} >= first", runs.along_x ? 'x' : 'y');
+    /// A tile's margin may lie outside the image; the root's pixels are known to be inside.
+    static std::string position(const Phase& phase) {
+        return phase.kind == Phase::Kind::root ? "at" : StageWriter::place(phase, "at", "size");
     }
 
-    void write_stores(const Phase& phase, const Runs& runs, std::string_view results) {
-        open_pixels(phase, runs);
-        const std::string owned = owns(phase, runs);
-        std::string colour = fmt::format("{}[k]", results);
-        if (phase.kind == Phase::Kind::root) {
-            body_.add("if ({}bt_inside(at, size)) {};\n}}", owned.empty() ? "" : owned + " && ",
-                      stages_.store(context_.group.resource, "at", colour));
-            return;
+    /// The address of `cell` in a tile.
+    [[nodiscard]] std::string cell_in(int index) const {
+        const Phase& tile = context_.fusion.phases[index];
+        return fmt::format("tiles + {} + cell.y * {} + cell.x",
+                           tile.offset + tile.apron.height * tile.pitch + tile.apron.width,
+                           tile.pitch);
+    }
+
+    /// Takes the whole run through each stage in turn, and leaves its pixels in `results`. So all
+    /// loads are in flight together, and what a stage derives from parameters is computed once.
+    void write_run(int index, const Runs& runs) {
+        const Phase& phase = context_.fusion.phases[index];
+        for (const int load : phase.loads) {
+            body_.add("float4 run_v{}[{}];", load, runs.length);
+            open_pixels(phase, runs);
+            body_.add("const int2 from = {};\nrun_v{}[k] = {};\n}}", position(phase), load,
+                      stages_.raw_load(load, "from"));
+            if (stages_.may_not_be_finite(load))
+                body_.add("bt_make_finite(run_v{}, {});", load, count_of(runs));
         }
+        for (const auto& step : stages_.program(index).steps) {
+            body_.add("float4 run_{}[{}];", step.value, runs.length);
+            if (!step.conversion.empty()) {
+                body_.add("bt_{}_run(run_{}, run_{}, {});", step.conversion, step.value,
+                          step.inputs[0], count_of(runs));
+                continue;
+            }
+            open_pixels(phase, runs);
+            body_.add("const int2 bt_ixy = {};", position(phase));
+            for (const int tile : context_.fusion.tiles_of(index)) {
+                body_.add("__local const {}* bt_tile{} = {};", stages_.tile_type(), tile,
+                          cell_in(tile));
+            }
+            for (const std::string& input : step.inputs)
+                body_.add("const float4 {0} = run_{0}[k];", input);
+            body_.add("{0}run_{1}[k] = {1};\n}}", step.statements, step.value);
+        }
+        body_.add("float4* const results = run_{};", stages_.program(index).result);
+    }
+
+    /// The expression for one pixel of the root.
+    std::string root_pixel() {
+        const int index = context_.group.root;
+        const Phase& phase = context_.fusion.phases[index];
+        std::string arguments = signature_.arguments() + ", at";
+        for (const int tile : context_.fusion.tiles_of(index)) arguments += ", " + cell_in(tile);
+        for (const int value : phase.loads) arguments += ", " + stages_.load(value, "at");
+        return fmt::format("{}({}{})", stages_.phase_name(index), arguments,
+                           context_.graph.values[phase.value].bins > 0 ? ", bt_bins" : "");
+    }
+
+    /// Writes the tiles that the phase reads, and begins the phase.
+    Runs open_phase(int index) {
+        const Phase& phase = context_.fusion.phases[index];
+        const std::vector<int> tiles = context_.fusion.tiles_of(index);
+        for (const int tile : tiles) write_tile(tile);
+        if (!tiles.empty()) body_.add_text(barrier);
+        const Runs runs = runs_of(context_.fusion, index);
+        body_.add("\n// {} {}x{} pixels of {}, in runs of {}.",
+                  phase.kind == Phase::Kind::tile ? "Stage" : "Finish", phase.region.width,
+                  phase.region.height, identifier(context_.graph.values[phase.value].label),
+                  runs.length);
+        return runs;
+    }
+
+    /// Turns `results` into what the tile holds.
+    void write_cells(const Phase& phase, const Runs& runs, std::string_view cells) {
+        // Loads are finite already; what a stage computed must be made so before it spreads.
+        const bool halves = context_.group.half_tiles;
+        if (!halves && !phase.stages.empty())
+            body_.add("bt_make_finite(results, {});", runs.length);
+        open_pixels(phase, runs);
         for (const int axis : {0, 1}) {
             const int apron = axis == 0 ? phase.apron.width : phase.apron.height;
             if (phase.border[axis] != effect::Border::constant || apron == 0) continue;
-            body_.add("if ((uint)at.{0} >= (uint)size.{0}) {1} = (float4)(0.0f);", "xy"[axis],
-                      colour);
+            body_.add("if ((uint)at.{0} >= (uint)size.{0}) results[k] = (float4)(0.0f);",
+                      "xy"[axis]);
         }
-        // Loads are finite already; what a stage computed must be made so before it spreads.
-        if (context_.group.half_tiles) {
-            colour = fmt::format("bt_to_halves({})", colour);
-        } else if (!phase.stages.empty()) {
-            colour = fmt::format("bt_finite({})", colour);
-        }
-        body_.add("{}tiles[{} + cell.y * {} + cell.x] = {};\n}}",
-                  owned.empty() ? "" : "if (" + owned + ") ", phase.offset, phase.pitch, colour);
+        body_.add("{}[k] = {}(results[k]);\n}}", cells,
+                  !halves                   ? ""
+                  : stages_.is_bytes(phase) ? "bt_round_to_halves"
+                                            : "bt_to_halves");
     }
 
-    std::string call(int index, bool counts) {
+    void write_tile(int index) {
         const Phase& phase = context_.fusion.phases[index];
-        std::string arguments =
-            signature_.arguments() + ", " + StageWriter::place(phase, "at", "size");
-        for (const int child : context_.fusion.tiles_of(index)) {
-            const Phase& tile = context_.fusion.phases[child];
-            arguments += fmt::format(
-                ",\ntiles + {} + cell.y * {} + cell.x",
-                tile.offset + tile.apron.height * tile.pitch + tile.apron.width, tile.pitch);
+        const Runs runs = open_phase(index);
+        // A tile takes the place of those it reads, so its cells wait in registers for a barrier.
+        const bool held = !context_.fusion.tiles_of(index).empty();
+        const std::string cells = held ? fmt::format("held{}[pass]", index) : "cells";
+        if (held) {
+            body_.add("{} held{}[{}][{}];", stages_.tile_type(), index, runs.passes, runs.length);
         }
-        for (const int value : phase.loads) arguments += fmt::format(", v{}[k]", value);
-        return fmt::format("{}({}{})", stages_.phase_name(index), arguments,
-                           counts ? ", bins" : "");
-    }
-
-    void write_phase(int index) {
-        const Phase& phase = context_.fusion.phases[index];
-        const std::vector<int> tiles = context_.fusion.tiles_of(index);
-        for (const int tile : tiles) write_phase(tile);
-        if (!tiles.empty()) body_.add_text(barrier);
-
-        const Runs runs = runs_of(context_.fusion, index);
-        const Value& value = context_.graph.values[phase.value];
-        const bool is_tile = phase.kind == Phase::Kind::tile;
-        // A tile takes the place of those it reads, so its results wait in registers for a barrier.
-        const bool held = is_tile && !tiles.empty();
-        body_.add("\n// {} {}x{} pixels of {}, in runs of {}.", is_tile ? "Stage" : "Finish",
-                  phase.region.width, phase.region.height, identifier(value.label), runs.length);
-        if (held) body_.add("float4 held{}[{}][{}];", index, runs.passes, runs.length);
-        const std::string results = held ? fmt::format("held{}[pass]", index) : "results";
-
         open_runs(phase, runs, held);
-        for (const int load : phase.loads) {
-            body_.add("float4 v{}[{}];", load, runs.length);
-            open_pixels(phase, runs);
-            body_.add("const int2 from = {};\nv{}[k] = {};\n}}",
-                      StageWriter::place(phase, "at", "size"), load, stages_.load(load, "from"));
-        }
-        if (!held && value.bins == 0) body_.add("float4 results[{}];", runs.length);
-        open_pixels(phase, runs);
-        if (value.bins > 0) {
-            const std::string owned = owns(phase, runs);
-            body_.add("if ({}bt_inside(at, size)) {};\n}}\n}}", owned.empty() ? "" : owned + " && ",
-                      call(index, true));
-            return;
-        }
-        body_.add("{}[k] = {};\n}}", results, call(index, false));
+        write_run(index, runs);
+        if (!held) body_.add("{} cells[{}];", stages_.tile_type(), runs.length);
+        write_cells(phase, runs, cells);
         if (held) {
             body_.add("}}\n{}", barrier);
             open_runs(phase, runs, true);
         }
-        write_stores(phase, runs, results);
-        body_.add_text("}");
+        open_pixels(phase, runs);
+        // The last run starts early, on cells that belong to the one before it.
+        const int along = runs.along_x ? phase.region.width : phase.region.height;
+        const int overlap = (runs.length - along % runs.length) % runs.length;
+        body_.add("{}tiles[{} + cell.y * {} + cell.x] = {}[k];\n}}\n}}",
+                  overlap == 0 ? ""
+                               : fmt::format("if (k >= {} || first + {} <= {}) ", overlap,
+                                             runs.length, along),
+                  phase.offset, phase.pitch, cells);
+    }
+
+    void write_root_run(const Runs& runs) {
+        const Phase& phase = context_.fusion.phases[context_.group.root];
+        write_run(context_.group.root, runs);
+        if (context_.graph.values[phase.value].bins > 0) return;
+        if (stages_.stores_floats()) body_.add("bt_make_finite(results, {});", count_of(runs));
+        open_pixels(phase, runs);
+        body_.add("{};\n}}", stages_.store("at", "results[k]"));
+    }
+
+    /// A run that lies inside the image needs no test for each pixel, so the compiler can
+    /// interleave its pixels and share their taps. One that crosses the edge is cut short if it is
+    /// a loop, and else goes pixel by pixel.
+    void write_root() {
+        const Phase& phase = context_.fusion.phases[context_.group.root];
+        const Runs runs = open_phase(context_.group.root);
+        open_runs(phase, runs, false);
+        if (runs.looped) {
+            write_root_run(runs);
+            body_.add_text("}");
+            return;
+        }
+        if (runs.length > 1) {
+            body_.add("if (bt_inside(origin + start + (int2)(0, {}), size)) {{", runs.length - 1);
+            write_root_run(runs);
+            body_.add_text("continue;\n}");
+        }
+        open_pixels(phase, runs, false);
+        std::string pixel = root_pixel();
+        if (context_.graph.values[phase.value].bins == 0)
+            pixel =
+                stages_.store("at", stages_.stores_floats() ? "bt_finite(" + pixel + ")" : pixel);
+        body_.add("if (bt_inside(at, size)) {};\n}}\n}}", pixel);
     }
 
     const KernelContext& context_;
@@ -181,12 +255,12 @@ if ((uint)bin < {}u) atomic_add(bins + bin, weight);
     stages.write_phase(group.root);
     const Writer body = EntryWriter(context, signature, stages).write();
 
-    const int shared_bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * result.bins;
     Kernel kernel{.stages = stages.stage_names,
                   .grid = result.extent,
                   .block = group.block,
                   .items = group.items,
-                  .shared_bytes = static_cast<std::size_t>(shared_bytes),
+                  .shared_bytes = group.shared_bytes,
+                  .resident = group.resident,
                   .cleared = result.bins > 0 ? group.resource : -1};
     signature.finish(kernel, stages.functions, body, out);
     return kernel;

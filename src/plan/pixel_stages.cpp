@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "plan/layout.hpp"
 
 namespace baton::plan {
 namespace {
@@ -10,11 +10,6 @@ namespace {
 using effect::Binding;
 using effect::Border;
 using Role = Resource::Role;
-
-std::string converted(const std::string& colour, Space from, Space to) {
-    if (from == to || from == Space::data) return colour;
-    return fmt::format("bt_{}({})", to == Space::display ? "encode" : "decode", colour);
-}
 
 /// The swizzle that takes a layer's type from a pixel.
 std::string_view narrowed(const Binding& binding) {
@@ -26,6 +21,10 @@ std::string_view element_of(Format format) {
     constexpr std::array<std::string_view, 7> elements{"uint",  "uint2",   "float4", "float",
                                                        "uchar", "ushort4", "float"};
     return elements[static_cast<std::size_t>(format)];
+}
+
+bool holds_floats(Format format) {
+    return format == Format::rgba32f || format == Format::r32f || format == Format::gbrp32f;
 }
 
 const Phase::Child* find_child(const Phase& phase, int stage, int binding) {
@@ -77,7 +76,29 @@ StageWriter::Place StageWriter::locate(const Argument& argument, std::string_vie
     return place;
 }
 
+bool StageWriter::may_not_be_finite(int index) const {
+    const Value& value = context_.graph.values[index];
+    return value.kind == Value::Kind::given && holds_floats(value.resource->format) &&
+           value.resource->role != Role::state_before &&
+           (value.resource->name != blue_noise_name ||
+            context_.request.pictures.contains(value.resource->name));
+}
+
+bool StageWriter::is_bytes(const Phase& phase) const {
+    const Value& value = context_.graph.values[phase.value];
+    return value.kind == Value::Kind::given && is_encoded(value.resource->format);
+}
+
+bool StageWriter::stores_floats() const {
+    return holds_floats(context_.fusion.resources[context_.group.resource].format);
+}
+
 std::string StageWriter::load(int index, std::string_view position) {
+    const std::string pixel = raw_load(index, position);
+    return may_not_be_finite(index) ? "bt_finite(" + pixel + ")" : pixel;
+}
+
+std::string StageWriter::raw_load(int index, std::string_view position) {
     const Value& value = context_.graph.values[index];
     if (value.kind == Value::Kind::constant) {
         if (value.step < 0) return "((float4)(0.0f, 0.0f, 0.0f, 1.0f))";
@@ -94,7 +115,8 @@ std::string StageWriter::load(int index, std::string_view position) {
                        trusted ? "_finite" : "", place.memory, place.at);
 }
 
-std::string StageWriter::store(int resource, std::string_view position, std::string_view colour) {
+std::string StageWriter::store(std::string_view position, std::string_view colour) {
+    const int resource = context_.group.resource;
     const Place place = locate({.resource = resource, .written = true}, "out", position);
     return fmt::format("bt_{}_{}({}, {}, {})", place.image ? "write" : "store",
                        name_of(context_.fusion.resources[resource].format), place.memory, place.at,
@@ -156,7 +178,12 @@ void StageWriter::write_reader(int phase, const Phase::Child& child) {
     for (const int value : source.loads) loads += ", " + load(value, "at");
     const std::string call =
         fmt::format("{}({}, at{})", phase_name(child.phase), signature_.arguments(), loads);
-    functions.add("return {};\n}}", source.stages.empty() ? call : "bt_finite(" + call + ")");
+    // The stages' result is limited as it would be in memory.
+    const char* limit = source.stages.empty() ? ""
+                        : intermediate_format(context_.request) == Format::rgba16f
+                            ? "bt_in_half_range"
+                            : "bt_finite";
+    functions.add("return {}({});\n}}", limit, call);
 }
 
 /// The functions behind the methods that the stage calls on a layer, in the layer's own type.
@@ -201,15 +228,33 @@ return bt_bilinear({0}({2}, low), {0}({2}, low + (int2)(1, 0)),
     }
 }
 
+/// The variable that holds the value in another space. The phase converts it once.
+std::string StageWriter::converted(int phase, int value, Space from, Space to) {
+    std::string source = fmt::format("v{}", value);
+    if (from == to || from == Space::data) return source;
+    const std::string conversion = to == Space::display ? "encode" : "decode";
+    std::string name = fmt::format("{}_{}d", source, conversion);
+    std::vector<Program::Step>& steps = programs_[phase].steps;
+    if (std::ranges::count(steps, name, &Program::Step::value) == 0) {
+        steps.push_back({name,
+                         {source},
+                         fmt::format("const float4 {} = bt_{}({});\n", name, conversion, source),
+                         conversion});
+    }
+    return name;
+}
+
 /// The expression, inside the phase's function, for the input at the stage's own position.
-std::string StageWriter::own_pixel(int phase, int stage, const Input& input) {
+std::string StageWriter::own_pixel(int phase, const Input& input, int stage, Program::Step& step) {
     const Phase& owner = context_.fusion.phases[phase];
     const Phase::Child* child = find_child(owner, stage, input.binding);
     const Value& source = context_.graph.values[input.value];
     if (child == nullptr) {
         const bool loaded = std::ranges::count(owner.loads, input.value) > 0;
-        return converted(fmt::format("v{}", input.value),
-                         loaded ? context_.fusion.spaces[input.value] : source.space, input.space);
+        const Space from = loaded ? context_.fusion.spaces[input.value] : source.space;
+        std::string name = converted(phase, input.value, from, input.space);
+        if (std::ranges::count(step.inputs, name) == 0) step.inputs.push_back(name);
+        return name;
     }
     const std::string name = reader_name(*child);
     const std::string pass =
@@ -277,8 +322,8 @@ std::string StageWriter::resolve(int phase, int index, const effect::Token& refe
         signature_.memory({.resource = resource, .read = true}, binding.name, "uint"), count);
 }
 
-/// Returns the statements that call the stage's function.
-std::string StageWriter::write_stage(int phase, int index) {
+/// Writes the stage's function, and adds its call to the phase's program.
+void StageWriter::write_stage(int phase, int index) {
     const Value& stage = context_.graph.values[index];
     const Unit& unit = context_.graph.units[stage.step];
     const effect::Block& block = context_.graph.block_of(stage);
@@ -287,12 +332,13 @@ std::string StageWriter::write_stage(int phase, int index) {
     std::string parameters = signature_.parameters() + ", int2 bt_ixy" + tile_list(phase, true);
     std::string arguments = signature_.arguments() + ", bt_ixy" + tile_list(phase, false);
     std::string initial = "(float4)(0.0f)";
+    Program::Step step{fmt::format("v{}", index), {}, ""};
     for (const auto& [bound, use] : block.uses) {
         const Binding& binding = unit.binding(bound);
         if (binding.kind != Binding::Kind::layer || !(use.reads_own || use.writes_own)) continue;
         const Input* input = find_input(stage, bound);
         const bool known = input != nullptr && (use.reads_own || bound == stage.binding);
-        const std::string pixel = known ? own_pixel(phase, index, *input) : "(float4)(0.0f)";
+        const std::string pixel = known ? own_pixel(phase, *input, index, step) : "(float4)(0.0f)";
         if (bound == stage.binding) initial = pixel;
         parameters +=
             fmt::format(", float4{} bt_l_{}", bound == stage.binding ? "*" : "", binding.name);
@@ -306,7 +352,8 @@ std::string StageWriter::write_stage(int phase, int index) {
     functions.add_user(unit, block.body,
                        [&](const effect::Token& t) { return resolve(phase, index, t); });
     stage_names.push_back(stage.label);
-    return fmt::format("float4 v{} = {};\n{}({});\n", index, initial, name, arguments);
+    step.statements = fmt::format("float4 v{} = {};\n{}({});\n", index, initial, name, arguments);
+    programs_[phase].steps.push_back(std::move(step));
 }
 
 void StageWriter::write_phase(int index) {
@@ -317,16 +364,19 @@ void StageWriter::write_phase(int index) {
         write_reader(index, child);
         write_sampler(index, child);
     }
-    std::string calls;
-    for (const int stage : phase.stages) calls += write_stage(index, stage);
+    for (const int stage : phase.stages) write_stage(index, stage);
+    const Value& result = context_.graph.values[phase.value];
+    const Space from = phase.stages.empty() ? context_.fusion.spaces[phase.value] : result.space;
+    Program& program = programs_[index];
+    program.result = converted(index, phase.value, from, phase.space);
 
+    std::string calls;
+    for (const Program::Step& step : program.steps) calls += step.statements;
     std::string parameters = signature_.parameters() + ", int2 bt_ixy" + tile_list(index, true);
     for (const int value : phase.loads) parameters += fmt::format(", float4 v{}", value);
-    const Value& result = context_.graph.values[phase.value];
     if (result.bins > 0) parameters += ", __local uint* bt_bins";
-    const Space from = phase.stages.empty() ? context_.fusion.spaces[phase.value] : result.space;
     functions.add("\nBT_INLINE float4 {}({}) {{\n{}return {};\n}}", phase_name(index), parameters,
-                  calls, converted(fmt::format("v{}", phase.value), from, phase.space));
+                  calls, program.result);
 }
 
 }  // namespace baton::plan

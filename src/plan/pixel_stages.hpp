@@ -15,13 +15,34 @@ public:
     void write_phase(int phase);
     [[nodiscard]] std::string phase_name(int phase) const;
 
+    /// A phase's function, for a caller that takes many pixels through each step in turn.
+    struct Program {
+        /// Defines the `float4` called `value`, from `inputs`, `bt_ixy` and each `bt_tileN`.
+        struct Step {
+            std::string value;
+            std::vector<std::string> inputs;
+            std::string statements;
+            std::string conversion{};  ///< If the step is only "encode" or "decode".
+        };
+        std::vector<Step> steps;
+        std::string result;
+    };
+    [[nodiscard]] const Program& program(int phase) const { return programs_.at(phase); }
+
     /// Expressions.
     std::string size(const Extent& extent);
     std::string load(int value, std::string_view position);
-    std::string store(int resource, std::string_view position, std::string_view colour);
+    /// Leaves NaN and infinity in a value that `may_not_be_finite`.
+    std::string raw_load(int value, std::string_view position);
+    /// To the kernel's resource. If it `stores_floats`, the colour must be finite.
+    std::string store(std::string_view position, std::string_view colour);
     /// `position` moved inside `size`, by the border of each axis.
     static std::string place(const Phase& phase, std::string_view position, std::string_view size);
 
+    [[nodiscard]] bool may_not_be_finite(int value) const;
+    [[nodiscard]] bool stores_floats() const;
+    /// True if the phase only loads integers, so that its result is within 0..1.
+    [[nodiscard]] bool is_bytes(const Phase& phase) const;
     [[nodiscard]] std::string_view tile_type() const {
         return context_.group.half_tiles ? "uint2" : "float4";
     }
@@ -42,8 +63,9 @@ private:
     [[nodiscard]] std::string reader_name(const Phase::Child& child) const;
     void write_reader(int phase, const Phase::Child& child);
     void write_sampler(int phase, const Phase::Child& child);
-    std::string own_pixel(int phase, int stage, const Input& input);
-    std::string write_stage(int phase, int stage);
+    std::string converted(int phase, int value, Space from, Space to);
+    std::string own_pixel(int phase, const Input& input, int stage, Program::Step& step);
+    void write_stage(int phase, int stage);
     std::string resolve(int phase, int stage, const effect::Token& reference);
     std::string position(const Value& stage, const effect::Token& reference);
     std::string layer(int phase, int stage, int binding, const std::string& method);
@@ -51,6 +73,7 @@ private:
     const KernelContext& context_;
     Signature& signature_;
     std::string kernel_;
+    std::map<int, Program> programs_;
 };
 
 }  // namespace baton::plan

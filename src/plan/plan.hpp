@@ -82,6 +82,9 @@ struct Kernel {
     Size block{};   ///< The pixels or points of one work-group.
     int items = 1;  ///< The work-items of one work-group, which is one-dimensional.
     std::size_t shared_bytes = 0;
+    /// How many work-groups should fit on a multiprocessor, so that some compute while others wait.
+    /// It limits the registers of each.
+    int resident = 3;
     int cleared = -1;  ///< A resource to zero before the launch.
 
     /// Its stages, for people.

@@ -286,8 +286,8 @@ void Signature::finish(Kernel& kernel, const Writer& functions, const Writer& bo
 
     kernel.name = name_ + "_" + identifier(kernel.stages.empty() ? "copy" : kernel.stages.back());
     kernel.fields = fields_;
-    out.add("\nBT_KERNEL({}) void {}(const bt_{}_values bt_values{}) {{", kernel.items, kernel.name,
-            name_, declared);
+    out.add("\nBT_KERNEL({}, {}) void {}(const bt_{}_values bt_values{}) {{", kernel.items,
+            kernel.resident, kernel.name, name_, declared);
     out.add("const bt_{}_values* bt_v = &bt_values;", name_);
     // CPU drivers finish compiling at the first launch, so an empty one is made beforehand.
     if (plan_.for_cpu) out.add("if ({} == 0) return;", width);

@@ -104,7 +104,7 @@ void Panel::mode_tab() {
           "rounding.");
     ImGui::Checkbox("fuse", &base.schedule.fuse);
     ImGui::SameLine();
-    bool tiles = base.schedule.tiles.value_or(!status.cpu);
+    bool tiles = base.schedule.tiles.value_or(true);
     if (ImGui::Checkbox("tiles", &tiles)) base.schedule.tiles = tiles;
     tooltip("Stage neighbourhoods in shared memory, or read them directly.");
     if (studio_.show.scene->mesh) {
