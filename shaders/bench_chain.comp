@@ -6,7 +6,8 @@ layout(binding = 1) uniform sampler2D blue_noise;
 layout(rgba8, binding = 0) writeonly uniform image2D target;
 layout(location = 0) uniform vec4 settings;  // Gain, contrast, saturation, vignette.
 
-const mat3 INSET = mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
+const mat3 INSET =
+    mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
 const mat3 OUTSET = inverse(INSET);
 
 void main() {

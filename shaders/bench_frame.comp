@@ -11,10 +11,14 @@ vec4 light(ivec2 at) {
     return vec4(unpackUnorm4x8(h).yzw * 4.0, 1.0);
 }
 
-vec4 reinhard(vec4 c) { return vec4(srgb_encode(c.rgb / (1.0 + c.rgb)), c.a); }
+vec4 reinhard(vec4 c) {
+    return vec4(srgb_encode(c.rgb / (1.0 + c.rgb)), c.a);
+}
 
 #if defined(CHECK)
-layout(std430, binding = 0) buffer Log { uint wrong; };
+layout(std430, binding = 0) buffer Log {
+    uint wrong;
+};
 
 void main() {
     const ivec2 at = ivec2(gl_LocalInvocationID.xy) * (textureSize(source, 0) - 1) / ivec2(31, 7);
@@ -23,7 +27,9 @@ void main() {
 #elif defined(FILL)
 layout(rgba16f, binding = 0) writeonly uniform image2D target;
 
-void main() { imageStore(target, ivec2(gl_GlobalInvocationID.xy), light(ivec2(gl_GlobalInvocationID.xy))); }
+void main() {
+    imageStore(target, ivec2(gl_GlobalInvocationID.xy), light(ivec2(gl_GlobalInvocationID.xy)));
+}
 #else
 layout(rgba8, binding = 0) writeonly uniform image2D target;
 

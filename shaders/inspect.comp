@@ -1,11 +1,13 @@
-// Measures a result for the panel: its histogram, its largest difference from another, and one pixel.
+// Measures a result for the panel: its histogram, its largest difference from another, and one
+// pixel.
 #include "srgb.glsl"
 layout(local_size_x = 16, local_size_y = 16) in;
 layout(binding = 0) uniform sampler2D result;
 layout(binding = 1) uniform sampler2D drawn;
 layout(binding = 2) uniform sampler2D other;
 layout(location = 0) uniform ivec2 cursor;
-layout(location = 1) uniform ivec3 style;  // Result encoded, there is another, the histogram's stride.
+// Whether the result is encoded, whether there is another, and the histogram's stride.
+layout(location = 1) uniform ivec3 style;
 layout(std430, binding = 0) buffer Readings {
     vec4 result_pixel;
     vec4 drawn_pixel;

@@ -1,6 +1,6 @@
 // Lighting for every surface, and the demo's court, which is ray traced.
-#include "srgb.glsl"
 #include "panorama.glsl"
+#include "srgb.glsl"
 #include "view.glsl"
 layout(binding = 0) uniform sampler2D sky_sharp;
 layout(binding = 1) uniform sampler2D sky_blurred;
@@ -22,8 +22,8 @@ struct Surface {
 
 vec3 sky(vec3 d, float rough) {
     const vec2 uv = panorama_uv(d);
-    return mix(textureLod(sky_sharp, uv, 0.0).rgb, textureLod(sky_blurred, uv, rough * 5.0 - 1.0).rgb,
-               smoothstep(0.04, 0.2, rough));
+    return mix(textureLod(sky_sharp, uv, 0.0).rgb,
+               textureLod(sky_blurred, uv, rough * 5.0 - 1.0).rgb, smoothstep(0.04, 0.2, rough));
 }
 
 vec3 fresnel(Surface s, float facing) {
@@ -46,9 +46,15 @@ vec3 respond(Surface s, vec3 v, vec3 l, float spread) {
 #if COURT
 #include "court.glsl"
 #else
-vec3 direct_light(Surface s, vec3 v) { return has_sun * SUNLIGHT * respond(s, v, SUN, 0.01); }
-vec3 reflection(Surface s, vec3 d) { return sky(d, s.rough); }
-float openness(Surface s) { return 1.0; }
+vec3 direct_light(Surface s, vec3 v) {
+    return has_sun * SUNLIGHT * respond(s, v, SUN, 0.01);
+}
+vec3 reflection(Surface s, vec3 d) {
+    return sky(d, s.rough);
+}
+float openness(Surface s) {
+    return 1.0;
+}
 #endif
 
 vec3 shade(Surface s, vec3 v) {

@@ -1,6 +1,11 @@
 // glTF's metallic-roughness material.
 #include "light.glsl"
-in Point { vec3 p; vec3 n; vec3 colour; vec2 uv; } point;
+in Point {
+    vec3 p;
+    vec3 n;
+    vec3 colour;
+    vec2 uv;
+} point;
 layout(location = 0) uniform vec4 base;
 layout(location = 1) uniform vec3 emission;
 layout(location = 2) uniform vec3 metal_rough_cutoff;
@@ -14,8 +19,10 @@ void main() {
     const vec3 v = normalize(eye - point.p);
     const vec3 dx = dFdx(point.p);
     const vec3 dy = dFdy(point.p);
-    const vec3 n = dot(point.n, point.n) > 0.01 ? point.n * (gl_FrontFacing ? 1.0 : -1.0) : cross(dx, dy);
-    Surface s = Surface(point.p, normalize(n), base.rgb * point.colour, metal_rough_cutoff.x, metal_rough_cutoff.y, emission);
+    const vec3 n =
+        dot(point.n, point.n) > 0.01 ? point.n * (gl_FrontFacing ? 1.0 : -1.0) : cross(dx, dy);
+    Surface s = Surface(point.p, normalize(n), base.rgb * point.colour, metal_rough_cutoff.x,
+                        metal_rough_cutoff.y, emission);
 #if COURT
     if (length(s.p.xz) > POOL) discard;
 #else
@@ -29,9 +36,12 @@ void main() {
     if (maps.z >= 0) s.glow *= srgb_decode(texture(emission_map, point.uv).rgb);
     if (maps.w >= 0) {
         // The tangents come from how the texture's coordinates change across the screen.
-        const mat2x3 axes = mat2x3(cross(dy, s.n), cross(s.n, dx)) * transpose(mat2(dFdx(point.uv), dFdy(point.uv)));
+        const mat2x3 axes = mat2x3(cross(dy, s.n), cross(s.n, dx)) *
+                            transpose(mat2(dFdx(point.uv), dFdy(point.uv)));
         const vec3 bump = texture(normal_map, point.uv).xyz * 2.0 - 1.0;
-        s.n = normalize(axes * (bump.xy * vec2(1.0, -1.0)) / max(max(length(axes[0]), length(axes[1])), 1e-20) + s.n * bump.z);
+        s.n = normalize(axes * (bump.xy * vec2(1.0, -1.0)) /
+                            max(max(length(axes[0]), length(axes[1])), 1e-20) +
+                        s.n * bump.z);
     }
     if (texel.a * base.a < metal_rough_cutoff.z) discard;
 #endif

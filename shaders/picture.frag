@@ -11,7 +11,8 @@ void main() {
     colour = vec4(0.0);
     for (int y = 0; y < taps.y; ++y) {
         for (int x = 0; x < taps.x; ++x) {
-            colour += textureLod(picture, uv + ((vec2(x, y) + 0.5) / vec2(taps) - 0.5) * footprint, 0.0);
+            colour +=
+                textureLod(picture, uv + ((vec2(x, y) + 0.5) / vec2(taps) - 0.5) * footprint, 0.0);
         }
     }
     colour /= float(taps.x * taps.y);

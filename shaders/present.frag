@@ -1,4 +1,5 @@
-// Shows the result: whole, wiped against the frame as it was drawn, or as its difference from another.
+// Shows the result: whole, wiped against the frame as it was drawn, or as its difference from
+// another.
 #include "srgb.glsl"
 layout(binding = 0) uniform sampler2D result;
 layout(binding = 1) uniform sampler2D other;
@@ -14,7 +15,8 @@ vec3 shown(sampler2D picture, vec2 at, int encoded) {
     const int taps = clamp(int(ceil(size.x / place.z - 0.01)), 1, 4);
     vec3 sum = vec3(0.0);
     for (int i = 0; i < taps * taps; ++i) {
-        sum += textureLod(picture, at + ((vec2(i % taps, i / taps) + 0.5) / float(taps) - 0.5) / place.zw, 0.0).rgb;
+        const vec2 within = (vec2(i % taps, i / taps) + 0.5) / float(taps) - 0.5;
+        sum += textureLod(picture, at + within / place.zw, 0.0).rgb;
     }
     sum /= float(taps * taps);
     if (encoded == 0) sum = srgb_encode(sum);

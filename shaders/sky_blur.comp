@@ -1,5 +1,5 @@
-// The sky as a surface of one roughness reflects it: GGX samples, each from a level as coarse as the
-// solid angle that it stands for.
+// The sky as a surface of one roughness reflects it: GGX samples, each from a level as coarse as
+// the solid angle that it stands for.
 #include "panorama.glsl"
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0) uniform sampler2D sharp;
@@ -18,7 +18,8 @@ void main() {
         const float u = (float(i) + 0.5) / float(samples);
         const float cos2 = (1.0 - u) / (1.0 + (a2 - 1.0) * u);
         const float turn = 2.39996323 * float(i);
-        const vec3 l = reflect(-n, sqrt(cos2) * n + sqrt(1.0 - cos2) * (cos(turn) * t + sin(turn) * cross(n, t)));
+        const vec3 l = reflect(
+            -n, sqrt(cos2) * n + sqrt(1.0 - cos2) * (cos(turn) * t + sin(turn) * cross(n, t)));
         const float density = a2 / (4.0 * PI * pow(cos2 * (a2 - 1.0) + 1.0, 2.0));
         const float level = 0.5 * log2(1.0 / (float(samples) * density * texel)) + 0.5;
         sum += vec4(textureLod(sharp, panorama_uv(l), level).rgb, 1.0) * max(dot(n, l), 0.0);

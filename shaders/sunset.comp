@@ -29,7 +29,8 @@ void main() {
     const float sunward = exp(-1.5 * away);
 
     vec3 c = mix(vec3(0.012, 0.04, 0.17), vec3(0.07, 0.15, 0.36), exp(-3.5 * height));
-    c = mix(c, mix(vec3(0.42, 0.17, 0.2), vec3(2.0, 0.5, 0.08), sunward), exp(-height * (11.0 - 4.0 * sunward)));
+    c = mix(c, mix(vec3(0.42, 0.17, 0.2), vec3(2.0, 0.5, 0.08), sunward),
+            exp(-height * (11.0 - 4.0 * sunward)));
     c += vec3(2.4, 1.0, 0.25) * exp(-13.0 * away);
 
     if (d.y > 0.0) {
@@ -42,8 +43,10 @@ void main() {
                 0.9 * smoothstep(0.48, 0.7, cloud) * smoothstep(0.03, 0.16, d.y));
     }
     for (int range = 0; range < 2; ++range) {
-        const float crest = (0.075 - 0.03 * float(range)) * (fractal(d.xz * (4.0 + 2.0 * float(range)) + 20.0) - 0.15);
-        c = mix(c, c * vec3(0.3, 0.36, 0.6) + vec3(0.004, 0.008, 0.025), smoothstep(0.005, -0.005, d.y - crest));
+        const float crest = (0.075 - 0.03 * float(range)) *
+                            (fractal(d.xz * (4.0 + 2.0 * float(range)) + 20.0) - 0.15);
+        c = mix(c, c * vec3(0.3, 0.36, 0.6) + vec3(0.004, 0.008, 0.025),
+                smoothstep(0.005, -0.005, d.y - crest));
     }
     imageStore(sky, at, vec4(c, 1.0));
 }
