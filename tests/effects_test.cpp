@@ -263,6 +263,20 @@ TEST(Effects, FiltersKeepAConstant) {
     }
 }
 
+TEST(Effects, ChromaticAberrationEnlargesRedAndShrinksBlue) {
+    const Image slope = make_image({64, 8}, Format::rgba32f, [](int x, int) {
+        const double p = (x + 0.5) / 32 - 1;
+        return Colour{p, p, p, 1};
+    });
+    // The weights of red and of blue are centred five sixths of the way out.
+    const double p = 48.5 / 32 - 1;
+    const Colour wanted{p * (1 - 0.05 * 5 / 6), p, p * (1 + 0.05 * 5 / 6), 1};
+    for (const Mode& mode : backend_modes()) {
+        EXPECT_THAT(at(run(mode, {"chromatic_aberration:amount=0.05"}, slope), 48, 4),
+                    testing::Pointwise(testing::DoubleNear(1e-5), wanted));
+    }
+}
+
 TEST(Effects, EdgeFiltersActOnEdges) {
     const Image stairs = make_image({32, 16}, Format::rgba8, [](int x, int y) {
         return y * 4 > x + 16 ? Colour{0.7, 0.7, 0.7, 1} : Colour{0.3, 0.3, 0.3, 1};

@@ -1,11 +1,7 @@
-// Pictures, models, presets and .cube files: whole, damaged, and as other programs write them.
+// Pictures and models: whole, damaged, and as other programs write them.
 #include <rapidcheck.h>
 
-#include <cstring>
-
-#include "baton/preset.hpp"
 #include "core/text.hpp"
-#include "effect/cube.hpp"
 #include "io/model.hpp"
 #include "io/picture.hpp"
 #include "support.hpp"
@@ -15,26 +11,17 @@ namespace {
 
 using namespace std::string_literals;
 
-#define NEED_PUBLIC_DATA()     \
-    if (public_data().empty()) \
-    GTEST_SKIP() << "the public test files are absent; name their folder in BATON_TEST_DATA"
-#define NEED_PROGRAM(name) \
-    if (Folder().shell("command -v " name).status != 0) GTEST_SKIP() << name " is not installed"
-
-std::vector<Path> files_in(const Path& folder, std::string_view extensions) {
-    std::vector<Path> files;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-        if (is_one_of(entry.path().extension().string(), extensions)) files.push_back(entry.path());
-    }
-    return files;
-}
-
 double mean_difference(const Image& a, const Image& b) {
+    if (a.size != b.size) return INFINITY;
     double sum = 0;
     for (std::size_t i = 0; i < a.size.area(); ++i) {
-        for (int c = 0; c < 3; ++c) sum += std::abs(stored_pixel(a, i)[c] - stored_pixel(b, i)[c]);
+        for (int c = 0; c < 3; ++c) {
+            const float x = stored_pixel(a, i)[c];
+            const float y = stored_pixel(b, i)[c];
+            if (x != y && !(std::isnan(x) && std::isnan(y))) sum += std::abs(x - y);
+        }
     }
-    return a.size == b.size ? sum / static_cast<double>(3 * a.size.area()) : INFINITY;
+    return sum / static_cast<double>(3 * a.size.area());
 }
 
 TEST(Files, EveryFormatComesBackAndNoTruncationPasses) {
@@ -104,53 +91,86 @@ TEST(Files, PfmInBothByteOrdersAndExifInBoth) {
         EXPECT_EQ(stored_pixel(io::oriented(marked, turn), first[turn - 1])[0], 1) << turn;
 }
 
-TEST(Files, PublicPicturesAgreeWithFfmpeg) {
+TEST(Files, PublicPicturesAgreeWithOpenImageIo) {
     NEED_PUBLIC_DATA();
-    NEED_PROGRAM("ffmpeg");
+    NEED_PROGRAM("oiiotool");
     const Folder folder;
-    const std::vector<Path> files = files_in(public_data(), ".png .jpg .hdr .exr");
-    // ffmpeg does not read these, or reads them otherwise. They must still open.
-    constexpr std::string_view apart =
-        "XYZ Rec709_YC rooitou_park_1k AllHalfValues BrightRingsNanInf comp_dwaa_v2 sunrise "
-        "pil_sample_cmyk exif2c08 ColorCodedLevels Garden t02 t05 t07 t09 t13 t15";
-    std::string inputs;
-    std::string outputs;
-    std::vector<Path> compared;
-    for (const Path& file : files) {
-        const std::string opened = error_of([&] { io::read_picture(file); });
-        ASSERT_EQ(opened, "no error");
-        if (is_one_of(file.stem().string(), apart)) continue;
-        inputs += fmt::format(" -threads 1 -i '{}'", file.string());
-        const bool floats = io::read_picture(file).is_float;
-        outputs += fmt::format(" -map {0} -threads 1 -f rawvideo -pix_fmt {1} {0}.raw",
-                               compared.size(), floats ? "gbrpf32le" : "rgba");
-        compared.push_back(file);
+    std::vector<Path> files = files_in(public_data(), ".png .jpg .hdr .exr");
+    // OpenImageIO leaves XYZ unconverted and cannot read chroma. The next test has these.
+    std::erase_if(
+        files, [](const Path& file) { return is_one_of(file.stem().string(), "XYZ Rec709_YC"); });
+    std::string script = "oiiotool --no-autopremult -d float";
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        script += fmt::format(
+            " '{}' {} --croptofull --origin +0+0 --fullpixels --if '{{TOP.nchannels < 3}}' "
+            "--ch 0,0,0 --else --ch 0,1,2 --endif --chnames R,G,B --compression zip -o {}.exr "
+            "--pop",
+            files[i].string(), files[i].extension() == ".jpg" ? "--reorient" : "", i);
     }
-    folder.write("convert.sh", "ffmpeg -v error" + inputs + outputs);
-    ASSERT_EQ(folder.shell("sh convert.sh").status, 0);
-    for (std::size_t i = 0; i < compared.size(); ++i) {
-        const io::Picture ours = io::read_picture(compared[i]);
-        const std::string raw = folder.read(fmt::format("{}.raw", i));
-        const Size size = ours.image.size;
-        ASSERT_EQ(raw.size(), size.area() * (ours.is_float ? 12 : 4)) << compared[i];
-        const Image theirs = make_image(size, Format::rgba32f, [&](int x, int y) {
-            const std::size_t at = static_cast<std::size_t>(size.height - 1 - y) * size.width + x;
-            const auto* planes = reinterpret_cast<const float*>(raw.data());
-            const auto byte = [&](int c) {
-                return static_cast<unsigned char>(raw[4 * at + c]) / 255.0;
-            };
-            return ours.is_float
-                       ? Colour{planes[at + 2 * size.area()], planes[at], planes[at + size.area()]}
-                       : Colour{byte(0), byte(1), byte(2)};
+    folder.write("convert.sh", script);
+    const Folder::Outcome outcome = folder.shell("sh convert.sh");
+    ASSERT_EQ(outcome.status, 0) << outcome.error;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const io::Picture ours = io::read_picture(files[i]);
+        const Image theirs = io::read_picture(folder.path / fmt::format("{}.exr", i)).image;
+        // OpenImageIO gives integers as they are stored, not as light.
+        const Image stored = make_image(ours.image.size, Format::rgba32f, [&](int x, int y) {
+            Colour c = at(ours.image, x, y);
+            const bool decoded = !ours.is_float && ours.image.format != Format::rgba8;
+            for (double& value : c) value = decoded ? srgb_encode(value) : value;
+            return c;
         });
-        // ffmpeg dithers 16 bits down to 8, and upsamples JPEG's chroma in its own way.
-        const double tolerance = compared[i].extension() == ".jpg"    ? 0.01
-                                 : ours.image.format == Format::rgba8 ? 1e-6
-                                                                      : 0.004;
-        EXPECT_LE(mean_difference(ours.is_float ? ours.image : convert(ours.image, Format::rgba8),
-                                  theirs),
-                  tolerance)
-            << compared[i];
+        // JPEG decoders may round and upsample chroma in their own ways.
+        EXPECT_LE(mean_difference(stored, theirs), files[i].extension() == ".jpg" ? 0.002 : 1e-6)
+            << files[i];
+    }
+}
+
+TEST(Files, ExrsOfEveryLayoutOpen) {
+    NEED_PROGRAM("oiiotool");
+    const Folder folder;
+    const Image picture = make_image({70, 45}, Format::rgba16f, [](int x, int y) {
+        return Colour{0.25 + x / 256.0, 0.5 + y / 128.0, 3, 1};
+    });
+    folder.write("in.exr", io::encode_picture(picture, "in.exr"));
+    std::map<std::string, double> cases{{"in.exr --mulc 0 --siappend", 0},
+                                        {"-d float --origin -7+9 --fullpixels", 0},
+                                        {"--chnames beauty.R,beauty.G,beauty.B,beauty.A", 0}};
+    for (const std::string_view compression :
+         words("none rle zips zip piz pxr24 b44 b44a dwaa dwab")) {
+        const double loss = is_one_of(compression, "b44 b44a dwaa dwab") ? 0.004 : 0;
+        for (const char* layout : {"--scanline", "--tile 32 16"})
+            cases[fmt::format("--compression {} {}", compression, layout)] = loss;
+    }
+    const auto rewritten = [&](const std::string& options) {
+        EXPECT_EQ(folder.shell("oiiotool in.exr " + options + " -o out.exr").status, 0) << options;
+        return io::read_picture(folder.path / "out.exr").image;
+    };
+    for (const auto& [options, loss] : cases)
+        EXPECT_LE(mean_difference(rewritten(options), picture), loss) << options;
+    EXPECT_EQ(at(rewritten("--ch G --chnames mask"), 3, 32), (Colour{0.75, 0.75, 0.75, 1}));
+    EXPECT_EQ(at(rewritten("--ch B --chnames Z -d float"), 3, 32), (Colour{3, 3, 3, 1}));
+}
+
+TEST(Files, RadianceInEveryOrientation) {
+    // Where the first two stored pixels of a 3 by 2 picture lie, from the bottom left.
+    for (const auto& [line, x0, y0, x1, y1] : {std::tuple{"-Y 2 +X 3", 0, 1, 1, 1},
+                                               {"-Y 2 -X 3", 2, 1, 1, 1},
+                                               {"+Y 2 +X 3", 0, 0, 1, 0},
+                                               {"+Y 2 -X 3", 2, 0, 1, 0},
+                                               {"+X 3 -Y 2", 0, 1, 0, 0},
+                                               {"+X 3 +Y 2", 0, 0, 0, 1},
+                                               {"-X 3 -Y 2", 2, 1, 2, 0},
+                                               {"-X 3 +Y 2", 2, 0, 2, 1}}) {
+        const Image image =
+            io::decode_picture(
+                fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{}\n{}{}", line,
+                            "\x80\x80\x80\x81\x80\x80\x80\x82", std::string(16, '\0')),
+                line)
+                .image;
+        ASSERT_EQ(image.size, (Size{3, 2})) << line;
+        EXPECT_NEAR(at(image, x0, y0)[0], 1, 0.01) << line;
+        EXPECT_NEAR(at(image, x1, y1)[0], 2, 0.02) << line;
     }
 }
 
@@ -187,13 +207,7 @@ TEST(Files, PublicExrsAndModelsOpenAsMeant) {
 TEST(Files, GltfAppliesNodesAndNamesWhatItCannotUse) {
     const Folder folder;
     const auto model = [&](const std::string& node, int count, const std::string& more = "") {
-        return folder.write(
-            "model",
-            fmt::format(R"({{"asset": {{"version": "2.0"}}, {} "scenes": [{{"nodes": [0]}}],
-            "nodes": [{{"scale": [2, 2, 2], "children": [1]}}, {{"mesh": 0, {}}}], "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
-            "accessors": [{{"bufferView": 0, "componentType": 5126, "count": {}, "type": "VEC3"}}], "bufferViews": [{{"buffer": 0, "byteLength": 36}}],
-            "buffers": [{{"byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}}]}})",
-                        more, node, count));
+        return folder.write("model", triangle_model(node, count, more));
     };
     const std::string moved = R"("translation": [0, 0, 5])";
     EXPECT_EQ(io::sniff(model(moved, 3)), io::FileKind::model);
@@ -205,103 +219,10 @@ TEST(Files, GltfAppliesNodesAndNamesWhatItCannotUse) {
     EXPECT_THAT(
         error_of([&] { io::read_model(model(moved, 3, R"("extensionsRequired": ["EXT_odd"],)")); }),
         HasSubstr("EXT_odd"));
-}
-
-TEST(Presets, Version1OpensWholeAndSurvivesSaving) {
-    const Path folder = Path(BATON_SOURCE_FOLDER) / "tests/data";
-    const Preset wanted{
-        "everything",
-        folder / "models/ship.glb",
-        folder.parent_path() / "sky.hdr",
-        Camera{10, 20.5, 4, {1, 2, 3}, 50, -2},
-        Size{640, 360},
-        Size{20, 30},
-        1.5,
-        90,
-        Format::rgba32f,
-        Chain{{"grade", {{"gain", "1,0.5,0.25"}, {"contrast", "1.25"}}},
-              {"lut", {{"file", folder / "look.cube"}, {"space", "linear"}}, false}},
-        Chain{{folder / "own/wave.cl", {{"colours", "0@0/1@1,0.5,0"}}}},
-        3,
-        64,
-        {{"mask", folder / "mask.png"}}};
-    EXPECT_TRUE(load_preset(folder / "version1.toml") == wanted);
-    const std::string png =
-        io::encode_picture(Image::zeroed({1, 1}, Format::rgba8), "a.png", spell_preset(wanted, ""));
-    EXPECT_TRUE(parse_preset(io::embedded_preset(png), "elsewhere/a.png") == wanted);
-    EXPECT_TRUE(rc::check([&](float number, unsigned seed, const std::string& junk) {
-        Preset preset = wanted;
-        preset.time = number;
-        preset.description = std::string(1, static_cast<char>(seed % 128)) + "\\ \"é\"";
-        preset.effects = Chain{{"e", {{"odd key", fmt::format("{},{}", number, seed)}}}};
-        RC_ASSERT(parse_preset(spell_preset(preset, "/a/b/p.toml"), "/a/b/p.toml") == preset);
-        error_of([&] { parse_preset("version = 1\n" + junk, "junk"); });
-    }));
-}
-
-TEST(Presets, MistakesAreNamed) {
-    const auto complaint = [](const std::string& text) {
-        return error_of([&] { parse_preset(text, "p.toml"); });
-    };
-    EXPECT_THAT(complaint("version = 2\nnew = 1"), HasSubstr("version 2, from a later baton"));
-    EXPECT_THAT(complaint("version = 1\n[camera]\nyow = 1"),
-                HasSubstr("p.toml:3:1: unknown key 'yow'; did you mean 'yaw'?"));
-    EXPECT_THAT(complaint("version = 1\ntime = 1,5"), HasSubstr("p.toml:2:"));
-    EXPECT_EQ(complaint("\xef\xbb\xbf# note\r\n\r\n\tversion = 1"), "no error");
-}
-
-TEST(Cube, ShaperThenTableAndAnyLayout) {
-    const std::string file = Path(BATON_SOURCE_FOLDER) / "tests/data/shaper.cube";
-    const Image in = make_image({1, 1}, Format::rgba32f, [](int, int) {
-        return Colour{0.4, 1, 3, 1};
-    });
-    for (const Mode& mode : backend_modes()) {
-        EXPECT_THAT(at(run(mode, {"lut:space=linear:file=" + file}, in), 0, 0),
-                    testing::Pointwise(testing::DoubleNear(1e-6), Colour{1, 0.5, 0.2, 1}));
-    }
-    const std::string text = read_text(file, 4096);
-    EXPECT_THAT(error_of([&] { effect::parse_cube(text.substr(0, text.size() - 6), "c"); }),
-                HasSubstr("has 9 of 10 entries"));
-    EXPECT_THAT(error_of([] { effect::parse_cube("LUT_3D_SIZE 999", "c"); }),
-                HasSubstr("c:1: the size"));
-    EXPECT_TRUE(rc::check([&](unsigned seed, const std::string& junk) {
-        std::string saved = seed % 2 == 0 ? "\xef\xbb\xbf" : "";
-        for (const char c : trim(text)) {
-            seed = seed * 1664525 + 1013904223;
-            saved += c == '\n'  ? std::array{"\r\n", " # note\n", "\n\n\t", "\r"}[seed >> 30U]
-                     : c == ' ' ? " \t"
-                                : std::string(1, c);
-        }
-        RC_ASSERT(effect::parse_cube(normalise_text(saved), "c") == effect::parse_cube(text, "c"));
-        error_of([&] { effect::parse_cube("LUT_1D_SIZE 2\n" + junk, "junk"); });
-    }));
-}
-
-TEST(Cube, PublicTablesMatchOpenColorIo) {
-    NEED_PUBLIC_DATA();
-    NEED_PROGRAM("ociochecklut");
-    const Folder folder;
-    const Image in = make_image({20, 1}, Format::rgba32f, [](int x, int) {
-        return Colour{x * 0.07, x * 7 % 20 * 0.057, x * 11 % 20 * 0.12, 1};
-    });
-    std::string inputs;
-    for (int x = 0; x < 20; ++x)
-        inputs += fmt::format("{} {} {}\n", at(in, x, 0)[0], at(in, x, 0)[1], at(in, x, 0)[2]);
-    folder.write("inputs", inputs);
-    for (const Path& file : files_in(public_data(), ".cube")) {
-        // OpenColorIO refuses a TITLE in Resolve's dialect, and comments after the header.
-        const Folder::Outcome theirs = folder.shell(fmt::format(
-            "grep -vE '^(TITLE|#)' '{}' >t.cube && xargs -L 1 ociochecklut t.cube <inputs",
-            file.string()));
-        const std::vector<std::string_view> numbers = words(theirs.out);
-        ASSERT_EQ(numbers.size(), 60U) << file << theirs.error;
-        const Image wanted = make_image(in.size, in.format, [&](int x, int) {
-            const auto number = [&](int c) { return to_number(numbers[3 * x + c]).value_or(NAN); };
-            return Colour{number(0), number(1), number(2), 1};
-        });
-        EXPECT_LE(difference(run({}, {"lut:space=linear:file=" + file.string()}, in), wanted), 1e-4)
-            << file;
-    }
+    std::string hollow = triangle_model(moved, 16000000);
+    hollow.replace(hollow.find(R"("bufferView": 0,)"), 16, "");
+    EXPECT_THAT(error_of([&] { io::read_model(folder.write("model", hollow)); }),
+                HasSubstr("has no data"));
 }
 
 TEST(Files, CurvesMatchFfmpegOnGreys) {

@@ -34,7 +34,9 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
         {head + "float f() { return @amount; }\n@KERNEL {}", "works only inside @KERNEL"},
         {head + "float x = 1;\n@KERNEL {}", "must be 'constant'"},
         {head + "#include \"nothing.h\"", "cannot find"},
-        {head + "#define A A B\n#define B B A\n#if A\n", "#if"},
+        {head + "#define A A B\n#define B B A\n#if A\n", "expected an operator in #if"},
+        {head + "#if 1\n", "has no #endif"},
+        {"#bind parm x int choices=a|b min=5\n", "take no min or max"},
         {head, "no @KERNEL"},
         {"#bind parm float gain\n",
          "e:1:12: error: the name comes before the type: write '#bind parm gain float'"},
@@ -188,6 +190,8 @@ TEST(Language, SlidersNeverRecompileAndReloadKeepsTheLastGoodVersion) {
     save("undeclared");
     EXPECT_NEAR(after_reload(), 3, 1e-5);
     EXPECT_THAT(pipeline.take_error().value_or(""), HasSubstr("live.cl:4:20"));
+    // Settings that were refused must not come back with the next save.
+    EXPECT_THAT(error_of([&] { pipeline.set(file, "amuont", 1); }), HasSubstr("did you mean"));
     save("@amount * 2");
     EXPECT_NEAR(after_reload(), 6, 1e-5);
     EXPECT_FALSE(pipeline.reload());

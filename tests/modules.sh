@@ -17,7 +17,7 @@ declare -A below=(
   [scene]="core effect gl io"
   [bench]="core plan compute gl backends pipeline scene"
   [ui]="core effect plan gl interop pipeline io scene bench"
-  [app]="core plan gl interop backends pipeline io scene bench ui"
+  [app]="core effect plan gl interop backends pipeline io scene bench ui"
 )
 status=0
 
@@ -42,7 +42,7 @@ CL/ backends/opencl/
 cuda|nvrtc backends/cuda/
 vulkan/ interop/exporter.cpp
 imgui|backends/imgui ui/
-GLFW/ gl/window.cpp|ui/live.cpp
+GLFW/ gl/window.cpp|ui/live.cpp|ui/input.cpp
 EGL/ gl/context.cpp
 PLACES
 refuse "only the list may name a back end's files" < <(grep -rn '#include "backends/.*/' . | grep -vE '^\./backends/(cuda|opencl)/')

@@ -28,6 +28,11 @@ protected:
 TEST_F(Program, APictureComesBackExactlyWhateverItsName) {
     succeed("cp in.png 'é 画.dat' && baton render 'é 画.dat' -o out.png");
     EXPECT_EQ(read("out.png").pixels, picture.pixels);
+    succeed(
+        "cp in.png my%20dog.png && baton render my%20dog.png -o one/ && "
+        "baton render my%20dog.png --frames 2 -o 9%d/ && baton render in.png -o 100%%.png");
+    EXPECT_EQ(succeed("ls 100* 9%d/* one/*"),
+              "100%%.png\n9%d/my%20dog_0000.png\n9%d/my%20dog_0001.png\none/my%20dog.png\n");
     const Image light = random_image({9, 5}, Format::rgba32f, 2, 1e6);
     folder.write("in.exr", io::encode_picture(light, "in.exr"));
     succeed("baton render in.exr -e none -o out.exr");
@@ -56,6 +61,8 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
              {"baton render --frames 3 -o kept.png", 2, "needs a pattern"},
              {"baton render --size 99999x1 -o kept.png", 2, "too large"},
              {"baton render in.png --route textur -o kept.png", 2, "did you mean 'texture'"},
+             {"baton plan --precision 40", 2, "32 or 64"},
+             {"baton doctor --route textur", 2, "did you mean 'texture'"},
              {"baton rendr", 2, "did you mean 'render'"},
              {"baton render in.png --device nothing -o kept.png", 3, "no device 'nothing'"},
              {"OCL_ICD_VENDORS=/nonexistent baton render in.png --backend opencl -o kept.png", 3,
@@ -78,6 +85,13 @@ TEST_F(Program, ABadFileDoesNotStopTheRestAndAnInterruptLeavesWholeFiles) {
                   .status,
               1);
     EXPECT_EQ(succeed("ls -A out"), "in.png\nlast.png\n");
+    folder.write("a.gltf", triangle_model());
+    EXPECT_EQ(
+        folder
+            .shell("cp a.gltf b.gltf; mkdir -p m/a.obj; baton render a.gltf b.gltf --ext obj -o m")
+            .status,
+        1);
+    EXPECT_THAT(folder.read("m/b.obj"), testing::StartsWith("v 0 0 10"));
     EXPECT_EQ(
         folder
             .shell(
@@ -144,9 +158,12 @@ TEST_F(Program, JsonReportsHaveTheirFields) {
     }
     const auto bench =
         nlohmann::json::parse(succeed("baton bench --json --size 64x64 --route copy --only modes "
-                                      "--only expressions --svg chart.svg"));
+                                      "--only expressions --only handover --svg chart.svg"));
     EXPECT_THAT(bench["recommendations"][0].get<std::string>(), HasSubstr("--route copy"));
-    EXPECT_THAT(folder.read("chart.svg"), HasSubstr("opencl/copy/fence"));
+    EXPECT_THAT(folder.read("chart.svg"),
+                testing::AllOf(HasSubstr("opencl/copy/fence"), HasSubstr("then a kernel")));
+    EXPECT_EQ(nlohmann::json::parse(succeed("baton doctor --json --route map"))["modes"].size(),
+              4U);
 }
 
 }  // namespace

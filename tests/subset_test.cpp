@@ -268,7 +268,7 @@ TEST(Subset, CoversEveryBuiltInAndCompilesUnderNvrtc) {
 TEST(Subset, BothCompilersRejectTheSameCodeAtTheUsersLine) {
     const Folder folder;
     for (const std::string backend : {"opencl", "cuda"}) {
-        if (backend == "cuda" && !has_nvrtc()) continue;
+        if (backend == "cuda" && !has_nvrtc()) GTEST_SKIP() << "the CUDA half needs NVRTC";
         for (const char* code :
              {"c = unknown;", "c = c.xyz;", "c = (float4)(1, 2, 3);", "c.xx = c.yz;",
               "c = (int4)(1) * 0.5f;", "c.x = c.xy.z;", "c.x = abs(c.y);", "c = c % 2;",

@@ -31,10 +31,15 @@ Pipeline& shared_pipeline() {
 
 std::vector<Mode> working_modes() {
     pipeline::Modes& modes = shared_pipeline().engine().modes;
-    std::vector<Mode> working = modes.all();
-    std::erase_if(working,
-                  [&](const Mode& mode) { return !modes.obstacle(mode, "", true).empty(); });
-    return working;
+    // Nothing is known against these, so one that fails its probe is broken.
+    static const std::vector<Mode> expected = [&] {
+        std::vector<Mode> all = modes.all();
+        std::erase_if(all,
+                      [&](const Mode& mode) { return !modes.obstacle(mode, "", false).empty(); });
+        return all;
+    }();
+    for (const Mode& mode : expected) EXPECT_EQ(modes.obstacle(mode, "", true), "") << mode.name();
+    return expected;
 }
 
 std::vector<Mode> backend_modes() {
@@ -63,8 +68,13 @@ bool on_gpu() {
 }
 
 bool has_nvrtc() {
-    return error_of([] { backends::make_cuda()->check({.text = "", .kernels = {}}); }) ==
-           "no error";
+    try {
+        backends::make_cuda()->check({.text = "", .kernels = {}});
+    } catch (const Error& error) {
+        if (error.kind() == Error::Kind::unavailable) return false;
+        throw;
+    }
+    return true;
 }
 
 Image make_image(Size size, Format format, const std::function<Colour(int, int)>& colour) {
@@ -169,11 +179,25 @@ Folder::Outcome Folder::shell(const std::string& command) const {
     return {WEXITSTATUS(status), read(".out"), read(".error")};
 }
 
+std::string triangle_model(const std::string& node, int count, const std::string& more) {
+    return fmt::format(R"({{"asset": {{"version": "2.0"}}, {} "scenes": [{{"nodes": [0]}}],
+            "nodes": [{{"scale": [2, 2, 2], "children": [1]}}, {{"mesh": 0, {}}}], "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
+            "accessors": [{{"bufferView": 0, "componentType": 5126, "count": {}, "type": "VEC3"}}], "bufferViews": [{{"buffer": 0, "byteLength": 36}}],
+            "buffers": [{{"byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}}]}})",
+                       more, node, count);
+}
+
 Path public_data() {
     const char* named = std::getenv("BATON_TEST_DATA");
-    const Path folder =
-        named != nullptr ? Path(named) : Path(BATON_SOURCE_FOLDER) / "../shared/data";
-    return std::filesystem::exists(folder) ? folder : Path();
+    return named != nullptr ? Path(named) : Path();
+}
+
+std::vector<Path> files_in(const Path& folder, std::string_view extensions) {
+    std::vector<Path> files;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+        if (is_one_of(entry.path().extension().string(), extensions)) files.push_back(entry.path());
+    }
+    return files;
 }
 
 Path program_folder() {

@@ -10,12 +10,18 @@
 #include "core/files.hpp"
 #include "core/format.hpp"
 
+#define NEED_PUBLIC_DATA()     \
+    if (public_data().empty()) \
+    GTEST_SKIP() << "the public test files are absent; name their folder in BATON_TEST_DATA"
+#define NEED_PROGRAM(name) \
+    if (Folder().shell("command -v " name).status != 0) GTEST_SKIP() << name " is not installed"
+
 namespace baton::test {
 
 using Colour = std::array<double, 4>;
 using testing::HasSubstr;
 
-/// Every mode that passes its probe. The context is EGL, or GLX if BATON_TEST_CONTEXT says so.
+/// Every mode with no known obstacle. The context is EGL, or GLX if BATON_TEST_CONTEXT says so.
 std::vector<Mode> working_modes();
 /// One mode for each back end that works: its texture route, or else its best.
 std::vector<Mode> backend_modes();
@@ -64,8 +70,15 @@ struct Folder {
     Path path;
 };
 
+/// A glTF file of one triangle under two nodes. `node` is the inner one's members, `count` the
+/// accessor's, and `more` stands among the file's own.
+std::string triangle_model(const std::string& node = R"("translation": [0, 0, 5])", int count = 3,
+                           const std::string& more = "");
+
 /// Other people's files, which are not part of the project; empty if they are absent.
 Path public_data();
+/// In any subfolder. `extensions` is a list with spaces.
+std::vector<Path> files_in(const Path& folder, std::string_view extensions);
 Path program_folder();
 
 }  // namespace baton::test

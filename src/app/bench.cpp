@@ -3,7 +3,6 @@
 
 #include "app/output.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "gl/window.hpp"
 
 namespace baton::app {

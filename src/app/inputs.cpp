@@ -15,8 +15,8 @@ Inputs sort_inputs(const Options& options) {
             kind = io::sniff(file);
         } catch (const Error& error) {
             std::error_code unknown;
-            if (file.find_first_of("./") == std::string::npos &&
-                !std::filesystem::exists(file, unknown) && options.command.empty()) {
+            if (!is_path(file) && !std::filesystem::exists(file, unknown) &&
+                options.command.empty()) {
                 bad_usage("'{}' is neither a command nor a file{}", file,
                           suggestion(file, {"render", "doctor", "bench", "effects", "check", "plan",
                                             "new"}));
@@ -28,8 +28,7 @@ Inputs sort_inputs(const Options& options) {
         }
         if (kind == io::FileKind::preset && !preset.empty())
             bad_usage("give one preset, not both {} and {}", preset, file);
-        if (kind == io::FileKind::preset)
-            preset = file.find_first_of("./") == std::string::npos ? "./" + file : file;
+        if (kind == io::FileKind::preset) preset = as_path(file);
         if (kind == io::FileKind::effect || kind == io::FileKind::lut)
             inputs.additions.emplace_back(file);
         if (kind == io::FileKind::picture || kind == io::FileKind::model)

@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 
 #include "core/error.hpp"
-#include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 
@@ -99,12 +98,22 @@ private:
     std::string heading_;
 };
 
-void add_mode(CLI::App& command, Options& o) {
+void add_backend(CLI::App& command, Options& o) {
+    Group(command, "Mode")
+        .text("--backend", "auto|opencl|cuda", "The compute API", o.settings.mode.backend);
+}
+
+void add_device(CLI::App& command, Options& o) {
     Group g(command, "Mode");
-    g.text("--backend", "auto|opencl|cuda", "The compute API", o.settings.mode.backend);
     g.text("--device", "INDEX|NAME", "A device's index, or part of its name", o.settings.device);
     g.text("--context", "auto|egl|glx", "The kind of OpenGL context", o.context)
         ->check(CLI::IsMember({"auto", "egl", "glx"}));
+}
+
+void add_mode(CLI::App& command, Options& o) {
+    add_backend(command, o);
+    add_device(command, o);
+    Group g(command, "Mode");
     g.text("--route", "ROUTE", "auto, texture, pbo, map, copy, svm or external",
            o.settings.mode.route);
     g.text("--sync", "SYNC", "auto, finish, fence, implicit or semaphore", o.settings.mode.sync);
@@ -145,7 +154,11 @@ void add_look(CLI::App& command, Options& o) {
     });
     g.whole("--iterations", "Repeats of the steps that iterate", o.iterations, 1,
             limits::iterations);
-    g.whole("--precision", "Bits of fpreal in deformers: 32 or 64", o.precision, 32, 64);
+    g.value("--precision", "32|64", "Bits of fpreal in deformers", [&o](Text bits) {
+        if (bits != "32" && bits != "64")
+            bad_usage("--precision: expected 32 or 64, not '{}'", bits);
+        o.precision = bits == "32" ? 32 : 64;
+    });
     g.value("--size", "WxH", "The frame's size",
             [&o](Text size) { o.look.size = parse_size("--size", size); });
     g.value("--time", "SECONDS", "The time of frame 0",
@@ -220,7 +233,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     Group(*doctor, "Options")
         .whole("--timeout", "Seconds before a probe counts as hung (30)", o.timeout, 1, 3600);
     CLI::App* probe = command("probe", "The process that doctor runs")->group("");
-    add_mode(*probe, o);
+    add_device(*probe, o);
     probe->add_option("--first", o.first_probe);
 
     CLI::App* bench = command("bench", "Time the modes and the kernels, and recommend a mode");
@@ -234,7 +247,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
 
     command("effects", "List the effects and deformers, or describe one", "NAME",
             "An effect's name or file");
-    add_mode(
+    add_backend(
         *command("check", "Compile effects without running them", "FILE", "Effect files or names"),
         o);
     CLI::App* plan = command("plan", "Show the kernels that a chain becomes", "FILE",

@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "core/text.hpp"
 #include "io/picture.hpp"
 
 namespace baton::app {
@@ -17,28 +16,6 @@ namespace {
 std::atomic<bool> interrupt_seen{false};
 
 }  // namespace
-
-std::optional<std::string> numbered(const std::string& pattern, int frame) {
-    std::string name;
-    bool found = false;
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-        const std::size_t end = pattern.find_first_not_of("0123456789", i + 1);
-        if (pattern[i] == '%' && end < pattern.size() && end <= i + 3 && pattern[end] == 'd') {
-            name += fmt::format("{:0{}}", frame,
-                                to_integer(pattern.substr(i + 1, end - i - 1)).value_or(1));
-            found = true;
-            i = end;
-        } else {
-            name += pattern[i];
-            i += pattern.compare(i, 2, "%%") == 0 ? 1 : 0;
-        }
-    }
-    return found ? std::optional(name) : std::nullopt;
-}
-
-Path frame_file(const std::string& output, int frame) {
-    return numbered(output, frame).value_or(output);
-}
 
 void FrameWriter::write(Image image, const Path& path) {
     // Raw frames must stay in order, so only one is under way.

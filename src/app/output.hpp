@@ -1,4 +1,4 @@
-// Where `render` puts its frames, and how it shows progress and stops.
+// How `render` writes its frames, shows progress and stops.
 #pragma once
 
 #include <deque>
@@ -9,11 +9,6 @@
 #include "core/timing.hpp"
 
 namespace baton::app {
-
-/// `pattern` with its "%d" or "%04d" replaced, and "%%" as "%". Nothing if it has no number.
-std::optional<std::string> numbered(const std::string& pattern, int frame);
-/// The file for one frame: `numbered`, or the name itself.
-Path frame_file(const std::string& output, int frame);
 
 /// Encodes and writes on other threads, a few frames behind. A failure is thrown by a later call.
 class FrameWriter {

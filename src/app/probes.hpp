@@ -17,5 +17,7 @@ struct Probe {
 
 /// The same list in both processes, the context first. It starts no driver.
 std::vector<Probe> probes();
+/// One answer for each of them, under "egl" or "glx". Blocks.
+std::vector<Json> run_probes(const Options& options, const std::string& context);
 
 }  // namespace baton::app

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "app/naming.hpp"
 #include "app/output.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -12,10 +13,6 @@
 
 namespace baton::app {
 namespace {
-
-bool is_mesh_file(const std::string& output) {
-    return lower_case(Path(output).extension().string()) == ".obj";
-}
 
 /// What GL would draw, except that doubles come from the device, where they are not yet rounded.
 std::vector<double> read_attribute(const Pipeline& pipeline, const Canvas& canvas,
@@ -86,17 +83,26 @@ public:
             const FrameTime time{preset.time + frame / options_.fps, 1 / options_.fps,
                                  preset.frame + frame};
             const Canvas canvas = pipeline_->begin(
-                is_mesh_file(output) ? Size{1, 1} : preset.size.value_or(Size{1280, 720}), time);
-            if (!is_mesh_file(output)) {
-                show_.draw(canvas, time.seconds);
-            } else if (frame >= first) {
-                write_file(
-                    frame_file(output, frame),
-                    io::encode_obj(*show_.scene->mesh, read_attribute(*pipeline_, canvas, "P"),
-                                   read_attribute(*pipeline_, canvas, "N")));
-                progress.advance();
+                is_mesh_file(output) ? Size{1, 1} : preset.size.value_or(scene::default_size),
+                time);
+            std::string mesh;
+            try {
+                if (!is_mesh_file(output)) {
+                    show_.draw(canvas, time.seconds);
+                } else if (frame >= first) {
+                    mesh =
+                        io::encode_obj(*show_.scene->mesh, read_attribute(*pipeline_, canvas, "P"),
+                                       read_attribute(*pipeline_, canvas, "N"));
+                }
+            } catch (const Error&) {
+                // The next file goes through the same pipeline.
+                pipeline_->end();
+                throw;
             }
             save(pipeline_->end());
+            if (mesh.empty()) continue;
+            write_file(frame_file(output, frame), mesh);
+            progress.advance();
         }
         while (const std::optional<Result> result = pipeline_->drain()) save(*result);
         writer.finish();
@@ -117,8 +123,7 @@ private:
 
     void prepare(const std::string& input, const std::string& output) {
         Preset preset = inputs_.preset;
-        if (!input.empty())
-            preset.scene = input.find_first_of("./") == std::string::npos ? "./" + input : input;
+        if (!input.empty()) preset.scene = as_path(input);
         show_ = scene::make_show(preset, show_.scene ? &show_ : nullptr);
         for (const Path& file : inputs_.additions) scene::add_file(show_.preset, file);
         std::ranges::for_each(show_.scene->warnings, say);
@@ -159,54 +164,6 @@ private:
     scene::Show show_;
     std::unique_ptr<Pipeline> pipeline_;
 };
-
-/// The output of each input. Nothing is written until all of them make sense.
-std::vector<std::string> outputs_for(const Options& options,
-                                     const std::vector<std::string>& inputs) {
-    std::error_code unknown;
-    const bool sequence = options.last_frame.value_or(0) > options.first_frame;
-    const bool folder =
-        options.output.ends_with('/') || std::filesystem::is_directory(options.output, unknown) ||
-        (inputs.size() > 1 && options.output != "-" && !Path(options.output).has_extension());
-    if (inputs.size() > 1 && !folder && options.output != "-") {
-        bad_usage("{} inputs need a folder for their output, as in -o out/", inputs.size());
-    }
-    std::vector<std::string> outputs;
-    for (const std::string& input : inputs) {
-        std::string output = options.output;
-        if (folder) {
-            const std::string extension =
-                options.extension.empty()
-                    ? "png"
-                    : options.extension.substr(options.extension.starts_with('.') ? 1 : 0);
-            const std::string stem = input.empty() ? "baton" : Path(input).stem().string();
-            const auto named = [&](const std::string& name) {
-                return (Path(options.output) /
-                        fmt::format("{}{}.{}", name, sequence ? "_%04d" : "", extension))
-                    .string();
-            };
-            output = named(stem);
-            if (std::ranges::count(outputs, output) > 0)
-                output = named(Path(input).filename().string());
-            if (std::ranges::count(outputs, output) > 0)
-                bad_usage("two inputs would both be written to {}", output);
-            for (const std::string& other : inputs) {
-                if (Path(other).stem() == stem &&
-                    std::filesystem::equivalent(other, output, unknown)) {
-                    bad_usage("{} would be replaced by an output; choose another folder", other);
-                }
-            }
-        }
-        if (output != "-" && !is_mesh_file(output)) io::holds_floats(output);
-        if (sequence && output != "-" && !numbered(output, 0))
-            bad_usage("a sequence needs a pattern such as f_%04d.png, not {}", output);
-        outputs.push_back(output);
-    }
-    if (folder && !std::filesystem::create_directories(options.output, unknown) && unknown) {
-        bad_input("{}: cannot make the folder: {}", options.output, unknown.message());
-    }
-    return outputs;
-}
 
 }  // namespace
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "app/naming.hpp"
 #include "app/output.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
@@ -92,9 +93,7 @@ int render_video(const Options& options) {
     Preset& preset = inputs.preset;
     if (!inputs.scenes.empty()) bad_usage("give - or pictures, not both");
     if (!options.look.size) bad_usage("raw video needs --size WxH");
-    if (!preset.effects)
-        preset.effects =
-            is_encoded(options.pixel_format) ? Chain{} : parse_chain({"tonemap", "dither"});
+    if (!preset.effects) preset.effects = scene::default_effects(!is_encoded(options.pixel_format));
     for (const Path& file : inputs.additions) scene::add_file(preset, file);
     const Size size = *options.look.size;
     Pipeline pipeline(video_settings(options, preset));
@@ -125,12 +124,12 @@ int render_video(const Options& options) {
                            std::string_view(reinterpret_cast<const char*>(result.pixels.data()),
                                             result.pixels.size()));
         } else {
-            if (frame > options.first_frame && !numbered(options.output, 0)) {
+            if (frame > options.first_frame && !has_number(options.output)) {
                 bad_usage(
                     "standard input has more than one frame; give a pattern such as f_%04d.png");
             }
             flip_rows(result);
-            files.write(result, frame_file(options.output, frame));
+            files.write(result, frame_file(pattern_of(options.output), frame));
         }
     }
     if (printing.valid()) printing.get();

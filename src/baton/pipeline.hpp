@@ -96,8 +96,9 @@ public:
     ~Pipeline();
 
     /// Changes anything, between frames. If it throws, the pipeline goes on as it was. New values
-    /// alone never compile. With `background_build` it returns before compiling; a later `begin`
-    /// makes the change, or leaves an error for `take_error`.
+    /// compile only if they are named choices, iterations or baked radii. With `background_build`
+    /// it returns before compiling; a later `begin` makes the change, or leaves an error for
+    /// `take_error`.
     void configure(const Settings& settings);
     /// Those in effect.
     [[nodiscard]] const Settings& settings() const;

@@ -11,6 +11,15 @@ namespace baton {
 
 using Path = std::filesystem::path;
 
+/// True if `reference` names a file, and not a built-in effect, preset or scene.
+inline bool is_path(std::string_view reference) {
+    return reference.find_first_of("/.") != std::string_view::npos;
+}
+/// The file's name, spelt so that `is_path` holds.
+inline std::string as_path(const std::string& file) {
+    return is_path(file) ? file : "./" + file;
+}
+
 /// Refuses a file of more than `limit` bytes before reading it.
 std::string read_file(const Path& path, std::size_t limit);
 /// At most the first `count` bytes.

@@ -188,6 +188,8 @@ void check(const Binding& binding) {
             "only a layer that this effect writes can have a size");
     require(binding.choices.empty() || (type.is_integer() && type.components == 1),
             "named choices need the type int");
+    require(binding.choices.empty() || !(binding.min || binding.max),
+            "named choices take no min or max");
     require(!binding.min || !binding.max || *binding.min <= *binding.max, "min is above max");
     require(!type.is_integer() || (std::abs(binding.min.value_or(0)) <= 2147483647 &&
                                    std::abs(binding.max.value_or(0)) <= 2147483647),

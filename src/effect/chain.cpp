@@ -14,7 +14,7 @@ std::string_view key_of(std::string_view piece) {
     const std::size_t equals = piece.find('=');
     if (equals == std::string_view::npos) return "";
     const std::string_view key = trim(piece.substr(0, equals));
-    return effect::is_path(key) ? "" : key;
+    return is_path(key) ? "" : key;
 }
 
 Step parse_step(std::string_view text) {
@@ -26,7 +26,7 @@ Step parse_step(std::string_view text) {
         if (const std::string key(key_of(piece)); !key.empty()) {
             if (step.values.contains(key)) bad_usage("'{}' sets {} twice", text, key);
             last = &(step.values[key] = trim(piece.substr(piece.find('=') + 1)));
-        } else if (effect::is_path(piece) && !to_number(piece)) {
+        } else if (is_path(piece) && !to_number(piece)) {
             // A colon inside a file's name.
             last->append(":").append(piece);
         } else {

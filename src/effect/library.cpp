@@ -79,10 +79,6 @@ Instance instantiate(std::shared_ptr<const Effect> effect) {
     return instance;
 }
 
-bool is_path(std::string_view reference) {
-    return reference.find_first_of("/.") != std::string_view::npos;
-}
-
 Path Library::user_folder() {
     const Path folder = config_folder();
     return folder.empty() ? folder : folder / "effects";
@@ -123,7 +119,16 @@ std::shared_ptr<const Source> Library::read_source(const Path& path) {
 
 std::shared_ptr<const Effect> Library::load(const std::string& reference) {
     if (const auto known = effects_.find(reference); known != effects_.end()) return known->second;
+    if (const auto known = failures_.find(reference); known != failures_.end()) throw known->second;
+    try {
+        return effects_[reference] = read(reference);
+    } catch (const Error& error) {
+        failures_.emplace(reference, error);
+        throw;
+    }
+}
 
+std::shared_ptr<const Effect> Library::read(const std::string& reference) {
     const Path own = user_folder() / (reference + ".cl");
     std::shared_ptr<const Source> source;
     if (is_path(reference)) {
@@ -151,8 +156,7 @@ std::shared_ptr<const Effect> Library::load(const std::string& reference) {
         return built_in("cl/include/" + name);
     };
     const std::string name = Path(source->path).stem().string();
-    return effects_[reference] =
-               std::make_shared<const Effect>(parse_effect(name, source, includer));
+    return std::make_shared<const Effect>(parse_effect(name, source, includer));
 }
 
 void Library::define(const std::string& name, const std::string& text) {
@@ -166,6 +170,9 @@ void Library::define(const std::string& name, const std::string& text) {
 Table Library::load_lut(const std::string& reference) {
     if (const auto known = luts_.find(reference); known != luts_.end()) return known->second;
     watch(reference);
+    // A table can be 26 MB, so those that no chain holds do not pile up.
+    if (luts_.size() >= 8)
+        std::erase_if(luts_, [](const auto& entry) { return entry.second.use_count() == 1; });
     return luts_[reference] = std::make_shared<const std::vector<float>>(
                parse_cube(read_text(reference, limits::lut_bytes), reference));
 }
@@ -205,6 +212,8 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
     if (chain.size() > limits::chain_steps) {
         bad_input("the chain has {} steps; the limit is {}", chain.size(), limits::chain_steps);
     }
+    // A new chain tries again what failed, even if nobody has called `refresh`.
+    failures_.clear();
     const bool any_iterates = std::ranges::any_of(
         chain, [&](const Step& step) { return step.enabled && load(step.effect)->iterates; });
     std::vector<Instance> instances;
@@ -237,6 +246,7 @@ bool Library::refresh() {
             seen = std::move(now);
         }
     }
+    if (!changed.empty()) failures_.clear();
     std::erase_if(luts_, [&](const auto& entry) { return changed.contains(entry.first); });
     std::erase_if(effects_, [&](const auto& entry) {
         const Effect& effect = *entry.second;

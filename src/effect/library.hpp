@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "baton/error.hpp"
 #include "baton/settings.hpp"
 #include "core/files.hpp"
 #include "effect/effect.hpp"
@@ -30,14 +31,12 @@ struct Instance {
 /// An instance of `effect` with every value at its default.
 Instance instantiate(std::shared_ptr<const Effect> effect);
 
-/// True if `reference` is a file's path, not an effect's name.
-bool is_path(std::string_view reference);
-
 class Library {
 public:
     enum class Kind { effects, deformers };
 
-    /// A name is looked up in the user's folder first, then among the built-ins.
+    /// A name is looked up in the user's folder first, then among the built-ins. A failure is
+    /// remembered until a file changes or a chain is resolved.
     std::shared_ptr<const Effect> load(const std::string& reference);
     /// Makes `name` stand for an effect that has no file.
     void define(const std::string& name, const std::string& text);
@@ -53,12 +52,14 @@ public:
     static Path user_folder();
 
 private:
+    std::shared_ptr<const Effect> read(const std::string& reference);
     void watch(const Path& path);
     std::shared_ptr<const Source> read_source(const Path& path);
     Table load_lut(const std::string& reference);
     void set_value(Instance& instance, const std::string& key, const std::string& text);
 
     std::map<std::string, std::shared_ptr<const Effect>> effects_;
+    std::map<std::string, Error> failures_;
     std::map<std::string, Table> luts_;
     std::map<Path, std::string> stamps_;
 };

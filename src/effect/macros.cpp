@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "core/limits.hpp"
-#include "core/text.hpp"
 
 namespace baton::effect {
 namespace {

@@ -43,11 +43,16 @@ Window::Window(const WindowOptions& options) {
                     cause);
     }
     glfwMakeContextCurrent(window_);
-    attach();
+    try {
+        attach();
+    } catch (const Error&) {
+        glfwTerminate();
+        throw;
+    }
 }
 
 Window::~Window() {
-    glfwDestroyWindow(window_);
+    // This destroys the window too.
     glfwTerminate();
 }
 

@@ -9,7 +9,7 @@ struct GLFWwindow;
 namespace baton::gl {
 
 struct WindowOptions {
-    Size size{1280, 720};
+    Size size{};
     bool visible = true;
     bool egl = false;  ///< In place of GLX.
 };

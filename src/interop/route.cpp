@@ -1,7 +1,5 @@
 #include "interop/route.hpp"
 
-#include "core/error.hpp"
-
 namespace baton::interop {
 
 GlObject::GlObject(const Share& share) : share_(share) {
@@ -31,35 +29,6 @@ GlObject GlObject::duplicate() const {
         pack(twin.name());
     }
     return twin;
-}
-
-void host_waits_for_gl(Sync sync) {
-    if (sync == Sync::finish) glFinish();
-    if (sync == Sync::fence) gl::wait(gl::make_fence());
-}
-
-DeviceWait::DeviceWait(compute::Device& device, Sync sync)
-    : device_(&device), sync_(sync), event_(sync == Sync::fence ? device.make_event() : nullptr) {}
-
-void DeviceWait::after_kernels() {
-    if (sync_ == Sync::finish) device_->finish();
-    if (event_) event_->record();
-}
-
-void DeviceWait::before_gl() {
-    if (event_) event_->wait();
-}
-
-MappedBuffer::MappedBuffer(std::size_t bytes) {
-    // Readable too, because drivers make write-only mappings uncached.
-    constexpr GLbitfield access =
-        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    // Whole pages, so that page-locking one buffer never overlaps another.
-    constexpr std::size_t page = 4096;
-    const std::size_t padded = (bytes + 2 * page - 1) / page * page;
-    buffer = gl::make_buffer(padded, nullptr, access | GL_CLIENT_STORAGE_BIT);
-    host = glMapNamedBufferRange(buffer.get(), 0, static_cast<GLsizeiptr>(padded), access);
-    if (host == nullptr) driver_failure("glMapNamedBufferRange could not map {} bytes", bytes);
 }
 
 }  // namespace baton::interop

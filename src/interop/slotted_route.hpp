@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "interop/route.hpp"
+#include "interop/host.hpp"
 
 namespace baton::interop {
 

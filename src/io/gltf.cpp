@@ -102,6 +102,10 @@ private:
         const tinygltf::Accessor& a = at(file_.accessors, index);
         const int stored = tinygltf::GetNumComponentsInType(a.type);
         if (stored < components) reject("an attribute has too few components");
+        if (stored > (components == 1 ? 1 : 4)) reject("an attribute has too many components");
+        // Such an accessor is all zeros, and could be of any size in a file of a few bytes.
+        if (a.bufferView < 0 && (!a.sparse.isSparse || a.count > limits::mesh_points / 4))
+            reject("an accessor has no data");
         if (a.count > limits::mesh_points * (components == 1 ? 8 : 1)) too_large();
         std::vector<double> all = a.bufferView < 0 ? std::vector<double>(a.count * stored)
                                                    : numbers(a.bufferView, a.byteOffset, a.count,

@@ -65,19 +65,18 @@ void Engine::configure(const Settings& settings) {
     if (settings.use_gl != modes.gl().has_value())
         bad_usage("use_gl cannot change; make another Pipeline");
     if (settings.mesh && settings.mesh != settings_.mesh) check_mesh(*settings.mesh);
-    wanted_ = settings;
-    building_.reset();
-    Recipe recipe = make_recipe(wanted_, library, modes, compiler);
-    if (wanted_.background_build && effects_ && !recipe.ready()) {
+    Recipe recipe = make_recipe(settings, library, modes, compiler);
+    if (settings.background_build && effects_ && !recipe.ready()) {
         building_ = std::move(recipe);
     } else {
         adopt(recipe);
+        building_.reset();
     }
 }
 
 bool Engine::reload() {
     if (!library.refresh()) return false;
-    configure(wanted_);
+    configure(Settings(wanted()));
     return true;
 }
 

@@ -29,8 +29,10 @@ public:
     void run(const Ports& ports, Size size, const FrameTime& time);
 
     [[nodiscard]] const Settings& settings() const { return settings_; }
-    /// The last that were asked for, which may be building or may have failed.
-    [[nodiscard]] const Settings& wanted() const { return wanted_; }
+    /// Those that are building, or else those in effect.
+    [[nodiscard]] const Settings& wanted() const {
+        return building_ ? building_->settings : settings_;
+    }
     [[nodiscard]] const DevicePtr& device() const { return selection_.choice.device; }
     [[nodiscard]] const Job& effects() const { return *effects_; }
     [[nodiscard]] const std::vector<std::shared_ptr<Job>>& feeds() const { return feeds_; }
@@ -60,7 +62,6 @@ private:
     Result deliver();
 
     Settings settings_;
-    Settings wanted_;
     std::optional<Recipe> building_;
     Modes::Selection selection_;
     std::vector<std::string> warnings_;

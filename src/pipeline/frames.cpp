@@ -6,7 +6,11 @@ namespace baton::pipeline {
 namespace {
 
 NativeImage native(compute::Memory memory, Format format) {
-    return {static_cast<NativeImage::Kind>(memory.kind), memory.handle, format};
+    using Kind = compute::Memory::Kind;
+    return {memory.kind == Kind::buffer    ? NativeImage::Kind::buffer
+            : memory.kind == Kind::pointer ? NativeImage::Kind::pointer
+                                           : NativeImage::Kind::image,
+            memory.handle, format};
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ const Settings& Pipeline::settings() const {
 }
 
 void Pipeline::set(const std::string& effect, const std::string& key, const std::string& value) {
-    Settings changed = status().building ? engine_->wanted() : settings();
+    Settings changed = engine_->wanted();
     bool found = false;
     for (Chain* chain : {&changed.effects, &changed.deformers, &changed.generator.chain}) {
         for (Step& step : *chain) {

@@ -15,11 +15,8 @@ bool Plan::uses(Resource::Role role) const {
     return std::ranges::find(resources, role, &Resource::role) != resources.end();
 }
 
-Size size_of(const Extent& extent, Size frame, const std::map<std::string, Size>& pictures) {
+Size size_of(const Extent& extent, Size frame) {
     if (!extent.fixed.empty()) return extent.fixed;
-    if (const auto found = pictures.find(extent.picture); found != pictures.end()) {
-        return found->second;
-    }
     const int scale = extent.downscale;
     return {(frame.width + scale - 1) / scale, (frame.height + scale - 1) / scale};
 }

@@ -152,9 +152,10 @@ struct PointRequest {
 };
 Plan plan_points(const PointRequest& request);
 
-/// `pictures` is needed only for an extent that names one.
-Size size_of(const Extent& extent, Size frame, const std::map<std::string, Size>& pictures = {});
+/// Of an extent that names no picture.
+Size size_of(const Extent& extent, Size frame);
 /// Each argument counted once for each direction: what must cross the memory bus at the least.
+/// A picture counts as having the frame's size.
 std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, Size frame);
 
 }  // namespace baton::plan

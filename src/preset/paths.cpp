@@ -8,7 +8,7 @@ namespace baton::preset {
 bool is_file_value(const std::string& key, const std::string& value) {
     if (value.empty()) return false;
     const bool numeric = value.find_first_not_of("0123456789+-.,eEf@/{} ") == std::string::npos;
-    return key == "file" || (effect::is_path(value) && !numeric);
+    return key == "file" || (is_path(value) && !numeric);
 }
 
 void change_paths(Preset& preset, const std::function<std::string(const std::string&)>& change) {
@@ -19,7 +19,7 @@ void change_paths(Preset& preset, const std::function<std::string(const std::str
     for (std::optional<Chain>* chain : {&preset.effects, &preset.deformers}) {
         if (!*chain) continue;
         for (Step& step : **chain) {
-            if (effect::is_path(step.effect)) step.effect = change(step.effect);
+            if (is_path(step.effect)) step.effect = change(step.effect);
             for (auto& [key, value] : step.values) {
                 if (is_file_value(key, value)) value = change(value);
             }

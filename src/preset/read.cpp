@@ -197,8 +197,7 @@ Preset load_preset(const std::string& name_or_path) {
     if (const auto text = find_embedded("media/" + name_or_path + ".toml"))
         return parse_preset(std::string(*text), name_or_path);
     std::error_code unknown;
-    if (name_or_path.find_first_of("./") == std::string::npos &&
-        !std::filesystem::exists(name_or_path, unknown)) {
+    if (!is_path(name_or_path) && !std::filesystem::exists(name_or_path, unknown)) {
         bad_input("there is no preset named '{}'{}", name_or_path,
                   suggestion(name_or_path, embedded_names("media")));
     }

@@ -62,9 +62,7 @@ std::string spell_preset(const Preset& preset, const std::string& destination) {
         if (destination.empty()) return absolute.string();
         const Path relative = absolute.lexically_relative(
             std::filesystem::absolute(destination).lexically_normal().parent_path());
-        // A bare word would read back as a name.
-        return relative.string().find_first_of("./") == std::string::npos ? "./" + relative.string()
-                                                                          : relative.string();
+        return as_path(relative.string());
     });
     std::string text = fmt::format("version = {}\n", preset::version);
     if (!p.description.empty()) text += fmt::format("description = {}\n", in_quotes(p.description));

@@ -13,7 +13,7 @@ public:
     explicit PictureScene(io::Picture picture) : image_(std::move(picture.image)) {
         defaults = {.size = image_.size,
                     .format = image_.format,
-                    .effects = picture.is_float ? parse_chain({"tonemap", "dither"}) : Chain{},
+                    .effects = default_effects(picture.is_float),
                     .deformers = Chain{}};
     }
 

@@ -57,7 +57,7 @@ Preset open_preset(const std::string& reference) {
 }
 
 void add_file(Preset& preset, const Path& file) {
-    const std::string path = effect::is_path(file.string()) ? file.string() : "./" + file.string();
+    const std::string path = as_path(file.string());
     const bool lut = io::sniff(file) == io::FileKind::lut;
     const Step step = lut ? Step{"lut", {{"file", path}}} : Step{path};
     std::optional<Chain>& chain =
@@ -66,8 +66,12 @@ void add_file(Preset& preset, const Path& file) {
     if (std::ranges::any_of(
             *chain, [&](const Step& known) { return lut ? known == step : known.effect == path; }))
         return;
-    chain->insert(chain->end() - (!chain->empty() && chain->back().effect == "dither" ? 1 : 0),
-                  step);
+    add_step(*chain, step);
+}
+
+void add_step(Chain& chain, Step step) {
+    const bool dithered = !chain.empty() && chain.back().effect == "dither";
+    chain.insert(chain.end() - (dithered ? 1 : 0), std::move(step));
 }
 
 }  // namespace baton::scene

@@ -27,4 +27,7 @@ Preset open_preset(const std::string& reference);
 /// Adds an effect, deformer or .cube file to its chain, before a closing `dither`.
 void add_file(Preset& preset, const Path& file);
 
+/// At the end, but before a `dither` that is last.
+void add_step(Chain& chain, Step step);
+
 }  // namespace baton::scene

@@ -74,7 +74,7 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
         ImGui::Checkbox("##on", &step.enabled);
         ImGui::SameLine();
         const bool starts_open =
-            effect::is_path(step.effect) || step.effect == "tonemap" || step.effect == "bloom";
+            is_path(step.effect) || (!deformers && (i == 0 || step.effect == "tonemap"));
         const bool open =
             ImGui::CollapsingHeader(Path(step.effect).stem().c_str(),
                                     ImGuiTreeNodeFlags_AllowItemOverlap |
@@ -92,9 +92,7 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
     }
     if (ImGui::BeginPopup("add")) {
         for (const std::string& name : addable_) {
-            const bool before_dither = !chain.empty() && chain.back().effect == "dither";
-            if (ImGui::MenuItem(name.c_str()))
-                chain.insert(chain.end() - (before_dither ? 1 : 0), {name});
+            if (ImGui::MenuItem(name.c_str())) scene::add_step(chain, {name});
             if (const auto effect = ImGui::IsItemHovered() ? find_effect(library, name) : nullptr)
                 tooltip(effect->description);
         }

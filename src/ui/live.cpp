@@ -1,4 +1,4 @@
-// The window's loop, and its keys and mouse.
+// The window's loop.
 #include "ui/live.hpp"
 
 #define GLFW_INCLUDE_NONE
@@ -13,7 +13,7 @@
 
 #include "core/format.hpp"
 #include "gl/window.hpp"
-#include "ui/panel.hpp"
+#include "ui/input.hpp"
 #include "ui/screenshots.hpp"
 #include "ui/widgets.hpp"
 
@@ -23,18 +23,14 @@ namespace {
 class Live {
 public:
     Live(const Start& start, GLFWwindow* window)
-        : start_(start), window_(window), studio_(start), panel_(studio_, viewer_) {
+        : start_(start),
+          window_(window),
+          studio_(start),
+          panel_(studio_, viewer_),
+          input_(window, studio_, viewer_, panel_) {
         panel_.automatic_scale = studio_.status.cpu || gl::attach().software;
         panel_.render_scale = panel_.automatic_scale && studio_.show.scene->mesh ? 0.4F : 1;
         viewer_.other_mode = {studio_.status.mode.backend, "copy", "finish"};
-        glfwSetWindowUserPointer(window, this);
-        // Set before ImGui's own, which pass events on to them.
-        glfwSetKeyCallback(window, [](GLFWwindow* from, int key, int, int action, int modifiers) {
-            if (action == GLFW_PRESS) of(from).keys_.emplace_back(key, modifiers);
-        });
-        glfwSetDropCallback(window, [](GLFWwindow* from, int count, const char** paths) {
-            of(from).dropped_.assign(paths, paths + count);
-        });
         ImGui::CreateContext();
         ImGui::GetIO().IniFilename = nullptr;
         ImGui_ImplGlfw_InitForOpenGL(window, true);
@@ -58,10 +54,6 @@ public:
     }
 
 private:
-    static Live& of(GLFWwindow* window) {
-        return *static_cast<Live*>(glfwGetWindowUserPointer(window));
-    }
-
     /// Sleeps while nothing would change. Returns true if a frame should be drawn.
     bool wait_for_work() {
         glfwGetFramebufferSize(window_, &size_.width, &size_.height);
@@ -105,75 +97,6 @@ private:
         if (std::exchange(ui_scale_, scale) == scale) return;
         set_theme(scale);
         ImGui_ImplOpenGL3_DestroyDeviceObjects();
-    }
-
-    void press(int key, int modifiers) {
-        using Shot = Panel::Shot;
-        const bool control = (modifiers & GLFW_MOD_CONTROL) != 0;
-        const bool shift = (modifiers & GLFW_MOD_SHIFT) != 0;
-        // By the letter on the key, whatever the keyboard's layout.
-        const char* name = glfwGetKeyName(key, 0);
-        const char letter = name != nullptr ? name[0] : '\0';
-        if (key == GLFW_KEY_F12)
-            panel_.shot = control ? Shot::linear : shift ? Shot::with_panel : Shot::picture;
-        panel_.help ^= key == GLFW_KEY_F1;
-        panel_.quit |= control && letter == 'q';
-        if (ImGui::GetIO().WantTextInput) return;
-        if (control && (letter == 'z' || letter == 'y')) studio_.undo(letter == 'y' || shift);
-        if (control || (modifiers & GLFW_MOD_ALT) != 0) return;
-        panel_.visible ^= key == GLFW_KEY_TAB;
-        studio_.paused ^= key == GLFW_KEY_SPACE;
-        if (letter == 'b') studio_.cycle(&Mode::backend);
-        if (letter == 'r') studio_.cycle(&Mode::route);
-        if (letter == 's') studio_.cycle(&Mode::sync);
-        if (letter == 'w')
-            viewer_.view =
-                viewer_.view == Viewer::View::wipe ? Viewer::View::result : Viewer::View::wipe;
-        if (key == GLFW_KEY_0) {
-            viewer_.zoom = 1;
-            viewer_.pan = {};
-        }
-    }
-
-    /// Returns true while the wipe's handle is held.
-    bool drag_wipe() {
-        const ImGuiIO& io = ImGui::GetIO();
-        if (viewer_.view != Viewer::View::wipe) return false;
-        const float em = ImGui::GetFontSize();
-        const float x = viewer_.wipe * io.DisplaySize.x;
-        if (ImGui::IsMouseClicked(ImGuiMouseButton_Left))
-            wiping_ = !io.WantCaptureMouse && std::abs(io.MousePos.x - x) < em;
-        wiping_ &= ImGui::IsMouseDown(ImGuiMouseButton_Left);
-        if (wiping_) viewer_.wipe = std::clamp(io.MousePos.x / io.DisplaySize.x, 0.0F, 1.0F);
-        ImDrawList& list = *ImGui::GetBackgroundDrawList();
-        list.AddLine({x, 0}, {x, io.DisplaySize.y}, IM_COL32_WHITE, em / 10);
-        list.AddCircleFilled({x, io.DisplaySize.y / 2}, em * 0.6F, accent);
-        list.AddText({x - 4 * em, em}, IM_COL32_WHITE, "before");
-        list.AddText({x + em, em}, IM_COL32_WHITE, "after");
-        return wiping_;
-    }
-
-    void follow_mouse() {
-        const ImGuiIO& io = ImGui::GetIO();
-        if (drag_wipe() || io.WantCaptureMouse || !ImGui::IsMousePosValid()) return;
-        const float density = io.DisplayFramebufferScale.x;
-        const float x = (io.MousePos.x + 0.5F) * density;
-        const float y = (io.DisplaySize.y - io.MousePos.y - 0.5F) * density;
-        viewer_.point_at(x, y, studio_.result.size);
-        std::optional<Camera>& camera = studio_.show.preset.camera;
-        const bool dragging = ImGui::IsMouseDragging(ImGuiMouseButton_Left);
-        if (camera && dragging) {
-            camera->yaw -= io.MouseDelta.x * 0.25 / ui_scale_;
-            const double lowest = studio_.show.preset.scene == "demo" ? 0 : -89;
-            camera->pitch =
-                std::clamp(camera->pitch + io.MouseDelta.y * 0.25 / ui_scale_, lowest, 89.0);
-        } else if (dragging || ImGui::IsMouseDragging(ImGuiMouseButton_Right) ||
-                   ImGui::IsMouseDragging(ImGuiMouseButton_Middle)) {
-            viewer_.pan = {viewer_.pan[0] + io.MouseDelta.x * density,
-                           viewer_.pan[1] - io.MouseDelta.y * density};
-        }
-        if (camera && !io.KeyCtrl) camera->distance *= std::pow(0.9, io.MouseWheel);
-        if (!camera || io.KeyCtrl) viewer_.zoom_at(x, y, std::pow(1.25F, io.MouseWheel));
     }
 
     /// Keeps the frame rate between about 17 and 30, in few steps, because a resize restarts state.
@@ -226,9 +149,7 @@ private:
         ImGui_ImplOpenGL3_NewFrame();
         ImGui_ImplGlfw_NewFrame();
         ImGui::NewFrame();
-        for (const auto& [key, modifiers] : std::exchange(keys_, {})) press(key, modifiers);
-        for (const std::string& path : std::exchange(dropped_, {})) studio_.open(path);
-        follow_mouse();
+        input_.apply(ui_scale_);
         panel_.draw();
         ImGui::Render();
 
@@ -240,10 +161,12 @@ private:
         // A reload may have replaced the textures of the frame that was just made.
         if (studio_.result.texture == 0) studio_.render(size, cost);
         viewer_.compare(studio_);
-        if (panel_.inspecting) viewer_.measure(studio_.result);
-        const bool beside = panel_.visible && !studio_.show.scene->mesh;
-        viewer_.present(studio_.result, size_,
-                        beside ? static_cast<int>(1.05F * Panel::width()) : 0);
+        studio_.attempt([&] {
+            if (panel_.inspecting) viewer_.measure(studio_.result);
+            const bool beside = panel_.visible && !studio_.show.scene->mesh;
+            viewer_.present(studio_.result, size_,
+                            beside ? static_cast<int>(1.05F * Panel::width()) : 0);
+        });
         ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
         take_screenshot();
         glfwSwapBuffers(window_);
@@ -264,16 +187,14 @@ private:
     Studio studio_;
     Viewer viewer_;
     Panel panel_;
+    Input input_;
     Screenshots screenshots_;
     Size size_;
     float ui_scale_ = 0;
     int redraws_ = 3;
     int frames_at_scale_ = 0;
-    bool wiping_ = false;
     std::string title_;
     std::string shown_messages_;
-    std::vector<std::pair<int, int>> keys_;
-    std::vector<std::string> dropped_;
 };
 
 }  // namespace
@@ -283,7 +204,7 @@ void run(const Start& start) {
     // heap.
     mallopt(M_MMAP_THRESHOLD, 1 << 17);
     const gl::Window window(
-        {.size = start.preset.size.value_or(Size{1280, 720}), .egl = start.egl});
+        {.size = start.preset.size.value_or(scene::default_size), .egl = start.egl});
     glfwSwapInterval(start.vsync ? 1 : 0);
     Live(start, window.handle()).run();
 }

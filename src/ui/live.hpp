@@ -9,13 +9,13 @@
 namespace baton::ui {
 
 struct Start {
-    Preset preset;
-    std::vector<Path> additions;  ///< Effect and LUT files to add to its chains.
-    Settings settings;            ///< The mode, device, schedule and result format.
+    Preset preset{};
+    std::vector<Path> additions{};  ///< Effect and LUT files to add to its chains.
+    Settings settings{};            ///< The mode, device, schedule and result format.
     bool egl = false;
     bool vsync = true;
     float ui_scale = 0;  ///< 0 follows the display.
-    std::function<void(std::string_view)> log;
+    std::function<void(std::string_view)> log{};
 };
 
 /// Returns when the window closes. Throws only if it cannot start.

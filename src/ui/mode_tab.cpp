@@ -31,7 +31,7 @@ void Panel::measure_next() {
     const bool measured = studio_.attempt([&] {
         if (!bench_)
             bench_ = std::make_unique<Pipeline>(bench::round_trip_settings(studio_.base.device));
-        const Size size = studio_.result.size.empty() ? Size{1280, 720} : studio_.result.size;
+        const Size size = studio_.result.size.empty() ? scene::default_size : studio_.result.size;
         const bench::Row row = bench::time_mode(*bench_, unmeasured_.front(), 1, size);
         if (row.mode)
             measured_.insert(

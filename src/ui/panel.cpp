@@ -227,7 +227,7 @@ void Panel::draw() {
                              ImGuiCond_Appearing);
     ImGui::Begin("Generated source", &open,
                  ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoCollapse);
-    code_text(source_, quiet, false);
+    code_text(source_, ImGui::GetColorU32(ImGuiCol_Text), false);
     ImGui::End();
     if (!open) source_.clear();
 }

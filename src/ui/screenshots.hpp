@@ -6,7 +6,7 @@
 #include <list>
 
 #include "core/files.hpp"
-#include "interop/route.hpp"
+#include "interop/host.hpp"
 
 namespace baton::ui {
 

@@ -1,5 +1,7 @@
 #include "ui/studio.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -66,7 +68,7 @@ void Studio::apply(bool settled) {
     const bool switching = wanted.mode != sent_.mode || wanted.device != sent_.device ||
                            wanted.in_flight != sent_.in_flight;
     sent_ = wanted;
-    frames_owed_ = 2 * base.in_flight + 2;
+    redraw();
     result = {};
     if (attempt([&] { pipeline.configure(wanted); })) {
         error.clear();
@@ -82,11 +84,13 @@ void Studio::poll() {
     if (since_poll_.elapsed() > 200) {
         since_poll_.lap();
         attempt([&] {
-            if (!pipeline.reload()) return;
+            if (!pipeline.engine().library.refresh()) return;
+            // Not `reload`: a step that was refused for its error may have been mended.
+            pipeline.configure(sent_ = show.settings(base));
             error.clear();
             result = {};
             tell("reloaded");
-            frames_owed_ = 2 * base.in_flight + 2;
+            redraw();
         });
     }
     if (const std::optional<std::string> failure = pipeline.take_error()) {
@@ -98,7 +102,9 @@ void Studio::poll() {
     if (before.mode != status.mode || before.device != status.device)
         tell(fmt::format("{} on {}", status.mode.name(), status.device));
     if (before.warnings != status.warnings) std::ranges::for_each(status.warnings, log_);
-    if (status.building) frames_owed_ = 2 * base.in_flight + 2;
+    if (status.building) redraw();
+    // A compiler frees tens of megabytes in small pieces, which glibc would keep.
+    if (before.building && !status.building) malloc_trim(0);
 }
 
 bool Studio::is_animated() const {
@@ -127,10 +133,7 @@ void Studio::render(Size size, FrameCost& cost) {
         Stopwatch watch;
         const Canvas canvas = pipeline.begin(size, time);
         try {
-            // Until a new scene's kernels are built, the canvas is still the old scene's.
-            if (pipeline.settings().mesh == show.scene->mesh) show.draw(canvas, time.seconds);
-            if (pipeline.settings().mesh != show.scene->mesh)
-                glClearTexImage(canvas.colour, 0, GL_RGBA, GL_FLOAT, nullptr);
+            show.draw(canvas, time.seconds);
         } catch (...) {
             pipeline.end();
             throw;
@@ -158,7 +161,7 @@ void Studio::replace_show(scene::Show next) {
     show = std::move(next);
     error.clear();
     result = {};
-    frames_owed_ = 2 * base.in_flight + 2;
+    redraw();
     std::ranges::for_each(show.scene->warnings, [&](const std::string& warning) { tell(warning); });
 }
 
@@ -188,7 +191,8 @@ void Studio::use_preset(const std::string& reference) {
             next.effects = loaded.effects;
             if (loaded.camera && show.preset.scene == "demo") next.camera = loaded.camera;
             if (loaded.deformers && show.preset.scene == "demo") next.deformers = loaded.deformers;
-            next.layers.insert(loaded.layers.begin(), loaded.layers.end());
+            next.iterations = loaded.iterations;
+            for (const auto& [name, file] : loaded.layers) next.layers[name] = file;
         }
         replace_show(scene::make_show(next, &show));
         if (loaded.scene.empty()) return;

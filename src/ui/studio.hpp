@@ -60,6 +60,8 @@ public:
 
 private:
     [[nodiscard]] bool is_animated() const;
+    /// Asks for enough frames to show a change, whatever is in flight.
+    void redraw() { frames_owed_ = 2 * base.in_flight + 2; }
     void replace_show(scene::Show next);
 
     std::function<void(std::string_view)> log_;

@@ -4,10 +4,13 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "pipeline/engine.hpp"
 
 namespace baton::ui {
 
 void Viewer::compare(Studio& studio) {
+    // In place, the frame that both other views need is gone.
+    if (studio.status.in_place) view = View::result;
     if (view != View::difference) {
         other_.reset();
         other_result_ = {};
@@ -22,14 +25,19 @@ void Viewer::compare(Studio& studio) {
     settings.in_flight = 1;
     settings.background_build = settings.time_kernels = settings.z_buffer = false;
     const bool compared = studio.attempt([&] {
-        if (!other_ || other_->settings() != settings) {
-            if (other_) other_->configure(settings);
-            if (!other_) other_ = std::make_unique<Pipeline>(settings);
+        const bool goes_on =
+            other_ && other_->settings().mode == settings.mode &&
+            std::ranges::equal(other_->settings().effects, settings.effects,
+                               [](const Step& a, const Step& b) {
+                                   return a.effect == b.effect && a.enabled == b.enabled;
+                               });
+        if (!other_) other_ = std::make_unique<Pipeline>(settings);
+        if (other_->engine().library.refresh() || other_->settings() != settings)
+            other_->configure(settings);
+        if (!goes_on) {
             // Effects with state must start together.
             other_->restart();
             studio.seek(studio.time.seconds);
-        } else {
-            other_->reload();
         }
         other_result_ =
             other_->process(studio.result.input, studio.result.time, studio.result.depth);

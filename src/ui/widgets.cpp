@@ -69,11 +69,11 @@ void wrapped(const std::string& text, ImU32 colour) {
 
 void code_text(const std::string& text, ImU32 colour, bool wrap) {
     ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[1]);
-    if (wrap) {
-        wrapped(text, colour);
-    } else {
-        ImGui::TextUnformatted(text.c_str());
-    }
+    ImGui::PushStyleColor(ImGuiCol_Text, colour);
+    ImGui::PushTextWrapPos(wrap ? 0 : -1);
+    ImGui::TextUnformatted(text.c_str());
+    ImGui::PopTextWrapPos();
+    ImGui::PopStyleColor();
     ImGui::PopFont();
 }
 

@@ -37,14 +37,13 @@ public:
     [[nodiscard]] void* native_context() const override { return nullptr; }
     [[nodiscard]] void* native_queue() const override { return stream(); }
 
+    void make_current() const;
     /// Also makes this the thread's current device, which a stream's calls need.
     [[nodiscard]] cudaStream_t stream() const;
     /// Made on first use.
     interop::Exporter& exporter();
 
 private:
-    void make_current() const;
-
     int index_;
     int architecture_ = 0;
     compute::DeviceInfo info_;

@@ -1,6 +1,6 @@
 // The svm route: CUDA allocates pinned host memory that kernels read and write across the bus. The
 // host fills it from GL's pixel buffer and empties it into one, so it works with GL on any GPU.
-#include <cstring>
+#include <future>
 
 #include "backends/cuda/device.hpp"
 #include "backends/cuda/routes.hpp"
@@ -19,10 +19,14 @@ struct Item {
     HostAllocation pinned{};
 };
 
-Item allocate_pinned(const Device&, const Share& share, Memory& memory) {
-    Item item{share, GlObject(share), MappedBuffer(share.bytes())};
-    item.pinned = HostAllocation(
-        checked<void*>("cudaHostAlloc", cudaHostAlloc, share.bytes(), cudaHostAllocMapped));
+Item allocate_pinned(const Device& device, const Share& share, Memory& memory) {
+    // Locking the pages takes as long as GL takes to make its buffer, so both go at once.
+    std::future<HostAllocation> pinned = std::async(std::launch::async, [&] {
+        device.make_current();
+        return HostAllocation(
+            checked<void*>("cudaHostAlloc", cudaHostAlloc, share.bytes(), cudaHostAllocMapped));
+    });
+    Item item{share, GlObject(share), MappedBuffer(share.bytes()), pinned.get()};
     memory = {
         Memory::Kind::pointer,
         checked<void*>("cudaHostGetDevicePointer", cudaHostGetDevicePointer, item.pinned.get(), 0)};
@@ -42,7 +46,7 @@ public:
         host_waits_for_gl(sync);
         for (const Item& item : slots[slot].items) {
             if (item.share.to_device)
-                std::memcpy(item.pinned.get(), item.staging.host, item.share.bytes());
+                copy_frame(item.pinned.get(), item.staging.host, item.share.bytes());
         }
         return slots[slot].memories;
     }
@@ -53,7 +57,7 @@ public:
         slots[slot].wait.before_gl();
         for (const Item& item : slots[slot].items) {
             if (!item.share.to_gl) continue;
-            std::memcpy(item.staging.host, item.pinned.get(), item.share.bytes());
+            copy_frame(item.staging.host, item.pinned.get(), item.share.bytes());
             item.gl.unpack(item.staging.buffer.get());
         }
     }

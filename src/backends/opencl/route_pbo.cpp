@@ -1,5 +1,6 @@
 // The pbo route: GL copies each texture to a pixel buffer on the GPU, and kernels use that buffer.
 // Vertex buffers are shared as they are.
+// The acquire, the release and their three syncs are in gl_objects.cpp.
 #include "backends/opencl/gl_objects.hpp"
 #include "backends/opencl/routes.hpp"
 #include "interop/slotted_route.hpp"

@@ -1,8 +1,6 @@
 // The svm route: kernels take plain pointers. With system SVM that is GL's mapped pointer itself.
 // Otherwise it is an SVM allocation, which the host fills from the pixel buffer and empties into
 // it; a coarse-grained one must be mapped while the host does so.
-#include <cstring>
-
 #include "backends/opencl/device.hpp"
 #include "backends/opencl/routes.hpp"
 #include "core/error.hpp"
@@ -61,7 +59,7 @@ public:
         for (const Item& item : slots[slot].items) {
             if (!item.svm) continue;
             void* svm = item.svm.get().pointer;
-            if (item.share.to_device) std::memcpy(svm, item.staging.host, item.share.bytes());
+            if (item.share.to_device) copy_frame(svm, item.staging.host, item.share.bytes());
             if (coarse_)
                 check(clEnqueueSVMUnmap(device_.queue(), svm, 0, nullptr, nullptr),
                       "clEnqueueSVMUnmap");
@@ -78,8 +76,7 @@ public:
         slots[slot].wait.before_gl();
         for (const Item& item : slots[slot].items) {
             if (!item.share.to_gl) continue;
-            if (item.svm)
-                std::memcpy(item.staging.host, item.svm.get().pointer, item.share.bytes());
+            if (item.svm) copy_frame(item.staging.host, item.svm.get().pointer, item.share.bytes());
             item.gl.unpack(item.staging.buffer.get());
         }
     }

@@ -1,5 +1,6 @@
 // The texture route: kernels read and write GL's own textures and vertex buffers. Nothing is
 // copied.
+// The acquire, the release and their three syncs are in gl_objects.cpp.
 #include "backends/opencl/gl_objects.hpp"
 #include "backends/opencl/routes.hpp"
 #include "interop/slotted_route.hpp"

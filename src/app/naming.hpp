@@ -1,0 +1,20 @@
+// The names of the files that `render` writes.
+#pragma once
+
+#include "app/commands.hpp"
+
+namespace baton::app {
+
+/// The file for one frame: the pattern's "%d" or "%04d" is its number, and "%%" is "%".
+Path frame_file(const std::string& pattern, int frame);
+bool has_number(const std::string& pattern);
+/// What the user gave to -o, as a pattern: a name with no number means itself.
+std::string pattern_of(const std::string& output);
+
+bool is_mesh_file(const std::string& output);
+
+/// The pattern for each input. The folder is made, but only if all of them make sense.
+std::vector<std::string> outputs_for(const Options& options,
+                                     const std::vector<std::string>& inputs);
+
+}  // namespace baton::app

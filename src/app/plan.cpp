@@ -1,0 +1,99 @@
+// `baton plan`.
+#include <nlohmann/json.hpp>
+
+#include "app/commands.hpp"
+#include "backends/backends.hpp"
+#include "core/error.hpp"
+#include "pipeline/recipe.hpp"
+#include "plan/dialect.hpp"
+#include "scene/show.hpp"
+
+namespace baton::app {
+namespace {
+
+using Kind = effect::Library::Kind;
+
+bool takes_images(const std::string& route) {
+    return std::ranges::any_of(backends::all(), [&](const auto& backend) {
+        return std::ranges::any_of(backend->routes(), [&](const interop::RouteSpec& spec) {
+            return spec.name == route && spec.images;
+        });
+    });
+}
+
+nlohmann::ordered_json kernels_json(const plan::Plan& plan, Size size) {
+    auto kernels = nlohmann::ordered_json::array();
+    for (const plan::Kernel& kernel : plan.kernels) {
+        kernels.push_back({{"name", kernel.name},
+                           {"stages", kernel.stages},
+                           {"shared_bytes", kernel.shared_bytes},
+                           {"bytes_moved", bytes_moved(plan, kernel, size)},
+                           {"block", {kernel.block.width, kernel.block.height}},
+                           {"work_items", kernel.items}});
+    }
+    return kernels;
+}
+
+}  // namespace
+
+int show_plan(const Options& options) {
+    Inputs inputs = sort_inputs(options);
+    if (!inputs.scenes.empty()) bad_usage("plan takes no picture; give its --size and --format");
+    Preset& preset = inputs.preset;
+    const bool points = !options.look.effects && options.look.deformers;
+    if (!preset.effects)
+        preset.effects = inputs.additions.empty() ? load_preset("dusk").effects : Chain{};
+    for (const Path& file : inputs.additions) scene::add_file(preset, file);
+    Settings settings = options.settings;
+    settings.format = preset.format.value_or(Format::rgba16f);
+    settings.out_format = options.out_format.value_or(Format::rgba8);
+    settings.layers = scene::load_layers(preset);
+    settings.precision = preset.precision;
+    settings.has_depth = settings.schedule.bake_radius = true;
+
+    pipeline::Compiler unused;
+    pipeline::Modes modes(backends::all(), std::nullopt, unused);
+    modes.check(settings.mode);
+    const plan::Target target =
+        settings.device.empty()
+            ? plan::Target{}
+            : pipeline::target_of(
+                  modes.select(settings.mode, settings.device).choice.device->info());
+    effect::Library library;
+    const pipeline::Steps steps =
+        library.resolve((points ? preset.deformers : preset.effects).value_or(Chain{}),
+                        points ? Kind::deformers : Kind::effects, preset.iterations);
+    const Mesh grid =
+        scene::make_grid(points ? preset.grid.value_or(scene::default_grid) : Size{2, 2});
+    const int cloud = points && steps.size() == 1 ? steps[0].effect->points_on_gpu : 0;
+    const plan::Plan plan =
+        cloud > 0 ? plan_points(pipeline::point_request(settings, steps, target, nullptr))
+        : points  ? plan_points(pipeline::point_request(
+                       settings, pipeline::mesh_steps(steps, grid, library), target, &grid))
+                  : plan_pixels(pipeline::pixel_request(settings, steps, target,
+                                                        takes_images(settings.mode.route)));
+    const Size size = points ? Size{cloud > 0 ? cloud : static_cast<int>(grid.point_count()), 1}
+                             : preset.size.value_or(Size{1920, 1080});
+
+    if (options.json) {
+        nlohmann::ordered_json report{{"size", {size.width, size.height}},
+                                      {"kernels", kernels_json(plan, size)}};
+        if (!options.emit.empty()) report["source"] = spell(plan, options.emit).text;
+        print(report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+    } else if (!options.emit.empty()) {
+        print(spell(plan, options.emit).text);
+    } else {
+        print(fmt::format("{} kernel{} for {}x{} on a {}\n\n{:>3}  {:>9}  {:>8}  {:>7}  stages\n",
+                          plan.kernels.size(), plan.kernels.size() == 1 ? "" : "s", size.width,
+                          size.height, target.cpu ? "CPU" : "GPU", "", "moves", "shared", "block"));
+        for (const plan::Kernel& kernel : plan.kernels) {
+            print(fmt::format(
+                "{:>3}  {:>6.2f} MB  {:>6} B  {:>7}  {}\n", &kernel - plan.kernels.data(),
+                static_cast<double>(bytes_moved(plan, kernel, size)) / 1e6, kernel.shared_bytes,
+                fmt::format("{}x{}", kernel.block.width, kernel.block.height), kernel.label()));
+        }
+    }
+    return 0;
+}
+
+}  // namespace baton::app

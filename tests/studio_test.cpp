@@ -1,0 +1,87 @@
+// What the window does with files and edits, without a window.
+#include "ui/studio.hpp"
+
+#include <thread>
+
+#include "gl/objects.hpp"
+#include "io/picture.hpp"
+#include "support.hpp"
+
+namespace baton::test {
+namespace {
+
+class Studio : public testing::Test {
+protected:
+    /// The red byte of the picture, once all that is building has been built.
+    int shown() {
+        do {
+            std::this_thread::sleep_for(std::chrono::milliseconds(250));
+            studio.apply(true);
+            studio.poll();
+            ui::FrameCost cost;
+            for (int i = 0; i < 2; ++i) studio.render({4, 4}, cost);
+            studio.poll();
+        } while (studio.status.building);
+        const Result& result = studio.result;
+        return std::to_integer<int>(
+            gl::read_image(result.texture, result.format, result.size).pixels[0]);
+    }
+
+    std::string grey(const std::string& name, double value) {
+        const Image image = make_image({4, 4}, Format::rgba8, [&](int, int) {
+            return Colour{value, value, value, 1};
+        });
+        return folder.write(name, io::encode_picture(image, name));
+    }
+
+    std::string effect(const std::string& colour) {
+        return folder.write("own.cl", "#bind layer !&dst\n@KERNEL { @dst.set(" + colour + "); }");
+    }
+
+    Folder folder;
+    Pipeline& context = pipeline_with({});
+    ui::Studio studio{
+        {.preset = {.scene = grey("first.png", 0.2)}, .log = [](std::string_view) {}}};
+};
+
+TEST_F(Studio, ADroppedFileIsShownAndABadOneLeavesTheLast) {
+    EXPECT_EQ(shown(), 51);
+    studio.open(grey("second.png", 0.4));
+    EXPECT_EQ(shown(), 102);
+    const std::string whole = folder.read("first.png");
+    for (const std::string& file :
+         {folder.write("cut.png", whole.substr(0, whole.size() - 20)), folder.write("empty", ""),
+          folder.write("later.toml", "version = 99"), folder.write("bad.cl", "#bind layr x")}) {
+        studio.error.clear();
+        studio.open(file);
+        EXPECT_EQ(shown(), 102);
+        EXPECT_THAT(studio.error, HasSubstr(file));
+    }
+}
+
+TEST_F(Studio, AnEffectThatArrivedBrokenRunsOnceMendedAndCanBeUndone) {
+    studio.open(effect("undeclared"));
+    EXPECT_EQ(shown(), 51);
+    EXPECT_THAT(studio.error, HasSubstr("own.cl:2"));
+    effect("1.0f");
+    EXPECT_EQ(shown(), 255);
+    EXPECT_EQ(studio.error, "");
+    studio.undo(false);
+    EXPECT_EQ(shown(), 51);
+    studio.undo(true);
+    EXPECT_EQ(shown(), 255);
+}
+
+TEST_F(Studio, ALookBringsItsOwnLayers) {
+    folder.write("layer.cl", "#bind layer a\n#bind layer !&dst\n@KERNEL { @dst.set(@a); }");
+    for (const int byte : {153, 204}) {
+        const std::string look =
+            fmt::format("version = 1\n[layers]\na = '{}'\n[[effects]]\nname = 'layer.cl'",
+                        grey(fmt::format("{}.png", byte), byte / 255.0));
+        studio.open(folder.write("look.toml", look));
+        EXPECT_EQ(shown(), byte) << studio.error;
+    }
+}
+
+}  // namespace
+}  // namespace baton::test
