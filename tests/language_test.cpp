@@ -195,6 +195,17 @@ TEST(Language, SlidersNeverRecompileAndReloadKeepsTheLastGoodVersion) {
     save("@amount * 2");
     EXPECT_NEAR(after_reload(), 6, 1e-5);
     EXPECT_FALSE(pipeline.reload());
+
+    const auto program = [&] {
+        const pipeline::Recipe recipe =
+            make_recipe(settings, pipeline.engine().library, pipeline.engine().modes,
+                        pipeline.engine().compiler);
+        return recipe.effects.compilation.get()->program;
+    };
+    const auto loaded = program();
+    save("@amount * 2");
+    EXPECT_NEAR(after_reload(), 6, 1e-5);
+    EXPECT_EQ(program(), loaded);
 }
 
 TEST(Language, TheDiskCacheRebuildsDamageAndKeepsToItsSize) {

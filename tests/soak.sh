@@ -17,7 +17,7 @@ memory=(0 0)
 files=(0 0)
 for ((round = 0; SECONDS < ${2:-600}; ++round)); do
   xdotool key r s windowsize "$window" $((500 + round % 7 * 20)) $((300 + round % 5 * 15)) key F12
-  touch rings.cl
+  sed -i -E "s/wave = 0\.[0-9]f/wave = 0.$((3 + round % 3))f/" rings.cl
   sleep 3
   half=$((2 * SECONDS > ${2:-600}))
   now=$(awk '/VmRSS/ {print int($2 / 1024)}' /proc/$pid/status)

@@ -37,13 +37,20 @@ void time_costs(const Setup& setup) {
         row.figures["rgba16f_frames"] =
             (before - free_bytes()) / static_cast<double>(setup.size.area() * 8);
     });
+    std::vector<std::pair<Pipeline*, Settings>> others;
     std::string last_route;
     for (const Mode& mode : pipeline.engine().modes.all()) {
         const bool new_route =
             std::exchange(last_route, mode.backend + mode.route) != mode.backend + mode.route;
-        if (!new_route || mode == home ||
-            !pipeline.engine().modes.obstacle(mode, setup.device, true).empty())
-            continue;
+        if (new_route && mode != home &&
+            pipeline.engine().modes.obstacle(mode, setup.device, true).empty()) {
+            settings.mode = mode;
+            others.emplace_back(&pipeline, settings);
+        }
+    }
+    compile_ahead(others);
+    for (const auto& other : others) {
+        const Mode& mode = other.second.mode;
         attempt(setup, {"costs", "switch to a mode used before, and one frame", mode.name()},
                 [&](Row& row) {
                     for (const Mode& next : {mode, home, mode}) {

@@ -1,4 +1,6 @@
 // Kernels alone, on linear buffers that stay on the device.
+#include <list>
+
 #include "bench/measure.hpp"
 #include "bench/npp.hpp"
 #include "bench/placebo.hpp"
@@ -13,9 +15,52 @@ namespace {
 
 using compute::Memory;
 
-const std::vector<std::string> five{"exposure:stops=0.5", "grade:contrast=1.1:saturation=1.2",
-                                    "tonemap", "vignette", "dither"};
 constexpr std::string_view five_name = "exposure grade tonemap vignette dither";
+constexpr std::string_view metered_name = "auto_exposure tonemap dither";
+
+/// Every result is checked against this schedule.
+const Schedule plainest{.fuse = false, .tiles = false};
+
+struct Work {
+    enum class Peers { none, copy, grayscale, blur };
+    struct Variant {
+        std::string name;
+        Schedule schedule;
+    };
+
+    std::string name;
+    Format in;
+    Format out;
+    std::vector<std::string> steps;
+    Peers peers = Peers::none;
+    std::vector<Variant> variants{{"", {}}};
+};
+
+std::vector<Work> works() {
+    using enum Format;
+    using enum Work::Peers;
+    const std::vector<Work::Variant> radii{{"", {.bake_radius = true}}, {", radius left free", {}}};
+    return {{"grayscale, rgba8",
+             rgba8,
+             rgba8,
+             {"grayscale"},
+             grayscale,
+             {{", tiled", {.tiles = true}}, {", direct", {.tiles = false}}}},
+            {"15-tap blur, rgba8", rgba8, rgba8, {"blur:radius=7"}, blur, radii},
+            {"15-tap blur, rgba32f", rgba32f, rgba32f, {"blur:radius=7"}, blur, radii},
+            {std::string(five_name),
+             rgba16f,
+             rgba8,
+             {"exposure:stops=0.5", "grade:contrast=1.1:saturation=1.2", "tonemap", "vignette",
+              "dither"},
+             copy,
+             {{"", {}}, {", unfused", {.fuse = false}}}},
+            {"auto_exposure bloom tonemap vignette grain dither",
+             rgba16f,
+             rgba8,
+             {"auto_exposure", "bloom", "tonemap", "vignette", "grain", "dither"}},
+            {std::string(metered_name), rgba16f, rgba8, {"auto_exposure", "tonemap", "dither"}}};
+}
 
 /// One back end, and enough sets of buffers that no cache holds the next one.
 class Bench {
@@ -26,7 +71,39 @@ public:
           pipeline_({.mode = {backend}, .device = setup.device, .use_gl = false}),
           device_(*pipeline_.engine().device()) {}
 
+    void add_builds(const Work& work, std::vector<std::pair<Pipeline*, Settings>>& builds) {
+        for (const Work::Variant& variant : work.variants)
+            builds.emplace_back(&pipeline_, settings_for(work, variant.schedule));
+        builds.emplace_back(&pipeline_, settings_for(work, plainest));
+    }
+
+    /// Times baton and the peers on this back end. Returns baton's picture.
+    Image run(const Work& work) {
+        use(work.in, work.out);
+        if (work.peers == Work::Peers::copy || work.peers == Work::Peers::grayscale)
+            copy(work.name);
+        Image result;
+        for (const Work::Variant& variant : work.variants) result = chain(work, variant);
+        if (work.peers == Work::Peers::grayscale) textbook(work.name, result);
+        if (work.peers == Work::Peers::grayscale || work.peers == Work::Peers::blur)
+            npp(work.name, work.peers == Work::Peers::blur);
+        return result;
+    }
+
+    [[nodiscard]] const std::string& backend() const { return backend_; }
+
+private:
+    [[nodiscard]] Settings settings_for(const Work& work, const Schedule& schedule) const {
+        Settings settings = pipeline_.settings();
+        settings.effects = parse_chain(work.steps);
+        settings.format = work.in;
+        settings.out_format = work.out;
+        settings.schedule = schedule;
+        return settings;
+    }
+
     void use(Format in, Format out) {
+        if (!sets_.empty() && formats_ == std::array{in, out}) return;
         formats_ = {in, out};
         sets_.clear();
         const Image picture = random_image(setup_.size, in, 1);
@@ -73,36 +150,25 @@ public:
         });
     }
 
-    /// The result is checked against the plainest schedule: nothing fused and nothing tiled.
-    Image chain(const std::string& work, const std::vector<std::string>& steps,
-                const std::string& variant = "", const Schedule& schedule = {.bake_radius = true}) {
+    Image chain(const Work& work, const Work::Variant& variant) {
         Image result;
-        attempt(setup_, {"kernels", work, backend_ + (variant.empty() ? "" : ", " + variant)},
-                [&](Row& row) {
-                    Settings settings = pipeline_.settings();
-                    settings.effects = parse_chain(steps);
-                    settings.format = formats_[0];
-                    settings.out_format = formats_[1];
-                    settings.schedule = schedule;
-                    pipeline_.configure(settings);
-                    result = time(row, [&](Memory in, Memory out) {
-                        pipeline_.engine().run({.frame = in, .result = out}, setup_.size, {});
-                    });
-                    row.figures["launches"] =
-                        static_cast<double>(pipeline_.engine().effects().plan().launches.size());
+        attempt(setup_, {"kernels", work.name, backend_ + variant.name}, [&](Row& row) {
+            pipeline_.configure(settings_for(work, variant.schedule));
+            result = time(row, [&](Memory in, Memory out) {
+                pipeline_.engine().run({.frame = in, .result = out}, setup_.size, {});
+            });
+            row.figures["launches"] =
+                static_cast<double>(pipeline_.engine().effects().plan().launches.size());
 
-                    settings.schedule = {.fuse = false, .tiles = false};
-                    pipeline_.configure(settings);
-                    Image plain = Image::zeroed(setup_.size, formats_[1]);
-                    pipeline_.engine().run(
-                        {.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()},
-                        setup_.size, {});
-                    device_.download(plain.pixels.data(), sets_[1][1]->memory(),
-                                     plain.pixels.size());
-                    device_.finish();
-                    expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4,
-                                 "the unfused chain");
-                });
+            pipeline_.configure(settings_for(work, plainest));
+            Image plain = Image::zeroed(setup_.size, formats_[1]);
+            pipeline_.engine().run(
+                {.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()}, setup_.size, {});
+            device_.download(plain.pixels.data(), sets_[1][1]->memory(), plain.pixels.size());
+            device_.finish();
+            expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4,
+                         "the unfused chain");
+        });
         return result;
     }
 
@@ -142,7 +208,6 @@ public:
         });
     }
 
-private:
     const Setup& setup_;
     std::string backend_;
     Pipeline pipeline_;
@@ -150,32 +215,6 @@ private:
     std::array<Format, 2> formats_{};
     std::vector<std::array<std::unique_ptr<compute::Buffer>, 2>> sets_;
 };
-
-/// Returns the five-effect chain's result.
-Image time_backend(const Setup& setup, const std::string& backend) {
-    Bench bench(setup, backend);
-    bench.use(Format::rgba8, Format::rgba8);
-    bench.copy("grayscale, rgba8");
-    const Image grey = bench.chain("grayscale, rgba8", {"grayscale"}, "tiled", {.tiles = true});
-    bench.chain("grayscale, rgba8", {"grayscale"}, "direct", {.tiles = false});
-    bench.textbook("grayscale, rgba8", grey);
-    bench.npp("grayscale, rgba8", false);
-    for (const Format format : {Format::rgba8, Format::rgba32f}) {
-        const std::string work = fmt::format("15-tap blur, {}", name_of(format));
-        bench.use(format, format);
-        bench.chain(work, {"blur:radius=7"});
-        bench.chain(work, {"blur:radius=7"}, "radius left free", {});
-        bench.npp(work, true);
-    }
-    bench.use(Format::rgba16f, Format::rgba8);
-    bench.copy(std::string(five_name));
-    Image graded = bench.chain(std::string(five_name), five);
-    bench.chain(std::string(five_name), five, "unfused", {.fuse = false});
-    bench.chain("auto_exposure bloom tonemap vignette grain dither",
-                {"auto_exposure", "bloom", "tonemap", "vignette", "grain", "dither"});
-    bench.chain("auto_exposure tonemap dither", {"auto_exposure", "tonemap", "dither"});
-    return graded;
-}
 
 void time_glsl(Row& row, Size size, const Image& wanted) {
     const gl::Program program = gl::make_program({{GL_COMPUTE_SHADER, "bench_chain.comp"}});
@@ -206,15 +245,29 @@ void time_glsl(Row& row, Size size, const Image& wanted) {
 }  // namespace
 
 void time_kernels(const Setup& setup) {
+    std::list<Bench> benches;
+    for (const std::string& backend : backends_of(setup))
+        or_skip(setup, {"kernels", "all", backend}, [&] { benches.emplace_back(setup, backend); });
+    std::vector<std::pair<Pipeline*, Settings>> builds;
+    for (Bench& bench : benches) {
+        for (const Work& work : works()) bench.add_builds(work, builds);
+    }
+    compile_ahead(builds);
+
     Image graded;
-    for (const std::string& backend : backends_of(setup)) {
-        or_skip(setup, {"kernels", "all", backend}, [&] { graded = time_backend(setup, backend); });
+    for (; !benches.empty(); benches.pop_front()) {
+        for (const Work& work : works()) {
+            or_skip(setup, {"kernels", work.name, benches.front().backend()}, [&] {
+                Image result = benches.front().run(work);
+                if (work.name == five_name) graded = std::move(result);
+            });
+        }
     }
     attempt(setup, {"kernels", std::string(five_name), "GLSL compute"},
             [&](Row& row) { time_glsl(row, setup.size, graded); });
     for (const bool delayed : {false, true}) {
         attempt(setup,
-                {"kernels", "auto_exposure tonemap dither",
+                {"kernels", std::string(metered_name),
                  delayed ? "libplacebo, with the last frame's peak" : "libplacebo"},
                 [&](Row& row) { time_placebo(row, setup.size, delayed); });
     }

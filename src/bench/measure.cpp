@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/timing.hpp"
+#include "pipeline/engine.hpp"
 
 namespace baton::bench {
 
@@ -71,6 +72,20 @@ void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work)
         work(row);
         setup.report(row);
     });
+}
+
+void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted) {
+    std::vector<pipeline::Compilation> builds;
+    for (const auto& [pipeline, settings] : wanted) {
+        pipeline::Engine& engine = pipeline->engine();
+        try {
+            builds.push_back(make_recipe(settings, engine.library, engine.modes, engine.compiler)
+                                 .effects.compilation);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    for (const pipeline::Compilation& build : builds) build.wait();
 }
 
 std::vector<std::string> backends_of(const Setup& setup) {

@@ -20,6 +20,9 @@ void expect_close(const Image& got, const Image& wanted, double tolerance, std::
 void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work);
 /// Runs `work`, which reports its own rows. If it throws, `row` is reported as skipped.
 void or_skip(const Setup& setup, Row row, const std::function<void()>& work);
+/// Compiles for all the settings at once, so that configuring with any of them is quick. Blocks.
+/// What fails here fails again when it is used.
+void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted);
 /// The back ends that the setup allows.
 std::vector<std::string> backends_of(const Setup& setup);
 

@@ -39,6 +39,12 @@ void time_parts(Row& row, Pipeline& pipeline, const Frame& frame, Size size) {
             frame.check(result.texture, result.time.index);
             ends.push_back(stamp());
         }
+    }
+    // The host ran ahead of those frames' timers, so the kernel is read from frames that it awaits.
+    for (int i = 0; i < 5; ++i) {
+        frame.fill(pipeline.begin(size, FrameTime{.index = i}).colour, i);
+        pipeline.end();
+        glFinish();
         if (!pipeline.timings().kernels.empty())
             kernels.push_back(pipeline.timings().kernels[0].milliseconds);
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compute/kernel_cache.hpp"
 #include "core/error.hpp"
 #include "plan/dialect.hpp"
 
@@ -56,6 +55,24 @@ void compile_with(const plan::Plan& plan, std::string_view language,
     }
 }
 
+std::shared_ptr<const compute::Program> RecentPrograms::get(const DevicePtr& device,
+                                                            const compute::ProgramSource& source,
+                                                            const compute::CacheOptions& cache) {
+    std::unique_lock lock(mutex_);
+    const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+        return entry.device == device && entry.text == source.text;
+    });
+    if (found != entries_.end()) {
+        entries_.splice(entries_.begin(), entries_, found);
+        return found->program;
+    }
+    lock.unlock();
+    Entry built{device, source.text, build_cached(*device, source, cache)};
+    lock.lock();
+    if (entries_.size() == 8) entries_.pop_back();
+    return entries_.emplace_front(std::move(built)).program;
+}
+
 Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest& request) {
     const Schedule& schedule = request.schedule;
     std::string key =
@@ -101,10 +118,10 @@ Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
     auto compiled = std::make_shared<Compiled>(Compiled{device, make_plan()});
     const Path root = cache_on_disk ? cache_folder() : Path();
     const compute::CacheOptions cache{.folder = root.empty() ? root : root / "kernels"};
-    Compilation outcome = std::async(std::launch::async, [compiled, cache] {
+    Compilation outcome = std::async(std::launch::async, [compiled, cache, programs = programs_] {
         compile_with(compiled->plan, compiled->device->language(),
                      [&](const compute::ProgramSource& source) {
-                         compiled->program = build_cached(*compiled->device, source, cache);
+                         compiled->program = programs->get(compiled->device, source, cache);
                      });
         return std::shared_ptr<const Compiled>(compiled);
     });

@@ -4,8 +4,9 @@
 #include <functional>
 #include <future>
 #include <list>
+#include <mutex>
 
-#include "compute/device.hpp"
+#include "compute/kernel_cache.hpp"
 #include "plan/plan.hpp"
 
 namespace baton::pipeline {
@@ -16,7 +17,7 @@ using Steps = std::vector<effect::Instance>;
 struct Compiled {
     DevicePtr device;
     plan::Plan plan;
-    std::unique_ptr<compute::Program> program{};
+    std::shared_ptr<const compute::Program> program{};
 };
 /// `get()` blocks, and throws the compiler's errors at the users' lines.
 using Compilation = std::shared_future<std::shared_ptr<const Compiled>>;
@@ -26,6 +27,25 @@ plan::Target target_of(const compute::DeviceInfo& device);
 /// Compiles without running, and throws errors at the users' lines.
 void compile_with(const plan::Plan& plan, std::string_view language,
                   const std::function<void(const compute::ProgramSource&)>& compiler);
+
+/// The last few programs, by their text. Saving a file unchanged, or undoing an edit, then loads
+/// nothing; PoCL keeps about 80 KB for good for each program that it has loaded.
+class RecentPrograms {
+public:
+    /// Blocks. It may be called from any thread.
+    std::shared_ptr<const compute::Program> get(const DevicePtr& device,
+                                                const compute::ProgramSource& source,
+                                                const compute::CacheOptions& cache);
+
+private:
+    struct Entry {
+        DevicePtr device;
+        std::string text;
+        std::shared_ptr<const compute::Program> program;
+    };
+    std::mutex mutex_;
+    std::list<Entry> entries_;  ///< The most recently used first.
+};
 
 class Compiler {
 public:
@@ -47,6 +67,7 @@ private:
         std::vector<std::weak_ptr<const effect::Effect>> effects;  ///< Those that the key names.
         Compilation outcome;
     };
+    std::shared_ptr<RecentPrograms> programs_ = std::make_shared<RecentPrograms>();
     std::list<Entry> entries_;  ///< The most recently used first.
 };
 

@@ -77,16 +77,12 @@ std::string output_of(nvrtcProgram program, GetSize get_size, Get get) {
 constexpr std::array<const char*, 4> options{"--std=c++17", "--device-as-default-execution-space",
                                              "--ftz=true", "--diag-error=940"};
 
-std::pair<int, int> version() {
-    std::pair<int, int> number;
-    check_nvrtc(nvrtc().nvrtcVersion(&number.first, &number.second), "nvrtcVersion");
-    return number;
-}
-
 }  // namespace
 
 std::string compiler_version() {
-    const auto [major, minor] = version();
+    int major = 0;
+    int minor = 0;
+    check_nvrtc(nvrtc().nvrtcVersion(&major, &minor), "nvrtcVersion");
     return fmt::format("NVRTC {}.{} {}", major, minor, join({options.begin(), options.end()}, " "));
 }
 
@@ -104,8 +100,6 @@ std::string compile(const std::string& text, int architecture) {
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", known.back());
     std::vector<const char*> arguments(options.begin(), options.end());
     arguments.push_back(target.c_str());
-    // Optimises the kernels on all cores.
-    if (version() >= std::pair(12, 2)) arguments.push_back("--split-compile=0");
 
     nvrtcProgram raw = nullptr;
     check_nvrtc(api.nvrtcCreateProgram(&raw, text.c_str(), "kernels.cu", 0, nullptr, nullptr),

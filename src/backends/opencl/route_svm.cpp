@@ -1,6 +1,8 @@
 // The svm route: kernels take plain pointers. With system SVM that is GL's mapped pointer itself.
 // Otherwise it is an SVM allocation, which the host fills from the pixel buffer and empties into
 // it; a coarse-grained one must be mapped while the host does so.
+#include <future>
+
 #include "backends/opencl/device.hpp"
 #include "backends/opencl/routes.hpp"
 #include "core/error.hpp"
@@ -21,35 +23,48 @@ void free_svm(Allocation allocation) {
     clSVMFree(allocation.context, allocation.pointer);
 }
 
+using Svm = Handle<Allocation, free_svm>;
+
 struct Item {
     Share share;
     GlObject gl;
     MappedBuffer staging;
-    Handle<Allocation, free_svm> svm{};
+    Svm svm{};  ///< None under system SVM.
 };
 
-Item allocate_svm(const Device& device, const Share& share, Memory& memory) {
-    Item item{share, GlObject(share), MappedBuffer(share.bytes())};
-    memory = {Memory::Kind::pointer, item.staging.host};
-    if (device.info().svm == "system") return item;
-    const cl_svm_mem_flags grain =
-        device.info().svm == "fine-grained" ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0;
-    memory.handle = clSVMAlloc(device.context(), CL_MEM_READ_WRITE | grain, share.bytes(), 0);
-    if (memory.handle == nullptr)
-        driver_failure("clSVMAlloc could not allocate {} bytes", share.bytes());
-    item.svm = decltype(item.svm)({device.context(), memory.handle});
+/// Gives a coarse-grained allocation to the host.
+void map(const Device& device, const Share& share, void* svm, cl_bool blocking) {
+    check(clEnqueueSVMMap(device.queue(), blocking, map_flags_of(share), svm, share.bytes(), 0,
+                          nullptr, nullptr),
+          "clEnqueueSVMMap");
+}
+
+Svm allocate(const Device& device, const Share& share) {
+    if (device.info().svm == "system") return {};
+    const bool fine = device.info().svm == "fine-grained";
+    void* pointer =
+        clSVMAlloc(device.context(), CL_MEM_READ_WRITE | (fine ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0),
+                   share.bytes(), 0);
+    if (pointer == nullptr) driver_failure("clSVMAlloc could not allocate {} bytes", share.bytes());
+    Svm svm({device.context(), pointer});
+    if (!fine) map(device, share, pointer, CL_TRUE);
+    return svm;
+}
+
+Item make_item(const Device& device, const Share& share, Memory& memory) {
+    // Locking the pages takes as long as GL takes to make its buffer, so both go at once.
+    std::future<Svm> svm = std::async(std::launch::async, [&] { return allocate(device, share); });
+    Item item{share, GlObject(share), MappedBuffer(share.bytes()), svm.get()};
+    memory = {Memory::Kind::pointer, item.svm ? item.svm.get().pointer : item.staging.host};
     return item;
 }
 
 class SvmRoute : public SlottedRoute<Item> {
 public:
     explicit SvmRoute(const RouteSetup& setup)
-        : SlottedRoute(setup, std::bind_front(allocate_svm, std::cref(Device::of(setup.device)))),
+        : SlottedRoute(setup, std::bind_front(make_item, std::cref(Device::of(setup.device)))),
           device_(Device::of(setup.device)),
-          coarse_(device_.info().svm == "coarse-grained") {
-        for (const Slot& slot : slots) map(slot);
-        device_.finish();
-    }
+          coarse_(device_.info().svm == "coarse-grained") {}
 
     std::span<const Memory> acquire(int slot) override {
         for (const Item& item : slots[slot].items) {
@@ -68,7 +83,9 @@ public:
     }
 
     void release(int slot) override {
-        map(slots[slot]);
+        for (const Item& item : slots[slot].items) {
+            if (coarse_) map(device_, item.share, item.svm.get().pointer, CL_FALSE);
+        }
         slots[slot].wait.after_kernels();
     }
 
@@ -84,15 +101,6 @@ public:
     [[nodiscard]] std::string detail() const override { return device_.info().svm + " SVM"; }
 
 private:
-    void map(const Slot& slot) const {
-        if (!coarse_) return;
-        for (const Item& item : slot.items) {
-            check(clEnqueueSVMMap(device_.queue(), CL_FALSE, map_flags_of(item.share),
-                                  item.svm.get().pointer, item.share.bytes(), 0, nullptr, nullptr),
-                  "clEnqueueSVMMap");
-        }
-    }
-
     Device& device_;
     bool coarse_;
 };
