@@ -69,6 +69,17 @@ TEST(Planner, ReusesTemporariesAndSharesDepthOnlyWhenBound) {
     EXPECT_THAT(error_of([] { plan_of({"fog"}); }), HasSubstr("needs the layer 'depth'"));
 }
 
+TEST(Planner, ACpuLoopsAlongRowsAndTilesOnlyFilters) {
+    const plan::PixelRequest cpu{.target = {.cpu = true}};
+    const plan::Plan chain = plan_of(std::vector<std::string>(40, "exposure"), cpu);
+    EXPECT_THAT(spell(chain, "opencl").text,
+                testing::AllOf(HasSubstr("float4 run0[64]"), testing::Not(HasSubstr("run1"))));
+    EXPECT_EQ(plan_of({"grayscale"}, cpu).kernels.at(0).shared_bytes, 0U);
+    const plan::Plan filtered = plan_of({"tonemap", "sharpen"}, cpu);
+    ASSERT_EQ(filtered.kernels.size(), 2U);
+    EXPECT_GT(filtered.kernels[1].shared_bytes, 0U);
+}
+
 const std::array<std::string_view, 4> borders{"CLAMP", "WRAP", "MIRROR", "CONSTANT"};
 
 TEST(Schedule, BordersAreAsDefined) {
@@ -86,6 +97,28 @@ TEST(Schedule, BordersAreAsDefined) {
             for (const bool tiles : {true, false})
                 EXPECT_EQ(at(run(mode, {name}, in, in.format, {.tiles = tiles}), 1, 0), wanted[b])
                     << borders[b];
+        }
+    }
+}
+
+TEST(Schedule, NaNAndInfinityAreMendedInRunsAndAtTheirEdges) {
+    const auto spoilt = [](double nan, double infinity) {
+        return make_image({70, 11}, Format::rgba32f, [=](int x, int y) {
+            return (x + y) % 7 == 0 ? Colour{nan, infinity, -infinity, 1e30} : Colour{1, 2, 3, 4};
+        });
+    };
+    const std::string making = define(
+        "#bind layer src\n#bind layer !&dst\n@KERNEL { const float4 c = @src; "
+        "@dst.set(c.w > 4 ? (float4)(c.x / c.x, c.y * 1e38f, c.z * 1e38f, c.w) : c); }");
+    for (const Mode& mode : backend_modes()) {
+        for (const Size block : {Size{}, Size{128, 8}}) {
+            for (const std::string& step : {std::string("none"), making}) {
+                EXPECT_EQ(
+                    run(mode, {step}, spoilt(NAN, INFINITY), Format::rgba32f, {.block = block})
+                        .pixels,
+                    spoilt(0, 65504).pixels)
+                    << step << " on " << mode.name();
+            }
         }
     }
 }

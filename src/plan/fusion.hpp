@@ -47,7 +47,7 @@ struct Group {
     int tile_pixels = 0;
     std::size_t shared_bytes = 0;
     bool half_tiles = false;
-    bool rows = false;  ///< Work-items loop along rows, as suits a CPU.
+    bool rows = false;  ///< One work-item loops along the rows, as suits a CPU.
 };
 
 struct Fusion {

@@ -121,8 +121,11 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         longer /= 2;
     }
     group.rows = request.target.cpu && request.schedule.block.empty();
-    const Size runs = group.rows ? Size{1, group.block.height} : group.block;
-    group.items = std::min({static_cast<int>(runs.area()), 256, request.target.max_items});
+    // A CPU would only loop over work-items, and keep a copy of every array for each.
+    group.items =
+        group.rows
+            ? 1
+            : std::min({static_cast<int>(group.block.area()), 256, request.target.max_items});
 }
 
 void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request) {

@@ -9,6 +9,52 @@ namespace {
 
 constexpr std::string_view barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
 
+/// The arrays that hold a run's values. Each is reused after its value's last read, because a CPU
+/// keeps them on a thread's stack, and a chain may have a thousand stages.
+class RunArrays {
+public:
+    RunArrays(const StageWriter::Program& program, int length, Writer& out)
+        : length_(length), out_(out) {
+        ++reads_left_[program.result];
+        for (const auto& step : program.steps) {
+            for (const std::string& input : step.inputs) ++reads_left_[input];
+        }
+    }
+
+    /// Declares an array if none is free.
+    std::string define(const std::string& value) {
+        if (free_.empty()) {
+            free_.push_back(fmt::format("run{}", declared_++));
+            out_.add("float4 {}[{}];", free_.back(), length_);
+        }
+        arrays_[value] = free_.back();
+        free_.pop_back();
+        return arrays_[value];
+    }
+
+    /// The arrays of the step's inputs. Its own value may then overwrite one, pixel by pixel.
+    std::vector<std::string> read(const StageWriter::Program::Step& step) {
+        std::vector<std::string> names;
+        for (const std::string& input : step.inputs) {
+            names.push_back(of(input));
+            if (--reads_left_[input] == 0) free_.push_back(of(input));
+        }
+        return names;
+    }
+
+    [[nodiscard]] const std::string& of(const std::string& value) const {
+        return arrays_.at(value);
+    }
+
+private:
+    int length_;
+    Writer& out_;
+    int declared_ = 0;
+    std::map<std::string, int> reads_left_;
+    std::map<std::string, std::string> arrays_;
+    std::vector<std::string> free_;
+};
+
 class EntryWriter {
 public:
     EntryWriter(const KernelContext& context, Signature& signature, StageWriter& stages)
@@ -97,19 +143,22 @@ private:
     /// loads are in flight together, and what a stage derives from parameters is computed once.
     void write_run(int index, const Runs& runs) {
         const Phase& phase = context_.fusion.phases[index];
+        const StageWriter::Program& program = stages_.program(index);
+        RunArrays arrays(program, runs.length, body_);
         for (const int load : phase.loads) {
-            body_.add("float4 run_v{}[{}];", load, runs.length);
+            const std::string run = arrays.define(fmt::format("v{}", load));
             open_pixels(phase, runs);
-            body_.add("const int2 from = {};\nrun_v{}[k] = {};\n}}", position(phase), load,
+            body_.add("const int2 from = {};\n{}[k] = {};\n}}", position(phase), run,
                       stages_.raw_load(load, "from"));
             if (stages_.may_not_be_finite(load))
-                body_.add("bt_make_finite(run_v{}, {});", load, count_of(runs));
+                body_.add("bt_make_finite({}, {});", run, count_of(runs));
         }
-        for (const auto& step : stages_.program(index).steps) {
-            body_.add("float4 run_{}[{}];", step.value, runs.length);
+        for (const auto& step : program.steps) {
+            const std::vector<std::string> inputs = arrays.read(step);
+            const std::string run = arrays.define(step.value);
             if (!step.conversion.empty()) {
-                body_.add("bt_{}_run(run_{}, run_{}, {});", step.conversion, step.value,
-                          step.inputs[0], count_of(runs));
+                body_.add("bt_{}_run({}, {}, {});", step.conversion, run, inputs[0],
+                          count_of(runs));
                 continue;
             }
             open_pixels(phase, runs);
@@ -118,11 +167,11 @@ private:
                 body_.add("__local const {}* bt_tile{} = {};", stages_.tile_type(), tile,
                           cell_in(tile));
             }
-            for (const std::string& input : step.inputs)
-                body_.add("const float4 {0} = run_{0}[k];", input);
-            body_.add("{0}run_{1}[k] = {1};\n}}", step.statements, step.value);
+            for (std::size_t i = 0; i < inputs.size(); ++i)
+                body_.add("const float4 {} = {}[k];", step.inputs[i], inputs[i]);
+            body_.add("{}{}[k] = {};\n}}", step.statements, run, step.value);
         }
-        body_.add("float4* const results = run_{};", stages_.program(index).result);
+        body_.add("float4* const results = {};", arrays.of(program.result));
     }
 
     /// The expression for one pixel of the root.
