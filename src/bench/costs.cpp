@@ -20,15 +20,34 @@ double free_bytes() {
     return kibibytes * 1024.0;
 }
 
+/// One working mode of each route and back end.
+std::vector<Mode> other_routes(Pipeline& pipeline, const Mode& home) {
+    pipeline::Modes& modes = pipeline.engine().modes;
+    std::vector<Mode> found;
+    std::string last_route;
+    for (const Mode& mode : modes.all()) {
+        const bool new_route =
+            std::exchange(last_route, mode.backend + mode.route) != mode.backend + mode.route;
+        if (new_route && mode != home &&
+            modes.obstacle(mode, pipeline.settings().device, true).empty())
+            found.push_back(mode);
+    }
+    return found;
+}
+
 }  // namespace
 
 void time_costs(const Setup& setup) {
-    Settings settings{.effects = load_preset("dusk").effects.value_or(Chain{}),
-                      .mode = setup.mode,
-                      .device = setup.device,
-                      .z_buffer = false};
+    Settings settings{.mode = setup.mode, .device = setup.device, .z_buffer = false};
     Pipeline pipeline(settings);
+    settings.effects = load_preset("dusk").effects.value_or(Chain{});
     const Mode home = pipeline.status().mode;
+    const std::vector<Mode> others = other_routes(pipeline, home);
+    std::vector<std::pair<Pipeline*, Settings>> builds{{&pipeline, settings}};
+    for (const Mode& mode : others) builds.emplace_back(&pipeline, settings).second.mode = mode;
+    compile_ahead(builds);
+    pipeline.configure(settings);
+
     attempt(setup, {"costs", "device memory, default chain", home.name()}, [&](Row& row) {
         if (pipeline.status().cpu) unavailable("the device is a CPU");
         one_frame(pipeline, {16, 16});
@@ -37,29 +56,24 @@ void time_costs(const Setup& setup) {
         row.figures["rgba16f_frames"] =
             (before - free_bytes()) / static_cast<double>(setup.size.area() * 8);
     });
-    std::vector<std::pair<Pipeline*, Settings>> others;
-    std::string last_route;
-    for (const Mode& mode : pipeline.engine().modes.all()) {
-        const bool new_route =
-            std::exchange(last_route, mode.backend + mode.route) != mode.backend + mode.route;
-        if (new_route && mode != home &&
-            pipeline.engine().modes.obstacle(mode, setup.device, true).empty()) {
-            settings.mode = mode;
-            others.emplace_back(&pipeline, settings);
-        }
-    }
-    compile_ahead(others);
-    for (const auto& other : others) {
-        const Mode& mode = other.second.mode;
+    const auto switch_to = [&](const Mode& mode) {
+        settings.mode = mode;
+        const Stopwatch watch;
+        pipeline.configure(settings);
+        one_frame(pipeline, setup.size);
+        return watch.elapsed();
+    };
+    for (const Mode& mode : others) {
         attempt(setup, {"costs", "switch to a mode used before, and one frame", mode.name()},
                 [&](Row& row) {
-                    for (const Mode& next : {mode, home, mode}) {
-                        settings.mode = next;
-                        const Stopwatch watch;
-                        pipeline.configure(settings);
-                        one_frame(pipeline, setup.size);
-                        row.median = row.p99 = watch.elapsed();
+                    switch_to(mode);
+                    std::vector<double> samples(3);
+                    for (double& sample : samples) {
+                        switch_to(home);
+                        sample = switch_to(mode);
                     }
+                    row.median = median(samples);
+                    row.p99 = percentile(samples, 0.99);
                 });
     }
 }

@@ -160,7 +160,7 @@ Device::Device(cl_device_id id, const gl::ContextInfo* gl)
          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
         options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
-    if (has("cl_nv_device_attribute_query")) {
+    if (is_nvidia()) {
         // cl/ptx.cl serves this driver too.
         options_ += fmt::format(" -DBT_PTX={}{}",
                                 device_value<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
@@ -205,8 +205,14 @@ interop::Exporter& Device::exporter() {
     return *exporter_;
 }
 
+/// Oclgrind, for one, corrupts itself if two threads build at once. NVIDIA's driver is known to be
+/// safe, and takes seconds for each chain.
+std::unique_lock<std::mutex> Device::turn_to_build() {
+    return is_nvidia() ? std::unique_lock<std::mutex>() : std::unique_lock(building_);
+}
+
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {
-    const std::lock_guard lock(building_);
+    const std::unique_lock lock = turn_to_build();
     const char* text = source.text.c_str();
     return std::make_unique<Program>(
         *this,
@@ -217,7 +223,7 @@ std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& so
 
 std::unique_ptr<compute::Program> Device::load(const std::string& binary,
                                                const compute::ProgramSource& source) {
-    const std::lock_guard lock(building_);
+    const std::unique_lock lock = turn_to_build();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     return std::make_unique<Program>(

@@ -56,6 +56,9 @@ public:
     std::vector<std::unique_ptr<Pinned>>& spare_semaphores() { return spare_semaphores_; }
 
 private:
+    [[nodiscard]] bool is_nvidia() const { return has("cl_nv_device_attribute_query"); }
+    std::unique_lock<std::mutex> turn_to_build();
+
     void* extension_address(const char* name) const;
 
     cl_device_id id_;
@@ -63,7 +66,7 @@ private:
     std::string options_;
     std::string sharing_obstacle_;
     std::unique_ptr<interop::Exporter> exporter_;
-    std::mutex building_;  ///< Oclgrind, for one, corrupts itself if two threads build at once.
+    std::mutex building_;
     Context context_;
     Queue queue_;
     std::vector<std::unique_ptr<Pinned>> spare_semaphores_;
