@@ -29,6 +29,11 @@ struct MappedBuffer {
     void* host = nullptr;
 };
 
+void free_pages(void* pages);
+using HostPages = Handle<void*, free_pages>;
+/// Whole pages, huge if the system allows, which are in memory by the time it returns.
+HostPages allocate_pages(std::size_t bytes);
+
 /// `memcpy` on several threads. One core moves a frame at a fraction of the bus's speed. Blocks.
 void copy_frame(void* to, const void* from, std::size_t bytes);
 

@@ -25,7 +25,6 @@ using Owner = Handle<T, destroy<Destroy, T>>;
 using Stream = Owner<cudaStream_t, cudaStreamDestroy>;
 using EventHandle = Owner<cudaEvent_t, cudaEventDestroy>;
 using Allocation = Owner<void*, cudaFree>;
-using HostAllocation = Owner<void*, cudaFreeHost>;
 using HostRegistration = Owner<void*, cudaHostUnregister>;
 using Registration = Owner<cudaGraphicsResource_t, cudaGraphicsUnregisterResource>;
 using Surface = Owner<cudaSurfaceObject_t, cudaDestroySurfaceObject>;

@@ -1,5 +1,5 @@
-// The svm route: CUDA allocates pinned host memory that kernels read and write across the bus. The
-// host fills it from GL's pixel buffer and empties it into one, so it works with GL on any GPU.
+// The svm route: kernels read and write pinned host memory across the bus. The host fills it from
+// GL's pixel buffer and empties it into one, so it works with GL on any GPU.
 #include <future>
 
 #include "backends/cuda/device.hpp"
@@ -16,17 +16,18 @@ struct Item {
     Share share;
     GlObject gl;
     MappedBuffer staging;
-    HostAllocation pinned{};
+    HostPages pinned{};
+    HostRegistration registration{};
 };
 
-Item allocate_pinned(const Device& device, const Share& share, Memory& memory) {
-    // Locking the pages takes as long as GL takes to make its buffer, so both go at once.
-    std::future<HostAllocation> pinned = std::async(std::launch::async, [&] {
-        device.make_current();
-        return HostAllocation(
-            checked<void*>("cudaHostAlloc", cudaHostAlloc, share.bytes(), cudaHostAllocMapped));
-    });
-    Item item{share, GlObject(share), MappedBuffer(share.bytes()), pinned.get()};
+/// cudaHostAlloc takes several times as long as registering huge pages does.
+Item allocate_pinned(const Device&, const Share& share, Memory& memory) {
+    // The system clears them while GL makes its buffer.
+    std::future<HostPages> pages = std::async(std::launch::async, allocate_pages, share.bytes());
+    Item item{share, GlObject(share), MappedBuffer(share.bytes()), pages.get()};
+    check(cudaHostRegister(item.pinned.get(), share.bytes(), cudaHostRegisterMapped),
+          "cudaHostRegister");
+    item.registration = HostRegistration(item.pinned.get());
     memory = {
         Memory::Kind::pointer,
         checked<void*>("cudaHostGetDevicePointer", cudaHostGetDevicePointer, item.pinned.get(), 0)};
