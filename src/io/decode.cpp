@@ -8,7 +8,9 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
+#include "io/bytes.hpp"
 #include "io/picture.hpp"
+#include "io/variants.hpp"
 
 namespace baton::io {
 namespace {
@@ -40,16 +42,26 @@ struct Feed {
     static int at_end(void* user) { return static_cast<Feed*>(user)->rest.empty() ? 1 : 0; }
 };
 
-/// stb_image reads only "-Y h +X w". This makes the line say that, and returns the turn it owes.
-int straighten_radiance(std::string& bytes) {
-    const std::size_t line = bytes.find("\n\n") + 2;
-    const std::size_t second = bytes.find_first_of("XY", line + 2);
-    if (line < 2 || second == std::string::npos || second > line + 24) return 1;
-    const bool transposed = bytes[line + 1] == 'X';
-    const bool upward = bytes[transposed ? second - 1 : line] == '+';
-    const bool leftward = bytes[transposed ? line : second - 1] == '-';
-    bytes.replace(line, 2, "-Y").replace(second - 1, 2, "+X");
-    return (transposed ? 4 : 0) + (upward ? (leftward ? 3 : 4) : (leftward ? 2 : 1));
+[[noreturn]] void unreadable(const std::string& name) {
+    bad_input("{}: not a picture that baton can read, or its header is damaged", name);
+}
+
+/// stb_image has readers for other kinds too, but they give wrong pictures for some valid files.
+Owed simplify(std::string& bytes, const std::string& name) {
+    if (bytes.starts_with("\x89PNG")) return {};
+    if (bytes.starts_with("\xff\xd8")) return {exif_orientation(bytes)};
+    if (bytes.starts_with("#?")) return simplify_radiance(bytes);
+    if (is_tga(bytes)) return simplify_tga(bytes, name);
+    if (!bytes.starts_with("BM")) unreadable(name);
+    simplify_bmp(bytes, name);
+    return {};
+}
+
+void make_opaque_if_invisible(Image& rgba8) {
+    for (std::size_t i = 3; i < rgba8.pixels.size(); i += 4) {
+        if (rgba8.pixels[i] != std::byte{0}) return;
+    }
+    for (std::size_t i = 3; i < rgba8.pixels.size(); i += 4) rgba8.pixels[i] = std::byte{255};
 }
 
 /// The most pixels that one byte of the file's kind can stand for.
@@ -58,13 +70,9 @@ std::size_t best_compression(std::string_view bytes) {
     return bytes.starts_with("\xff\xd8") ? 1024 : 64;
 }
 
-[[noreturn]] void cut_short(const std::string& name) {
-    bad_input("{}: the file is cut short or damaged", name);
-}
-
 Picture decode_with_stb(std::string& bytes, const std::string& name) {
     const bool radiance = bytes.starts_with("#?");
-    const int orientation = radiance ? straighten_radiance(bytes) : exif_orientation(bytes);
+    const Owed owed = simplify(bytes, name);
     const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
     const auto length = static_cast<int>(bytes.size());
     Size size;
@@ -72,14 +80,12 @@ Picture decode_with_stb(std::string& bytes, const std::string& name) {
     if (bytes.starts_with("\x89PNG") && length >= 24) {
         // stb_image will not even report the size of a very large PNG.
         const auto side = [&](int at) {
-            return std::int64_t{data[at]} << 24 | data[at + 1] << 16 | data[at + 2] << 8 |
-                   data[at + 3];
+            return static_cast<std::int64_t>(number_at(bytes, at, 4, true));
         };
         check_size(side(16), side(20), name);
     }
-    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0) {
-        bad_input("{}: not a picture that baton can read, or its header is damaged", name);
-    }
+    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0)
+        unreadable(name);
     check_size(size.width, std::abs(std::int64_t{size.height}), name);
     if (Size{size.width, std::abs(size.height)}.area() > bytes.size() * best_compression(bytes))
         cut_short(name);
@@ -115,7 +121,8 @@ Picture decode_with_stb(std::string& bytes, const std::string& name) {
     } else {
         std::memcpy(image.pixels.data(), pixels.get(), image.pixels.size());
     }
-    image = oriented(std::move(image), orientation);
+    if (owed.doubtful_alpha) make_opaque_if_invisible(image);
+    image = oriented(std::move(image), owed.orientation);
     flip_rows(image);
     return {std::move(image), radiance};
 }

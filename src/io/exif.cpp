@@ -1,20 +1,10 @@
 #include <cstring>
 
+#include "io/bytes.hpp"
 #include "io/picture.hpp"
 
 namespace baton::io {
 namespace {
-
-/// Zero if the bytes are not all there.
-std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t length, bool big_endian) {
-    if (at > bytes.size() || length > bytes.size() - at) return 0;
-    std::size_t value = 0;
-    for (std::size_t i = 0; i < length; ++i) {
-        value =
-            value << 8U | static_cast<unsigned char>(bytes[at + (big_endian ? i : length - 1 - i)]);
-    }
-    return value;
-}
 
 int tiff_orientation(std::string_view tiff) {
     const bool big = tiff.starts_with("MM");

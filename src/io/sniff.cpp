@@ -1,8 +1,7 @@
-#include <stb/stb_image.h>
-
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/picture.hpp"
+#include "io/variants.hpp"
 
 namespace baton::io {
 
@@ -14,6 +13,7 @@ FileKind sniff(const Path& path) {
                                          "BM", "PF\n", "Pf\n", "PF\r", "Pf\r", "PF ", "Pf "}) {
         if (head.starts_with(magic)) return FileKind::picture;
     }
+    if (is_tga(head)) return FileKind::picture;
     const std::string text = normalise_text(head);
     if (trim(text).starts_with('{')) return FileKind::model;
     for (std::string_view line : split(text, '\n')) {
@@ -23,12 +23,6 @@ FileKind sniff(const Path& path) {
         const bool versioned = line.starts_with("version") && trim(line.substr(7)).starts_with('=');
         if (versioned || line.starts_with("[[effects]]")) return FileKind::preset;
     }
-    // TGA has no signature, so it comes last.
-    int unused = 0;
-    if (stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(head.data()),
-                              static_cast<int>(head.size()), &unused, &unused, &unused) != 0) {
-        return FileKind::picture;
-    }
     // With nothing to go by, the reader that the name suggests gives the most useful error.
     const std::string extension = lower_case(path.extension().string());
     if (extension == ".toml") return FileKind::preset;
@@ -36,8 +30,7 @@ FileKind sniff(const Path& path) {
     if (extension == ".cube") return FileKind::lut;
     bad_input(
         "{}: not a file that baton knows; it opens PNG, JPEG, EXR, HDR, PFM, TGA, BMP, glTF, "
-        "presets, "
-        "effects and .cube tables",
+        "presets, effects and .cube tables",
         path.string());
 }
 
