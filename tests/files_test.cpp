@@ -225,6 +225,25 @@ TEST(Files, GltfAppliesNodesAndNamesWhatItCannotUse) {
                 HasSubstr("has no data"));
 }
 
+TEST(Files, GltfFindsItsFilesBesideItAndNowhereElse) {
+    const Folder folder;
+    const std::array<float, 9> points{0, 0, 0, 1, 0, 0, 0, 1, 0};
+    folder.write("a+b c.bin", {reinterpret_cast<const char*>(points.data()), sizeof points});
+    std::string text = triangle_model();
+    const std::size_t uri = text.find("data:");
+    text.replace(uri, text.find('"', uri) - uri, "a+b%20c.bin");
+    EXPECT_THAT(io::read_model(folder.write("m.gltf", text)).mesh.attributes["P"].values,
+                testing::ElementsAre(0, 0, 10, 2, 0, 10, 0, 2, 10));
+    EXPECT_THAT(folder
+                    .shell("mkdir far && mv m.gltf far && cp a*.bin 'a b c.bin' && "
+                           "baton render far/m.gltf -o m.obj")
+                    .error,
+                HasSubstr("File not found"));
+    std::filesystem::resize_file(folder.write("far/a b c.bin", "x"), std::uintmax_t{3} << 30U);
+    EXPECT_THAT(error_of([&] { io::read_model(folder.path / "far/m.gltf"); }),
+                HasSubstr("a b c.bin: the file is too large"));
+}
+
 TEST(Files, CurvesMatchFfmpegOnGreys) {
     NEED_PROGRAM("ffmpeg");
     const Folder folder;

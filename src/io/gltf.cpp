@@ -257,6 +257,35 @@ bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, 
     return true;
 }
 
+/// tinygltf looks for a model's files under the folder that it is given, and then under ".". This
+/// stands for the model's folder, so that the second try can be told apart and refused.
+constexpr std::string_view own_folder = "model/";
+
+/// tinygltf has turned each + of the URI into a space, as if it came from a web form.
+std::string find_beside(const std::string& asked, void* folder) {
+    if (!asked.starts_with(own_folder)) return "";
+    const auto blurred = [](std::string name) {
+        std::ranges::replace(name, '+', ' ');
+        return name;
+    };
+    Path path = *static_cast<const Path*>(folder);
+    std::error_code missing;
+    for (const Path& part : Path(asked.substr(own_folder.size()))) {
+        if (std::filesystem::exists(path /= part, missing)) continue;
+        for (const auto& entry : std::filesystem::directory_iterator(path.parent_path(), missing)) {
+            if (blurred(entry.path().filename()) == blurred(part)) path = entry.path();
+        }
+    }
+    return path;
+}
+
+bool read_within_limit(std::vector<unsigned char>* to, std::string*, const std::string& path,
+                       void*) {
+    const std::string bytes = read_file(path, limits::file_bytes);
+    to->assign(bytes.begin(), bytes.end());
+    return true;
+}
+
 }  // namespace
 
 Model read_model(const Path& path) {
@@ -264,10 +293,12 @@ Model read_model(const Path& path) {
     const std::string name = path.string();
     tinygltf::TinyGLTF loader;
     loader.SetImageLoader(keep_encoded, nullptr);
+    Path beside = std::filesystem::absolute(path).parent_path();
+    loader.SetFsCallbacks({tinygltf::FileExists, find_beside, read_within_limit, nullptr, &beside});
     tinygltf::Model file;
     std::string error;
     std::string warning;
-    const std::string folder = path.parent_path().string();
+    const std::string folder(own_folder);
     const bool loaded =
         bytes.starts_with("glTF")
             ? loader.LoadBinaryFromMemory(&file, &error, &warning,
@@ -281,7 +312,8 @@ Model read_model(const Path& path) {
                       extension);
     }
     if (!loaded)
-        bad_input("{}: the glTF is cut short or damaged: {}", name, trim(error).substr(0, 300));
+        bad_input("{}: the glTF is cut short, damaged or lacks a file: {}", name,
+                  trim(error).substr(0, 300));
     if (file.scenes.empty()) bad_input("{}: the glTF has no scene", name);
 
     Flattener flattener(file, name);
