@@ -57,6 +57,7 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
              {"(baton render - --size 64x64 -o - </dev/zero; echo $? >status) | true; exit $(cat "
               "status)",
               1, "the pipe was closed"},
+             {"baton render in.png --pix-fmt rgb24 -o -", 2, "for raw input"},
              {"baton render in.png -o out.gif", 2, "baton writes"},
              {"baton render --frames 3 -o kept.png", 2, "needs a pattern"},
              {"baton render --size 99999x1 -o kept.png", 2, "too large"},
@@ -101,6 +102,16 @@ TEST_F(Program, ABadFileDoesNotStopTheRestAndAnInterruptLeavesWholeFiles) {
         130);
     for (const auto& entry : std::filesystem::directory_iterator(folder.path / "f"))
         ASSERT_EQ(read(entry.path()).pixels, picture.pixels);
+}
+
+TEST_F(Program, AnInterruptEndsAWriteThatIsStalled) {
+    // The shell holds the pipe open, and takes one byte of the first frame.
+    EXPECT_EQ(folder
+                  .shell("mkfifo pipe; baton render - --size 999x999 -o - </dev/zero >pipe & "
+                         "exec 3<pipe; head -c 1 <&3 >first; kill -INT $!; wait $!")
+                  .status,
+              130);
+    EXPECT_EQ(folder.read("first").size(), 1U);
 }
 
 TEST_F(Program, ARangeAndAnyDepthGiveTheWholeRunsFrames) {

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "app/commands.hpp"
+#include "app/output.hpp"
 #include "core/error.hpp"
 #include "ui/live.hpp"
 
@@ -68,6 +69,8 @@ int main(int count, char** arguments) {
         return options ? baton::app::dispatch(*options) : 0;
     } catch (const baton::Error& error) {
         baton::app::say(error.what());
+        // Ctrl+C ends a pipe's other programs too, which cuts short what baton reads and writes.
+        if (baton::app::interrupted()) return baton::app::interrupted_status;
         return error.kind() == Kind::input ? 1 : error.kind() == Kind::usage ? 2 : 3;
     } catch (const std::bad_alloc&) {
         baton::app::say("out of memory; try a smaller picture or size");

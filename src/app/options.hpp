@@ -28,7 +28,7 @@ struct Options {
     int first_frame = 0;
     std::optional<int> last_frame;
     double fps = 60;
-    Format pixel_format = Format::rgba8;
+    std::optional<Format> pixel_format;
     std::optional<Format> out_pixel_format;
     std::string extension;
 

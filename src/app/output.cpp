@@ -57,9 +57,15 @@ void Progress::clear() {
     if (std::exchange(shown_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-void catch_interrupts() {
+void catch_interrupts(bool to_standard_output) {
+    void (*const note)(int) = [](int) { interrupt_seen = true; };
+    void (*const note_and_count_down)(int) = [](int) {
+        if (interrupt_seen.exchange(true)) return;
+        std::signal(SIGALRM, [](int) { _exit(interrupted_status); });
+        alarm(1);
+    };
     for (const int number : {SIGINT, SIGTERM})
-        std::signal(number, [](int) { interrupt_seen = true; });
+        std::signal(number, to_standard_output ? note_and_count_down : note);
 }
 
 bool interrupted() {

@@ -41,8 +41,8 @@ private:
 };
 
 /// From now on Ctrl+C and SIGTERM only set `interrupted()`, so that files are finished or not
-/// begun.
-void catch_interrupts();
+/// begun. A write to standard output can block for ever, so it is given only a second more.
+void catch_interrupts(bool to_standard_output);
 bool interrupted();
 constexpr int interrupted_status = 130;
 

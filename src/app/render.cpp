@@ -168,9 +168,10 @@ private:
 }  // namespace
 
 int render(const Options& options) {
-    catch_interrupts();
+    catch_interrupts(options.output == "-");
     if (std::ranges::count(options.files, "-") > 0) return render_video(options);
-    if (options.out_pixel_format) bad_usage("--out-pix-fmt is for raw input; use --out-format");
+    if (options.pixel_format || options.out_pixel_format)
+        bad_usage("--pix-fmt and --out-pix-fmt are for raw input; use --out-format");
     const Inputs inputs = sort_inputs(options);
     const std::vector<std::string> scenes =
         inputs.scenes.empty() ? std::vector<std::string>{""} : inputs.scenes;

@@ -68,7 +68,7 @@ private:
     std::future<std::size_t> reading_;
 };
 
-Settings video_settings(const Options& options, const Preset& preset) {
+Settings video_settings(const Options& options, const Preset& preset, Format format) {
     Settings settings = options.settings;
     if (settings.mode.route != "auto" || settings.mode.sync != "auto")
         bad_usage("raw video never meets GL, so it has no --route or --sync");
@@ -77,7 +77,7 @@ Settings video_settings(const Options& options, const Preset& preset) {
     settings.effects = preset.effects.value_or(Chain{});
     settings.layers = scene::load_layers(preset);
     settings.iterations = preset.iterations;
-    settings.format = options.pixel_format;
+    settings.format = format;
     settings.out_format = options.out_pixel_format.value_or(
         options.out_format.value_or(floats ? Format::rgba32f : Format::rgba8));
     settings.schedule.bake_radius = true;
@@ -93,10 +93,11 @@ int render_video(const Options& options) {
     Preset& preset = inputs.preset;
     if (!inputs.scenes.empty()) bad_usage("give - or pictures, not both");
     if (!options.look.size) bad_usage("raw video needs --size WxH");
-    if (!preset.effects) preset.effects = scene::default_effects(!is_encoded(options.pixel_format));
+    const Format format = options.pixel_format.value_or(Format::rgba8);
+    if (!preset.effects) preset.effects = scene::default_effects(!is_encoded(format));
     for (const Path& file : inputs.additions) scene::add_file(preset, file);
     const Size size = *options.look.size;
-    Pipeline pipeline(video_settings(options, preset));
+    Pipeline pipeline(video_settings(options, preset, format));
     announce(pipeline.status());
     // Fewer, larger reads and writes. This fails harmlessly on anything but a pipe.
     for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO})
@@ -104,7 +105,7 @@ int render_video(const Options& options) {
 
     std::array<Image, 2> results{Image::zeroed(size, pipeline.settings().out_format)};
     results[1] = results[0];
-    FrameReader reader(size.area() * bytes_per_pixel(options.pixel_format));
+    FrameReader reader(size.area() * bytes_per_pixel(format));
     FrameWriter files;
     std::future<void> printing;
     Progress progress(options.last_frame ? *options.last_frame + 1 : 0);
