@@ -72,6 +72,16 @@ TEST_F(Studio, AnEffectThatArrivedBrokenRunsOnceMendedAndCanBeUndone) {
     EXPECT_EQ(shown(), 255);
 }
 
+TEST_F(Studio, AChosenChainGoesOverTheNextPictureIfItCanRunThere) {
+    studio.open(effect("1.0f"));
+    studio.open(grey("second.png", 0.4));
+    EXPECT_EQ(shown(), 255);
+    studio.show.preset.effects = parse_chain({"fog"});
+    studio.open(grey("third.png", 0.6));
+    EXPECT_EQ(shown(), 153);
+    EXPECT_THAT(studio.notice, HasSubstr("the chain was reset"));
+}
+
 TEST_F(Studio, ALookBringsItsOwnLayers) {
     folder.write("layer.cl", "#bind layer a\n#bind layer !&dst\n@KERNEL { @dst.set(@a); }");
     for (const int byte : {153, 204}) {

@@ -6,7 +6,7 @@ namespace baton::interop {
 
 std::string other_gpu_obstacle(const compute::DeviceInfo& device) {
     if (device.cpu) {
-        return fmt::format("{} is a CPU, which cannot use GL's memory; use a GPU, or the map route",
+        return fmt::format("{} is a CPU, which cannot use GL's memory; the map route suits it best",
                            device.name);
     }
     return fmt::format(

@@ -30,6 +30,11 @@ float Panel::width() {
     return 23 * ImGui::GetFontSize();
 }
 
+/// How much of the window's left side to keep clear of: the panel, if that leaves `needed`.
+float Panel::covered(float needed) const {
+    return visible && ImGui::GetIO().DisplaySize.x - width() >= needed ? width() : 0;
+}
+
 double Panel::recent_frame_time() const {
     std::vector<double> frames(std::min<std::size_t>(history.size(), 9));
     for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = total(history[i]);
@@ -41,9 +46,9 @@ void Panel::menus() {
     if (ImGui::BeginMenu("File")) {
         ImGui::SetNextItemWidth(19 * ImGui::GetFontSize());
         const bool entered = text_input("##path", "a file's path", path_);
-        if (ImGui::MenuItem("Open it", "or drop it here", false, !path_.empty()) || entered)
+        if (ImGui::MenuItem("Open this path", "or drop a file", false, !path_.empty()) || entered)
             studio_.open(path_);
-        if (ImGui::MenuItem("Save the preset as it", nullptr, false, !path_.empty()))
+        if (ImGui::MenuItem("Save a preset to this path", nullptr, false, !path_.empty()))
             studio_.attempt([&] { save_preset(studio_, path_); });
         const bool shown = studio_.show.preset.scene.ends_with(".png");
         const std::string screenshot = !path_.empty() ? path_
@@ -133,7 +138,7 @@ void Panel::frame_graph() {
         ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(colours[part]), "%s\n%.2f", names[part],
                            mean.ms[part]);
     }
-    if (render_scale < 1) {
+    if (render_scale < 1 && studio_.show.scene->mesh) {
         wrapped(fmt::format("Drawn at {:.0f}% size{}", 100 * render_scale,
                             automatic_scale ? ", to keep the frame rate up" : ""),
                 quiet);
@@ -145,7 +150,7 @@ void Panel::messages() {
     const float em = ImGui::GetFontSize();
     const bool fresh = studio_.notice_age.elapsed() < 4000 && !studio_.notice.empty();
     if (!fresh && studio_.error.empty()) return;
-    const float room = screen.x - (visible ? width() : 0) - 3 * em;
+    const float room = screen.x - covered(20 * em) - 3 * em;
     ImGui::SetNextWindowPos({screen.x - em, screen.y - em}, ImGuiCond_Always, {1, 1});
     ImGui::SetNextWindowSize(
         {studio_.error.empty()
@@ -165,8 +170,8 @@ void Panel::messages() {
 
 void Panel::help_page() {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    ImGui::SetNextWindowPos({(screen.x + width()) / 2, screen.y / 2}, ImGuiCond_Always,
-                            {0.5F, 0.5F});
+    ImGui::SetNextWindowPos({(screen.x + covered(33 * ImGui::GetFontSize())) / 2, screen.y / 2},
+                            ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::Begin("Keys and mouse", &help,
                  ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse);
     for (const auto& [keys, action] : std::initializer_list<std::pair<const char*, const char*>>{
@@ -202,7 +207,8 @@ void Panel::draw() {
     ImGui::SetNextWindowSizeConstraints(
         {width(), 0}, {width(), std::max(ImGui::GetIO().DisplaySize.y - 2 * margin, margin)});
     ImGui::Begin("baton", nullptr,
-                 fixed | ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_AlwaysAutoResize);
+                 fixed | ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_AlwaysAutoResize |
+                     ImGuiWindowFlags_NoBringToFrontOnFocus);
     menus();
     frame_graph();
     ImGui::Spacing();
@@ -221,12 +227,13 @@ void Panel::draw() {
 
     if (source_.empty()) return;
     bool open = true;
-    ImGui::SetNextWindowPos({width() + 2 * margin, margin}, ImGuiCond_Appearing);
-    ImGui::SetNextWindowSize({ImGui::GetIO().DisplaySize.x - width() - 3 * margin,
-                              ImGui::GetIO().DisplaySize.y - 2 * margin},
-                             ImGuiCond_Appearing);
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const float left = covered(width()) + 2 * margin;
+    ImGui::SetNextWindowPos({left, margin});
+    ImGui::SetNextWindowSize({screen.x - left - margin, screen.y - 2 * margin});
     ImGui::Begin("Generated source", &open,
-                 ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoCollapse);
+                 ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoCollapse |
+                     ImGuiWindowFlags_NoResize);
     code_text(source_, ImGui::GetColorU32(ImGuiCol_Text), false);
     ImGui::End();
     if (!open) source_.clear();

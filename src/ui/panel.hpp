@@ -33,6 +33,7 @@ public:
     Path last_screenshot;
 
 private:
+    [[nodiscard]] float covered(float needed) const;
     void menus();
     void frame_graph();
     void messages();

@@ -177,7 +177,22 @@ void Studio::open(const Path& file) {
 
 void Studio::use_scene(const std::string& name) {
     attempt([&] {
-        replace_show(scene::make_show({.scene = name, .environment = show.preset.environment}));
+        scene::Show next =
+            scene::make_show({.scene = name, .environment = show.preset.environment});
+        // A chain that the user chose goes over the new scene too, if it can run there.
+        if (show.preset.effects != show.scene->defaults.effects) {
+            scene::Show kept = next;
+            kept.preset.effects = show.preset.effects;
+            kept.preset.iterations = show.preset.iterations;
+            kept.preset.layers = show.preset.layers;
+            kept.layers = show.layers;
+            try {
+                return replace_show(std::move(kept));
+            } catch (const Error& failure) {
+                tell(fmt::format("the chain was reset: {}", failure.what()));
+            }
+        }
+        replace_show(std::move(next));
     });
 }
 
