@@ -22,7 +22,8 @@ for ((round = 0; SECONDS < ${2:-600}; ++round)); do
   half=$((2 * SECONDS > ${2:-600}))
   now=$(awk '/VmRSS/ {print int($2 / 1024)}' /proc/$pid/status)
   open=$(find /proc/$pid/fd | wc -l)
-  memory[half]=$((now > memory[half] ? now : memory[half]))
+  # The first compiles need more than anything later, and would hide growth.
+  ((10 * SECONDS < ${2:-600})) || memory[half]=$((now > memory[half] ? now : memory[half]))
   files[half]=$((open > files[half] ? open : files[half]))
   ((round % 20)) || echo "$SECONDS s: $now MB, $open files"
 done
