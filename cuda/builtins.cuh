@@ -41,9 +41,14 @@ template <class T, int N, class... Rest> struct bt_vector<vec<T, N>, Rest...>
 #define BT_REAL1(f) BT_REAL(f, (T x), ::f(x))
 #define BT_REAL2(f) BT_REAL(f, (T x, T y), ::f(x, y))
 
+// CUDA's own form flushes denormals, which takes an instruction. This one is folded into its user.
+BT_INLINE float fabs(float x) { asm("abs.f32 %0, %0;" : "+f"(x)); return x; }
+BT_INLINE double fabs(double x) { return ::fabs(x); }
+BT_LIFT(fabs)
+
 BT_REAL1(acos) BT_REAL1(acosh) BT_REAL1(asin) BT_REAL1(asinh) BT_REAL1(atan) BT_REAL1(atanh)
 BT_REAL1(cbrt) BT_REAL1(ceil) BT_REAL1(cos) BT_REAL1(cosh) BT_REAL1(cospi) BT_REAL1(erf)
-BT_REAL1(erfc) BT_REAL1(exp) BT_REAL1(exp10) BT_REAL1(exp2) BT_REAL1(expm1) BT_REAL1(fabs)
+BT_REAL1(erfc) BT_REAL1(exp) BT_REAL1(exp10) BT_REAL1(exp2) BT_REAL1(expm1)
 BT_REAL1(floor) BT_REAL1(lgamma) BT_REAL1(log) BT_REAL1(log10) BT_REAL1(log1p) BT_REAL1(log2)
 BT_REAL1(logb) BT_REAL1(rint) BT_REAL1(round) BT_REAL1(rsqrt) BT_REAL1(sin) BT_REAL1(sinh)
 BT_REAL1(sinpi) BT_REAL1(sqrt) BT_REAL1(tan) BT_REAL1(tanh) BT_REAL1(tgamma) BT_REAL1(trunc)
@@ -55,7 +60,7 @@ BT_REAL(atanpi, (T x), ::atan(x) * T(M_1_PI))
 BT_REAL(atan2pi, (T y, T x), ::atan2(y, x) * T(M_1_PI))
 BT_REAL(tanpi, (T x), ::sinpi(x) / ::cospi(x))
 BT_REAL(fma, (T a, T b, T c), ::fma(a, b, c))
-BT_REAL(mad, (T a, T b, T c), a * b + c)
+BT_REAL(mad, (T a, T b, T c), ::fma(a, b, c))
 BT_REAL(powr, (T x, T y), x < 0 ? T(NAN) : ::pow(x, y))
 BT_REAL(maxmag, (T x, T y), ::fabs(x) > ::fabs(y) ? x : ::fabs(y) > ::fabs(x) ? y : ::fmax(x, y))
 BT_REAL(minmag, (T x, T y), ::fabs(x) < ::fabs(y) ? x : ::fabs(y) < ::fabs(x) ? y : ::fmin(x, y))

@@ -9,8 +9,8 @@
 {
     const float steps = (float)((1u << @bits) - 1u);
     // Just under half a step each way, so that a value which is already exact stays as it is.
-    const float offset = (@blue_noise.bufferIndex(@ixy) - 0.5f) * 0.995f;
-    float3 c = @src.xyz + offset * native_recip(steps);
+    const float span = 0.995f * native_recip(steps);
+    float3 c = @src.xyz + mad(@blue_noise.bufferIndex(@ixy), span, -0.5f * span);
     if (@bits < 8) c = rint(c * steps) * native_recip(steps);
     @dst.set((float4)(c, @src.w));
 }

@@ -15,7 +15,7 @@
 // x to a positive power p, scaled so that 2^pivot stays. Colours outside Rec.709 have negative
 // components, which keep their sign.
 float3 signed_power(float3 x, float3 p, float pivot) {
-    return copysign(native_exp2(native_log2(fabs(x)) * p + pivot * (1.0f - p)), x);
+    return copysign(native_exp2(mad(native_log2(fabs(x)), p, pivot * (1.0f - p))), x);
 }
 
 @KERNEL
@@ -25,7 +25,7 @@ float3 signed_power(float3 x, float3 p, float pivot) {
     float3 c = @src.xyz * (balance * native_recip(luminance(balance)));
     if (@contrast != 1.0f) c = signed_power(c, (float3)(fmax(@contrast, 1e-6f)), LOG2_MIDDLE_GREY);
     c = c * @saturation + luminance(c) * (1.0f - @saturation);
-    c = c * (@gain * (1.0f - @lift)) + @gain * @lift;
+    c = mad(c, @gain * (1.0f - @lift), @gain * @lift);
     if (any(@gamma != 1.0f)) c = signed_power(c, native_recip(fmax(@gamma, 0.01f)), 0.0f);
     @dst.set((float4)(c, @src.w));
 }

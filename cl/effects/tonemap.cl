@@ -32,9 +32,10 @@ float3 agx(float3 c) {
     const float3 t = native_log2(inset) * (1.0f / 16.5f) + 12.47393f / 16.5f;
     const float3 u = clamp(t, 0.0f, 1.0f) - 0.5f;
     const float3 s = (((((15.5f * u + 6.36f) * u - 10.265f) * u - 4.548f) * u + 2.42405f) * u + 1.7404f) * u + 0.2914925f;
-    return power(transform((float3)(1.19687901f, -0.0980208811f, -0.0990297441f),
-                           (float3)(-0.0528968518f, 1.15190313f, -0.0989611768f),
-                           (float3)(-0.0529716355f, -0.0980434501f, 1.15107367f), s), (float3)(2.2f));
+    const float3 outset = transform((float3)(1.19687901f, -0.0980208811f, -0.0990297441f),
+                                    (float3)(-0.0528968518f, 1.15190313f, -0.0989611768f),
+                                    (float3)(-0.0529716355f, -0.0980434501f, 1.15107367f), s);
+    return native_exp2(native_log2(clamp(outset, 0.0f, 1.0f)) * 2.2f);
 }
 
 // Khronos PBR Neutral.
@@ -64,5 +65,7 @@ float3 neutral(float3 c) {
     if (@curve == @curve.reinhard_extended) {
         c = native_divide(c * (1.0f + c * native_recip(@white * @white)), 1.0f + c);
     }
-    @dst.set((float4)(clamp(c, 0.0f, 1.0f), @src.w));
+    // agx is within range already.
+    if (@curve != @curve.agx) c = clamp(c, 0.0f, 1.0f);
+    @dst.set((float4)(c, @src.w));
 }

@@ -10,8 +10,5 @@ float3 transform(float3 row0, float3 row1, float3 row2, float3 c) {
            c.z * (float3)(row0.z, row1.z, row2.z);
 }
 
-// x to the power p, with negative x taken as 0.
-float3 power(float3 x, float3 p) { return native_exp2(native_log2(fmax(x, 1e-30f)) * p); }
-
 float largest(float3 c) { return fmax(c.x, fmax(c.y, c.z)); }
 float smallest(float3 c) { return fmin(c.x, fmin(c.y, c.z)); }
