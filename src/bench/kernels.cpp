@@ -227,16 +227,16 @@ void time_glsl(Row& row, Size size, const Image& wanted) {
     glUseProgram(program.get());
     glUniform4f(0, std::sqrt(2.0F), 1.1F, 1.2F, 0.4F);
     glBindTextureUnit(1, noise.get());
-    measure(
-        row,
-        [&](int i) {
-            glBindTextureUnit(0, sets[i % sets.size()][0].get());
-            glBindImageTexture(0, sets[i % sets.size()][1].get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
-                               GL_RGBA8);
-            glDispatchCompute((size.width + 31) / 32, (size.height + 7) / 8, 1);
-            glMemoryBarrier(GL_ALL_BARRIER_BITS);
-        },
-        glFinish);
+    const auto step = [&](int i) {
+        glBindTextureUnit(0, sets[i % sets.size()][0].get());
+        glBindImageTexture(0, sets[i % sets.size()][1].get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
+                           GL_RGBA8);
+        glDispatchCompute((size.width + 31) / 32, (size.height + 7) / 8, 1);
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    };
+    // On NVIDIA's driver the first round comes out a third slower, and the second is still
+    // settling.
+    for (int round = 0; round < 3; ++round) measure(row, step, glFinish);
     if (!wanted.pixels.empty())
         expect_close(gl::read_image(sets[0][1].get(), Format::rgba8, size), wanted, 3.1 / 255,
                      "baton");
