@@ -229,9 +229,11 @@ TEST(Files, GltfFindsItsFilesBesideItAndNowhereElse) {
     const Folder folder;
     const std::array<float, 9> points{0, 0, 0, 1, 0, 0, 0, 1, 0};
     folder.write("a+b c.bin", {reinterpret_cast<const char*>(points.data()), sizeof points});
-    std::string text = triangle_model();
+    folder.write("unused.png", "");
+    std::string text =
+        triangle_model(R"("translation": [0, 0, 5])", 3, R"("images": [{"uri": "unused.png"}],)");
     const std::size_t uri = text.find("data:");
-    text.replace(uri, text.find('"', uri) - uri, "a+b%20c.bin");
+    text.replace(uri, text.find('"', uri) - uri, "/a+b%20c.bin");
     EXPECT_THAT(io::read_model(folder.write("m.gltf", text)).mesh.attributes["P"].values,
                 testing::ElementsAre(0, 0, 10, 2, 0, 10, 0, 2, 10));
     EXPECT_THAT(folder

@@ -96,6 +96,9 @@ TEST(Files, EveryFormOfBmpAndTgaGivesItsPixelsAndNoTruncationPasses) {
               Colour{});
     EXPECT_THAT(error_of([] { io::decode_picture(bmp(header(64, 1, 3), "abcd"), "fax"); }),
                 HasSubstr("a BMP with compression 3"));
+    const std::string vast = header(40, 8, 1, "", "abcd", 16384).replace(4, 4, numbers(4, {16384}));
+    EXPECT_THAT(error_of([&] { io::decode_picture(bmp(vast, "\0\1"s), "vast"); }),
+                HasSubstr("cut short"));
     EXPECT_THAT(error_of([] { io::decode_picture("P5 1 1 1023 \1\2", "ten bits"); }),
                 HasSubstr("not a picture that baton can read"));
 }

@@ -160,7 +160,7 @@ private:
         const tinygltf::Image& stored = at(file_.images, source.source);
         const std::string label =
             fmt::format("{}: image {} {}", name_, source.source, stored.uri.substr(0, 80));
-        if (stored.image.empty()) bad_input("{}: it is missing", label);
+        if (stored.image.empty()) bad_input("{}: it is missing or unreadable", label);
         Image image = convert(
             decode_picture({stored.image.begin(), stored.image.end()}, label).image, Format::rgba8);
         flip_rows(image);
@@ -270,8 +270,9 @@ std::string find_beside(const std::string& asked, void* folder) {
     };
     Path path = *static_cast<const Path*>(folder);
     std::error_code missing;
-    for (const Path& part : Path(asked.substr(own_folder.size()))) {
-        if (std::filesystem::exists(path /= part, missing)) continue;
+    for (const Path& part : Path(asked.substr(own_folder.size())).relative_path()) {
+        path /= part;
+        if (std::filesystem::exists(path, missing)) continue;
         for (const auto& entry : std::filesystem::directory_iterator(path.parent_path(), missing)) {
             if (blurred(entry.path().filename()) == blurred(part)) path = entry.path();
         }
@@ -279,11 +280,17 @@ std::string find_beside(const std::string& asked, void* folder) {
     return path;
 }
 
-bool read_within_limit(std::vector<unsigned char>* to, std::string*, const std::string& path,
+/// It does not throw, because an image matters only if a material uses it.
+bool read_within_limit(std::vector<unsigned char>* to, std::string* why, const std::string& path,
                        void*) {
-    const std::string bytes = read_file(path, limits::file_bytes);
-    to->assign(bytes.begin(), bytes.end());
-    return true;
+    try {
+        const std::string bytes = read_file(path, limits::file_bytes);
+        to->assign(bytes.begin(), bytes.end());
+        return true;
+    } catch (const Error& error) {
+        *why = error.what();
+        return false;
+    }
 }
 
 }  // namespace

@@ -94,6 +94,8 @@ std::string expand_runs(std::string_view runs, const Bmp& bmp, const std::string
     const auto height = static_cast<std::size_t>(std::abs(bmp.size.height));
     const std::size_t pitch = (width + 3) / 4 * 4;
     const std::size_t per_byte = bmp.compression == Bmp::runs4 ? 2 : 1;
+    // Runs hold under 128 pixels a byte. Skips hold any number, which is believed up to a point.
+    if (width * height > std::max(runs.size() * 128, std::size_t{1} << 24U)) cut_short(name);
     std::string rows(pitch * height, '\0');
     const auto take = [&](std::size_t count) {
         if (count > runs.size()) cut_short(name);
