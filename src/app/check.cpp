@@ -30,8 +30,7 @@ plan::Plan plan_for_check(const pipeline::Steps& steps) {
 int check_effects(const Options& options) {
     if (options.files.empty()) bad_usage("check needs an effect's file or name");
     const std::string& wanted = options.settings.mode.backend;
-    pipeline::Compiler unused;
-    pipeline::Modes(backends::all(), std::nullopt, unused).check(options.settings.mode);
+    check_mode(options.settings.mode);
     effect::Library library;
     for (const std::string& file : options.files) {
         const pipeline::Steps steps{effect::instantiate(library.load(file))};

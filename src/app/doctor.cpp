@@ -1,6 +1,5 @@
 // `baton doctor`: gathers the probes' answers, and prints them.
 #include "app/probes.hpp"
-#include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gl/window.hpp"
@@ -10,8 +9,7 @@ namespace baton::app {
 namespace {
 
 Json examine(const Options& options) {
-    pipeline::Compiler unused;
-    pipeline::Modes(backends::all(), std::nullopt, unused).check(options.settings.mode);
+    check_mode(options.settings.mode);
     const std::vector<Probe> list = probes();
     Json report{{"gl", Json::array()},
                 {"opencl", {}},

@@ -2,9 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "pipeline/modes.hpp"
 
 namespace baton::app {
 namespace {
@@ -270,6 +272,11 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
         bad_usage("{}; see baton --help", error.what());
     }
     return o;
+}
+
+void check_mode(const Mode& mode) {
+    pipeline::Compiler unused;
+    pipeline::Modes(backends::all(), std::nullopt, unused).check(mode);
 }
 
 }  // namespace baton::app

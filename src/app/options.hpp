@@ -44,4 +44,7 @@ struct Options {
 /// Nothing if it has printed the help or the version. Throws `usage`.
 std::optional<Options> parse_options(int count, const char* const* arguments);
 
+/// For commands that make no pipeline: throws `usage` if the mode means nothing. Starts no driver.
+void check_mode(const Mode& mode);
+
 }  // namespace baton::app
