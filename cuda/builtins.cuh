@@ -7,9 +7,9 @@ namespace cl {
 #define FLT_MAX MAXFLOAT
 #define FLT_MIN 1.175494351e-38f
 #define FLT_EPSILON 1.192092896e-7f
-#define INFINITY __builtin_bit_cast(float, 0x7f800000u)
+#define INFINITY (1.0f / 0.0f)
 #define HUGE_VALF INFINITY
-#define NAN __builtin_bit_cast(float, 0x7fffffffu)
+#define NAN (0.0f / 0.0f)
 #define INT_MAX 2147483647
 #define INT_MIN (-2147483647 - 1)
 #define UINT_MAX 0xffffffffu

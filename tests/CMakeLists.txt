@@ -16,12 +16,14 @@ target_link_libraries(baton_tests PRIVATE baton_ui GTest::gmock
 target_compile_definitions(baton_tests PRIVATE BATON_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(baton_tests PRIVATE -O1)
 baton_warnings(baton_tests)
-add_dependencies(baton_tests baton baton_sharing_layer)
+add_dependencies(baton_tests baton baton_sharing_layer baton_odd_driver)
 
-add_library(baton_sharing_layer MODULE sharing_layer.cpp)
-set_target_properties(baton_sharing_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(name sharing_layer odd_driver)
+  add_library(baton_${name} MODULE ${name}.cpp)
+  set_target_properties(baton_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  baton_warnings(baton_${name})
+endforeach()
 target_link_libraries(baton_sharing_layer PRIVATE OpenGL::OpenGL)
-baton_warnings(baton_sharing_layer)
 
 # The fuzzers' own code, so that the usual build compiles and checks it too.
 add_library(baton_fuzzers OBJECT fuzz/effect.cpp fuzz/readers.cpp)
@@ -30,7 +32,8 @@ baton_warnings(baton_fuzzers)
 
 set(layer OPENCL_LAYERS=$<TARGET_FILE:baton_sharing_layer>)
 function(baton_test name)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
+  # Not `cmake -E env`, which turns the status of a skip into that of a failure.
+  add_test(NAME ${name} COMMAND env XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
            XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/config ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1500 SKIP_RETURN_CODE 77)
 endfunction()
@@ -47,7 +50,11 @@ baton_test(others ${gtest} --gtest_filter=-${listed})
 baton_test(sharing ${layer} ${gtest} --gtest_filter=Conformance.*:Sharing.*:Geometry.*EveryMode*)
 baton_test(modules ${CMAKE_CURRENT_SOURCE_DIR}/modules.sh)
 baton_test(window ${CMAKE_CURRENT_SOURCE_DIR}/window.sh $<TARGET_FILE:baton>)
+baton_test(wayland ${CMAKE_CURRENT_SOURCE_DIR}/wayland.sh $<TARGET_FILE:baton>)
 if(NOT BATON_SANITIZE)
+  baton_test(packages ${CMAKE_CURRENT_SOURCE_DIR}/packages.sh)
+  baton_test(old_nvrtc ${CMAKE_CURRENT_SOURCE_DIR}/old_nvrtc.sh $<TARGET_FILE:baton>
+             ${PROJECT_BINARY_DIR}/nvrtc)
   baton_test(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:baton>)
   baton_test(installed ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR})
 endif()

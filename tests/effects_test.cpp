@@ -171,8 +171,7 @@ TEST(Effects, NoiseMatchesDoubles) {
             Rgb p = each(position(x, y, size), [](double v) { return 4 * v; });
             double sum = 0;
             for (unsigned octave = 0; octave < 3;
-                 ++octave, p = each(
-                               p, [](double v) { return 2 * v + 0.37; })) {
+                 ++octave, p = each(p, [](double v) { return 2 * v + 0.37; })) {
                 sum += gradient_noise(p, 5 + 101 * octave) / (1U << octave);
             }
             return each(c, [&](double v) { return 0.5 * v + 0.25 + 0.25 * sum / 1.75; });

@@ -25,9 +25,8 @@ double mean_difference(const Image& a, const Image& b) {
 }
 
 TEST(Files, EveryFormatComesBackAndNoTruncationPasses) {
-    const Image picture = make_image({40, 9}, Format::rgba8, [](int x, int y) {
-        return Colour{x / 80.0, y / 20.0, 0.5, 1};
-    });
+    const Image picture = make_image(
+        {40, 9}, Format::rgba8, [](int x, int y) { return Colour{x / 80.0, y / 20.0, 0.5, 1}; });
     std::map<std::string, std::string> files;
     for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.pfm"}) {
         files[name] = io::encode_picture(picture, name);

@@ -18,6 +18,13 @@ examples/host_memory
 examples/custom_effect "$examples/scanlines.cl"
 xvfb-run -a examples/glfw_program 5
 
+# Xlib has a Status too. Both stay usable, whichever comes first.
+glx='#include <GL/glx.h>' baton='#include <baton/pipeline.hpp>'
+for text in "$glx\n$baton\nbaton::Status ours;" "$baton\n$glx\nbaton::PipelineStatus ours;"; do
+  printf '%b\nStatus theirs = XInitThreads() + ours.cpu;\n' "$text" |
+    c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only -Imoved/include -x c++ -
+done
+
 cpack --config "$build/CPackConfig.cmake" -B package >/dev/null
 dpkg-deb --field package/*.deb Depends | grep 'libglfw3.*libopenexr'
 dpkg-deb --extract package/*.deb unpacked

@@ -105,9 +105,8 @@ TEST(Language, StepsAndValuesSurviveTheirSpelling) {
 }
 
 TEST(Language, PositionsSamplingAndOptionalLayers) {
-    const Image in = make_image({4, 2}, Format::rgba32f, [](int x, int y) {
-        return Colour{x + 10.0 * y, 0, 0, 1};
-    });
+    const Image in = make_image({4, 2}, Format::rgba32f,
+                                [](int x, int y) { return Colour{x + 10.0 * y, 0, 0, 1}; });
     const std::string probe = define(head + R"(#bind layer ?extra float val=7
         @KERNEL {
         #ifdef HAS_extra
@@ -126,9 +125,8 @@ TEST(Language, PositionsSamplingAndOptionalLayers) {
 }
 
 TEST(Language, WritebackIterationsStateAndRepeatedEffects) {
-    const Image in = make_image({5, 1}, Format::rgba32f, [](int x, int) {
-        return Colour{x * 1.0, 0, 0, 1};
-    });
+    const Image in =
+        make_image({5, 1}, Format::rgba32f, [](int x, int) { return Colour{x * 1.0, 0, 0, 1}; });
     const std::string shift = define(
         "#bind layer &src border=WRAP\n#bind layer !&moved\n"
         "@KERNEL { @moved.set(@src.bufferIndex(@ixy + (int2)(1, 0)) + (float4)(0, @Iteration, 0, "
@@ -214,9 +212,8 @@ TEST(Language, TheDiskCacheRebuildsDamageAndKeepsToItsSize) {
     const auto build = [&](Format format, std::uintmax_t limit) {
         pipeline::compile_with(
             plan::plan_pixels({.target = pipeline::target_of(device.info()), .format = format}),
-            device.language(), [&](const auto& source) {
-                build_cached(device, source, {folder.path, limit});
-            });
+            device.language(),
+            [&](const auto& source) { build_cached(device, source, {folder.path, limit}); });
     };
     build(Format::rgba8, 1 << 26);
     const std::string name = std::filesystem::directory_iterator(folder.path)->path().filename();

@@ -70,6 +70,10 @@ TEST(Library, MisuseAndBadSettingsChangeNothing) {
         HasSubstr("means nothing"));
     EXPECT_THAT(error_of([&] { pipeline.configure({.device = "no such device"}); }),
                 HasSubstr("has no device"));
+    for (const char* step : {"fog", "ripple"}) {
+        EXPECT_THAT(error_of([&] { pipeline.configure({.effects = {{step}}}); }),
+                    testing::AllOf(HasSubstr(step), testing::Not(HasSubstr(" -"))));
+    }
     EXPECT_TRUE(pipeline.settings() == before);
     const Image in = random_image({5, 5}, Format::rgba16f, 1);
     EXPECT_LE(difference(run(pipeline, in), convert(in, Format::rgba8)), 1.001 / 255);
@@ -142,9 +146,7 @@ TEST(Expression, MatchesEigenInOneKernelWithoutRecompiling) {
         out = Expression::effect("exposure:stops=1", a + b) * Expression(1, 1, 1, 2) - a;
         EXPECT_LT(error(x + 2 * y), 1e-5);
         EXPECT_EQ(workspace.last_launches(), 1);
-        EXPECT_THAT(error_of([&] {
-                        out = a + Array(workspace, Size{2, 2});
-                    }),
+        EXPECT_THAT(error_of([&] { out = a + Array(workspace, Size{2, 2}); }),
                     HasSubstr("same size"));
     }
 }

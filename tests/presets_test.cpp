@@ -55,9 +55,8 @@ TEST(Presets, MistakesAreNamed) {
 
 TEST(Cube, ShaperThenTableAndAnyLayout) {
     const std::string file = Path(BATON_SOURCE_FOLDER) / "tests/data/shaper.cube";
-    const Image in = make_image({1, 1}, Format::rgba32f, [](int, int) {
-        return Colour{0.4, 1, 3, 1};
-    });
+    const Image in =
+        make_image({1, 1}, Format::rgba32f, [](int, int) { return Colour{0.4, 1, 3, 1}; });
     for (const Mode& mode : backend_modes()) {
         EXPECT_THAT(at(run(mode, {"lut:space=linear:file=" + file}, in), 0, 0),
                     testing::Pointwise(testing::DoubleNear(1e-6), Colour{1, 0.5, 0.2, 1}));

@@ -49,7 +49,8 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
              {"head -c 900 in.png >cut.png; baton render cut.png -o kept.png", 1,
               "cut.png: the file is cut short"},
              {"baton render in.png -e tonemap:curve=soft -o kept.png", 1, "'soft' is not one of"},
-             {"baton render in.png -e fog -o kept.png", 1, "needs the layer 'depth'"},
+             {"baton render in.png -e fog -o kept.png", 1,
+              "give a picture with --layer depth=FILE"},
              {"baton render in.png -o nowhere/out.png", 1, "nowhere/out.png: cannot write"},
              {"ln -s /dev/full full.png; baton render in.png -o full.png", 1, "No space left"},
              {"head -c 99 /dev/zero | baton render - --size 4x4 -o -", 1,
@@ -70,7 +71,10 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
               "no OpenCL platform"},
              {"__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent baton render --context egl -o kept.png",
               3, "no OpenGL 4.5"},
-             {"DISPLAY= baton", 3, "no display"}}) {
+             {"DISPLAY= WAYLAND_DISPLAY=absent baton", 3, "cannot open the display"},
+             {"DISPLAY= WAYLAND_DISPLAY=absent baton --context glx", 3, "GLX needs an X display"},
+             {"baton render in.png -e ripple -o kept.png", 1, "give it to --deform"},
+             {"DISPLAY= WAYLAND_DISPLAY= baton", 3, "no display"}}) {
         const Folder::Outcome outcome = folder.shell(command);
         EXPECT_EQ(outcome.status, status) << command;
         EXPECT_THAT(outcome.error, HasSubstr(cause)) << command;
@@ -102,6 +106,49 @@ TEST_F(Program, ABadFileDoesNotStopTheRestAndAnInterruptLeavesWholeFiles) {
         130);
     for (const auto& entry : std::filesystem::directory_iterator(folder.path / "f"))
         ASSERT_EQ(read(entry.path()).pixels, picture.pixels);
+}
+
+TEST_F(Program, NoNameThatBatonMakesUpLandsOnAnInputOrAnotherOutput) {
+    folder.write("m.gltf", triangle_model(R"("translation": [0, 0, 5])", 3,
+                                          R"("images": [{"uri": "D/m.png"}],)"));
+    const std::string fresh =
+        "rm -rf D E; mkdir D E; for n in f f_0001 m; do cp in.png D/$n.png; done; ";
+    for (const char* command :
+         {"baton render D/f.png D/f_0001.png --frames 2 -o D/",
+          "baton render D/f_0001.png --frames 2 -o D/f_%04d.png",
+          "baton render D/f_0001.png --frames 1..1 -o ./D/../D/f_%04d.png",
+          "cp in.png f.png; baton render f.png --layer depth=D/f.png -e fog -o D/",
+          "cp in.png f.png; baton render f.png m.gltf -o D/",
+          "ln -s ../D/f.png E/in.png; baton render in.png D/f.png -o E/",
+          "cp in.png E/f.png; ln -s f.png E/m.png; baton render D/f.png D/m.png -o E/",
+          "baton render - --size 1x1 --frames 2 --layer depth=D/f_0001.png -e fog -o "
+          "D/f_%04d.png"}) {
+        EXPECT_EQ(folder.shell(fresh + command).status, 2) << command;
+        succeed("test $(ls D | wc -l) = 3 && for f in D/*; do cmp in.png $f || exit; done");
+    }
+    succeed("baton render D/f.png -e exposure:stops=1 -o D/f.png && ! cmp in.png D/f.png");
+}
+
+TEST_F(Program, WhatHasNoEffectGetsAWarning) {
+    for (const auto& [arguments, warning] : std::vector<std::pair<std::string, std::string>>{
+             {"render in.png -e fog --layer depth=in.png --layer dpeth=in.png -o o.png",
+              "no effect binds a picture named 'dpeth'; did you mean 'depth'?"},
+             {"plan -e fog --layer dpeth=in.png", "did you mean 'depth'?"},
+             {"render in.png --ext jpg -o o.png", "--ext has no effect"},
+             {"render in.png --env in.png -o o.png", "--env has no effect"},
+             {"render in.png --grid 9x9 -o o.png", "--grid has no effect"},
+             {"render in.png --precision 64 -o o.png", "--precision has no effect"},
+             {"render in.png -e vignette --iterations 3 -o o.png", "--iterations has no effect"},
+             {"render --scene grid --grid 2x2 -e bloom -o o.obj", "--effect has no effect"},
+             {"--no-vsync render in.png -o o.png", "--no-vsync has no effect on 'render'"},
+             {"render - --size 1x1 --frames 1 --scene grid -o - </dev/zero", "--scene has no"}}) {
+        const Folder::Outcome outcome = folder.shell("baton " + arguments);
+        EXPECT_EQ(outcome.status, 0) << arguments;
+        EXPECT_THAT(outcome.error, HasSubstr(warning)) << arguments;
+    }
+    EXPECT_THAT(
+        folder.shell("baton render in.png -e fog --layer depth=in.png --ext jpg -o o/").error,
+        testing::Not(HasSubstr("warning")));
 }
 
 TEST_F(Program, AnInterruptEndsAWriteThatIsStalled) {

@@ -83,9 +83,8 @@ TEST(Planner, ACpuLoopsAlongRowsAndTilesOnlyFilters) {
 const std::array<std::string_view, 4> borders{"CLAMP", "WRAP", "MIRROR", "CONSTANT"};
 
 TEST(Schedule, BordersAreAsDefined) {
-    const Image in = make_image({3, 1}, Format::rgba32f, [](int x, int) {
-        return Colour{x + 1.0, 0, 0, 0};
-    });
+    const Image in =
+        make_image({3, 1}, Format::rgba32f, [](int x, int) { return Colour{x + 1.0, 0, 0, 0}; });
     const std::array<Colour, 4> wanted{{{1, 1, 3, 3}, {3, 2, 1, 2}, {1, 2, 3, 2}, {0, 0, 0, 0}}};
     for (const Mode& mode : backend_modes()) {
         for (std::size_t b = 0; b < borders.size(); ++b) {

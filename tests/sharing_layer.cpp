@@ -1,9 +1,10 @@
 // An OpenCL layer that stands in for cl_khr_gl_sharing by copying, so that the texture and pbo
 // routes run where no driver shares. It is for tests only: its times mean nothing.
 //
-// It refuses every breach of the protocol with CL_INVALID_OPERATION. Two variables steer it:
+// It refuses every breach of the protocol with CL_INVALID_OPERATION. Three variables steer it:
 //   BATON_LAYER_FAIL=FUNCTION[:crash|:hang]   makes that function fail
 //   BATON_LAYER_SVM=none|coarse|system        changes the SVM that the device reports
+//   BATON_LAYER_LIKE=rocm|intel|rusticl       acts a driver's trap; see docs/interop.md
 #define CL_TARGET_OPENCL_VERSION 300
 #define GL_GLEXT_PROTOTYPES
 #include <CL/cl_layer.h>
@@ -44,7 +45,10 @@ std::string variable(const char* name) {
 
 bool injected(const std::string& function) {
     if (variable("BATON_LAYER_FAIL") == function + ":crash") std::abort();
-    while (variable("BATON_LAYER_FAIL") == function + ":hang") pause();
+    while (variable("BATON_LAYER_FAIL") == function + ":hang") {
+        std::fputs("sharing layer: hanging\n", stderr);
+        pause();
+    }
     return variable("BATON_LAYER_FAIL") == function;
 }
 
@@ -155,6 +159,7 @@ cl_int change_hands(cl_command_queue queue, cl_uint count, const cl_mem* mems, c
 
 cl_int context_info(const cl_context_properties* properties, cl_gl_context_info, std::size_t,
                     void* device, std::size_t*) {
+    if (variable("BATON_LAYER_LIKE") == "rocm") return CL_INVALID_OPERATION;
     return driver->clGetDeviceIDs(reinterpret_cast<cl_platform_id>(properties[1]),
                                   CL_DEVICE_TYPE_ALL, 1, static_cast<cl_device_id*>(device),
                                   nullptr);
@@ -165,6 +170,7 @@ cl_event event_from_fence(cl_context context, cl_GLsync fence, cl_int* status) {
         *status = breach("not a fence");
         return nullptr;
     }
+    if (variable("BATON_LAYER_LIKE") == "intel") return nullptr;
     cl_event event = driver->clCreateUserEvent(context, status);
     driver->clSetUserEventStatus(event, CL_COMPLETE);
     return event;
@@ -177,6 +183,12 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t size, v
         *static_cast<cl_bitfield*>(value) = svm == "none"     ? 0
                                             : svm == "coarse" ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
                                                               : CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+        return CL_SUCCESS;
+    }
+    if (variable("BATON_LAYER_LIKE") == "rocm" && name == CL_DEVICE_UUID_KHR)
+        return CL_INVALID_VALUE;
+    if (variable("BATON_LAYER_LIKE") == "rocm" && name == CL_DEVICE_TYPE) {
+        *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
         return CL_SUCCESS;
     }
     if (name != CL_DEVICE_EXTENSIONS)
@@ -199,9 +211,10 @@ void intercept_sharing() {
             return reinterpret_cast<void*>(event_from_fence);
         return driver->clGetExtensionFunctionAddressForPlatform(platform, name);
     };
-    layer.clCreateContext = [](const cl_context_properties*, cl_uint count,
+    layer.clCreateContext = [](const cl_context_properties* properties, cl_uint count,
                                const cl_device_id* devices, auto notify, void* user,
-                               cl_int* status) {
+                               cl_int* status) -> cl_context {
+        if (properties != nullptr && variable("BATON_LAYER_LIKE") == "rusticl") return nullptr;
         return driver->clCreateContext(nullptr, count, devices, notify, user, status);
     };
     layer.clCreateFromGLTexture = [](cl_context context, cl_mem_flags flags, cl_GLenum target,
@@ -248,12 +261,17 @@ void watch_uses() {
         return driver->clSetKernelArgSVMPointer(kernel, index, value);
     };
     layer.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, auto... rest) {
+        if (injected("clEnqueueNDRangeKernel")) return CL_OUT_OF_RESOURCES;
         const std::lock_guard lock(mutex);
         for (const auto& [index, mem] : arguments[kernel]) {
             if (objects.contains(mem) && !objects[mem].acquired)
                 return breach("used without being acquired");
         }
         return driver->clEnqueueNDRangeKernel(queue, kernel, rest...);
+    };
+    layer.clBuildProgram = [](cl_program program, auto... rest) {
+        return injected("clBuildProgram") ? CL_OUT_OF_RESOURCES
+                                          : driver->clBuildProgram(program, rest...);
     };
     layer.clCreateBuffer = [](cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                               cl_int* status) {

@@ -15,6 +15,7 @@ protected:
     void TearDown() override {
         unsetenv("BATON_LAYER_FAIL");
         unsetenv("BATON_LAYER_SVM");
+        unsetenv("BATON_LAYER_LIKE");
     }
 
     const Image picture = random_image({40, 30}, Format::rgba8, 1);
@@ -32,10 +33,9 @@ TEST_F(Sharing, TheLayerRefusesBreachesOfTheProtocol) {
     EXPECT_THAT(error_of([&] { route->acquire(0); }), HasSubstr("CL_INVALID_OPERATION"));
     route->release(0);
     EXPECT_THAT(error_of([&] { route->release(0); }), HasSubstr("CL_INVALID_OPERATION"));
-    EXPECT_THAT(error_of([&] {
-                    engine.run({.frame = memories[0], .result = memories[1]}, {8, 8}, {});
-                }),
-                HasSubstr("CL_INVALID_OPERATION"));
+    EXPECT_THAT(
+        error_of([&] { engine.run({.frame = memories[0], .result = memories[1]}, {8, 8}, {}); }),
+        HasSubstr("CL_INVALID_OPERATION"));
 }
 
 TEST_F(Sharing, AFailedSwitchOrResizeLeavesTheOldModeRunning) {
@@ -68,6 +68,35 @@ TEST_F(Sharing, EachKindOfSvmWorksAndIsNamed) {
         Pipeline pipeline(settings);
         EXPECT_EQ(run(pipeline, picture).pixels, picture.pixels);
         EXPECT_THAT(pipeline.status().detail, HasSubstr(kind));
+    }
+}
+
+TEST_F(Sharing, EachDriversTrapGetsItsTrueDiagnosis) {
+    using testing::Not;
+    const auto refusal = [](const char* driver, const char* sync) {
+        setenv("BATON_LAYER_LIKE", driver, 1);
+        return error_of([&] { const Pipeline named({.mode = {"opencl", "texture", sync}}); });
+    };
+    EXPECT_THAT(refusal("rocm", "finish"),
+                testing::AllOf(HasSubstr("driver does not share"), Not(HasSubstr("runs on"))));
+    EXPECT_THAT(refusal("rusticl", "finish"),
+                testing::AllOf(HasSubstr("is a CPU"), Not(HasSubstr("GLX"))));
+    EXPECT_THAT(refusal("intel", "fence"), HasSubstr("makes no event from a GL fence"));
+    EXPECT_EQ(refusal("intel", "implicit"), "no error");
+}
+
+TEST_F(Sharing, AnInterruptEndsARenderThatIsStuckInTheDriver) {
+    // The stuck call never returns, so only the interrupt can end these.
+    for (const auto& [function, signal] :
+         {std::pair{"clBuildProgram", "INT"}, {"clEnqueueNDRangeKernel", "TERM"}}) {
+        const Folder folder;
+        const Folder::Outcome outcome = folder.shell(fmt::format(
+            "mkdir out; BATON_LAYER_FAIL={}:hang baton render --backend opencl -o out/a.png 2>log "
+            "& "
+            "until grep -qs hanging log || ! kill -0 $!; do sleep 0.05; done; kill -{} $!; wait $!",
+            function, signal));
+        EXPECT_EQ(outcome.status, 130) << function;
+        EXPECT_TRUE(std::filesystem::is_empty(folder.path / "out"));
     }
 }
 

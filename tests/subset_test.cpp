@@ -130,14 +130,8 @@ std::vector<Case> language_cases() {
 
 std::vector<Case> maths_cases() {
     using F = double (*)(double, double);
-#define ONE(name, value)                                              \
-    {                                                                 \
-        #name "(a)", [](double x, double) -> double { return value; } \
-    }
-#define TWO(name, value)                                                   \
-    {                                                                      \
-        #name "(a, b)", [](double x, double y) -> double { return value; } \
-    }
+#define ONE(name, value) {#name "(a)", [](double x, double) -> double { return value; }}
+#define TWO(name, value) {#name "(a, b)", [](double x, double y) -> double { return value; }}
 #define SAME(name) ONE(name, name(x))
     const std::vector<std::pair<std::string, F>> functions{
         SAME(acos),
@@ -237,10 +231,8 @@ std::string effect_of(const std::vector<Case>& cases) {
 
 TEST(Subset, GivesTheDefinedValuesOnEachBackEnd) {
     for (const std::vector<Case>& cases : {language_cases(), maths_cases()}) {
-        const Image in =
-            make_image({static_cast<int>(cases.size()), 1}, Format::rgba32f, [](int, int) {
-                return Colour{1, 2, 3, 4};
-            });
+        const Image in = make_image({static_cast<int>(cases.size()), 1}, Format::rgba32f,
+                                    [](int, int) { return Colour{1, 2, 3, 4}; });
         for (const Mode& mode : backend_modes()) {
             const Image out = run(mode, {define(effect_of(cases))}, in);
             for (int i = 0; i < std::ssize(cases) * 4; ++i) {

@@ -1,6 +1,7 @@
 // `baton bench`.
 #include "bench/bench.hpp"
 
+#include "app/flags.hpp"
 #include "app/output.hpp"
 #include "core/error.hpp"
 #include "gl/window.hpp"
@@ -22,7 +23,7 @@ int bench(const Options& options) {
     }
     // Some drivers share with OpenCL only under GLX, so that is preferred when it is a GPU's.
     std::unique_ptr<gl::Context> context;
-    if (options.context == "auto" && gl::has_display()) {
+    if (options.context == "auto" && gl::has_x_display()) {
         try {
             context = gl::make_hidden_context("glx");
             if (gl::attach().software) context.reset();
@@ -48,6 +49,7 @@ int bench(const Options& options) {
         .depths = wanted.in_flight > 1 ? std::vector{wanted.in_flight} : std::vector{1, 3},
         .report = [&](const bench::Row& row) {
             report.rows.push_back(row);
+            report.rows.back().skipped = with_flags(row.skipped);
             progress.advance();
         }};
     for (const auto& [name, run] : suites) {

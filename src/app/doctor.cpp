@@ -1,4 +1,5 @@
 // `baton doctor`: gathers the probes' answers, and prints them.
+#include "app/flags.hpp"
 #include "app/probes.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -19,9 +20,9 @@ Json examine(const Options& options) {
     std::map<std::string, Json> modes;
     for (const std::string context : {"egl", "glx"}) {
         if (options.context != "auto" && options.context != context) continue;
-        const bool hopeless = context == "glx" && !gl::has_display() && options.context == "auto";
+        const bool hopeless = context == "glx" && !gl::has_x_display() && options.context == "auto";
         std::vector<Json> answers =
-            hopeless ? std::vector<Json>(list.size(), {{"error", "there is no display"}})
+            hopeless ? std::vector<Json>(list.size(), {{"error", "there is no X display"}})
                      : run_probes(options, context);
         for (std::size_t i = 0; i < list.size(); ++i) {
             const Mode& mode = list[i].mode;
@@ -75,8 +76,12 @@ void print_devices(const Json& report) {
             print(fmt::format(
                 "  {}  {} ({}), {}\n     {}\n     SVM: {}; USM: {}\n", device["index"].get<int>(),
                 text_of(device, "name"), text_of(device, "type"),
-                device["same_gpu_as_gl"] == true ? "the same GPU as OpenGL" : "not OpenGL's GPU",
+                device["same_gpu_as_gl"] == true      ? "the same GPU as OpenGL"
+                : device["other_gpu_than_gl"] == true ? "not OpenGL's GPU"
+                                                      : "may or may not be OpenGL's GPU",
                 text_of(device, "driver"), text_of(device, "svm"), text_of(device, "usm")));
+            if (const std::string why = text_of(device, "unusable"); !why.empty())
+                print("     cannot be used: " + why + "\n");
         }
     }
 }
@@ -116,6 +121,7 @@ void print_modes(const Json& report) {
 }  // namespace
 
 int doctor(const Options& options) {
+    warn_unused(options, "--in-flight", "on doctor, since every mode takes any depth");
     const Json report = examine(options);
     if (options.json) {
         print(report.dump(2) + "\n");

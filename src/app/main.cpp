@@ -5,7 +5,8 @@
 #include <system_error>
 
 #include "app/commands.hpp"
-#include "app/output.hpp"
+#include "app/flags.hpp"
+#include "app/interrupt.hpp"
 #include "core/error.hpp"
 #include "ui/live.hpp"
 
@@ -22,10 +23,13 @@ int open_window(const Options& options) {
     ui::run({.preset = inputs.preset,
              .additions = inputs.additions,
              .settings = settings,
-             .egl = options.context == "egl",
+             .context = options.context,
              .vsync = options.vsync,
              .ui_scale = static_cast<float>(options.ui_scale),
-             .log = say});
+             .log = say,
+             .opened = [&](const Preset& preset, bool has_mesh) {
+                 warn_unused(options, preset, has_mesh);
+             }});
     return 0;
 }
 
@@ -49,7 +53,7 @@ void block_write_signals() {
 }  // namespace
 
 void say(std::string_view message) {
-    std::fprintf(stderr, "baton: %.*s\n", static_cast<int>(message.size()), message.data());
+    std::fprintf(stderr, "baton: %s\n", with_flags(std::string(message)).c_str());
 }
 
 void print(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/flags.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/picture.hpp"
@@ -55,6 +56,7 @@ std::vector<std::string> outputs_for(const Options& options,
     if (inputs.size() > 1 && !folder && options.output != "-") {
         bad_usage("{} inputs need a folder for their output, as in -o out/", inputs.size());
     }
+    if (!folder) warn_unused(options, "--ext", "unless the output is a folder");
     std::vector<std::string> outputs;
     for (const std::string& input : inputs) {
         std::string output = pattern_of(options.output);
@@ -73,12 +75,6 @@ std::vector<std::string> outputs_for(const Options& options,
                 output = named(Path(input).filename().string());
             if (std::ranges::count(outputs, output) > 0)
                 bad_usage("two inputs would both be written to {}", frame_file(output, 0).string());
-            for (const std::string& other : inputs) {
-                if (Path(other).stem() == stem &&
-                    std::filesystem::equivalent(other, frame_file(output, 0), unknown)) {
-                    bad_usage("{} would be replaced by an output; choose another folder", other);
-                }
-            }
         }
         if (output != "-" && !is_mesh_file(output)) io::holds_floats(output);
         if (sequence && output != "-" && !has_number(output))

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/flags.hpp"
 #include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -198,6 +199,28 @@ void add_output(CLI::App& command, Options& o) {
              o.out_pixel_format, raw);
 }
 
+/// Options before a command are parsed as the window's, and reach the command if it has them too.
+void note_given(const CLI::App& app, Options& o) {
+    const std::vector<CLI::App*> commands = app.get_subcommands();
+    const auto note = [&](const CLI::App& from) {
+        for (const CLI::Option* option : from.get_options()) {
+            if (option->count() == 0 || option->get_lnames().empty()) continue;
+            const std::string name = "--" + option->get_lnames()[0];
+            if (commands.empty() || commands[0]->get_option_no_throw(name) != nullptr) {
+                o.given.insert(name);
+            } else {
+                say(fmt::format("warning: {} has no effect on '{}'", name, o.command));
+            }
+        }
+    };
+    note(app);
+    if (!commands.empty()) note(*commands[0]);
+    if (o.given.contains("--tiles") && o.given.contains("--no-tiles")) {
+        warn_unused(o, *o.settings.schedule.tiles ? "--no-tiles" : "--tiles",
+                    "beside its opposite");
+    }
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int count, const char* const* arguments) {
@@ -271,6 +294,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     } catch (const CLI::ParseError& error) {
         bad_usage("{}; see baton --help", error.what());
     }
+    note_given(app, o);
     return o;
 }
 

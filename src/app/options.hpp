@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "baton/preset.hpp"
 
@@ -10,6 +11,7 @@ namespace baton::app {
 struct Options {
     std::string command;  ///< Empty for the window.
     std::vector<std::string> files;
+    std::set<std::string> given;  ///< The long names of the options.
     std::string output;
     bool json = false;
 

@@ -2,20 +2,11 @@
 
 #include <unistd.h>
 
-#include <atomic>
-#include <csignal>
-
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "io/picture.hpp"
 
 namespace baton::app {
-namespace {
-
-// A signal handler can reach nothing else.
-std::atomic<bool> interrupt_seen{false};
-
-}  // namespace
 
 void FrameWriter::write(Image image, const Path& path) {
     // Raw frames must stay in order, so only one is under way.
@@ -55,21 +46,6 @@ void Progress::advance() {
 
 void Progress::clear() {
     if (std::exchange(shown_, false)) std::fputs("\r\x1b[K", stderr);
-}
-
-void catch_interrupts(bool to_standard_output) {
-    void (*const note)(int) = [](int) { interrupt_seen = true; };
-    void (*const note_and_count_down)(int) = [](int) {
-        if (interrupt_seen.exchange(true)) return;
-        std::signal(SIGALRM, [](int) { _exit(interrupted_status); });
-        alarm(1);
-    };
-    for (const int number : {SIGINT, SIGTERM})
-        std::signal(number, to_standard_output ? note_and_count_down : note);
-}
-
-bool interrupted() {
-    return interrupt_seen;
 }
 
 void announce(const Status& status) {

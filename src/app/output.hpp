@@ -1,4 +1,4 @@
-// How `render` writes its frames, shows progress and stops.
+// How `render` writes its frames and shows progress.
 #pragma once
 
 #include <deque>
@@ -39,12 +39,6 @@ private:
     double next_draw_ = 500;
     bool shown_ = false;
 };
-
-/// From now on Ctrl+C and SIGTERM only set `interrupted()`, so that files are finished or not
-/// begun. A write to standard output can block for ever, so it is given only a second more.
-void catch_interrupts(bool to_standard_output);
-bool interrupted();
-constexpr int interrupted_status = 130;
 
 /// Says which mode runs and why, and any warnings.
 void announce(const Status& status);

@@ -1,7 +1,7 @@
 // `baton plan`.
 #include <nlohmann/json.hpp>
 
-#include "app/commands.hpp"
+#include "app/flags.hpp"
 #include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "pipeline/recipe.hpp"
@@ -63,6 +63,9 @@ int show_plan(const Options& options) {
     const pipeline::Steps steps =
         library.resolve((points ? preset.deformers : preset.effects).value_or(Chain{}),
                         points ? Kind::deformers : Kind::effects, preset.iterations);
+    std::ranges::for_each(pipeline::unbound_layers(settings, steps), say);
+    warn_unused(options, "--scene --env --time --sync --context --in-flight", "on a plan");
+    if (!points) warn_unused(options, "--deform --grid --precision", "on the plan of effects");
     const Mesh grid =
         scene::make_grid(points ? preset.grid.value_or(scene::default_grid) : Size{2, 2});
     const int cloud = points && steps.size() == 1 ? steps[0].effect->points_on_gpu : 0;

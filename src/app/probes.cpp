@@ -1,5 +1,6 @@
 #include "app/probes.hpp"
 
+#include "app/flags.hpp"
 #include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "gl/window.hpp"
@@ -76,6 +77,8 @@ Json answer(const Probe& probe, pipeline::Modes& modes, const std::string& devic
                             {"type", info.cpu ? "CPU" : "GPU"},
                             {"driver", info.driver},
                             {"same_gpu_as_gl", info.runs_gl},
+                            {"other_gpu_than_gl", info.apart_from_gl},
+                            {"unusable", with_flags(info.unusable)},
                             {"svm", info.svm},
                             {"usm", info.usm}});
         }
@@ -123,7 +126,7 @@ int probe(const Options& options) {
         try {
             line = answer(list[i], modes, options.settings.device, no_gl);
         } catch (const Error& error) {
-            line = {{"error", error.what()}};
+            line = {{"error", with_flags(error.what())}};
         }
         print("\n" + line.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
     }

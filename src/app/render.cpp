@@ -2,6 +2,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "app/flags.hpp"
+#include "app/guard.hpp"
+#include "app/interrupt.hpp"
 #include "app/naming.hpp"
 #include "app/output.hpp"
 #include "core/error.hpp"
@@ -45,7 +48,8 @@ bool keeps_state(const pipeline::Engine& engine) {
 
 class Renderer {
 public:
-    Renderer(const Options& options, const Inputs& inputs) : options_(options), inputs_(inputs) {
+    Renderer(const Options& options, const Inputs& inputs, OutputGuard& guard)
+        : options_(options), inputs_(inputs), guard_(guard) {
         try {
             open_context(options.context);
         } catch (const Error&) {
@@ -74,7 +78,7 @@ public:
             const int frame = result.time.index - preset.frame;
             if (!result.fresh || frame < first || is_mesh_file(output)) return;
             writer.write(gl::read_image(result.texture, result.format, result.size),
-                         frame_file(output, frame));
+                         guard_.file(output, frame));
             progress.advance();
         };
         // State depends on every frame before, so a range replays them.
@@ -101,7 +105,7 @@ public:
             }
             save(pipeline_->end());
             if (mesh.empty()) continue;
-            write_file(frame_file(output, frame), mesh);
+            write_file(guard_.file(output, frame), mesh);
             progress.advance();
         }
         while (const std::optional<Result> result = pipeline_->drain()) save(*result);
@@ -110,7 +114,7 @@ public:
 
 private:
     [[nodiscard]] bool may_try_glx() const {
-        return options_.context == "auto" && api_ != "glx" && gl::has_display();
+        return options_.context == "auto" && api_ != "glx" && gl::has_x_display();
     }
 
     void open_context(const std::string& api) {
@@ -119,6 +123,18 @@ private:
         context_.reset();
         api_ = api;
         context_ = gl::make_hidden_context(api);
+    }
+
+    void warn_of_options(bool to_mesh) const {
+        if (to_mesh) {
+            warn_unused(options_,
+                        "--effect --env --size --format --out-format --tiles --no-tiles --in-place",
+                        "on a mesh file");
+        } else if (!pipeline_->status().in_place) {
+            warn_unused(options_, "--in-place", "with this chain, these formats and this device");
+        }
+        if (inputs_.scenes.size() < 2)
+            warn_unused(options_, show_.preset, show_.scene->mesh != nullptr);
     }
 
     void prepare(const std::string& input, const std::string& output) {
@@ -154,11 +170,13 @@ private:
         } else {
             pipeline_ = std::make_unique<Pipeline>(settings);
             announce(pipeline_->status());
+            warn_of_options(is_mesh_file(output));
         }
     }
 
     const Options& options_;
     const Inputs& inputs_;
+    OutputGuard& guard_;
     std::string api_;
     std::unique_ptr<gl::Context> context_;
     scene::Show show_;
@@ -168,7 +186,7 @@ private:
 }  // namespace
 
 int render(const Options& options) {
-    catch_interrupts(options.output == "-");
+    catch_interrupts();
     if (std::ranges::count(options.files, "-") > 0) return render_video(options);
     if (options.pixel_format || options.out_pixel_format)
         bad_usage("--pix-fmt and --out-pix-fmt are for raw input; use --out-format");
@@ -177,7 +195,8 @@ int render(const Options& options) {
         inputs.scenes.empty() ? std::vector<std::string>{""} : inputs.scenes;
     const std::vector<std::string> outputs = outputs_for(options, scenes);
 
-    Renderer renderer(options, inputs);
+    OutputGuard guard(options, inputs, outputs);
+    Renderer renderer(options, inputs, guard);
     Progress progress(scenes.size() * (options.last_frame.value_or(0) - options.first_frame + 1));
     std::size_t failures = 0;
     std::string last_failure;

@@ -7,6 +7,9 @@
 #include <cerrno>
 #include <system_error>
 
+#include "app/flags.hpp"
+#include "app/guard.hpp"
+#include "app/interrupt.hpp"
 #include "app/naming.hpp"
 #include "app/output.hpp"
 #include "core/error.hpp"
@@ -97,6 +100,13 @@ int render_video(const Options& options) {
     if (!preset.effects) preset.effects = scene::default_effects(!is_encoded(format));
     for (const Path& file : inputs.additions) scene::add_file(preset, file);
     const Size size = *options.look.size;
+    warn_unused(options,
+                "--scene --env --deform --format --ext --context --in-flight --in-place --grid",
+                "on raw video");
+    if (options.out_pixel_format) warn_unused(options, "--out-format", "beside --out-pix-fmt");
+    preset.deformers.reset();
+    warn_unused(options, preset, true);
+    OutputGuard guard(options, inputs, {pattern_of(options.output)});
     Pipeline pipeline(video_settings(options, preset, format));
     announce(pipeline.status());
     // Fewer, larger reads and writes. This fails harmlessly on anything but a pipe.
@@ -130,7 +140,7 @@ int render_video(const Options& options) {
                     "standard input has more than one frame; give a pattern such as f_%04d.png");
             }
             flip_rows(result);
-            files.write(result, frame_file(pattern_of(options.output), frame));
+            files.write(result, guard.file(pattern_of(options.output), frame));
         }
     }
     if (printing.valid()) printing.get();

@@ -14,6 +14,13 @@
 
 #include "baton/settings.hpp"
 
+// Xlib defines Status as a macro. As a type it means the same, and leaves baton::Status alone.
+#ifdef Status
+using BatonXlibStatus = Status;
+#undef Status
+using Status = BatonXlibStatus;
+#endif
+
 namespace baton {
 
 /// What effects see as `@Time`, `@TimeInc` and `@Frame`.
@@ -66,6 +73,9 @@ struct Status {
     bool building = false;  ///< A background build has not finished.
     std::vector<std::string> warnings{};
 };
+
+/// For code that includes Xlib after this header, where `Status` is a macro again.
+using PipelineStatus = Status;
 
 /// Milliseconds. The first three are the calling thread's, in the last frame.
 struct Timings {

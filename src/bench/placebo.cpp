@@ -127,8 +127,7 @@ void time_placebo(Row& row, Size size, bool delayed) {
         (*static_cast<Passes*>(to))[info->index] =
             1e-6 * median(std::vector<double>(samples, samples + info->pass->num_samples));
     };
-    measure(
-        row, [&](int i) { placebo.render(i, parameters); }, glFinish);
+    measure(row, [&](int i) { placebo.render(i, parameters); }, glFinish);
     // llvmpipe's timers do not measure the work.
     if (!gl::attach().software) {
         for (const auto& [index, time] : passes) row.figures["gpu_ms"] += time;

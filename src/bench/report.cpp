@@ -1,5 +1,5 @@
 // The benchmark's results as a table, as JSON and as a chart.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

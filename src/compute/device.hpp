@@ -19,7 +19,10 @@ struct DeviceInfo {
     std::string driver{};
     Uuid uuid{};  ///< Zeros if the driver does not say.
     bool cpu = false;
-    bool runs_gl = false;  ///< The current GL context is on this device.
+    bool emulated = false;       ///< A GPU's driver running on the CPU, whatever it calls itself.
+    bool runs_gl = false;        ///< The current GL context is on this device.
+    bool apart_from_gl = false;  ///< It is known not to be. If neither is set, nobody can tell.
+    std::string unusable{};      ///< Why baton cannot run on it; empty if nothing is known.
     bool doubles = false;
     bool read_write_images = false;
     int max_items = 256;

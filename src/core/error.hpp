@@ -1,7 +1,7 @@
 // Throwing a baton::Error with a formatted message.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -9,6 +9,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
+#include <set>
 #include <system_error>
 
 #include "core/embedded.hpp"
@@ -27,10 +29,44 @@ using File = std::unique_ptr<std::FILE, Close>;
     bad_input("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
 }
 
+/// The files that are being written under a temporary name. They outlive `main`, because
+/// `abandon_writes` may come at any time.
+struct Temporaries {
+    std::mutex mutex;
+    std::set<Path> paths;
+    std::uint64_t made = 0;
+};
+Temporaries& temporaries() {
+    static auto* const all = new Temporaries;
+    return *all;
+}
+
+/// A new file in `folder`, which is removed unless it has been renamed.
+class Temporary {
+public:
+    explicit Temporary(const Path& folder) {
+        const std::lock_guard lock(temporaries().mutex);
+        do {
+            path = folder / fmt::format(".baton-{}-{}.part", getpid(), temporaries().made++);
+            file.reset(std::fopen(path.c_str(), "wbxe"));
+            failure = file ? 0 : errno;
+        } while (failure == EEXIST);
+        if (file) temporaries().paths.insert(path);
+    }
+    Temporary(const Temporary&) = delete;
+    Temporary& operator=(const Temporary&) = delete;
+    ~Temporary() {
+        const std::lock_guard lock(temporaries().mutex);
+        if (temporaries().paths.erase(path) > 0) unlink(path.c_str());
+    }
+
+    Path path;
+    File file;
+    int failure = 0;  ///< An errno value.
+};
+
 /// Returns an errno value, or 0.
-int write_whole(const Path& path, std::string_view bytes) {
-    File file(std::fopen(path.c_str(), "wbe"));
-    if (!file) return errno;
+int write_whole(File file, std::string_view bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) return errno;
     return std::fclose(file.release()) == 0 ? 0 : errno;
 }
@@ -45,7 +81,7 @@ int publish(const Path& temporary, const Path& path, Existing existing) {
         if (errno != EINVAL) return errno;
         return link(temporary.c_str(), path.c_str()) == 0 ? 0 : errno;
     }
-    struct stat old {};
+    struct stat old{};
     if (stat(path.c_str(), &old) == 0) chmod(temporary.c_str(), old.st_mode);
     return std::rename(temporary.c_str(), path.c_str()) == 0 ? 0 : errno;
 }
@@ -98,20 +134,27 @@ bool write_file(const Path& path, std::string_view bytes, Existing existing) {
     std::error_code ignored;
     // A rename would replace a device or a pipe, or a link in place of the file that it names.
     if (existing == Existing::replace && std::filesystem::is_other(path, ignored)) {
-        if (const int code = write_whole(path, bytes)) system_failure(path, "write", code);
+        File file(std::fopen(path.c_str(), "wbe"));
+        if (const int code = file ? write_whole(std::move(file), bytes) : errno)
+            system_failure(path, "write", code);
         return true;
     }
     Path target = path;
     if (existing == Existing::replace && std::filesystem::is_symlink(path, ignored)) {
         if (Path real = std::filesystem::canonical(path, ignored); !real.empty()) target = real;
     }
-    const Path temporary = target.parent_path() / fmt::format(".baton-{}.part", gettid());
-    int code = write_whole(temporary, bytes);
-    if (code == 0) code = publish(temporary, target, existing);
-    std::filesystem::remove(temporary, ignored);
+    Temporary temporary(target.parent_path());
+    int code = temporary.failure;
+    if (code == 0) code = write_whole(std::move(temporary.file), bytes);
+    if (code == 0) code = publish(temporary.path, target, existing);
     if (code == EEXIST && existing == Existing::keep) return false;
     if (code != 0) system_failure(path, "write", code);
     return true;
+}
+
+void abandon_writes() {
+    temporaries().mutex.lock();
+    for (const Path& path : temporaries().paths) unlink(path.c_str());
 }
 
 Path config_folder() {

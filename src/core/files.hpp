@@ -31,6 +31,8 @@ enum class Existing { replace, keep };
 /// Writes under a temporary name and renames, so `path` is never seen half written.
 /// Returns false, having written nothing, if `path` exists and is to be kept.
 bool write_file(const Path& path, std::string_view bytes, Existing existing = Existing::replace);
+/// For a process that is about to end: removes what is half written, and blocks any further write.
+void abandon_writes();
 
 /// baton's folders under the XDG base directories; empty if the user has no home.
 Path config_folder();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 /// Changes when the file is written, replaced by a rename, created or removed.
 std::string stamp(const Path& path) {
-    struct stat info {};
+    struct stat info{};
     if (stat(path.c_str(), &info) != 0) return "";
     return fmt::format("{} {} {}.{}", info.st_ino, info.st_size, info.st_mtim.tv_sec,
                        info.st_mtim.tv_nsec);
@@ -224,8 +225,8 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         Instance instance = instantiate(load(step.effect));
         const Effect& effect = *instance.effect;
         if (effect.is_deformer != (kind == Kind::deformers)) {
-            bad_input("{} works on {}", effect.name,
-                      effect.is_deformer ? "points; give it to --deform" : "pixels; give it to -e");
+            bad_input("{} works on {}; {}", effect.name, effect.is_deformer ? "points" : "pixels",
+                      effect.is_deformer ? advice::as_deformer : advice::as_effect);
         }
         if (effect.iterates || (effect.is_deformer && !any_iterates && effect.points_on_gpu == 0)) {
             instance.iterations = iterations;

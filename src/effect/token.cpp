@@ -166,8 +166,7 @@ std::string diagnostic(const Location& at, std::string_view severity, std::strin
     if (at.line < 1 || static_cast<std::size_t>(at.line) > lines.size()) return text;
     std::string line(lines[at.line - 1]);
     if (line.empty() || line.size() > 200) return text;
-    std::ranges::replace_if(
-        line, [](unsigned char c) { return c < ' '; }, ' ');
+    std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
     return fmt::format("{}\n    {}\n    {}^", text, line, std::string(at.column - 1, ' '));
 }
 

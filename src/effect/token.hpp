@@ -1,7 +1,7 @@
 // The tokens of OpenCL C, each with the place in the user's file that it came from.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <memory>

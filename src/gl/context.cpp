@@ -6,9 +6,11 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 // Declared here because GL/glx.h brings in Xlib's macros and a second set of GL declarations.
 extern "C" void* glXGetCurrentContext();
@@ -89,6 +91,13 @@ std::unique_ptr<Context> make_egl_context() {
         any_driver ? "no EGL driver here offers that version" : "EGL finds no driver");
 }
 
+bool is_software(std::string_view name) {
+    // Also inside a name such as "zink Vulkan (llvmpipe)".
+    return std::ranges::any_of(
+        std::array{"llvmpipe", "softpipe", "swiftshader", "basic render driver"},
+        [lower = lower_case(name)](const char* known) { return lower.find(known) != lower.npos; });
+}
+
 ContextInfo attach() {
     ContextInfo info;
     int version = 0;
@@ -115,7 +124,7 @@ ContextInfo attach() {
     }
     info.renderer = text_of(GL_RENDERER);
     info.version = text_of(GL_VERSION);
-    info.software = info.renderer.starts_with("llvmpipe") || info.renderer.starts_with("softpipe");
+    info.software = is_software(info.renderer);
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.max_texture_side);
     if (GLAD_GL_EXT_memory_object != 0 && !info.software) {
         glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, info.uuid.data());

@@ -26,6 +26,9 @@ struct ContextInfo {
     int max_texture_side = 0;
 };
 
+/// True if a renderer or device of this name is a GPU's driver running on the CPU.
+bool is_software(std::string_view name);
+
 /// Loads GL's functions for whatever context is current, and describes it.
 /// Throws `unavailable` if there is none, or if it is older than 4.5.
 ContextInfo attach();

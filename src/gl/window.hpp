@@ -11,7 +11,8 @@ namespace baton::gl {
 struct WindowOptions {
     Size size{};
     bool visible = true;
-    bool egl = false;  ///< In place of GLX.
+    /// "glx", "egl", or "auto" for the window system's own: GLX on X11, and EGL on Wayland.
+    std::string api = "auto";
 };
 
 /// One at a time, on the main thread.
@@ -26,7 +27,7 @@ private:
     GLFWwindow* window_ = nullptr;
 };
 
-bool has_display();
+bool has_x_display();
 
 /// `api` is "egl", or "glx" for a hidden window.
 std::unique_ptr<Context> make_hidden_context(std::string_view api);

@@ -30,8 +30,11 @@ public:
 };
 using Backends = std::vector<std::shared_ptr<Backend>>;
 
-/// Why nothing can be shared with a device that GL is not running on.
+/// Why nothing can be shared with a device that GL is not known to run on.
 std::string other_gpu_obstacle(const compute::DeviceInfo& device);
+
+/// The devices' indices, the best first: GL's own GPU, other GPUs, CPUs, then emulated GPUs.
+std::vector<int> by_preference(std::span<const compute::DeviceInfo> devices);
 
 /// The route that needs nothing from a back end but its `Device`.
 RouteSpec copy_route();

@@ -84,7 +84,7 @@ struct RouteSpec {
     std::vector<Sync> syncs;  ///< The best first.
     bool images = false;      ///< Kernels see textures as images, not as linear buffers.
     bool zero_copy = false;
-    /// What is known to stop this device, and the cure; empty if nothing is. It tries nothing.
+    /// What is known to stop this device, and the cure; empty if nothing is. It sends nothing.
     std::string (*obstacle)(compute::Device&, Sync) = nullptr;
     std::unique_ptr<Route> (*create)(const RouteSetup&) = nullptr;
 };

@@ -7,6 +7,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <numeric>
 
+#include "core/assert.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
@@ -261,14 +262,19 @@ bool keep_encoded(tinygltf::Image* image, int, std::string*, std::string*, int, 
 /// stands for the model's folder, so that the second try can be told apart and refused.
 constexpr std::string_view own_folder = "model/";
 
+struct SideFiles {
+    Path folder;
+    std::vector<Path> read{};
+};
+
 /// tinygltf has turned each + of the URI into a space, as if it came from a web form.
-std::string find_beside(const std::string& asked, void* folder) {
+std::string find_beside(const std::string& asked, void* files) {
     if (!asked.starts_with(own_folder)) return "";
     const auto blurred = [](std::string name) {
         std::ranges::replace(name, '+', ' ');
         return name;
     };
-    Path path = *static_cast<const Path*>(folder);
+    Path path = static_cast<const SideFiles*>(files)->folder;
     std::error_code missing;
     for (const Path& part : Path(asked.substr(own_folder.size())).relative_path()) {
         path /= part;
@@ -282,14 +288,40 @@ std::string find_beside(const std::string& asked, void* folder) {
 
 /// It does not throw, because an image matters only if a material uses it.
 bool read_within_limit(std::vector<unsigned char>* to, std::string* why, const std::string& path,
-                       void*) {
+                       void* files) {
     try {
+        static_cast<SideFiles*>(files)->read.emplace_back(path);
         const std::string bytes = read_file(path, limits::file_bytes);
         to->assign(bytes.begin(), bytes.end());
         return true;
     } catch (const Error& error) {
         *why = error.what();
         return false;
+    }
+}
+
+/// A template, because the members of `Callbacks` depend on tinygltf's version. Newer ones keep
+/// their own callbacks, and with them neither limit nor folder, if any of these is null.
+template <class Callbacks, class Loader>
+void use_side_files(Loader& loader, SideFiles& files) {
+    Callbacks callbacks{};
+    callbacks.FileExists = tinygltf::FileExists;
+    callbacks.ExpandFilePath = find_beside;
+    callbacks.ReadWholeFile = read_within_limit;
+    callbacks.WriteWholeFile = tinygltf::WriteWholeFile;
+    callbacks.user_data = &files;
+    if constexpr (requires { callbacks.GetFileSizeInBytes; }) {
+        // The size is checked by `read_within_limit`, whose message names the limit.
+        callbacks.GetFileSizeInBytes = [](std::size_t* size, std::string*, const std::string&,
+                                          void*) {
+            *size = 0;
+            return true;
+        };
+    }
+    if constexpr (std::is_void_v<decltype(loader.SetFsCallbacks(callbacks))>) {
+        loader.SetFsCallbacks(callbacks);
+    } else if (!loader.SetFsCallbacks(callbacks)) {
+        bug("tinygltf refused the callbacks");
     }
 }
 
@@ -300,8 +332,8 @@ Model read_model(const Path& path) {
     const std::string name = path.string();
     tinygltf::TinyGLTF loader;
     loader.SetImageLoader(keep_encoded, nullptr);
-    Path beside = std::filesystem::absolute(path).parent_path();
-    loader.SetFsCallbacks({tinygltf::FileExists, find_beside, read_within_limit, nullptr, &beside});
+    SideFiles side_files{std::filesystem::absolute(path).parent_path()};
+    use_side_files<tinygltf::FsCallbacks>(loader, side_files);
     tinygltf::Model file;
     std::string error;
     std::string warning;
@@ -332,6 +364,7 @@ Model read_model(const Path& path) {
         flattener.model.warnings.push_back(fmt::format(
             "{}: the glTF extension {} is not supported, and is ignored", name, extension));
     }
+    flattener.model.side_files = std::move(side_files.read);
     return std::move(flattener.model);
 }
 

@@ -36,6 +36,7 @@ struct Model {
     std::vector<Part> parts;
     std::vector<Texture> textures;
     std::vector<std::string> warnings;
+    std::vector<Path> side_files;  ///< The buffers and pictures that were read with it.
 };
 
 Model read_model(const Path& path);

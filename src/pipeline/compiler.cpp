@@ -34,7 +34,9 @@ plan::Target target_of(const compute::DeviceInfo& device) {
     // Drivers keep a little shared memory for themselves.
     const std::size_t shared =
         std::min(device.shared_bytes, plan::Target{}.shared_bytes + 256) - 256;
-    return {.cpu = device.cpu, .max_items = device.max_items, .shared_bytes = shared};
+    return {.cpu = device.cpu && !device.emulated,
+            .max_items = device.max_items,
+            .shared_bytes = shared};
 }
 
 void compile_with(const plan::Plan& plan, std::string_view language,

@@ -41,6 +41,22 @@ void probe_mode(const Choice& choice, Compiler& compiler) {
     }
 }
 
+/// Throws unless the device can build a kernel and copy pixels with it.
+void probe_device(const DevicePtr& device, Compiler& compiler) {
+    const plan::PixelRequest copy{.target = target_of(device->info()), .format = Format::rgba8};
+    Job job(compiler.compile(device, copy).get(), {}, {}, nullptr);
+    job.resize({2, 1});
+    const std::array<std::uint32_t, 2> sent{0x01234567, 0x89abcdef};
+    std::array<std::uint32_t, 2> got{};
+    const std::array buffers{device->allocate(sizeof sent), device->allocate(sizeof sent)};
+    device->upload(buffers[0]->memory(), sent.data(), sizeof sent);
+    device->finish();
+    job.run({.frame = buffers[0]->memory(), .result = buffers[1]->memory()}, {}, nullptr);
+    device->download(got.data(), buffers[1]->memory(), sizeof got);
+    device->finish();
+    if (got != sent) driver_failure("a test kernel gave a wrong result");
+}
+
 }  // namespace
 
 bool matches(const Mode& request, const Mode& mode) {
@@ -73,7 +89,7 @@ std::vector<Mode> Modes::all() const {
 
 void Modes::check(const Mode& request) const {
     const std::vector<Mode> modes = all();
-    const auto names = [&](std::string Mode::*part, const Mode& filter) {
+    const auto names = [&](std::string Mode::* part, const Mode& filter) {
         std::vector<std::string> found;
         for (const Mode& mode : modes) {
             if (matches(filter, mode) && std::ranges::count(found, mode.*part) == 0)
@@ -115,35 +131,59 @@ const std::vector<compute::DeviceInfo>& Modes::devices(const std::string& backen
     return *own.infos;
 }
 
-int Modes::device_index(const std::string& backend, const std::string& wanted) {
+std::vector<int> Modes::candidates(const std::string& backend, const std::string& wanted) {
     const std::vector<compute::DeviceInfo>& infos = devices(backend);
-    std::vector<std::string> names;
-    int best = -1;
-    const auto rank = [&](int i) { return (infos[i].cpu ? 0 : 2) + (infos[i].runs_gl ? 1 : 0); };
-    for (int i = 0; i < std::ssize(infos); ++i) {
-        names.push_back(fmt::format("{}: {}", i, infos[i].name));
-        const std::optional<std::int64_t> index = to_integer(wanted);
+    const std::optional<std::int64_t> index = to_integer(wanted);
+    std::vector<int> found = interop::by_preference(infos);
+    std::erase_if(found, [&](int i) {
         // No machine has a hundred devices, but many a GPU has such a number in its name.
-        const bool fits =
-            index && *index < 100
-                ? *index == i
-                : wanted == "auto" ||
-                      lower_case(infos[i].name).find(lower_case(wanted)) != std::string::npos;
-        if (fits && (best < 0 || rank(i) > rank(best))) best = i;
+        if (index && *index < 100) return *index != i;
+        return wanted != "auto" &&
+               lower_case(infos[i].name).find(lower_case(wanted)) == std::string::npos;
+    });
+    if (!found.empty()) return found;
+    std::vector<std::string> names;
+    names.reserve(infos.size());
+    for (const compute::DeviceInfo& info : infos)
+        names.push_back(fmt::format("{}: {}", names.size(), info.name));
+    unavailable("{} has no device '{}'; it has {}", backend, wanted, join(names, ", "));
+}
+
+DevicePtr Modes::open_device(const std::string& backend, const std::string& wanted) {
+    Api& own = api(backend);
+    const std::vector<int> order = candidates(backend, wanted);
+    std::vector<std::string> failures;
+    for (const int index : order) {
+        if (!own.open.contains(index) && !own.broken.contains(index)) {
+            const compute::DeviceInfo& info = devices(backend)[index];
+            try {
+                DevicePtr opened = own.backend->open(index, gl_ ? &*gl_ : nullptr);
+                // With no other to go on to, the mode's own probe says enough.
+                if (index != order.back()) probe_device(opened, compiler_);
+                own.open[index] = std::move(opened);
+            } catch (const Error& error) {
+                own.broken[index] = fmt::format("{} cannot be used: {}", info.name, error.what());
+            }
+        }
+        if (own.open.contains(index)) return own.open[index];
+        failures.push_back(own.broken[index]);
     }
-    if (best < 0)
-        unavailable("{} has no device '{}'; it has {}", backend, wanted, join(names, ", "));
-    return best;
+    unavailable("{}", join(failures, "; "));
+}
+
+Modes::Selection Modes::selection_of(const Mode& mode, const std::string& device) {
+    Selection selection{open(mode, device), "", {}};
+    const std::map<int, std::string>& broken = api(mode.backend).broken;
+    for (const int index : candidates(mode.backend, device)) {
+        if (!broken.contains(index)) break;
+        selection.passed_over.push_back(broken.at(index));
+    }
+    return selection;
 }
 
 Choice Modes::open(const Mode& mode, const std::string& device) {
     Api& own = api(mode.backend);
-    const int index = device_index(mode.backend, device);
-    if (!own.open.contains(index)) {
-        DevicePtr opened = own.backend->open(index, gl_ ? &*gl_ : nullptr);
-        own.open[index] = std::move(opened);
-    }
-    Choice choice{own.backend, own.open[index]};
+    Choice choice{own.backend, open_device(mode.backend, device)};
     if (!gl_) return choice;
     choice.route =
         &*std::ranges::find(own.backend->routes(), mode.route, &interop::RouteSpec::name);
@@ -180,10 +220,11 @@ Modes::Selection Modes::select(const Mode& request, const std::string& device) {
         if (!matches(request, mode)) continue;
         const std::string reason = obstacle(mode, device, true);
         if (reason.empty()) {
-            Choice choice = open(mode, device);
-            const bool fell_back =
-                choice.route != nullptr && !choice.route->zero_copy && request.route == "auto";
-            return {std::move(choice), fell_back ? fallback : ""};
+            Selection selection = selection_of(mode, device);
+            const interop::RouteSpec* route = selection.choice.route;
+            if (route != nullptr && !route->zero_copy && request.route == "auto")
+                selection.fallback = fallback;
+            return selection;
         }
         if (std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
         if (mode.route == "texture") fallback = reason;

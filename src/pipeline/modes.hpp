@@ -24,7 +24,8 @@ public:
 
     struct Selection {
         Choice choice;
-        std::string fallback;  ///< Why `auto` passed over the zero-copy routes.
+        std::string fallback;                  ///< Why `auto` passed over the zero-copy routes.
+        std::vector<std::string> passed_over;  ///< Better devices that do not work, and why.
     };
     /// The best mode that matches the request and passes its probe. Throws `unavailable`.
     Selection select(const Mode& request, const std::string& device);
@@ -39,9 +40,14 @@ private:
         std::optional<std::vector<compute::DeviceInfo>> infos{};
         std::string failure{};
         std::map<int, DevicePtr> open{};
+        std::map<int, std::string> broken{};
     };
     Api& api(const std::string& name);
-    int device_index(const std::string& backend, const std::string& wanted);
+    /// The indices of the devices that `wanted` can mean, the best first.
+    std::vector<int> candidates(const std::string& backend, const std::string& wanted);
+    /// The first of them that works.
+    DevicePtr open_device(const std::string& backend, const std::string& wanted);
+    Selection selection_of(const Mode& mode, const std::string& device);
 
     std::vector<Api> apis_;
     std::optional<gl::ContextInfo> gl_;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
 
 namespace baton::pipeline {
 namespace {
@@ -51,7 +53,7 @@ void add_geometry(Recipe& recipe, effect::Library& library, Compiler& compiler) 
     const Steps deformers =
         library.resolve(settings.deformers, Kind::deformers, settings.iterations);
     if (!deformers.empty() && settings.precision == 64 && !device->info().doubles) {
-        unavailable("{} has no doubles; use --precision 32", device->info().name);
+        unavailable("{} has no doubles; {}", device->info().name, advice::use_floats);
     }
     const auto add = [&](const Steps& steps, std::shared_ptr<const Mesh> mesh, std::size_t points) {
         recipe.feeds.push_back(
@@ -109,6 +111,24 @@ plan::PointRequest point_request(const Settings& settings, const Steps& steps,
     return request;
 }
 
+std::vector<std::string> unbound_layers(const Settings& settings, const Steps& steps) {
+    std::set<std::string> bound;
+    for (const effect::Instance& step : steps) {
+        for (const effect::Binding& binding : step.effect->bindings) {
+            if (binding.kind == effect::Binding::Kind::layer && !binding.writable &&
+                binding.source != "src")
+                bound.insert(binding.source);
+        }
+    }
+    std::vector<std::string> warnings;
+    for (const auto& [name, image] : settings.layers) {
+        if (bound.contains(name)) continue;
+        warnings.push_back(fmt::format("warning: no effect binds a picture named '{}'{}", name,
+                                       suggestion(name, {bound.begin(), bound.end()})));
+    }
+    return warnings;
+}
+
 Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& library) {
     Steps steps = deformers;
     std::erase_if(steps,
@@ -153,6 +173,10 @@ Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& mo
     add_geometry(recipe, library, compiler);
 
     std::set<std::string> warnings;
+    std::ranges::copy(unbound_layers(settings, recipe.effects.steps),
+                      std::inserter(warnings, warnings.end()));
+    for (const std::string& reason : recipe.selection.passed_over)
+        warnings.insert("warning: " + reason);
     const auto gather = [&](const Order& order) {
         for (const effect::Instance& step : order.steps)
             warnings.insert(step.effect->warnings.begin(), step.effect->warnings.end());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -85,8 +86,8 @@ private:
                           .extent = {.fixed = {blue_noise_side, blue_noise_side}}});
         }
         if (binding.optional) return -1;
-        error_at(binding.at, "{} needs the layer '{}'; {}give a picture with --layer {}=FILE",
-                 instance.effect->name, name, name == "depth" ? "draw a scene, or " : "", name);
+        error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
+                 name == "depth" ? "draw a scene, or " : "", advice::give_layer, name);
     }
 
     /// Sets every layer of the step to what it holds before the first block.

@@ -1,5 +1,5 @@
 // Writing presets. toml++ sorts keys and pads floats to 17 digits, so the layout is made here.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

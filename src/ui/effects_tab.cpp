@@ -6,6 +6,12 @@
 #include "ui/widgets.hpp"
 
 namespace baton::ui {
+
+#if IMGUI_VERSION_NUM >= 18970
+constexpr int allow_overlap = ImGuiTreeNodeFlags_AllowOverlap;
+#else
+constexpr int allow_overlap = ImGuiTreeNodeFlags_AllowItemOverlap;
+#endif
 namespace {
 
 using Kind = effect::Library::Kind;
@@ -75,12 +81,12 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
         ImGui::SameLine();
         const bool starts_open =
             is_path(step.effect) || (!deformers && (i == 0 || step.effect == "tonemap"));
-        const bool open =
-            ImGui::CollapsingHeader(Path(step.effect).stem().c_str(),
-                                    ImGuiTreeNodeFlags_AllowItemOverlap |
-                                        (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+        const bool open = ImGui::CollapsingHeader(
+            Path(step.effect).stem().c_str(),
+            allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
         tooltip(effect ? effect->description : "This file has an error.");
-        ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::GetFrameHeight() * 1.3F);
+        ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                        ImGui::GetFrameHeight() * 1.3F);
         const bool moved = step_menu(chain, i);
         if (open && effect && !moved) edit_values(step, *effect);
         ImGui::PopID();

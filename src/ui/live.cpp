@@ -87,15 +87,24 @@ private:
         });
     }
 
+    /// ImGui works in the window's units. On X11 those are pixels; on Wayland the compositor's
+    /// scale is already in the framebuffer's size, and must not be applied again.
     void follow_display_scale() {
+        Size units;
+        glfwGetWindowSize(window_, &units.width, &units.height);
+        const float density = units.empty() ? 1
+                                            : std::round(20.0F * static_cast<float>(size_.height) /
+                                                         static_cast<float>(units.height)) /
+                                                  20;
         float scale = 1;
         glfwGetWindowContentScale(window_, &scale, nullptr);
         // A 4K screen often reports 96 dots an inch.
-        scale = start_.ui_scale > 0
-                    ? start_.ui_scale
-                    : std::max(scale, std::floor(static_cast<float>(size_.height) / 500) / 2);
-        if (std::exchange(ui_scale_, scale) == scale) return;
-        set_theme(scale);
+        scale =
+            start_.ui_scale > 0
+                ? start_.ui_scale
+                : std::max(scale / density, std::floor(static_cast<float>(units.height) / 500) / 2);
+        if (scale == ui_scale_ && density == density_) return;
+        set_theme(ui_scale_ = scale, density_ = density);
         ImGui_ImplOpenGL3_DestroyDeviceObjects();
     }
 
@@ -165,7 +174,7 @@ private:
             if (panel_.inspecting) viewer_.measure(studio_.result);
             const bool beside = panel_.visible && !studio_.show.scene->mesh;
             viewer_.present(studio_.result, size_,
-                            beside ? static_cast<int>(1.05F * Panel::width()) : 0);
+                            beside ? static_cast<int>(1.05F * density_ * Panel::width()) : 0);
         });
         ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
         take_screenshot();
@@ -191,6 +200,7 @@ private:
     Screenshots screenshots_;
     Size size_;
     float ui_scale_ = 0;
+    float density_ = 1;  ///< Pixels for each of the window's units.
     int redraws_ = 3;
     int frames_at_scale_ = 0;
     std::string title_;
@@ -204,7 +214,7 @@ void run(const Start& start) {
     // heap.
     mallopt(M_MMAP_THRESHOLD, 1 << 17);
     const gl::Window window(
-        {.size = start.preset.size.value_or(scene::default_size), .egl = start.egl});
+        {.size = start.preset.size.value_or(scene::default_size), .api = start.context});
     glfwSwapInterval(start.vsync ? 1 : 0);
     Live(start, window.handle()).run();
 }

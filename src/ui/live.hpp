@@ -12,10 +12,12 @@ struct Start {
     Preset preset{};
     std::vector<Path> additions{};  ///< Effect and LUT files to add to its chains.
     Settings settings{};            ///< The mode, device, schedule and result format.
-    bool egl = false;
+    std::string context = "auto";   ///< As in gl::WindowOptions.
     bool vsync = true;
     float ui_scale = 0;  ///< 0 follows the display.
     std::function<void(std::string_view)> log{};
+    /// Called once, with what the scene has made of the preset.
+    std::function<void(const Preset&, bool has_mesh)> opened{};
 };
 
 /// Returns when the window closes. Throws only if it cannot start.

@@ -8,7 +8,7 @@
 
 namespace baton::ui {
 
-void Panel::mode_row(const char* name, const char* explanation, std::string Mode::*part) {
+void Panel::mode_row(const char* name, const char* explanation, std::string Mode::* part) {
     label(name, explanation);
     const std::vector<std::string> values = studio_.names_of(part);
     const std::size_t columns = values.size() % 3 == 0 ? 3 : 2;

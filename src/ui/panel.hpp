@@ -41,7 +41,7 @@ private:
     void effects_tab();
     void chain_editor(Chain& chain, bool deformers);
     void mode_tab();
-    void mode_row(const char* name, const char* help, std::string Mode::*part);
+    void mode_row(const char* name, const char* help, std::string Mode::* part);
     void measurements();
     void inspect_tab();
     void kernels_tab();

@@ -36,6 +36,7 @@ Studio::Studio(const Start& start)
       sent_(show.settings(base)),
       settled_(show.preset) {
     std::ranges::for_each(show.scene->warnings, log_);
+    if (start.opened) start.opened(show.preset, show.scene->mesh != nullptr);
     poll();
     if (!status.fallback.empty()) log_("not zero-copy: " + status.fallback);
 }
@@ -244,7 +245,7 @@ Preset Studio::snapshot() const {
     return preset;
 }
 
-std::vector<std::string> Studio::names_of(std::string Mode::*part) {
+std::vector<std::string> Studio::names_of(std::string Mode::* part) {
     std::vector<std::string> names;
     for (const Mode& mode : pipeline.engine().modes.all()) {
         if (std::ranges::count(names, mode.*part) == 0) names.push_back(mode.*part);
@@ -252,7 +253,7 @@ std::vector<std::string> Studio::names_of(std::string Mode::*part) {
     return names;
 }
 
-Mode Studio::mode_with(std::string Mode::*part, const std::string& value, std::string& obstacle) {
+Mode Studio::mode_with(std::string Mode::* part, const std::string& value, std::string& obstacle) {
     pipeline::Modes& modes = pipeline.engine().modes;
     const Mode& now = status.mode;
     // A new back end may need another route, and a new route another sync, but never the reverse.
@@ -272,7 +273,7 @@ Mode Studio::mode_with(std::string Mode::*part, const std::string& value, std::s
     return now;
 }
 
-void Studio::cycle(std::string Mode::*part) {
+void Studio::cycle(std::string Mode::* part) {
     const std::vector<std::string> names = names_of(part);
     const auto current =
         static_cast<std::size_t>(std::ranges::find(names, status.mode.*part) - names.begin());

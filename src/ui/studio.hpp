@@ -43,9 +43,9 @@ public:
 
     /// The nearest mode that has `value` as its `part`, and is not known to fail. The obstacle is
     /// set if there is none.
-    Mode mode_with(std::string Mode::*part, const std::string& value, std::string& obstacle);
-    std::vector<std::string> names_of(std::string Mode::*part);
-    void cycle(std::string Mode::*part);
+    Mode mode_with(std::string Mode::* part, const std::string& value, std::string& obstacle);
+    std::vector<std::string> names_of(std::string Mode::* part);
+    void cycle(std::string Mode::* part);
 
     scene::Show show;
     Settings base;  ///< The mode, device, schedule and frames in flight.

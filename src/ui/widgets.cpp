@@ -24,13 +24,19 @@ void add_font(std::initializer_list<const char*> files, float pixels) {
 
 }  // namespace
 
-void set_theme(float scale) {
+void set_theme(float scale, float density) {
+#if IMGUI_VERSION_NUM >= 19200
+    // It draws glyphs at the framebuffer's density by itself.
+    density = 1;
+#else
+    ImGui::GetIO().FontGlobalScale = 1 / density;
+#endif
     ImGui::GetIO().Fonts->Clear();
     add_font({"opentype/inter/Inter-Regular.otf", "truetype/dejavu/DejaVuSans.ttf",
               "TTF/DejaVuSans.ttf"},
-             std::round(15 * scale));
+             std::round(15 * scale * density));
     add_font({"truetype/dejavu/DejaVuSansMono.ttf", "TTF/DejaVuSansMono.ttf"},
-             std::round(13 * scale));
+             std::round(13 * scale * density));
 
     ImGuiStyle& style = ImGui::GetStyle() = ImGuiStyle();
     style.WindowRounding = style.PopupRounding = 8;

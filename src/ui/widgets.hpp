@@ -1,7 +1,7 @@
 // The panel's look, and its small parts.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include <string>
@@ -16,7 +16,7 @@ constexpr ImU32 bad = IM_COL32(255, 125, 115, 255);
 constexpr ImU32 quiet = IM_COL32(150, 155, 172, 255);
 
 /// Loads the fonts at this scale: the first for text, the second for code.
-void set_theme(float scale);
+void set_theme(float scale, float density);
 
 void wrapped(const std::string& text, ImU32 colour = IM_COL32(228, 230, 238, 255));
 void code_text(const std::string& text, ImU32 colour, bool wrap);

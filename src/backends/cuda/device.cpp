@@ -85,6 +85,7 @@ compute::DeviceInfo describe(int index, const gl::ContextInfo* gl) {
                                                     : "none"};
     std::memcpy(info.uuid.data(), properties.uuid.bytes, info.uuid.size());
     info.runs_gl = gl != nullptr && !gl->software && (gl->uuid == info.uuid || serves_gl(index));
+    info.apart_from_gl = gl != nullptr && !info.runs_gl;
     return info;
 }
 

@@ -4,16 +4,24 @@
 
 #include <algorithm>
 
+#include "core/advice.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
 
 namespace baton::backends::cuda {
 namespace {
 
+std::vector<std::string> nvrtc_names() {
+    if (const char* chosen = std::getenv("BATON_NVRTC")) return {chosen};
+    // Every NVRTC from 11.2 to 11.8 has one name. The toolkit that baton was built with need not
+    // be on the loader's path.
+    return {CUDA_VERSION < 12000 ? "libnvrtc.so.11.2"
+                                 : fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000),
+            BATON_NVRTC_PATH, "libnvrtc.so"};
+}
+
 struct Nvrtc {
-    // The toolkit that baton was built with need not be on the loader's path.
-    SharedLibrary library{
-        {fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000), BATON_NVRTC_PATH, "libnvrtc.so"}};
+    SharedLibrary library{nvrtc_names()};
     BATON_IMPORT(nvrtcVersion);
     BATON_IMPORT(nvrtcGetErrorString);
     BATON_IMPORT(nvrtcGetNumSupportedArchs);
@@ -94,7 +102,8 @@ std::string compile(const std::string& text, int architecture) {
     check_nvrtc(api.nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
     std::erase_if(known, [&](int each) { return each > architecture; });
     if (known.empty())
-        unavailable("this NVRTC no longer compiles for sm_{}; use --backend opencl", architecture);
+        unavailable("this NVRTC no longer compiles for sm_{}; {}", architecture,
+                    advice::use_opencl);
     const bool exact = known.back() == architecture;
     const std::string target =
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", known.back());

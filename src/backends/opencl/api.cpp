@@ -42,6 +42,16 @@ std::string_view name_of(cl_int status) {
 #undef NAMED
 }
 
+template <class Ask, class Object>
+std::string text_of(Ask ask, Object object, cl_uint name) {
+    std::size_t size = 0;
+    if (ask(object, name, 0, nullptr, &size) != CL_SUCCESS || size == 0) return "";
+    std::string text(size, '\0');
+    ask(object, name, size, text.data(), nullptr);
+    text.pop_back();
+    return text;
+}
+
 }  // namespace
 
 void check(cl_int status, std::string_view call) {
@@ -53,12 +63,11 @@ void check(cl_int status, std::string_view call) {
 }
 
 std::string device_text(cl_device_id device, cl_device_info name) {
-    std::size_t size = 0;
-    if (clGetDeviceInfo(device, name, 0, nullptr, &size) != CL_SUCCESS || size == 0) return "";
-    std::string text(size, '\0');
-    clGetDeviceInfo(device, name, size, text.data(), nullptr);
-    text.pop_back();
-    return text;
+    return text_of(clGetDeviceInfo, device, name);
+}
+
+std::string platform_text(cl_platform_id platform, cl_platform_info name) {
+    return text_of(clGetPlatformInfo, platform, name);
 }
 
 }  // namespace baton::backends::opencl

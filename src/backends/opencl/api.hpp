@@ -42,5 +42,6 @@ T device_value(cl_device_id device, cl_device_info name) {
     return value;
 }
 std::string device_text(cl_device_id device, cl_device_info name);
+std::string platform_text(cl_platform_id platform, cl_platform_info name);
 
 }  // namespace baton::backends::opencl

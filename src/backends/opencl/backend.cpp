@@ -1,4 +1,6 @@
 // The OpenCL back end: its devices and its table of routes.
+#include <algorithm>
+
 #include "backends/backends.hpp"
 #include "backends/opencl/device.hpp"
 #include "backends/opencl/routes.hpp"
@@ -7,29 +9,6 @@
 namespace baton::backends {
 namespace opencl {
 namespace {
-
-std::vector<cl_device_id> device_ids() {
-    std::array<cl_platform_id, 32> platforms{};
-    cl_uint count = 0;
-    if (clGetPlatformIDs(platforms.size(), platforms.data(), &count) != CL_SUCCESS) count = 0;
-    std::vector<cl_device_id> ids;
-    for (cl_platform_id platform :
-         std::span(platforms).first(std::min<std::size_t>(count, platforms.size()))) {
-        cl_uint found = 0;
-        if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &found) != CL_SUCCESS)
-            continue;
-        ids.resize(ids.size() + found);
-        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, found, ids.data() + ids.size() - found,
-                       nullptr);
-    }
-    if (ids.empty()) {
-        unavailable(
-            "no OpenCL {} was found; install your GPU's OpenCL driver, or pocl-opencl-icd to use "
-            "the CPU",
-            count == 0 ? "platform" : "device");
-    }
-    return ids;
-}
 
 class Backend : public interop::Backend {
 public:
@@ -47,7 +26,12 @@ public:
     }
 
     void check(const compute::ProgramSource& source) override {
-        open(0, nullptr)->build({.text = source.text, .kernels = {}});
+        const std::vector<compute::DeviceInfo> infos = devices(nullptr);
+        const std::vector<int> order = interop::by_preference(infos);
+        const auto usable =
+            std::ranges::find_if(order, [&](int i) { return infos[i].unusable.empty(); });
+        open(usable == order.end() ? order[0] : *usable, nullptr)
+            ->build({.text = source.text, .kernels = {}});
     }
 
     void try_sharing(compute::Device& device, const interop::GlResource& resource) override {

@@ -2,8 +2,6 @@
 
 #include "backends/opencl/program.hpp"
 #include "core/error.hpp"
-#include "core/text.hpp"
-#include "interop/backend.hpp"
 
 namespace baton::backends::opencl {
 namespace {
@@ -81,121 +79,38 @@ struct Timer : compute::Timer {
     EventHandle launch;
 };
 
-using Properties = std::array<cl_context_properties, 7>;
-
-Properties sharing_properties(cl_device_id id, const gl::ContextInfo& gl) {
-    const auto value = [](void* handle) { return reinterpret_cast<cl_context_properties>(handle); };
-    return {CL_CONTEXT_PLATFORM,
-            value(device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM)),
-            CL_GL_CONTEXT_KHR,
-            value(gl.context),
-            gl.api == "egl" ? CL_EGL_DISPLAY_KHR : CL_GLX_DISPLAY_KHR,
-            value(gl.display),
-            0};
-}
-
-/// NVIDIA shares without listing cl_khr_gl_sharing, and PoCL accepts the properties without
-/// sharing. So the question is which device the driver itself names for the context.
-bool shares_with(cl_device_id id, const gl::ContextInfo& gl) {
-    const auto ask =
-        reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(clGetExtensionFunctionAddressForPlatform(
-            device_value<cl_platform_id>(id, CL_DEVICE_PLATFORM), "clGetGLContextInfoKHR"));
-    cl_device_id named = nullptr;
-    return ask != nullptr &&
-           ask(sharing_properties(id, gl).data(), CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
-               sizeof(void*), &named, nullptr) == CL_SUCCESS &&
-           named == id;
-}
-
-std::string svm_of(cl_device_id id) {
-    const auto abilities = device_value<cl_device_svm_capabilities>(id, CL_DEVICE_SVM_CAPABILITIES);
-    if ((abilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0) return "system";
-    if ((abilities & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0) return "fine-grained";
-    return (abilities & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0 ? "coarse-grained" : "none";
-}
-
-std::string usm_of(cl_device_id id) {
-    if (!is_one_of("cl_intel_unified_shared_memory", device_text(id, CL_DEVICE_EXTENSIONS)))
-        return "none";
-    std::vector<std::string> kinds;
-    for (const auto& [property, name] :
-         {std::pair{CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, "host"},
-          {CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, "device"},
-          {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, "shared"},
-          {CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, "system"}}) {
-        if (device_value<cl_bitfield>(id, property) != 0) kinds.emplace_back(name);
-    }
-    return join(kinds, ", ");
-}
-
 }  // namespace
-
-compute::DeviceInfo describe(cl_device_id id, const gl::ContextInfo* gl) {
-    compute::DeviceInfo info{
-        .name = std::string(trim(device_text(id, CL_DEVICE_NAME))),
-        .driver =
-            device_text(id, CL_DEVICE_VERSION) + ", driver " + device_text(id, CL_DRIVER_VERSION),
-        .uuid = device_value<compute::Uuid>(id, CL_DEVICE_UUID_KHR),
-        .cpu = (device_value<cl_device_type>(id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0,
-        .doubles = device_value<cl_device_fp_config>(id, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-        .read_write_images = device_value<cl_uint>(id, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) > 0,
-        .max_items = static_cast<int>(device_value<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-        .max_image_side =
-            static_cast<int>(device_value<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_HEIGHT)),
-        .shared_bytes = device_value<cl_ulong>(id, CL_DEVICE_LOCAL_MEM_SIZE),
-        .max_allocation = device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-        .svm = svm_of(id),
-        .usm = usm_of(id)};
-    if (gl != nullptr) {
-        info.runs_gl =
-            (info.uuid != compute::Uuid{} && info.uuid == gl->uuid) || shares_with(id, *gl);
-    }
-    return info;
-}
 
 Device::Device(cl_device_id id, const gl::ContextInfo* gl)
     : id_(id), info_(describe(id, gl)), options_("-w -cl-denorms-are-zero") {
+    if (!info_.unusable.empty()) unavailable("{}", info_.unusable);
     // CUDA divides exactly, so OpenCL is asked to as well.
     if ((device_value<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
          CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
         options_ += " -cl-fp32-correctly-rounded-divide-sqrt";
     }
-    if (is_nvidia()) {
+    if (is_nvidia(id_)) {
         // cl/ptx.cl serves this driver too.
         options_ += fmt::format(" -DBT_PTX={}{}",
                                 device_value<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
                                 device_value<cl_uint>(id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
     }
-    if (gl != nullptr && shares_with(id, *gl)) {
+    if (gl != nullptr && device_for(id, *gl) == id) {
         context_ = Context(clCreateContext(sharing_properties(id, *gl).data(), 1, &id_, nullptr,
                                            nullptr, nullptr));
     }
     if (!context_) {
         context_ = Context(
             checked("clCreateContext", clCreateContext, nullptr, 1, &id_, nullptr, nullptr));
-        if (gl == nullptr) {
-            sharing_obstacle_ = "there is no OpenGL context";
-        } else if (!info_.runs_gl) {
-            sharing_obstacle_ = interop::other_gpu_obstacle(info_);
-        } else {
-            sharing_obstacle_ =
-                gl->api == "egl"
-                    ? "the OpenCL driver does not share with an EGL context; use --context glx, "
-                      "which needs a display, or the external route"
-                    : "the OpenCL driver has no GL sharing; use another route";
-        }
+        sharing_obstacle_ =
+            gl == nullptr ? "there is no OpenGL context" : why_not_shared(id, info_, *gl);
     }
     queue_ = Queue(checked("clCreateCommandQueue", clCreateCommandQueue, context(), id_,
                            CL_QUEUE_PROFILING_ENABLE));
 }
 
-bool Device::has(std::string_view extension) const {
-    return is_one_of(extension, device_text(id_, CL_DEVICE_EXTENSIONS));
-}
-
 void* Device::extension_address(const char* name) const {
-    void* address = clGetExtensionFunctionAddressForPlatform(
-        device_value<cl_platform_id>(id_, CL_DEVICE_PLATFORM), name);
+    void* address = find_function(id_, name);
     if (address == nullptr) unavailable("the OpenCL driver has no {}", name);
     return address;
 }
@@ -208,7 +123,7 @@ interop::Exporter& Device::exporter() {
 /// Oclgrind, for one, corrupts itself if two threads build at once. NVIDIA's driver is known to be
 /// safe, and takes seconds for each chain.
 std::unique_lock<std::mutex> Device::turn_to_build() {
-    return is_nvidia() ? std::unique_lock<std::mutex>() : std::unique_lock(building_);
+    return is_nvidia(id_) ? std::unique_lock<std::mutex>() : std::unique_lock(building_);
 }
 
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {

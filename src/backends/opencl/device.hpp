@@ -3,13 +3,10 @@
 
 #include <mutex>
 
-#include "backends/opencl/api.hpp"
-#include "gl/context.hpp"
+#include "backends/opencl/discovery.hpp"
 #include "interop/exporter.hpp"
 
 namespace baton::backends::opencl {
-
-compute::DeviceInfo describe(cl_device_id id, const gl::ContextInfo* gl);
 
 class Device : public compute::Device {
 public:
@@ -42,7 +39,7 @@ public:
     [[nodiscard]] cl_device_id id() const { return id_; }
     [[nodiscard]] cl_context context() const { return context_.get(); }
     [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
-    [[nodiscard]] bool has(std::string_view extension) const;
+    [[nodiscard]] bool has(std::string_view name) const { return has_extension(id_, name); }
     /// Throws if the platform lacks the function.
     template <class Function>
     Function extension(const char* name) const {
@@ -56,7 +53,6 @@ public:
     std::vector<std::unique_ptr<Pinned>>& spare_semaphores() { return spare_semaphores_; }
 
 private:
-    [[nodiscard]] bool is_nvidia() const { return has("cl_nv_device_attribute_query"); }
     std::unique_lock<std::mutex> turn_to_build();
 
     void* extension_address(const char* name) const;

@@ -6,11 +6,31 @@ namespace baton::backends::opencl {
 
 using interop::Sync;
 
+namespace {
+
+EventHandle event_from(const Device& device, const gl::Sync& fence) {
+    const auto create =
+        device.extension<decltype(&clCreateEventFromGLsyncKHR)>("clCreateEventFromGLsyncKHR");
+    EventHandle event(checked("clCreateEventFromGLsyncKHR", create, device.context(), fence.get()));
+    // Intel's Linux driver does this, and reports no error.
+    if (!event) unavailable("the OpenCL driver makes no event from a GL fence; use another sync");
+    return event;
+}
+
+}  // namespace
+
 std::string gl_objects_obstacle(compute::Device& device, Sync sync) {
     const Device& own = Device::of(device);
     if (!own.sharing_obstacle().empty()) return own.sharing_obstacle();
-    if (sync == Sync::finish || own.has("cl_khr_gl_event")) return "";
-    return "the OpenCL driver lacks cl_khr_gl_event, without which only 'finish' is safe";
+    if (sync == Sync::finish) return "";
+    if (!own.has("cl_khr_gl_event"))
+        return "the OpenCL driver lacks cl_khr_gl_event, without which only 'finish' is safe";
+    try {
+        if (sync == Sync::fence) event_from(own, gl::make_fence());
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "";
 }
 
 GlObjects::GlObjects(Device& device, Sync sync, std::span<const compute::Memory> memories)
@@ -23,10 +43,7 @@ void GlObjects::acquire() {
     if (sync_ == Sync::finish) glFinish();
     if (sync_ == Sync::fence) {
         gl::Sync fence = gl::make_fence();
-        const auto from_fence =
-            device_->extension<decltype(&clCreateEventFromGLsyncKHR)>("clCreateEventFromGLsyncKHR");
-        drawn_event_ = EventHandle(
-            checked("clCreateEventFromGLsyncKHR", from_fence, device_->context(), fence.get()));
+        drawn_event_ = event_from(*device_, fence);
         drawn_ = std::move(fence);
     }
     // Only this call may wait on an event that was made from a fence.

@@ -7,7 +7,7 @@ namespace baton::backends::opencl {
 Program::Program(const Device& device, ProgramHandle program, const compute::ProgramSource& source)
     : program_(std::move(program)), shapes_(source.kernels) {
     cl_device_id id = device.id();
-    const bool version_2 = device.info().driver.starts_with("OpenCL 2");
+    const bool version_2 = version_of(id) < 30;
     const std::string options = device.compiler() + (!source.read_write_images ? " -cl-std=CL1.2"
                                                      : version_2               ? " -cl-std=CL2.0"
                                                                                : " -cl-std=CL3.0");
@@ -26,7 +26,7 @@ Program::Program(const Device& device, ProgramHandle program, const compute::Pro
                 checked("clCreateKernel", clCreateKernel, program_.get(), shape.name.c_str()));
         }
     }
-    if (device.info().cpu && !source.images) launch_empty(device);
+    if (device.info().cpu && !device.info().emulated && !source.images) launch_empty(device);
 }
 
 /// PoCL makes a kernel's machine code at its first launch. That is brought forward to this thread,

@@ -177,9 +177,10 @@ std::string obstacle(compute::Device& device, Sync) {
     for (const char* needed :
          {"cl_khr_external_memory_opaque_fd", "cl_khr_external_semaphore_opaque_fd"}) {
         if (Device::of(device).has(needed)) continue;
-        return fmt::format("the OpenCL driver lacks {}; update it, or use the texture route",
-                           needed);
+        return fmt::format("the OpenCL driver lacks {}; update it, or use another route", needed);
     }
+    if (version_of(Device::of(device).id()) < 30)
+        return "importing memory needs OpenCL 3.0; update the driver, or use the texture route";
     return external_gl_obstacle(device.info());
 }
 

@@ -1,0 +1,97 @@
+#include "app/guard.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "app/naming.hpp"
+#include "core/error.hpp"
+#include "io/model.hpp"
+#include "io/picture.hpp"
+
+namespace baton::app {
+namespace {
+
+/// More than this many files are checked only as each is written.
+constexpr int checked_ahead = 50'000;
+
+std::optional<std::pair<std::uint64_t, std::uint64_t>> identity_of(const Path& path) {
+    struct stat info = {};
+    if (stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) return std::nullopt;
+    return std::pair(info.st_dev, info.st_ino);
+}
+
+std::vector<Path> side_files(const std::string& scene) {
+    try {
+        if (io::sniff(scene) == io::FileKind::model) return io::read_model(scene).side_files;
+    } catch (const Error&) {
+        // It is reported in its turn.
+        return {};
+    }
+    return {};
+}
+
+/// Everything that may name a file which the render reads.
+std::vector<Path> named_files(const Options& options, const Inputs& inputs) {
+    const Preset& preset = inputs.preset;
+    std::vector<Path> files{options.preset, preset.scene, preset.environment};
+    for (const std::string& file : options.files)
+        files.emplace_back(file == "-" ? "/dev/stdin" : file);
+    for (const auto& [name, file] : preset.layers) files.emplace_back(file);
+    for (const std::optional<Chain>& chain : {preset.effects, preset.deformers}) {
+        for (const Step& step : chain.value_or(Chain{})) {
+            files.emplace_back(step.effect);
+            for (const auto& [key, value] : step.values) files.emplace_back(value);
+        }
+    }
+    for (const std::string& scene :
+         inputs.scenes.empty() ? std::vector{preset.scene} : inputs.scenes)
+        std::ranges::copy(side_files(scene), std::back_inserter(files));
+    return files;
+}
+
+}  // namespace
+
+OutputGuard::OutputGuard(const Options& options, const Inputs& inputs,
+                         const std::vector<std::string>& patterns)
+    : options_(options), inputs_(inputs) {
+    const int most = std::max(checked_ahead / static_cast<int>(patterns.size()), 1);
+    const int last = std::min(options.last_frame.value_or(0), options.first_frame + most - 1);
+    // Different names are one file only through a link, which a write follows.
+    std::map<Path, Path> targets;
+    for (const std::string& pattern : patterns) {
+        for (int frame = options.first_frame; frame <= last && pattern != "-"; ++frame) {
+            const Path name = file(pattern, frame);
+            if (!identity_of(name)) continue;
+            std::error_code gone;
+            const auto [known, fresh] = targets.emplace(canonical(name, gone), name);
+            if (!fresh && known->second != name) {
+                bad_usage("the outputs {} and {} are one file, through a link",
+                          known->second.string(), name.string());
+            }
+        }
+    }
+}
+
+const std::map<OutputGuard::Identity, Path>& OutputGuard::read_files() {
+    if (read_files_) return *read_files_;
+    read_files_.emplace();
+    for (const Path& path : named_files(options_, inputs_)) {
+        if (const auto identity = identity_of(path)) read_files_->emplace(*identity, path);
+    }
+    return *read_files_;
+}
+
+Path OutputGuard::file(const std::string& pattern, int frame) {
+    Path name = frame_file(pattern, frame);
+    // A name that the user spelt out may replace an input, since that was asked for.
+    const std::optional<Identity> identity =
+        name == options_.output ? std::nullopt : identity_of(name);
+    if (identity && read_files().contains(*identity)) {
+        bad_usage("{} would be replaced by the output {}; choose another folder or pattern",
+                  read_files().at(*identity).string(), name.string());
+    }
+    return name;
+}
+
+}  // namespace baton::app

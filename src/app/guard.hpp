@@ -1,0 +1,30 @@
+// Keeps the names that `render` makes up, for folders and patterns, off its inputs and each other.
+#pragma once
+
+#include <set>
+
+#include "app/commands.hpp"
+
+namespace baton::app {
+
+class OutputGuard {
+public:
+    /// `patterns` are the outputs, one for each input. Throws `usage`, before anything is written,
+    /// if one of their first files would land on an input or on another output.
+    OutputGuard(const Options& options, const Inputs& inputs,
+                const std::vector<std::string>& patterns);
+
+    /// The frame's file. Throws `usage` if it is an input, however far into a sequence.
+    Path file(const std::string& pattern, int frame);
+
+private:
+    /// A device and an inode, which see through links and other spellings.
+    using Identity = std::pair<std::uint64_t, std::uint64_t>;
+    const std::map<Identity, Path>& read_files();
+
+    const Options& options_;
+    const Inputs& inputs_;
+    std::optional<std::map<Identity, Path>> read_files_;
+};
+
+}  // namespace baton::app

@@ -1,0 +1,40 @@
+#include "app/interrupt.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "core/files.hpp"
+
+namespace baton::app {
+namespace {
+
+// Signals belong to the process.
+std::atomic<bool> interrupt_seen{false};
+
+}  // namespace
+
+// A thread waits for the signals, because LLVM, inside some drivers, replaces their handlers.
+void catch_interrupts() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::thread([signals] {
+        int number = 0;
+        sigwait(&signals, &number);
+        interrupt_seen = true;
+        std::this_thread::sleep_for(std::chrono::milliseconds(500));
+        abandon_writes();
+        _exit(interrupted_status);
+    }).detach();
+}
+
+bool interrupted() {
+    return interrupt_seen;
+}
+
+}  // namespace baton::app
