@@ -12,8 +12,9 @@ project=$(cd "$(dirname "$0")/.." && pwd)
 [[ -d $folder ]] || debootstrap --variant=minbase "${2:-trixie}" "$folder"
 cp -L /etc/hosts /etc/resolv.conf "$folder/etc/"
 cp -r /etc/apt/apt.conf.d "$folder/etc/apt/"
-mkdir -p "$folder/baton"
-git -C "$project" archive HEAD | tar -x -C "$folder/baton"
+git init -q "$folder/baton"
+git -C "$folder/baton" fetch -q "$project" HEAD
+git -C "$folder/baton" checkout -q --force FETCH_HEAD
 
 cat >"$folder/steps" <<'STEPS'
 set -euxo pipefail

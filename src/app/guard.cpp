@@ -85,8 +85,8 @@ const std::map<OutputGuard::Identity, Path>& OutputGuard::read_files() {
 Path OutputGuard::file(const std::string& pattern, int frame) {
     Path name = frame_file(pattern, frame);
     // A name that the user spelt out may replace an input, since that was asked for.
-    const std::optional<Identity> identity =
-        name == options_.output ? std::nullopt : identity_of(name);
+    if (name == options_.output) return name;
+    const std::optional<Identity> identity = identity_of(name);
     if (identity && read_files().contains(*identity)) {
         bad_usage("{} would be replaced by the output {}; choose another folder or pattern",
                   read_files().at(*identity).string(), name.string());

@@ -43,8 +43,12 @@ public:
         pl_render_params wanted = *pl_render_fast_params;
         wanted.peak_detect_params = pl_peak_detect_default_params;
         wanted.dither_params = pl_dither_default_params;
+// Newer versions still honour these two, and older ones have nothing else.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
         wanted.allow_delayed_peak_detect = delayed;
         wanted.skip_target_clearing = true;
+#pragma GCC diagnostic pop
         return wanted;
     }
 
