@@ -4,20 +4,10 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
-// C lets these pass with a warning. C++ does not, and an effect must mean the same in both.
-#ifdef __clang__
-#pragma clang diagnostic error "-Wimplicit-function-declaration"
-#pragma clang diagnostic error "-Wimplicit-int"
-#pragma clang diagnostic error "-Wincompatible-pointer-types"
-#pragma clang diagnostic error "-Wint-conversion"
-#pragma clang diagnostic error "-Wreturn-type"
-#endif
-
 #define BT_INLINE static inline __attribute__((always_inline))
-#define BT_KERNEL(items, resident) __kernel __attribute__((reqd_work_group_size(items, 1, 1)))
-#define BT_IMAGE_IN __read_only image2d_t
-#define BT_IMAGE_OUT __write_only image2d_t
-#define BT_IMAGE_INOUT __read_write image2d_t
+#define BT_LANE(v, i) v.s##i
+#define BT_FLOAT4 (float4)
+#define BT_UINT2 (uint2)
 
 // CPU drivers give the native functions full precision and all its special cases, at several times
 // the cost. These are as accurate as a GPU's: about 2 parts in 10^7.
@@ -42,6 +32,7 @@ BT_FAST_MATHS(float, int)
 BT_FAST_MATHS(float2, int2)
 BT_FAST_MATHS(float4, int4)
 BT_FAST_MATHS(float8, int8)
+BT_FAST_MATHS(float16, int16)
 // Compilers take three components apart, and keep four together.
 BT_INLINE __attribute__((overloadable)) float3 bt_log2(float3 x) { return bt_log2(x.xyzz).xyz; }
 BT_INLINE __attribute__((overloadable)) float3 bt_exp2(float3 x) { return bt_exp2(x.xyzz).xyz; }
@@ -49,22 +40,6 @@ BT_INLINE __attribute__((overloadable)) float3 bt_exp2(float3 x) { return bt_exp
 #undef native_exp2
 #define native_log2 bt_log2
 #define native_exp2 bt_exp2
-
-// The sRGB curves of cl/common.cl, two pixels at a time.
-#define BT_WIDE_RUNS
-#define BT_CONVERT_RUN(name, knee, line, curve)                                                  \
-    BT_INLINE void name(float4* to, const float4* from, int count) {                             \
-        for (int k = 0; k < count; k += 2) {                                                     \
-            const int next = min(k + 1, count - 1);                                              \
-            const float8 c = (float8)(from[k], from[next]);                                      \
-            const float8 colour = select(line, curve, c > knee);                                 \
-            const float8 both = select(colour, c, (int8)(0, 0, 0, -1, 0, 0, 0, -1));             \
-            to[k] = both.lo;                                                                     \
-            to[next] = both.hi;                                                                  \
-        }                                                                                        \
-    }
-BT_CONVERT_RUN(bt_encode_run, 0.0031308f, 12.92f * c, 1.055f * bt_exp2(bt_log2(c) * (1.0f / 2.4f)) - 0.055f)
-BT_CONVERT_RUN(bt_decode_run, 0.04045f, c * (1.0f / 12.92f), bt_exp2(bt_log2(c * (1.0f / 1.055f) + 0.055f / 1.055f) * 2.4f))
 #endif
 
 // NVIDIA's own forms handle denormals even when told not to, which doubles their cost.
@@ -76,7 +51,9 @@ BT_CONVERT_RUN(bt_decode_run, 0.04045f, c * (1.0f / 12.92f), bt_exp2(bt_log2(c *
     }                                                                                            \
     BT_INLINE __attribute__((overloadable)) float2 f(float2 v) { return (float2)(f(v.x), f(v.y)); } \
     BT_INLINE __attribute__((overloadable)) float3 f(float3 v) { return (float3)(f(v.xy), f(v.z)); } \
-    BT_INLINE __attribute__((overloadable)) float4 f(float4 v) { return (float4)(f(v.xy), f(v.zw)); }
+    BT_INLINE __attribute__((overloadable)) float4 f(float4 v) { return (float4)(f(v.xy), f(v.zw)); } \
+    BT_INLINE __attribute__((overloadable)) float8 f(float8 v) { return (float8)(f(v.lo), f(v.hi)); } \
+    BT_INLINE __attribute__((overloadable)) float16 f(float16 v) { return (float16)(f(v.lo), f(v.hi)); }
 BT_APPROXIMATE(bt_log2, "lg2")
 BT_APPROXIMATE(bt_exp2, "ex2")
 BT_APPROXIMATE(bt_recip, "rcp")
@@ -119,7 +96,7 @@ BT_INLINE uint bt_to_bytes(float4 c) { return as_uint(convert_uchar4(bt_quantise
 #define bt_read_rgba8(image, at) read_imagef(image, at)
 #define bt_read_rgba16f(image, at) bt_in_half_range(read_imagef(image, at))
 #define bt_read_rgba32f(image, at) read_imagef(image, at)
-#define bt_read_r32f(image, at) bt_pixel1(read_imagef(image, at).x)
+#define bt_read_r32f(image, at) (float4)(read_imagef(image, at).xxx, 1.0f)
 #define bt_write_rgba8(image, at, c) write_imagef(image, at, rint(c * 255.0f) * (1.0f / 255))
 #define bt_write_rgba16f(image, at, c) write_imagef(image, at, bt_from_halves(bt_to_halves(c)))
 #define bt_write_rgba32f(image, at, c) write_imagef(image, at, c)

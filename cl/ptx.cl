@@ -1,12 +1,16 @@
 // Pixel conversions in NVIDIA's assembly language, which CUDA and NVIDIA's OpenCL both accept.
-// BT_PTX is the compute capability, such as 90. Without it, cl/prelude.cl has portable forms.
+// BT_PTX is the compute capability, such as 90. BT_LANE, BT_FLOAT4 and BT_UINT2 spell vectors.
 #if BT_PTX
 
-BT_INLINE float2 bt_from_half_pair(uint pair) {
-    float low, high;
-    asm("{ .reg .b16 a, b; mov.b32 {a, b}, %2; cvt.f32.f16 %0, a; cvt.f32.f16 %1, b; }"
-        : "=f"(low), "=f"(high) : "r"(pair));
-    return (float2)(low, high);
+BT_INLINE float bt_low_half(uint pair) {
+    float x;
+    asm("{ .reg .b16 a, b; mov.b32 {a, b}, %1; cvt.f32.f16 %0, a; }" : "=f"(x) : "r"(pair));
+    return x;
+}
+BT_INLINE float bt_high_half(uint pair) {
+    float x;
+    asm("{ .reg .b16 a, b; mov.b32 {a, b}, %1; cvt.f32.f16 %0, b; }" : "=f"(x) : "r"(pair));
+    return x;
 }
 
 BT_INLINE uint bt_to_half_pair(float low, float high) {
@@ -19,9 +23,6 @@ BT_INLINE uint bt_to_half_pair(float low, float high) {
 #endif
     return pair;
 }
-
-BT_INLINE float4 bt_from_halves(uint2 h) { return (float4)(bt_from_half_pair(h.x), bt_from_half_pair(h.y)); }
-BT_INLINE uint2 bt_round_to_halves(float4 c) { return (uint2)(bt_to_half_pair(c.x, c.y), bt_to_half_pair(c.z, c.w)); }
 
 // NaN becomes 0, and anything larger than a half the largest half. xorsign keeps the sign.
 #if BT_PTX >= 86
@@ -38,20 +39,14 @@ BT_INLINE uint bt_finite_half_pair(uint pair) {
     return limited & is_number;
 }
 #else
-BT_INLINE float bt_limited_to_half(float x) { return x == x ? clamp(x, -65504.0f, 65504.0f) : 0.0f; }
+BT_INLINE float bt_limited_to_half(float x) {
+    return x != x ? 0.0f : x > 65504.0f ? 65504.0f : x < -65504.0f ? -65504.0f : x;
+}
 
 BT_INLINE uint bt_finite_half_pair(uint pair) {
-    const float2 v = bt_from_half_pair(pair);
-    return bt_to_half_pair(bt_limited_to_half(v.x), bt_limited_to_half(v.y));
+    return bt_to_half_pair(bt_limited_to_half(bt_low_half(pair)), bt_limited_to_half(bt_high_half(pair)));
 }
 #endif
-
-BT_INLINE float4 bt_in_half_range(float4 c) {
-    return (float4)(bt_limited_to_half(c.x), bt_limited_to_half(c.y), bt_limited_to_half(c.z), bt_limited_to_half(c.w));
-}
-BT_INLINE uint2 bt_finite_halves(uint2 h) { return (uint2)(bt_finite_half_pair(h.x), bt_finite_half_pair(h.y)); }
-BT_INLINE float4 bt_from_any_halves(uint2 h) { return bt_from_halves(bt_finite_halves(h)); }
-BT_INLINE uint2 bt_to_halves(float4 c) { return bt_finite_halves(bt_round_to_halves(c)); }
 
 // Each hexadecimal digit of `order` picks one of the eight bytes.
 BT_INLINE uint bt_shuffled(uint low, uint high, uint order) {
@@ -69,12 +64,29 @@ BT_INLINE uint bt_to_byte(float x) {
     return as_uint(fma(x, 255.0f, 0x1p23f));
 }
 
+BT_INLINE float4 bt_from_halves(uint2 h) {
+    return BT_FLOAT4(bt_low_half(BT_LANE(h, 0)), bt_high_half(BT_LANE(h, 0)),
+                     bt_low_half(BT_LANE(h, 1)), bt_high_half(BT_LANE(h, 1)));
+}
+BT_INLINE uint2 bt_round_to_halves(float4 c) {
+    return BT_UINT2(bt_to_half_pair(BT_LANE(c, 0), BT_LANE(c, 1)), bt_to_half_pair(BT_LANE(c, 2), BT_LANE(c, 3)));
+}
+BT_INLINE float4 bt_in_half_range(float4 c) {
+    return BT_FLOAT4(bt_limited_to_half(BT_LANE(c, 0)), bt_limited_to_half(BT_LANE(c, 1)),
+                     bt_limited_to_half(BT_LANE(c, 2)), bt_limited_to_half(BT_LANE(c, 3)));
+}
+BT_INLINE uint2 bt_finite_halves(uint2 h) {
+    return BT_UINT2(bt_finite_half_pair(BT_LANE(h, 0)), bt_finite_half_pair(BT_LANE(h, 1)));
+}
+BT_INLINE float4 bt_from_any_halves(uint2 h) { return bt_from_halves(bt_finite_halves(h)); }
+BT_INLINE uint2 bt_to_halves(float4 c) { return bt_finite_halves(bt_round_to_halves(c)); }
+
 BT_INLINE float4 bt_from_bytes(uint bytes) {
-    return (float4)(bt_from_byte(bytes, 0), bt_from_byte(bytes, 1), bt_from_byte(bytes, 2), bt_from_byte(bytes, 3));
+    return BT_FLOAT4(bt_from_byte(bytes, 0), bt_from_byte(bytes, 1), bt_from_byte(bytes, 2), bt_from_byte(bytes, 3));
 }
 BT_INLINE uint bt_to_bytes(float4 c) {
-    return bt_shuffled(bt_shuffled(bt_to_byte(c.x), bt_to_byte(c.y), 0x40),
-                       bt_shuffled(bt_to_byte(c.z), bt_to_byte(c.w), 0x40), 0x5410);
+    return bt_shuffled(bt_shuffled(bt_to_byte(BT_LANE(c, 0)), bt_to_byte(BT_LANE(c, 1)), 0x40),
+                       bt_shuffled(bt_to_byte(BT_LANE(c, 2)), bt_to_byte(BT_LANE(c, 3)), 0x40), 0x5410);
 }
 
 #endif

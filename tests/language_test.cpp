@@ -27,11 +27,11 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
         {head + "@KERNEL { float4 c = @dst; }", "read before it is written"},
         {head + "@KERNEL { @dst.set(@src.bufferIdex(@ixy)); }", "did you mean 'bufferIndex'?"},
         {head + "@KERNEL { @dst.set(float4(1)); }", "spells this (float4)(...)"},
-        {head + "@KERNEL { float8 x; }", "outside the subset"},
+        {head + "@KERNEL { half x; }", "outside the subset"},
         {head + "@KERNEL { @dst.set(lerp(1, 2, 3)); }", "'lerp' is not a built-in"},
         {head + "@KERNEL { int i = threadIdx.x; }", "outside the subset"},
         {head + "@KERNEL { @dst.set((@src); }", "the '(' on line 4 is still open"},
-        {head + "float f() { return @amount; }\n@KERNEL {}", "works only inside @KERNEL"},
+        {head + "const float k = @amount;\n@KERNEL {}", "constant"},
         {head + "float x = 1;\n@KERNEL {}", "must be 'constant'"},
         {head + "#include \"nothing.h\"", "cannot find"},
         {head + "#define A A B\n#define B B A\n#if A\n", "expected an operator in #if"},
@@ -210,10 +210,9 @@ TEST(Language, TheDiskCacheRebuildsDamageAndKeepsToItsSize) {
     const Folder folder;
     compute::Device& device = *pipeline_with({}).engine().device();
     const auto build = [&](Format format, std::uintmax_t limit) {
-        pipeline::compile_with(
-            plan::plan_pixels({.target = pipeline::target_of(device.info()), .format = format}),
-            device.language(),
-            [&](const auto& source) { build_cached(device, source, {folder.path, limit}); });
+        const plan::Plan plan =
+            plan::plan_pixels({.target = pipeline::target_of(device.info()), .format = format});
+        build_cached(device, pipeline::source_of(plan, device.language()), {folder.path, limit});
     };
     build(Format::rgba8, 1 << 26);
     const std::string name = std::filesystem::directory_iterator(folder.path)->path().filename();

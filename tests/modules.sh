@@ -5,14 +5,17 @@ cd "$(dirname "$0")/../src"
 declare -A below=(
   [baton]=""
   [core]=""
-  [effect]="core"
+  [lang]="core"
+  [passes]="core lang"
+  [emit]="core lang passes"
+  [effect]="core lang passes"
   [preset]="core effect"
-  [plan]="core effect"
+  [plan]="core lang passes emit effect"
   [compute]="core"
   [gl]="core"
   [interop]="core compute gl"
   [backends]="core compute gl interop"
-  [pipeline]="core effect plan compute gl interop backends"
+  [pipeline]="core passes emit effect plan compute gl interop backends"
   [io]="core"
   [scene]="core effect gl io"
   [bench]="core plan compute gl backends pipeline scene"
@@ -47,7 +50,7 @@ EGL/ gl/context.cpp
 PLACES
 refuse "only the list may name a back end's files" < <(grep -rn '#include "backends/.*/' . | grep -vE '^\./backends/(cuda|opencl)/')
 refuse "the library's callers have no flags; see core/advice.hpp" < <(
-  grep -rnE '"[^"]* (--[a-z]{3}|-[eo]\b)[^"]*"' core effect preset plan compute gl interop backends pipeline |
+  grep -rnE '"[^"]* (--[a-z]{3}|-[eo]\b)[^"]*"' core lang passes emit effect preset plan compute gl interop backends pipeline |
     grep -vE '^gl/window.cpp|"--[a-z]')
 refuse "public headers use only the standard library" < <(grep -rn '#include <.*[./]' baton)
 exit $status

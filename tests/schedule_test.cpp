@@ -2,11 +2,13 @@
 #include <random>
 
 #include "core/text.hpp"
-#include "plan/dialect.hpp"
+#include "pipeline/compiler.hpp"
 #include "support.hpp"
 
 namespace baton::test {
 namespace {
+
+using pipeline::spell;
 
 plan::Plan plan_of(const std::vector<std::string>& chain, plan::PixelRequest request = {},
                    const std::string& custom = "") {
@@ -30,8 +32,8 @@ std::string stencil(int x, int y, std::string_view border) {
 
 TEST(Planner, TiledGrayscaleHasItsTileAndBarrier) {
     for (const auto& [language, tile, barrier] :
-         {std::tuple{"opencl", "__local float4 tiles[", "barrier(CLK_LOCAL_MEM_FENCE)"},
-          {"cuda", "__shared__ float4 tiles[", "__syncthreads()"}}) {
+         {std::tuple{"opencl", "__local float4 tiles", "barrier(CLK_LOCAL_MEM_FENCE)"},
+          {"cuda", "__shared__ float4 tiles", "__syncthreads()"}}) {
         EXPECT_THAT(spell(plan_of({"grayscale"}), language).text,
                     testing::AllOf(HasSubstr(tile), HasSubstr(barrier)));
         EXPECT_THAT(spell(plan_of({"grayscale"}, {.schedule = {.tiles = false}}), language).text,
@@ -73,7 +75,7 @@ TEST(Planner, ACpuLoopsAlongRowsAndTilesOnlyFilters) {
     const plan::PixelRequest cpu{.target = {.cpu = true}};
     const plan::Plan chain = plan_of(std::vector<std::string>(40, "exposure"), cpu);
     EXPECT_THAT(spell(chain, "opencl").text,
-                testing::AllOf(HasSubstr("float4 run0[64]"), testing::Not(HasSubstr("run1"))));
+                testing::AllOf(HasSubstr("float4_64_ run_;"), testing::Not(HasSubstr("run_2_"))));
     EXPECT_EQ(plan_of({"grayscale"}, cpu).kernels.at(0).shared_bytes, 0U);
     const plan::Plan filtered = plan_of({"tonemap", "sharpen"}, cpu);
     ASSERT_EQ(filtered.kernels.size(), 2U);
@@ -118,6 +120,24 @@ TEST(Schedule, NaNAndInfinityAreMendedInRunsAndAtTheirEdges) {
                     spoilt(0, 65504).pixels)
                     << step << " on " << mode.name();
             }
+        }
+    }
+}
+
+TEST(Schedule, ANaNBecomesZeroBeforeTheNextEffectFusedOrNot) {
+    const std::string chroma = define(
+        "#bind layer src\n#bind layer !&dst\n@KERNEL { float4 c = @src; c.xyz /= c.x + c.y + c.z; "
+        "@dst.set(c); }");
+    for (const Mode& mode : backend_modes()) {
+        for (const Format format : {Format::rgba8, Format::rgba16f, Format::rgba32f}) {
+            const Image black = Image::zeroed({70, 9}, format);
+            const Image wanted = run(mode, {"grade:lift=0.2"}, black, Format::rgba8);
+            for (const bool fuse : {true, false})
+                EXPECT_EQ(
+                    run(mode, {chroma, "grade:lift=0.2"}, black, Format::rgba8, {.fuse = fuse})
+                        .pixels,
+                    wanted.pixels);
+            EXPECT_GT(at(wanted, 0, 0)[0], 0.1);
         }
     }
 }

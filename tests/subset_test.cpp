@@ -3,7 +3,8 @@
 
 #include "backends/backends.hpp"
 #include "core/text.hpp"
-#include "effect/subset.hpp"
+#include "host_cuda.hpp"
+#include "lang/builtins.hpp"
 #include "pipeline/engine.hpp"
 #include "support.hpp"
 
@@ -229,27 +230,47 @@ std::string effect_of(const std::vector<Case>& cases) {
     return text + "@dst.set(r);\n}\n";
 }
 
-TEST(Subset, GivesTheDefinedValuesOnEachBackEnd) {
+void expect_defined_values(const std::string& where,
+                           const std::function<Image(const std::string&, const Image&)>& apply) {
     for (const std::vector<Case>& cases : {language_cases(), maths_cases()}) {
         const Image in = make_image({static_cast<int>(cases.size()), 1}, Format::rgba32f,
                                     [](int, int) { return Colour{1, 2, 3, 4}; });
-        for (const Mode& mode : backend_modes()) {
-            const Image out = run(mode, {define(effect_of(cases))}, in);
-            for (int i = 0; i < std::ssize(cases) * 4; ++i) {
-                const double wanted = cases[i / 4].wanted[i % 4];
-                EXPECT_NEAR(at(out, i / 4, 0)[i % 4], wanted,
-                            2e-5 * std::max(1.0, std::abs(wanted)))
-                    << cases[i / 4].code << " [" << i % 4 << "] on " << mode.backend;
-            }
+        const Image out = apply(effect_of(cases), in);
+        for (int i = 0; i < std::ssize(cases) * 4; ++i) {
+            const double wanted = cases[i / 4].wanted[i % 4];
+            EXPECT_NEAR(at(out, i / 4, 0)[i % 4], wanted, 2e-5 * std::max(1.0, std::abs(wanted)))
+                << cases[i / 4].code << " [" << i % 4 << "] " << where;
         }
     }
+}
+
+TEST(Subset, GivesTheDefinedValuesOnEachBackEnd) {
+    for (const Mode& mode : backend_modes()) {
+        expect_defined_values(mode.backend, [&](const std::string& text, const Image& in) {
+            return run(mode, {define(text)}, in);
+        });
+    }
+}
+
+TEST(Subset, GivesThemWhenTheHostWorksThemOut) {
+    expect_defined_values("from a parameter", [](std::string text, const Image& in) {
+        text.replace(text.find("v = @src"), 8, "v = @given");
+        return run(Mode{}, {define("#bind parm given float4 val={1, 2, 3, 4}\n" + text)}, in);
+    });
+}
+
+TEST(Subset, GivesThemInPrintedCuda) {
+    if (!has_host_compiler()) GTEST_SKIP() << "there is no c++ to compile it with";
+    expect_defined_values("on the host", run_cuda_on_host);
 }
 
 TEST(Subset, CoversEveryBuiltInAndCompilesUnderNvrtc) {
     const Folder folder;
     const std::string text = effect_of(language_cases()) + effect_of(maths_cases());
-    for (const std::string& name : effect::builtin_functions())
-        EXPECT_THAT(text, testing::ContainsRegex("[^a-z_]" + name + "\\("));
+    for (const lang::Builtin& builtin : lang::builtins()) {
+        if (builtin.internal) continue;
+        EXPECT_THAT(text, testing::ContainsRegex(fmt::format("[^a-z_]{}\\(", builtin.name)));
+    }
     if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed, or baton was built without CUDA";
     folder.write("language.cl", effect_of(language_cases()));
     folder.write("maths.cl", effect_of(maths_cases()));
@@ -257,7 +278,7 @@ TEST(Subset, CoversEveryBuiltInAndCompilesUnderNvrtc) {
     EXPECT_EQ(outcome.status, 0) << outcome.error;
 }
 
-TEST(Subset, BothCompilersRejectTheSameCodeAtTheUsersLine) {
+TEST(Subset, EveryBackEndRejectsTheSameCodeAtTheUsersLine) {
     const Folder folder;
     for (const std::string backend : {"opencl", "cuda"}) {
         if (backend == "cuda" && !has_nvrtc()) GTEST_SKIP() << "the CUDA half needs NVRTC";

@@ -5,7 +5,7 @@ typedef struct {
     int height;
 } Frame;
 
-BT_KERNEL(256, 3) void textbook(const Frame frame, __global const uchar* in, __global uchar* out) {
+__kernel void textbook(const Frame frame, __global const uchar* in, __global uchar* out) {
     __local uchar tile[1024];
     const int item = (int)get_local_id(0);
     const int x = (int)get_group_id(0) * 16 + item % 16;

@@ -6,22 +6,23 @@
 #bind parm sigma float val=0 min=0 max=32  // The Gaussian's width in pixels; 0 takes a third of the radius.
 
 // Each weight is the last one times a ratio that itself shrinks, so one exp serves them all.
-#define GAUSSIAN(from, to, axis) {                                            \
-    const float sigma = fmax(@sigma > 0.0f ? @sigma : (float)@radius * (1.0f / 3.0f), 0.01f); \
-    const float first = native_exp2(-0.5f * M_LOG2E * native_recip(sigma * sigma)); \
-    float ratio = first;                                                      \
-    float weight = 1.0f;                                                      \
-    float total = 1.0f;                                                       \
-    float4 sum = @from;                                                       \
-    for (int i = 1; i <= @radius; ++i) {                                      \
-        weight *= ratio;                                                      \
-        ratio *= first * first;                                               \
-        total += 2.0f * weight;                                               \
-        sum += weight * @from.bufferIndex(@ixy - i * axis);                   \
-        sum += weight * @from.bufferIndex(@ixy + i * axis);                   \
-    }                                                                         \
-    @to.set(sum * native_recip(total));                                       \
+float4 gaussian(layer from, int2 axis)
+{
+    const float sigma = fmax(@sigma > 0.0f ? @sigma : (float)@radius * (1.0f / 3.0f), 0.01f);
+    const float first = native_exp2(-0.5f * M_LOG2E * native_recip(sigma * sigma));
+    float ratio = first;
+    float weight = 1.0f;
+    float total = 1.0f;
+    float4 sum = from;
+    for (int i = 1; i <= @radius; ++i) {
+        weight *= ratio;
+        ratio *= first * first;
+        total += 2.0f * weight;
+        sum += weight * from.bufferIndex(@ixy - i * axis);
+        sum += weight * from.bufferIndex(@ixy + i * axis);
+    }
+    return sum * native_recip(total);
 }
 
-@KERNEL rows GAUSSIAN(src, rows, (int2)(1, 0))
-@KERNEL columns GAUSSIAN(rows, dst, (int2)(0, 1))
+@KERNEL rows { @rows.set(gaussian(@src, (int2)(1, 0))); }
+@KERNEL columns { @dst.set(gaussian(@rows, (int2)(0, 1))); }

@@ -5,14 +5,14 @@
 #bind parm strength float val=2 min=0 max=8  // At 1, a step from black to white gives a full edge.
 #space display
 
-#define AT(x, y) @src.bufferIndex(@ixy + (int2)(x, y)).xyz
+float3 at(int x, int y) { return @src.bufferIndex(@ixy + (int2)(x, y)).xyz; }
 
 @KERNEL
 {
-    const float3 rising = AT(1, 1) - AT(-1, -1);
-    const float3 falling = AT(1, -1) - AT(-1, 1);
-    const float3 across = rising + falling + 2.0f * (AT(1, 0) - AT(-1, 0));
-    const float3 upward = rising - falling + 2.0f * (AT(0, 1) - AT(0, -1));
+    const float3 rising = at(1, 1) - at(-1, -1);
+    const float3 falling = at(1, -1) - at(-1, 1);
+    const float3 across = rising + falling + 2.0f * (at(1, 0) - at(-1, 0));
+    const float3 upward = rising - falling + 2.0f * (at(0, 1) - at(0, -1));
     const float3 edge = 0.25f * @strength * native_sqrt(across * across + upward * upward);
     const float ink = fmin(fmax(edge.x, fmax(edge.y, edge.z)), 1.0f);
     @dst.set((float4)(@style == @style.glow ? edge : @src.xyz * (1.0f - ink), @src.w));

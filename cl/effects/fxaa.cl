@@ -5,20 +5,23 @@
 #bind parm subpixel float val=0.5 min=0 max=1  // How much single-pixel detail is softened.
 #space display
 
-#define LUMA(offset) dot(@src.bufferIndex(@ixy + (offset)).xyz, (float3)(0.299f, 0.587f, 0.114f))
+float luma(int2 offset)
+{
+    return dot(@src.bufferIndex(@ixy + offset).xyz, (float3)(0.299f, 0.587f, 0.114f));
+}
 
 @KERNEL
 {
     @dst.set(@src);
-    const float m = LUMA((int2)(0, 0));
-    const float n = LUMA((int2)(0, 1)), s = LUMA((int2)(0, -1));
-    const float e = LUMA((int2)(1, 0)), w = LUMA((int2)(-1, 0));
+    const float m = luma((int2)(0, 0));
+    const float n = luma((int2)(0, 1)), s = luma((int2)(0, -1));
+    const float e = luma((int2)(1, 0)), w = luma((int2)(-1, 0));
     const float brightest = fmax(m, fmax(fmax(n, s), fmax(e, w)));
     const float contrast = brightest - fmin(m, fmin(fmin(n, s), fmin(e, w)));
     if (contrast < fmax(0.03f, brightest * @threshold)) return;
 
-    const float ne = LUMA((int2)(1, 1)), nw = LUMA((int2)(-1, 1));
-    const float se = LUMA((int2)(1, -1)), sw = LUMA((int2)(-1, -1));
+    const float ne = luma((int2)(1, 1)), nw = luma((int2)(-1, 1));
+    const float se = luma((int2)(1, -1)), sw = luma((int2)(-1, -1));
     const bool level = fabs(nw + sw - 2.0f * w) + 2.0f * fabs(n + s - 2.0f * m) + fabs(ne + se - 2.0f * e) >=
                        fabs(nw + ne - 2.0f * n) + 2.0f * fabs(w + e - 2.0f * m) + fabs(sw + se - 2.0f * s);
     const float ahead = level ? n : e;
@@ -33,12 +36,15 @@
     float reach[2];
     float change[2];
     for (int side = 0; side < 2; ++side) {
-        int i = 0;
-        do {
-            const int2 at = along * ++i * (2 * side - 1);
-            change[side] = 0.5f * (LUMA(at) + LUMA(at + across)) - edge;
-        } while (i < 6 && fabs(change[side]) < 0.25f * fabs(other - m));
-        reach[side] = fabs(change[side]) < 0.25f * fabs(other - m) ? 9.0f : (float)i - 0.5f;
+        reach[side] = 9.0f;
+        for (int i = 1; i <= 6; ++i) {
+            const int2 at = along * i * (2 * side - 1);
+            change[side] = 0.5f * (luma(at) + luma(at + across)) - edge;
+            if (fabs(change[side]) >= 0.25f * fabs(other - m)) {
+                reach[side] = (float)i - 0.5f;
+                break;
+            }
+        }
     }
     const float nearer = fmin(reach[0], reach[1]);
     const bool covered = ((reach[0] < reach[1] ? change[0] : change[1]) < 0.0f) != (m < edge);

@@ -40,8 +40,7 @@ int check_effects(const Options& options) {
         for (const auto& backend : backends::all()) {
             if (wanted != "auto" && wanted != backend->name()) continue;
             try {
-                pipeline::compile_with(plan, backend->name(),
-                                       [&](const auto& source) { backend->check(source); });
+                backend->check(pipeline::source_of(plan, backend->name()));
                 passed.emplace_back(backend->name());
             } catch (const Error& error) {
                 if (error.kind() != Error::Kind::unavailable || wanted != "auto") throw;

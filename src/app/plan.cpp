@@ -5,7 +5,6 @@
 #include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "pipeline/recipe.hpp"
-#include "plan/dialect.hpp"
 #include "scene/show.hpp"
 
 namespace baton::app {
@@ -21,15 +20,20 @@ bool takes_images(const std::string& route) {
     });
 }
 
-nlohmann::ordered_json kernels_json(const plan::Plan& plan, Size size) {
+std::ptrdiff_t launches_of(const plan::Plan& plan, const plan::Kernel& kernel) {
+    return std::ranges::count(plan.launches, &kernel - plan.kernels.data(), &plan::Launch::kernel);
+}
+
+nlohmann::ordered_json kernels_json(const plan::Plan& plan, const plan::Moment& moment) {
     auto kernels = nlohmann::ordered_json::array();
     for (const plan::Kernel& kernel : plan.kernels) {
         kernels.push_back({{"name", kernel.name},
                            {"stages", kernel.stages},
                            {"shared_bytes", kernel.shared_bytes},
-                           {"bytes_moved", bytes_moved(plan, kernel, size)},
+                           {"bytes_moved", bytes_moved(plan, kernel, moment)},
                            {"block", {kernel.block.width, kernel.block.height}},
-                           {"work_items", kernel.items}});
+                           {"work_items", kernel.items},
+                           {"launches", launches_of(plan, kernel)}});
     }
     return kernels;
 }
@@ -77,23 +81,28 @@ int show_plan(const Options& options) {
                                                         takes_images(settings.mode.route)));
     const Size size = points ? Size{cloud > 0 ? cloud : static_cast<int>(grid.point_count()), 1}
                              : preset.size.value_or(Size{1920, 1080});
+    std::map<std::string, Size> pictures;
+    for (const auto& [name, image] : settings.layers) pictures[name] = image->size;
+    const plan::Moment moment{steps, size, &pictures};
 
     if (options.json) {
         nlohmann::ordered_json report{{"size", {size.width, size.height}},
-                                      {"kernels", kernels_json(plan, size)}};
-        if (!options.emit.empty()) report["source"] = spell(plan, options.emit).text;
+                                      {"kernels", kernels_json(plan, moment)}};
+        if (!options.emit.empty()) report["source"] = pipeline::spell(plan, options.emit).text;
         print(report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
     } else if (!options.emit.empty()) {
-        print(spell(plan, options.emit).text);
+        print(pipeline::spell(plan, options.emit).text);
     } else {
         print(fmt::format("{} kernel{} for {}x{} on a {}\n\n{:>3}  {:>9}  {:>8}  {:>7}  stages\n",
                           plan.kernels.size(), plan.kernels.size() == 1 ? "" : "s", size.width,
                           size.height, target.cpu ? "CPU" : "GPU", "", "moves", "shared", "block"));
         for (const plan::Kernel& kernel : plan.kernels) {
+            const std::ptrdiff_t launches = launches_of(plan, kernel);
             print(fmt::format(
                 "{:>3}  {:>6.2f} MB  {:>6} B  {:>7}  {}\n", &kernel - plan.kernels.data(),
-                static_cast<double>(bytes_moved(plan, kernel, size)) / 1e6, kernel.shared_bytes,
-                fmt::format("{}x{}", kernel.block.width, kernel.block.height), kernel.label()));
+                static_cast<double>(bytes_moved(plan, kernel, moment)) / 1e6, kernel.shared_bytes,
+                fmt::format("{}x{}", kernel.block.width, kernel.block.height),
+                kernel.label() + (launches > 1 ? fmt::format(", {} times", launches) : "")));
         }
     }
     return 0;

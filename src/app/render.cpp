@@ -77,8 +77,9 @@ public:
         const auto save = [&](const Result& result) {
             const int frame = result.time.index - preset.frame;
             if (!result.fresh || frame < first || is_mesh_file(output)) return;
-            writer.write(gl::read_image(result.texture, result.format, result.size),
-                         guard_.file(output, frame));
+            Image image = gl::read_image(result.texture, result.format, result.size);
+            pipeline_->engine().check_loops(true);
+            writer.write(std::move(image), guard_.file(output, frame));
             progress.advance();
         };
         // State depends on every frame before, so a range replays them.
@@ -105,6 +106,7 @@ public:
             }
             save(pipeline_->end());
             if (mesh.empty()) continue;
+            pipeline_->engine().check_loops(true);
             write_file(guard_.file(output, frame), mesh);
             progress.advance();
         }

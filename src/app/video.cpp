@@ -113,7 +113,8 @@ int render_video(const Options& options) {
     for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO})
         fcntl(descriptor, F_SETPIPE_SZ, 1 << 20);
 
-    std::array<Image, 2> results{Image::zeroed(size, pipeline.settings().out_format)};
+    std::array<Image, 2> results{
+        Image::zeroed(pipeline.result_size(size), pipeline.settings().out_format)};
     results[1] = results[0];
     FrameReader reader(size.area() * bytes_per_pixel(format));
     FrameWriter files;

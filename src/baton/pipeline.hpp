@@ -116,13 +116,16 @@ public:
     void set(const std::string& effect, const std::string& key, const std::string& value);
     void set(const std::string& effect, const std::string& key, double value);
     /// Configures again if an effect, include or LUT has changed on disk, and says whether one had.
+    /// With `background_build`, a mistake in the file is left for `take_error`.
     bool reload();
     /// The error of a background build that failed, once.
     std::optional<std::string> take_error();
 
     /// Starts a frame, at any size; an empty size lends nothing. Without `time` it uses a clock.
     Canvas begin(Size size, std::optional<FrameTime> time = {});
-    /// Hands the frame over, and returns the one from `in_flight - 1` frames ago.
+    /// Hands the frame over, and returns the one from `in_flight - 1` frames ago. If a loop in an
+    /// effect runs out of turns, this or a call soon after it throws. With `background_build`, the
+    /// next frame then goes back to the chain before.
     Result end();
     /// `begin`, a copy of the caller's own 2D texture, and `end`. An 8-bit texture is taken to hold
     /// sRGB-encoded values. `depth` is a texture of linear depth, for effects that bind it.
@@ -131,8 +134,11 @@ public:
     std::optional<Result> drain();
 
     /// Without `use_gl`: from `Settings::format` to `out_format`, both tightly packed. Blocks.
-    /// A CPU device works on the memory itself if it is aligned to 16 bytes.
+    /// `out` has `result_size(size)`. A CPU device works on the memory itself if it is aligned to
+    /// 16 bytes.
     void process(const void* in, void* out, Size size, std::optional<FrameTime> time = {});
+    /// The frame's own, unless an effect resizes or crops.
+    [[nodiscard]] Size result_size(Size frame) const;
 
     /// Starts the state of effects and deformers afresh. Call it when time jumps.
     void restart();

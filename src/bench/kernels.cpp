@@ -8,7 +8,6 @@
 #include "core/format.hpp"
 #include "pipeline/blue_noise.hpp"
 #include "pipeline/engine.hpp"
-#include "plan/dialect.hpp"
 
 namespace baton::bench {
 namespace {
@@ -174,10 +173,11 @@ private:
 
     void textbook(const std::string& work, const Image& wanted) {
         peer(work, "textbook kernel", [&](Row& row) {
-            plan::Plan plan;
-            plan.code = effect::lex(embedded("cl/bench/textbook_grayscale.cl"));
-            const auto program = device_.build(
-                {plan::spell(plan, backend_).text, {{"textbook", sizeof(Size), 2, 256}}});
+            const std::string_view text =
+                embedded(backend_ == "cuda" ? "cuda/textbook_grayscale.cu"
+                                            : "cl/bench/textbook_grayscale.cl");
+            const auto program =
+                device_.build({std::string(text), {{"textbook", sizeof(Size), 2, 256}}});
             const Size size = setup_.size;
             const Image got = time(row, [&](Memory in, Memory out) {
                 device_.launch({*program,

@@ -70,10 +70,14 @@ public:
     [[nodiscard]] virtual std::string binary() const = 0;
 };
 
-/// Thrown when a compiler rejects source. `what()` is its log.
+/// Thrown when a compiler rejects source. Effects are checked before that, so it is never theirs.
 class CompileError : public Error {
 public:
-    explicit CompileError(const std::string& log) : Error(Kind::input, log) {}
+    explicit CompileError(std::string_view log)
+        : Error(
+              Kind::driver,
+              "the driver refused a generated kernel, which is a bug in baton or in the driver:\n" +
+                  std::string(log.substr(0, 4000))) {}
 };
 
 /// A point in the queue. It can be set again and again.
@@ -83,6 +87,8 @@ public:
     virtual void record() = 0;
     /// Blocks. Returns at once if it was never set.
     virtual void wait() = 0;
+    /// True if `wait` would not block.
+    [[nodiscard]] virtual bool ready() const = 0;
 };
 
 /// The device's time for the last launch that it was given to.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace baton::limits {
 
@@ -12,8 +13,16 @@ constexpr std::size_t file_bytes = std::size_t{2047} << 20U;  ///< Pictures and 
 constexpr int include_depth = 16;
 constexpr int nesting = 200;  ///< Brackets, macro calls and #if expressions.
 constexpr std::size_t effect_tokens = 200'000;
+constexpr int syntax_depth = 700;  ///< The same, with else-if, unary operators and assignments.
+constexpr int tree_depth = 1500;   ///< The same through every call.
+constexpr std::int64_t inlined_nodes = 1'000'000;    ///< Of a block, with its calls written out.
+constexpr std::int64_t local_bytes = 256 << 10;      ///< All of an effect's variables together.
+constexpr std::int64_t object_bytes = 1 << 20;       ///< One type or constant table.
+constexpr std::int64_t loop_turns = 1 << 20;         ///< In one block, for each pixel or point,
+constexpr std::int64_t shared_loop_turns = 1 << 26;  ///< or this many over all of a small layer.
+constexpr int levels = 15;
 constexpr std::size_t chain_steps = 64;
-constexpr std::size_t chain_stages = 1024;  ///< After iterations are unrolled.
+constexpr std::size_t chain_stages = 1024;  ///< Iterations count as three at most.
 constexpr int radius = 256;
 constexpr int bins = 4096;
 constexpr int iterations = 10'000;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace baton {
 namespace {
@@ -20,15 +21,20 @@ std::optional<T> parse_whole(std::string_view text) {
     return value;
 }
 
+/// Swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> older(b.size() + 1);
+    std::vector<std::size_t> old(b.size() + 1);
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), 0);
-    for (const char letter : a) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t j = 1; j < row.size(); ++j) {
-            const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
-            diagonal = row[j];
-            row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        older = std::exchange(old, row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] =
+                std::min({old[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1), old[j] + 1, row[j - 1] + 1});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = std::min(row[j], older[j - 2] + 1);
         }
     }
     return row.back();
@@ -120,18 +126,26 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
     return parse_whole<std::int64_t>(text);
 }
 
-std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+std::string nearest(std::string_view name, const std::vector<std::string>& known) {
     const std::string wanted = lower_case(name.substr(0, 64));
-    const std::string* nearest = nullptr;
-    std::size_t least = wanted.size() / 3 + 2;
+    std::string best;
+    std::size_t least = 3;
     for (const std::string& candidate : known) {
+        // One slip in a word, or two in a long one. Any two short names are that close.
+        const std::size_t longer = std::max(wanted.size(), candidate.size());
+        const std::size_t allowed = longer < 4 ? 0 : longer < 8 ? 1 : 2;
+        if (longer - std::min(wanted.size(), candidate.size()) > allowed) continue;
         const std::size_t distance = edit_distance(wanted, lower_case(candidate));
-        if (distance < least) {
-            least = distance;
-            nearest = &candidate;
-        }
+        if (distance > allowed || distance >= least) continue;
+        least = distance;
+        best = candidate;
     }
-    if (nearest != nullptr) return "; did you mean '" + *nearest + "'?";
+    return best;
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& known) {
+    if (const std::string near = nearest(name, known); !near.empty())
+        return "; did you mean '" + near + "'?";
     return known.empty() || known.size() > 32 ? "" : "; the choices are " + join(known, ", ");
 }
 

@@ -23,6 +23,8 @@ bool is_one_of(std::string_view word, std::string_view list);
 std::optional<double> to_number(std::string_view text);
 std::optional<std::int64_t> to_integer(std::string_view text);
 
+/// The one of `known` that `name` is plausibly a slip for, or nothing.
+std::string nearest(std::string_view name, const std::vector<std::string>& known);
 /// "; did you mean 'x'?" if one of `known` is near `name`, else the list of `known`.
 std::string suggestion(std::string_view name, const std::vector<std::string>& known);
 

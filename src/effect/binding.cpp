@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 
@@ -10,6 +11,7 @@ namespace baton::effect {
 namespace {
 
 using Kind = Binding::Kind;
+using lang::Word;
 
 struct KindRow {
     std::string_view name;
@@ -17,7 +19,8 @@ struct KindRow {
 };
 /// In the order of Binding::Kind.
 constexpr std::array<KindRow, 6> kinds{{
-    {"layer", "val min max ui name border radius downscale size state read noread write opt"},
+    {"layer",
+     "val min max ui name border radius downscale size format levels state read noread write opt"},
     {"parm", "val min max ui choices"},
     {"ramp", "val"},
     {"point", "val min max ui name state read noread write opt"},
@@ -40,9 +43,14 @@ bool is_name(std::string_view text) {
 std::optional<Type> parse_type(std::string_view text) {
     Type type;
     if (text == "int[]") return Type{Type::Scalar::integer, 1, true};
-    if (!text.empty() && text.back() >= '2' && text.back() <= '4') {
-        type.components = text.back() - '0';
-        text.remove_suffix(1);
+    if (is_one_of(text, "mat2 mat3 mat4 float9 fpreal9")) {
+        const int rows = text.back() == '9' ? 3 : text.back() - '0';
+        return Type{.scalar = Type::Scalar::real, .components = rows * rows, .rows = rows};
+    }
+    const std::string_view lanes = text.substr(text.find_last_not_of("0123456789") + 1);
+    if (is_one_of(lanes, "2 3 4 8 16")) {
+        type.components = static_cast<int>(to_integer(lanes).value_or(1));
+        text.remove_suffix(lanes.size());
     }
     if (!is_one_of(text, "int float fpreal")) return std::nullopt;
     if (text != "float") type.scalar = text == "int" ? Type::Scalar::integer : Type::Scalar::real;
@@ -67,27 +75,6 @@ void parse_name(Binding& binding, const Word& word) {
     binding.readable = word.text.find('!') == std::string::npos;
 }
 
-int whole_number(std::string_view text, int low, int high) {
-    const auto number = to_integer(text);
-    if (!number || *number < low || *number > high) {
-        bad_input("'{}' is not a whole number from {} to {}", trim(text), low, high);
-    }
-    return static_cast<int>(*number);
-}
-
-/// "3" or "{3, 4}".
-std::array<std::string_view, 2> pair_of(std::string_view text) {
-    if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
-    const std::vector<std::string_view> parts = split(text, ',');
-    if (parts.size() > 2) bad_input("expected one value or {{X, Y}}");
-    return {parts.front(), parts.back()};
-}
-
-Reach parse_reach(std::string_view text) {
-    if (is_name(text) && !to_integer(text)) return {.parameter = std::string(text)};
-    return {.pixels = whole_number(text, 0, limits::radius)};
-}
-
 void apply_flag(Binding& binding, std::string_view flag) {
     if (!is_one_of(flag, "state read noread write opt")) bad_input("it needs '=' and a value");
     binding.state |= flag == "state";
@@ -96,9 +83,11 @@ void apply_flag(Binding& binding, std::string_view flag) {
     if (flag.ends_with("read")) binding.readable = flag == "read";
 }
 
-void apply_option(Binding& binding, std::string_view key, std::string_view value) {
+void apply_option(Binding& binding, std::string_view key, const Word& word, Constants& constants) {
+    const std::string_view value = std::string_view(word.text).substr(key.size() + 1);
     if (key == "min" || key == "max") {
-        (key == "min" ? binding.min : binding.max) = parse_value({}, value)[0];
+        (key == "min" ? binding.min : binding.max) =
+            parse_value({}, constants.spelt(word.value, !binding.type.is_integer()))[0];
     } else if (key == "ui") {
         if (!is_one_of(value, "color log")) bad_input("expected color or log");
         binding.ui = value;
@@ -114,23 +103,25 @@ void apply_option(Binding& binding, std::string_view key, std::string_view value
         const auto found = std::ranges::find(borders, lower_case(value));
         if (found == borders.end()) bad_input("expected CLAMP, WRAP, MIRROR or CONSTANT");
         binding.border = static_cast<Border>(found - borders.begin());
-    } else if (key == "radius") {
-        const auto [x, y] = pair_of(value);
-        binding.radius = {parse_reach(x), parse_reach(y)};
     } else if (key == "downscale") {
-        binding.downscale = whole_number(value, 1, limits::picture_side);
-    } else if (key == "size" && binding.kind == Kind::bins) {
-        binding.size = {whole_number(value, 1, limits::bins), 1};
+        binding.downscale = constants.whole_number(word.value, 1, limits::picture_side);
     } else if (key == "size") {
-        const auto [x, y] = pair_of(value);
-        binding.size = {whole_number(x, 1, limits::picture_side),
-                        whole_number(y, 1, limits::picture_side)};
+        binding.bins = constants.whole_number(word.value, 1, limits::bins);
+    } else if (key == "levels") {
+        binding.levels.resize(constants.whole_number(word.value, 1, limits::levels));
+    } else if (key == "format") {
+        for (const Format format :
+             {Format::rgba8, Format::rgba16f, Format::rgba32f, Format::r32f}) {
+            if (lower_case(value) == name_of(format)) binding.format = format;
+        }
+        if (!binding.format) bad_input("expected rgba8, rgba16f, rgba32f or r32f");
     } else if (key != "val") {
         bad_input("it takes no value");
     }
 }
 
-void parse_option(Binding& binding, const Word& word) {
+void parse_option(Binding& binding, const Word& word, Constants& constants,
+                  std::vector<Word>& later) {
     const KindRow& row = kinds[static_cast<std::size_t>(binding.kind)];
     const std::size_t equals = word.text.find('=');
     const std::string key = word.text.substr(0, equals);
@@ -143,31 +134,37 @@ void parse_option(Binding& binding, const Word& word) {
         error_at(word.at, "'{}' is not a type or an option of a {}{}", key, row.name,
                  suggestion(key, known));
     }
-    try {
-        if (equals == std::string::npos) return apply_flag(binding, key);
-        apply_option(binding, key, std::string_view(word.text).substr(equals + 1));
-    } catch (const Error& error) {
-        error_at(word.at, "{}: {}", key, error.what());
-    }
+    const bool refers = key == "radius" || (key == "size" && binding.kind == Kind::layer);
+    if (refers && equals != std::string::npos) return later.push_back(word);
+    in_option(word, [&] {
+        equals == std::string::npos ? apply_flag(binding, key)
+                                    : apply_option(binding, key, word, constants);
+    });
 }
 
-void set_initial(Binding& binding, const Word* value) {
+void set_initial(Binding& binding, const Word* value, Constants& constants) {
     const bool ramp = binding.kind == Kind::ramp;
-    if (value == nullptr && !ramp) {
+    if (value == nullptr) {
         const double high = binding.max.value_or(std::max(binding.min.value_or(0), 0.0));
         binding.initial.assign(binding.type.components,
                                std::min(std::max(0.0, binding.min.value_or(0)), high));
+        if (ramp || binding.type.rows > 0)
+            binding.initial = parse_value(binding, ramp ? "0@0/1@1" : "1");
         return;
     }
-    try {
+    in_option(*value, [&] {
+        const std::string own = value->text.substr(4);
+        // A choice's name is never a macro's.
+        const bool is_choice = std::ranges::count(binding.choices, own) > 0;
         binding.initial =
-            parse_value(binding, value != nullptr ? value->text.substr(4) : "0@0/1@1");
-    } catch (const Error& error) {
-        error_at(value != nullptr ? value->at : binding.at, "val: {}", error.what());
-    }
+            parse_value(binding, is_choice ? own
+                                 : ramp || !binding.choices.empty()
+                                     ? spelling_of(value->value)
+                                     : constants.spelt(value->value, !binding.type.is_integer()));
+    });
 }
 
-void check(const Binding& binding) {
+void check(const Binding& binding, bool has_size) {
     const auto require = [&](bool holds, std::string_view rule) {
         if (!holds) error_at(binding.at, "'{}': {}", binding.name, rule);
     };
@@ -181,11 +178,17 @@ void check(const Binding& binding) {
     require(!holds_pixels || !type.is_integer(), "layers and ramps hold floats");
     require(!type.array || (binding.kind == Kind::point && !binding.writable),
             "int[] is for read-only point bindings");
-    require(binding.kind != Kind::bins || (binding.writable && !binding.size.empty()),
+    require(binding.kind != Kind::bins || (binding.writable && binding.bins > 0),
             "bins are declared as in '#bind bins &counts size=64'");
     require(binding.kind != Kind::layer || binding.writable ||
-                (binding.size.empty() && binding.downscale == 1),
+                (!has_size && binding.downscale == 1 && binding.levels.empty()),
             "only a layer that this effect writes can have a size");
+    require(!binding.format || binding.writable,
+            "only a layer that this effect writes can have a format");
+    require(binding.format != Format::r32f || type.components == 1,
+            "r32f holds one float, so add the type float");
+    require(binding.kind == Kind::parm || (type.components <= 4 && type.rows == 0),
+            "only a parameter can be a matrix, or have more than 4 components");
     require(binding.choices.empty() || (type.is_integer() && type.components == 1),
             "named choices need the type int");
     require(binding.choices.empty() || !(binding.min || binding.max),
@@ -198,11 +201,25 @@ void check(const Binding& binding) {
 
 }  // namespace
 
-std::string Type::spelling(int precision) const {
-    const std::string base = is_integer()                                ? "int"
-                             : scalar == Scalar::real && precision == 64 ? "double"
-                                                                         : "float";
-    return components == 1 ? base : base + std::to_string(components);
+lang::Type Type::in_code(int precision) const {
+    const lang::Scalar lanes = is_integer()                                ? lang::Scalar::i32
+                               : scalar == Scalar::real && precision == 64 ? lang::Scalar::f64
+                                                                           : lang::Scalar::f32;
+    return rows == 3 ? array_of(numeric(lanes, 3), 3) : numeric(lanes, components);
+}
+
+std::string Type::spelling() const {
+    return rows > 0 ? fmt::format("mat{}", rows) : in_code().name();
+}
+
+void in_option(const Word& word, const std::function<void()>& read) {
+    try {
+        read();
+    } catch (const Error& error) {
+        // The checker's errors have their place already.
+        if (std::string_view(error.what()).find(": error: ") != std::string_view::npos) throw;
+        error_at(word.at, "{}: {}", word.text.substr(0, word.text.find('=')), error.what());
+    }
 }
 
 bool Binding::settable() const {
@@ -212,26 +229,9 @@ bool Binding::settable() const {
     return kind != Kind::bins;
 }
 
-std::vector<Word> directive_words(const Directive& directive) {
-    std::vector<Word> result;
-    int depth = 0;
-    for (const Token& token : directive.arguments) {
-        const bool continues =
-            !result.empty() && (!token.space_before || depth > 0 || token.is("=") ||
-                                result.back().text.ends_with('='));
-        if (!continues) result.push_back({"", token.at});
-        // The numbers of "{1 2}" must not run together.
-        const bool apart =
-            continues && token.space_before && token.kind == Token::Kind::number &&
-            result.back().text.find_last_of("{,=-+") + 1 != result.back().text.size();
-        result.back().text += (apart ? " " : "") + token.text;
-        depth += token.is("{") ? 1 : token.is("}") ? -1 : 0;
-    }
-    return result;
-}
-
-Binding parse_binding(const Directive& directive) {
-    const std::vector<Word> line = directive_words(directive);
+Binding parse_binding(const lang::Directive& directive, Constants& constants,
+                      std::vector<Word>& later) {
+    const std::vector<Word>& line = directive.words;
     if (line.size() < 2) {
         error_at(directive.name.at, "expected a kind and a name, as in '#bind parm amount float'");
     }
@@ -247,23 +247,24 @@ Binding parse_binding(const Directive& directive) {
     }
     parse_name(binding, line[1]);
 
-    std::optional<Type> type;
+    const auto typed = std::find_if(line.begin() + 2, line.end(), [](const Word& word) {
+        return parse_type(word.text).has_value();
+    });
+    std::optional<Type> type = typed == line.end() ? std::nullopt : parse_type(typed->text);
+    binding.type = type.value_or(Type{});
     const Word* value = nullptr;
-    for (std::size_t i = 2; i < line.size(); ++i) {
-        if (!type && parse_type(line[i].text)) {
-            type = parse_type(line[i].text);
-            continue;
-        }
-        parse_option(binding, line[i]);
-        if (line[i].text.starts_with("val=")) value = &line[i];
+    for (auto word = line.begin() + 2; word != line.end(); ++word) {
+        if (word != typed) parse_option(binding, *word, constants, later);
+        if (word->text.starts_with("val=")) value = &*word;
     }
     if (!type && !binding.choices.empty()) type = Type{.scalar = Type::Scalar::integer};
     if (!type && (binding.kind == Kind::parm || binding.kind == Kind::point)) {
         error_at(binding.at, "'{}' needs a type after its name, such as float", binding.name);
     }
     binding.type = type.value_or(Type{.components = binding.kind == Kind::layer ? 4 : 1});
-    check(binding);
-    set_initial(binding, value);
+    check(binding, std::ranges::any_of(
+                       later, [](const Word& word) { return word.text.starts_with("size"); }));
+    set_initial(binding, value, constants);
     return binding;
 }
 

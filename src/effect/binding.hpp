@@ -5,9 +5,14 @@
 #include <optional>
 
 #include "baton/image.hpp"
-#include "effect/preprocess.hpp"
+#include "lang/check.hpp"
+#include "lang/preprocess.hpp"
 
 namespace baton::effect {
+
+using lang::error_at;
+using lang::Location;
+using lang::Source;
 
 enum class Border { clamp, wrap, mirror, constant };
 
@@ -16,10 +21,13 @@ struct Type {
     Scalar scalar = Scalar::single;
     int components = 1;
     bool array = false;
+    int rows = 0;  ///< Of a matrix, which is square.
 
     [[nodiscard]] bool is_integer() const { return scalar == Scalar::integer; }
-    /// As OpenCL C spells it: "float3".
-    [[nodiscard]] std::string spelling(int precision = 32) const;
+    /// As code sees it. `precision` is the bits of fpreal.
+    [[nodiscard]] lang::Type in_code(int precision = 32) const;
+    /// Such as "float3" or "mat4".
+    [[nodiscard]] std::string spelling() const;
 };
 
 /// How far from its own pixel a stage reads along one axis.
@@ -54,20 +62,43 @@ struct Binding {
     Border border = Border::clamp;
     std::optional<std::array<Reach, 2>> radius{};
     int downscale = 1;
-    Size size{};  ///< A layer's fixed size, or the count of bins as a width.
+    lang::Expr size{};  ///< An int2 of constants and accesses, if it has `size=`.
+    std::optional<Format> format{};
+    int bins = 0;
+
+    /// A pyramid's other levels are bindings that follow all those of the file.
+    std::vector<int> levels{};  ///< Each level's binding; none unless this is the finest.
+    int finest = -1;            ///< Of those others: the binding that the file declares,
+    int level = 0;              ///< and how many halvings from it.
 
     /// True if a user can give it a value.
     [[nodiscard]] bool settable() const;
 };
 
-/// A word of a directive. Spaces inside braces and around `=` do not end one.
-struct Word {
-    std::string text;
-    Location at;
-};
-std::vector<Word> directive_words(const Directive& directive);
+/// Reads the constant expressions in directives.
+class Constants {
+public:
+    Constants(const lang::SyntaxTree& code, lang::Setting setting)
+        : code_(code), setting_(std::move(setting)) {}
 
-Binding parse_binding(const Directive& directive);
+    /// The word's value as `parse_value` takes it. With `reals`, 1/3 is refused as ambiguous.
+    std::string spelt(const lang::Tokens& value, bool reals);
+    int whole_number(const lang::Tokens& value, int low, int high);
+    lang::Exprs scalars(const lang::Tokens& value);
+
+private:
+    const lang::SyntaxTree& code_;
+    lang::Setting setting_;
+    std::optional<lang::OptionChecker> checker_;
+};
+
+/// Runs `read`, and puts any error at the word.
+void in_option(const lang::Word& word, const std::function<void()>& read);
+
+/// All but what refers to other bindings, which is left in `later`: `radius=` and a layer's
+/// `size=`.
+Binding parse_binding(const lang::Directive& directive, Constants& constants,
+                      std::vector<lang::Word>& later);
 
 /// Reads a value as it is spelt after `val=` or in `-e`. The error says what was expected.
 Numbers parse_value(const Binding& binding, std::string_view text);

@@ -1,18 +1,21 @@
 #include "effect/effect.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "effect/extents.hpp"
+#include "lang/diagnostics.hpp"
 
 namespace baton::effect {
 namespace {
 
 using Kind = Binding::Kind;
+using lang::Directive;
+using lang::Word;
 
-void add_binding(Effect& effect, const Directive& directive) {
-    Binding binding = parse_binding(directive);
+void add_binding(Effect& effect, Binding binding) {
     if (effect.find(binding.name) >= 0) error_at(binding.at, "'{}' is bound twice", binding.name);
     if (effect.bindings.size() >= 256) error_at(binding.at, "an effect has at most 256 bindings");
     const bool builtin = is_one_of(binding.name, "KERNEL WRITEBACK Time TimeInc Frame Iteration");
@@ -25,7 +28,7 @@ void add_binding(Effect& effect, const Directive& directive) {
 
 /// `#space display`, `#space linear` or `#space display if NAME=CHOICE`.
 void set_space(Effect& effect, const Directive& directive) {
-    const std::vector<Word> line = directive_words(directive);
+    const std::vector<Word>& line = directive.words;
     if (line.size() == 1 && is_one_of(line[0].text, "display linear")) {
         if (line[0].text == "display") effect.display.emplace(Effect::DisplaySpace{});
         return;
@@ -45,47 +48,76 @@ void set_space(Effect& effect, const Directive& directive) {
 }
 
 /// `#points COUNT [cpu=COUNT]`.
-void set_points(Effect& effect, const Directive& directive) {
-    const std::vector<Word> line = directive_words(directive);
-    const auto count = [&](std::string_view text) {
-        const std::int64_t number = to_integer(text).value_or(0);
-        if (number < 1 || static_cast<std::size_t>(number) > limits::mesh_points) {
-            error_at(directive.name.at, "expected '#points COUNT [cpu=COUNT]', with 1 to {} points",
-                     limits::mesh_points);
-        }
-        return static_cast<int>(number);
-    };
-    effect.points_on_gpu = effect.points_on_cpu = count(line.empty() ? "" : line[0].text);
-    if (line.size() < 2) return;
-    const bool well_formed = line.size() == 2 && line[1].text.starts_with("cpu=");
-    effect.points_on_cpu = count(well_formed ? line[1].text.substr(4) : "");
-}
-
-void bound_radius(const Effect& effect, const Binding& layer, Reach& reach) {
-    if (reach.parameter.empty()) return;
-    const int index = effect.find(reach.parameter);
-    const Binding* parameter = index < 0 ? nullptr : &effect.bindings[index];
-    const double most = parameter == nullptr ? -1 : parameter->max.value_or(-1);
-    if (most < 0 || most > limits::radius || parameter->kind != Kind::parm ||
-        parameter->type.components != 1) {
-        error_at(layer.at, "radius={} needs a parameter of that name, with max= from 0 to {}",
-                 reach.parameter, limits::radius);
+void set_points(Effect& effect, const Directive& directive, Constants& constants) {
+    const std::vector<Word>& line = directive.words;
+    if (line.empty() || line.size() > 2 || (line.size() == 2 && !line[1].text.starts_with("cpu=")))
+        error_at(directive.name.at, "expected '#points COUNT [cpu=COUNT]'");
+    for (const Word& word : line) {
+        in_option(word, [&] {
+            effect.points_on_cpu = constants.whole_number(word.value, 1, limits::mesh_points);
+        });
+        if (&word == line.data()) effect.points_on_gpu = effect.points_on_cpu;
     }
-    reach.pixels = static_cast<int>(std::ceil(most));
 }
 
-void check_bindings(Effect& effect) {
-    for (Binding& binding : effect.bindings) {
+void read_directives(Effect& effect, const std::vector<Directive>& directives,
+                     const lang::SyntaxTree& code) {
+    lang::Diagnostics errors;
+    Constants constants(code, setting_for(effect, code.tokens(), 32));
+    std::vector<std::vector<Word>> later;
+    for (const Directive& directive : directives) {
+        if (!directive.name.is("bind")) continue;
+        errors.attempt([&] {
+            std::vector<Word> options;
+            add_binding(effect, parse_binding(directive, constants, options));
+            later.push_back(std::move(options));
+        });
+    }
+    errors.raise();
+    add_levels(effect);
+    Constants with_bindings(code, setting_for(effect, code.tokens(), 32));
+    for (std::size_t index = 0; index < later.size(); ++index) {
+        for (const Word& option : later[index])
+            errors.attempt(
+                [&] { apply_extent(effect, effect.bindings[index], option, with_bindings); });
+    }
+    for (const Directive& directive : directives) {
+        errors.attempt([&] {
+            if (directive.name.is("space")) return set_space(effect, directive);
+            if (directive.name.is("points")) return set_points(effect, directive, constants);
+            if (directive.name.is_any("bind runover")) return;
+            error_at(
+                directive.name.at, "unknown directive '#{}'{}", directive.name.text,
+                suggestion(directive.name.text, {"bind", "space", "points", "define", "include"}));
+        });
+    }
+    errors.raise();
+}
+
+/// A deformer may mix fpreal with doubles, and then means something only at 64 bits.
+std::shared_ptr<const Code> first_code(Effect& effect) {
+    try {
+        return effect.code = code_of(effect, {}, 32);
+    } catch (const Error& error) {
+        if (!effect.is_deformer) throw;
+        try {
+            return code_of(effect, {}, 64);
+        } catch (const Error&) {
+            throw error;
+        }
+    }
+}
+
+void check_bindings(const Effect& effect) {
+    for (const Binding& binding : effect.bindings) {
         if (effect.is_deformer && (binding.kind == Kind::layer || binding.kind == Kind::bins)) {
             error_at(binding.at, "a file works on points or on layers, not on both");
         }
-        if (!binding.radius) continue;
-        for (Reach& reach : *binding.radius) bound_radius(effect, binding, reach);
     }
     const Location top{effect.source, 1, 1};
     if (std::ranges::none_of(effect.bindings, &Binding::writable)) {
         // A missing '&' is best reported at the write that needs it, if there is one.
-        read_code(effect, {});
+        code_of(effect, {}, 32);
         error_at(top, "nothing is writable; add '#bind {}'",
                  effect.is_deformer ? "point &P float3" : "layer !&dst");
     }
@@ -93,9 +125,9 @@ void check_bindings(Effect& effect) {
     if (effect.points_on_gpu > 0) error_at(top, "#points is for deformers, which '#bind point'");
     if (effect.result() < 0) return;
     const Binding& result = effect.bindings[effect.result()];
-    if (result.downscale != 1 || !result.size.empty()) {
-        error_at(result.at, "'{}' is the result, which has the size of the frame", result.name);
-    }
+    if (result.source == "src" && (result.downscale != 1 || result.size))
+        error_at(result.at, "'{}' has the size of the chain so far; write a 'dst' to change that",
+                 result.name);
 }
 
 void add_warnings(Effect& effect, const Code& code) {
@@ -106,7 +138,7 @@ void add_warnings(Effect& effect, const Code& code) {
         const Binding& binding = effect.bindings[index];
         bool written = false;
         const Block* unread_write = nullptr;
-        for (const Block& block : code.blocks) {
+        for (const Block& block : code) {
             const auto found = block.uses.find(index);
             const Use use = found == block.uses.end() ? Use{} : found->second;
             if (binding.kind == Kind::bins && use.writes() && (written || use.reads())) {
@@ -122,12 +154,13 @@ void add_warnings(Effect& effect, const Code& code) {
             if (use.writes() && !use.reads()) unread_write = &block;
             written |= use.writes();
         }
+        if (binding.finest >= 0) continue;
         if (binding.writable && !written) {
             warn(binding.at,
                  fmt::format("'{0}' is never written; call @{0}.set(...)", binding.name));
         }
         if (unread_write != nullptr && !effect.is_deformer && !binding.state &&
-            index != effect.result()) {
+            index != effect.result() && binding.levels.empty()) {
             warn(unread_write->at, fmt::format("the write to '@{}' goes nowhere: no later block "
                                                "reads it, and the result is 'dst'",
                                                binding.name));
@@ -160,43 +193,37 @@ bool Effect::is_radius(int binding) const {
 }
 
 Effect parse_effect(std::string name, const std::shared_ptr<const Source>& source,
-                    const Includer& includer) {
+                    const lang::Includer& includer) {
     Effect effect{.name = std::move(name), .source = source};
-    const Includer remembering = [&](const std::string& file, const Source& from) {
+    const lang::Includer remembering = [&](const std::string& file, const Source& from) {
         auto& known = effect.includes[{from.path, file}];
         if (!known) known = includer(file, from);
         return known;
     };
-    Preprocessed text = preprocess(source, remembering, {});
+    lang::Preprocessed text = preprocess(source, remembering, {});
     effect.description = std::move(text.description);
-    for (const Directive& directive : text.directives) {
-        if (directive.name.is("bind")) add_binding(effect, directive);
+    // Until the bindings are known, the code may be one that no device is ever given. Options need
+    // only its constants, so its errors are left for later.
+    std::optional<lang::SyntaxTree> constants;
+    try {
+        constants.emplace(std::move(text.code));
+    } catch (const Error&) {
+        constants.emplace(lang::Tokens());
     }
-    for (const Directive& directive : text.directives) {
-        if (directive.name.is("space")) {
-            set_space(effect, directive);
-        } else if (directive.name.is("points")) {
-            set_points(effect, directive);
-        } else if (!directive.name.is_any("bind runover")) {
-            error_at(
-                directive.name.at, "unknown directive '#{}'{}", directive.name.text,
-                suggestion(directive.name.text, {"bind", "space", "points", "define", "include"}));
-        }
-    }
+    read_directives(effect, text.directives, *constants);
 
     // Files that are included only under #ifdef HAS_x must be read now too.
     std::set<std::string> everything;
-    for (const Binding& binding : effect.bindings) everything.insert("HAS_" + binding.name);
+    for (const Binding& binding : effect.bindings) {
+        if (binding.finest < 0) everything.insert("HAS_" + binding.name);
+    }
     preprocess(source, remembering, everything);
 
     check_bindings(effect);
-    const Code code = read_code(effect, {});
-    add_warnings(effect, code);
-    effect.iterates = std::ranges::any_of(code.blocks, [](const Block& block) {
-        return block.writeback || std::ranges::any_of(block.body, [](const Token& token) {
-                   return token.kind == Token::Kind::reference && token.text == "Iteration";
-               });
-    });
+    const std::shared_ptr<const Code> code = first_code(effect);
+    add_warnings(effect, *code);
+    effect.iterates = std::ranges::any_of(
+        *code, [](const Block& block) { return block.writeback || block.reads_iteration; });
     return effect;
 }
 

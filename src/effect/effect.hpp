@@ -18,20 +18,16 @@ struct Use {
     [[nodiscard]] bool writes() const { return writes_own || writes_others; }
 };
 
-/// A `@KERNEL` or `@WRITEBACK` block.
+/// A `@KERNEL` or `@WRITEBACK` block, at one level if it runs for several.
 struct Block {
     std::string name{};  ///< May be empty.
     bool writeback = false;
     Location at{};
-    Tokens body{};              ///< With its braces.
-    std::map<int, Use> uses{};  ///< By the binding's index.
+    lang::FunctionPtr function{};  ///< Checked, and without pointers.
+    std::map<int, Use> uses{};     ///< By the binding's index.
+    bool reads_iteration = false;
 };
-
-struct Code {
-    Tokens helpers;                 ///< Everything outside the blocks.
-    std::set<std::string> globals;  ///< The names that `helpers` declares.
-    std::vector<Block> blocks;
-};
+using Code = std::vector<Block>;
 
 struct Effect {
     std::string name{};
@@ -41,6 +37,8 @@ struct Effect {
     std::map<std::pair<std::string, std::string>, std::shared_ptr<const Source>> includes{};
     std::vector<Binding> bindings{};
     std::vector<std::string> warnings{};
+    /// With every optional binding there, and floats for fpreal. Null if it needs doubles.
+    std::shared_ptr<const Code> code{};
 
     bool is_deformer = false;
     bool iterates = false;  ///< It has a `@WRITEBACK` block or reads `@Iteration`.
@@ -66,9 +64,13 @@ struct Effect {
 
 /// Throws an Error with file, line and column.
 Effect parse_effect(std::string name, const std::shared_ptr<const Source>& source,
-                    const Includer& includer);
+                    const lang::Includer& includer);
 
 /// The effect's code when the optional bindings in `absent` are not bound. Reads no files.
-Code read_code(const Effect& effect, const std::set<int>& absent);
+std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& absent,
+                                    int precision);
+
+/// What `@` can name in the effect's code.
+lang::Setting setting_for(const Effect& effect, const lang::Tokens& code, int precision);
 
 }  // namespace baton::effect

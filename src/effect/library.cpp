@@ -147,7 +147,7 @@ std::shared_ptr<const Effect> Library::read(const std::string& reference) {
         for (std::string& name : names(Kind::deformers)) known.push_back(std::move(name));
         bad_input("there is no effect named '{}'{}", reference, suggestion(reference, known));
     }
-    const Includer includer = [&](const std::string& name, const Source& from) {
+    const lang::Includer includer = [&](const std::string& name, const Source& from) {
         const Path beside = (Path(from.path).parent_path() / name).lexically_normal();
         // Only a file that was read from disk has neighbours there.
         if (stamps_.contains(from.path)) {
@@ -161,7 +161,7 @@ std::shared_ptr<const Effect> Library::read(const std::string& reference) {
 }
 
 void Library::define(const std::string& name, const std::string& text) {
-    const Includer includer = [](const std::string& file, const Source&) {
+    const lang::Includer includer = [](const std::string& file, const Source&) {
         return built_in("cl/include/" + file);
     };
     effects_[name] = std::make_shared<const Effect>(

@@ -33,11 +33,20 @@ Numbers parse_vector(const Binding& binding, std::string_view text) {
     text = trim(text);
     if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
     Numbers numbers;
-    for (const std::string_view piece : split(text, ',')) {
+    const int rows = binding.type.rows;
+    for (std::string_view piece : split(text, ',')) {
+        // A matrix may have braces around each row.
+        piece = trim(piece);
+        if (rows > 0 && piece.starts_with('{')) piece.remove_prefix(1);
+        if (rows > 0 && piece.ends_with('}')) piece.remove_suffix(1);
         numbers.push_back(parse_component(binding, piece));
     }
     const auto wanted = static_cast<std::size_t>(binding.type.components);
-    if (numbers.size() == 1) numbers.resize(wanted, numbers[0]);
+    if (numbers.size() == 1) {
+        // One number fills a vector, and a matrix's diagonal.
+        numbers.resize(wanted, rows > 0 ? 0 : numbers[0]);
+        for (int row = 0; row < rows; ++row) numbers[row * (rows + 1)] = numbers[0];
+    }
     if (numbers.size() == wanted) return numbers;
     if (wanted == 1) bad_input("'{}' is not one number; decimals take a point, as in 0.5", text);
     bad_input("'{}' has {} numbers; give 1 or {}", text, numbers.size(), wanted);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "plan/dialect.hpp"
 
 namespace baton::pipeline {
 namespace {
@@ -39,22 +38,19 @@ plan::Target target_of(const compute::DeviceInfo& device) {
             .shared_bytes = shared};
 }
 
-void compile_with(const plan::Plan& plan, std::string_view language,
-                  const std::function<void(const compute::ProgramSource&)>& compiler) {
-    const plan::Module module = plan::spell(plan, language);
-    compute::ProgramSource source{.text = module.text,
-                                  .kernels = {},
+emit::Module spell(const plan::Plan& plan, std::string_view language) {
+    return emit::spell(plan.entries, language, {.cpu = plan.for_cpu});
+}
+
+compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language) {
+    compute::ProgramSource source{.text = spell(plan, language).text,
+                                  .kernels = std::vector<compute::KernelShape>(plan.entries.size()),
                                   .images = plan.images,
                                   .read_write_images = plan.images && plan.in_place};
-    for (const plan::Kernel& kernel : plan.kernels) {
-        source.kernels.push_back(
-            {kernel.name, kernel.fields_bytes, kernel.arguments.size(), kernel.items});
-    }
-    try {
-        compiler(source);
-    } catch (const compute::CompileError& error) {
-        bad_input("{}", plan::explain(module, error.what()));
-    }
+    for (const plan::Kernel& kernel : plan.kernels)
+        source.kernels[kernel.entry] = {kernel.name, kernel.fields_bytes, kernel.arguments.size(),
+                                        kernel.items};
+    return source;
 }
 
 std::shared_ptr<const compute::Program> RecentPrograms::get(const DevicePtr& device,
@@ -93,8 +89,8 @@ Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest&
 }
 
 Compilation Compiler::compile(const DevicePtr& device, const plan::PointRequest& request) {
-    std::string key =
-        fmt::format("points {} {} {}", request.fuse, request.precision, request.has_faces);
+    std::string key = fmt::format("points {} {} {} {}", request.fuse, request.precision,
+                                  request.has_faces, request.most_entries);
     for (const auto& [name, components] : request.attributes)
         key += fmt::format(" {}:{}", name, components);
     return find_or_start(key + steps_key(request.steps, false), device, request.steps,
@@ -121,10 +117,8 @@ Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
     const Path root = cache_on_disk ? cache_folder() : Path();
     const compute::CacheOptions cache{.folder = root.empty() ? root : root / "kernels"};
     Compilation outcome = std::async(std::launch::async, [compiled, cache, programs = programs_] {
-        compile_with(compiled->plan, compiled->device->language(),
-                     [&](const compute::ProgramSource& source) {
-                         compiled->program = programs->get(compiled->device, source, cache);
-                     });
+        compiled->program = programs->get(
+            compiled->device, source_of(compiled->plan, compiled->device->language()), cache);
         return std::shared_ptr<const Compiled>(compiled);
     });
     ++builds;

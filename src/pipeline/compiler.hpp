@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "compute/kernel_cache.hpp"
+#include "emit/emit.hpp"
 #include "plan/plan.hpp"
 
 namespace baton::pipeline {
@@ -19,14 +20,14 @@ struct Compiled {
     plan::Plan plan;
     std::shared_ptr<const compute::Program> program{};
 };
-/// `get()` blocks, and throws the compiler's errors at the users' lines.
+/// `get()` blocks, and throws if the driver fails.
 using Compilation = std::shared_future<std::shared_ptr<const Compiled>>;
 
 plan::Target target_of(const compute::DeviceInfo& device);
 
-/// Compiles without running, and throws errors at the users' lines.
-void compile_with(const plan::Plan& plan, std::string_view language,
-                  const std::function<void(const compute::ProgramSource&)>& compiler);
+/// `language` is a back end's name.
+emit::Module spell(const plan::Plan& plan, std::string_view language);
+compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language);
 
 /// The last few programs, by their text. Saving a file unchanged, or undoing an edit, then loads
 /// nothing; PoCL keeps about 80 KB for good for each program that it has loaded.

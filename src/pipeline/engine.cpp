@@ -22,7 +22,9 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
         return shape.shares.size() - 1;
     };
     add({.to_device = true, .to_gl = in_place, .format = settings.format, .size = size});
-    if (!in_place) shape.result = add({.to_gl = true, .format = settings.out_format, .size = size});
+    if (!in_place)
+        shape.result =
+            add({.to_gl = true, .format = settings.out_format, .size = effects.result_size(size)});
     if (effects.plan().uses(Role::depth))
         shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
     shape.first_feed = shape.shares.size();
@@ -39,13 +41,21 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
 /// `old` itself if only values have changed; else a new job, which goes on from its state.
 std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old) {
     const std::shared_ptr<const Compiled>& compiled = order.compilation.get();
-    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size)
+    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size &&
+        old->keeps_sizes(order.steps))
         return old;
     auto job = std::make_shared<Job>(compiled, order.steps, order.layers, order.mesh);
     if (size.empty()) return job;
     job->resize(size);
     if (old) job->inherit(*old);
     return job;
+}
+
+bool differs_only_in_chains(Settings one, const Settings& other) {
+    one.effects = other.effects;
+    one.deformers = other.deformers;
+    one.iterations = other.iterations;
+    return one == other;
 }
 
 }  // namespace
@@ -76,7 +86,12 @@ void Engine::configure(const Settings& settings) {
 
 bool Engine::reload() {
     if (!library.refresh()) return false;
-    configure(Settings(wanted()));
+    try {
+        configure(Settings(wanted()));
+    } catch (const Error& error) {
+        if (!settings_.background_build) throw;
+        build_error = error.what();
+    }
     return true;
 }
 
@@ -114,10 +129,7 @@ void Engine::adopt(const Recipe& recipe) {
     if (feeds_go_on && link) carry_feeds();
     if (!feeds_go_on) restart_feeds(feeds);
     if (link) replace_link(std::move(link));
-    if (recipe.selection.choice.device != device() || recipe.settings.format != settings_.format ||
-        recipe.settings.out_format != settings_.out_format) {
-        host_copies_ = {};
-    }
+    if (effects != effects_) host_copies_ = {};
     if (recipe.selection.choice.device != device() || !recipe.settings.time_kernels)
         timers_.reset();
     if (recipe.settings.time_kernels && !timers_) timers_ = std::make_unique<KernelTimers>();
@@ -127,6 +139,22 @@ void Engine::adopt(const Recipe& recipe) {
     selection_ = recipe.selection;
     warnings_ = recipe.warnings;
     build_error.reset();
+    if (has_run_) good_ = std::move(current_);
+    if (good_ && !differs_only_in_chains(good_->settings, recipe.settings)) good_.reset();
+    current_ = recipe;
+    has_run_ = false;
+}
+
+void Engine::check_loops(bool wait) {
+    try {
+        effects_->check_loops(wait || !has_run_);
+        for (const auto& feed : feeds_) feed->check_loops(wait || !has_run_);
+    } catch (const Error&) {
+        has_run_ = false;
+        if (settings_.background_build && !building_) building_ = std::exchange(good_, {});
+        throw;
+    }
+    has_run_ = true;
 }
 
 /// The feeds' state is already past the frames that wait in the old link's slots, so those frames

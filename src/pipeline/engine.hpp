@@ -25,6 +25,11 @@ public:
     void restart();
     [[nodiscard]] Status status() const;
 
+    /// Throws if a loop has run out of turns; `wait` is as in `OverrunWatch::check`. A chain's
+    /// first frame is always waited for. With `background_build`, the chain before it then comes
+    /// back.
+    void check_loops(bool wait);
+
     /// Queues the chain on memory that is on the device already.
     void run(const Ports& ports, Size size, const FrameTime& time);
 
@@ -63,6 +68,9 @@ private:
 
     Settings settings_;
     std::optional<Recipe> building_;
+    std::optional<Recipe> current_;
+    std::optional<Recipe> good_;  ///< The last before `current_` whose loops ended.
+    bool has_run_ = false;        ///< The loops of `current_` have been seen to end.
     Modes::Selection selection_;
     std::vector<std::string> warnings_;
     std::shared_ptr<Job> effects_;

@@ -208,8 +208,9 @@ Array& Array::operator=(const Expression& expression) {
         ports.pictures[name] = array->buffer->memory();
     }
     const auto compiled = state.compiler.compile(state.device, request).get();
-    const auto known = std::ranges::find_if(
-        state.jobs, [&](const auto& job) { return job->is(*compiled, {}, nullptr); });
+    const auto known = std::ranges::find_if(state.jobs, [&](const auto& job) {
+        return job->is(*compiled, {}, nullptr) && job->keeps_sizes(lowering.steps);
+    });
     if (known == state.jobs.end()) {
         state.jobs.push_front(
             std::make_unique<pipeline::Job>(compiled, lowering.steps, pipeline::Layers{}, nullptr));
@@ -219,6 +220,9 @@ Array& Array::operator=(const Expression& expression) {
     }
     pipeline::Job& job = *state.jobs.front();
     job.set_values(lowering.steps);
+    if (const Size size = job.result_size(storage_->size); size != storage_->size)
+        bad_usage("this gives {}x{} pixels, and the arrays of an expression have one size",
+                  size.width, size.height);
     job.resize(storage_->size);
     job.restart();
 
@@ -227,6 +231,7 @@ Array& Array::operator=(const Expression& expression) {
         storage_->spare = state.device->allocate(storage_->bytes());
     ports.result = (reads_itself ? storage_->spare : storage_->buffer)->memory();
     job.run(ports, {}, nullptr);
+    job.check_loops(true);
     if (reads_itself) std::swap(storage_->buffer, storage_->spare);
     state.last_launches = static_cast<int>(job.plan().launches.size());
     return *this;

@@ -109,6 +109,8 @@ Result Engine::end() {
         last_.texture == 0 || std::ssize(in_flight_) == shape.slots ? deliver() : last_;
     timings.release = watch.lap();
     if (timers_) timers_->collect(timings.kernels);
+    // On a CPU the host has waited already.
+    check_loops(device()->info().cpu && shape.slots == 1);
     return result;
 }
 
@@ -120,7 +122,7 @@ Result Engine::deliver() {
              .format = settings_.out_format,
              .input = link_->object(slot, 0).name(),
              .depth = depth ? link_->object(slot, *depth).name() : 0,
-             .size = effects_->size(),
+             .size = link_->shape().shares[link_->shape().result].size,
              .time = in_flight_.front()};
     in_flight_.pop_front();
     Result result = last_;
@@ -154,8 +156,9 @@ void Engine::process(const void* in, void* out, Size size, std::optional<FrameTi
     adopt_when_built();
     resize(size);
     time_ = time_or_clock(time);
-    const std::array bytes{size.area() * bytes_per_pixel(settings_.format),
-                           size.area() * bytes_per_pixel(settings_.out_format)};
+    const std::array bytes{
+        size.area() * bytes_per_pixel(settings_.format),
+        effects_->result_size(size).area() * bytes_per_pixel(settings_.out_format)};
     // Kernels may read a pixel after they have written its neighbour, so one buffer cannot be both.
     const std::array wrapped{in == out ? nullptr : device()->wrap(const_cast<void*>(in), bytes[0]),
                              device()->wrap(out, bytes[1])};
@@ -176,6 +179,7 @@ void Engine::process(const void* in, void* out, Size size, std::optional<FrameTi
     }
     ++frame_;
     if (timers_) timers_->collect(timings.kernels);
+    check_loops(true);
 }
 
 }  // namespace baton::pipeline

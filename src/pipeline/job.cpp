@@ -1,7 +1,6 @@
 #include "pipeline/job.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/format.hpp"
 #include "pipeline/blue_noise.hpp"
@@ -10,7 +9,6 @@
 namespace baton::pipeline {
 namespace {
 
-using plan::Field;
 using plan::Resource;
 using Role = Resource::Role;
 
@@ -20,10 +18,10 @@ int find_resource(const plan::Plan& plan, Role role, const std::string& name) {
     return found == plan.resources.end() ? -1 : static_cast<int>(found - plan.resources.begin());
 }
 
-template <class T>
-void put(std::byte* at, double value) {
-    const auto narrowed = static_cast<T>(value);
-    std::memcpy(at, &narrowed, sizeof narrowed);
+bool is_scratch(const Resource& resource) {
+    return resource.role == Role::temporary || resource.role == Role::state_before ||
+           resource.role == Role::state_after || resource.role == Role::carried ||
+           resource.role == Role::working;
 }
 
 }  // namespace
@@ -67,6 +65,8 @@ Job::Job(std::shared_ptr<const Compiled> compiled, Steps steps, const Layers& la
             store(storage_[index], std::as_bytes(blue_noise()));
         } else if (resource.role == Role::rest) {
             store(storage_[index], rest_attribute(*mesh_, resource));
+        } else if (resource.role == Role::overrun) {
+            overrun_.emplace(device());
         } else if (resource.role == Role::state_after) {
             const int before = find_resource(plan(), Role::state_before, resource.name);
             if (before >= 0) state_pairs_.emplace_back(before, index);
@@ -105,7 +105,19 @@ std::vector<std::byte> Job::download(const Storage& storage) const {
     return bytes;
 }
 
+bool Job::keeps_sizes(const Steps& steps) const {
+    plan::Moment other = moment(size_);
+    other.steps = steps;
+    return size_.empty() || std::ranges::all_of(plan().resources, [&](const Resource& resource) {
+               return !resource.extent.base || size_of(plan(), resource.extent, other) ==
+                                                   size_of(plan(), resource.extent, moment(size_));
+           });
+}
+
 void Job::set_values(Steps steps) {
+    if (!std::ranges::equal(steps, steps_, {}, &effect::Instance::values,
+                            &effect::Instance::values))
+        prepared_.clear();
     for (std::size_t index = 0; index < storage_.size(); ++index) {
         const Resource& resource = plan().resources[index];
         if (resource.role != Role::table) continue;
@@ -123,14 +135,14 @@ void Job::resize(Size size) {
     std::map<std::size_t, Storage> fresh;
     for (std::size_t index = 0; index < storage_.size(); ++index) {
         const Resource& resource = plan().resources[index];
-        if (resource.role == Role::temporary || resource.role == Role::state_before ||
-            resource.role == Role::state_after || resource.role == Role::working) {
-            fresh[index] = allocate(size_of(resource.extent, size).area() * resource.element_bytes);
-        }
+        if (is_scratch(resource))
+            fresh[index] = allocate(size_of(plan(), resource.extent, moment(size)).area() *
+                                    resource.element_bytes);
     }
     device().finish();
     for (auto& [index, storage] : fresh) storage_[index] = std::move(storage);
     size_ = size;
+    prepared_.clear();
     restart_ = true;
 }
 
@@ -143,8 +155,12 @@ void Job::reset_state() {
         for (std::size_t c = 0; c < (initial.size() == 1 ? 3 : initial.size()); ++c) {
             pixel[c] = static_cast<float>(initial[c % initial.size()]);
         }
-        const std::vector<Pixel> pixels(storage_[index].bytes / sizeof pixel, pixel);
-        store(storage_[index], std::as_bytes(std::span(pixels)));
+        Image one = Image::zeroed({1, 1}, resource.format);
+        store_pixel(one, 0, pixel);
+        std::vector<std::byte> pixels(storage_[index].bytes);
+        for (auto at = pixels.begin(); at != pixels.end();)
+            at = std::ranges::copy(one.pixels, at).out;
+        store(storage_[index], pixels);
     }
 }
 
@@ -159,9 +175,12 @@ void Job::inherit(const Job& old) {
         if (resource.role != Role::state_before && resource.role != Role::working) continue;
         const int twin = find_resource(old.plan(), resource.role, resource.name);
         // A reloaded effect is another object, and starts afresh.
-        const bool same = twin >= 0 && old.storage_[twin].bytes == storage_[index].bytes &&
-                          (points || old.steps_[old.plan().resources[twin].step].effect ==
-                                         steps_[resource.step].effect);
+        const bool same =
+            twin >= 0 && old.storage_[twin].bytes == storage_[index].bytes &&
+            size_of(old.plan(), old.plan().resources[twin].extent, old.moment(size_)) ==
+                size_of(plan(), resource.extent, moment(size_)) &&
+            (points ||
+             old.steps_[old.plan().resources[twin].step].effect == steps_[resource.step].effect);
         if (same) store(storage_[index], old.download(old.storage_[twin]));
         whole &= same;
     }
@@ -171,60 +190,48 @@ void Job::inherit(const Job& old) {
 compute::Memory Job::memory_of(int index, const Ports& ports) const {
     if (storage_[index].buffer) return storage_[index].buffer->memory();
     const Resource& resource = plan().resources[index];
+    if (resource.role == Role::overrun) return overrun_->memory();
     if (resource.role == Role::picture) return ports.pictures.at(resource.name);
     return resource.role == Role::frame   ? ports.frame
            : resource.role == Role::depth ? ports.depth
                                           : ports.result;
 }
 
-double Job::value_of(const Field& field, const FrameTime& time, int iteration) const {
-    const Size size = field.picture.empty() ? size_ : picture_sizes_.at(field.picture);
-    switch (field.kind) {
-        case Field::Kind::width:
-            return size.width;
-        case Field::Kind::height:
-            return size.height;
-        case Field::Kind::time:
-            return time.seconds;
-        case Field::Kind::time_step:
-            return time.step;
-        case Field::Kind::frame:
-            return time.index;
-        case Field::Kind::iteration:
-            return iteration;
-        case Field::Kind::restart:
-            return restart_ ? 1 : 0;
-        case Field::Kind::value:
-            break;
-    }
-    return steps_[field.step].values[field.binding][field.component];
-}
-
 void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers) {
     if (restart_) reset_state();
+    if (overrun_ && (restart_ || prepared_.empty())) overrun_->reset();
+    plan::Moment now = moment(size_);
+    now.time = time.seconds;
+    now.time_step = time.step;
+    now.frame_number = time.index;
+    now.restart = restart_;
+    prepared_.resize(plan().kernels.size());
     for (const plan::Launch& launch : plan().launches) {
         const plan::Kernel& kernel = plan().kernels[launch.kernel];
-        values_.resize(kernel.fields_bytes);
-        for (const Field& field : kernel.fields) {
-            const auto write = field.type == Field::Type::int32     ? put<std::int32_t>
-                               : field.type == Field::Type::float32 ? put<float>
-                                                                    : put<double>;
-            write(values_.data() + field.offset, value_of(field, time, launch.iteration));
+        Prepared& prepared = prepared_[launch.kernel];
+        now.iteration = launch.iteration;
+        write_fields(plan(), kernel, now, prepared.groups.empty(), prepared.fields);
+        if (prepared.groups.empty()) {
+            const Size grid = size_of(plan(), kernel.grid, now);
+            prepared.groups = {(grid.width + kernel.block.width - 1) / kernel.block.width,
+                               (grid.height + kernel.block.height - 1) / kernel.block.height};
         }
+        for (const auto& [one, other] : launch.swaps) std::swap(storage_[one], storage_[other]);
         memories_.clear();
         for (const plan::Argument& argument : kernel.arguments)
             memories_.push_back(memory_of(argument.resource, ports));
-        if (kernel.cleared >= 0)
-            device().zero(memory_of(kernel.cleared, ports), storage_[kernel.cleared].bytes);
-
-        const Size grid = size_of(kernel.grid, size_);
-        const Size groups{(grid.width + kernel.block.width - 1) / kernel.block.width,
-                          (grid.height + kernel.block.height - 1) / kernel.block.height};
-        device().launch({*compiled_->program, launch.kernel, values_, memories_, groups,
+        for (const int bins : kernel.cleared)
+            device().zero(memory_of(bins, ports), storage_[bins].bytes);
+        device().launch({*compiled_->program, kernel.entry, prepared.fields, memories_,
+                         prepared.groups,
                          timers != nullptr ? timers->next(device(), kernel) : nullptr});
     }
     for (const auto& [before, after] : state_pairs_) std::swap(storage_[before], storage_[after]);
     restart_ = false;
+}
+
+void Job::check_loops(bool wait) {
+    if (overrun_) overrun_->check(plan(), wait);
 }
 
 void Job::write_attribute(const std::string& name, std::span<const std::byte> bytes) {

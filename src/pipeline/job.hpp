@@ -2,7 +2,7 @@
 #pragma once
 
 #include "baton/pipeline.hpp"
-#include "pipeline/compiler.hpp"
+#include "pipeline/overrun.hpp"
 
 namespace baton::pipeline {
 
@@ -46,6 +46,9 @@ public:
     [[nodiscard]] bool is(const Compiled& compiled, const Layers& layers, const Mesh* mesh) const;
     /// True if it runs the same effects as `other`, so that it can go on from that one's state.
     [[nodiscard]] bool continues(const Job& other) const;
+    /// True if those values would leave every layer at the size that it has.
+    [[nodiscard]] bool keeps_sizes(const Steps& steps) const;
+    /// They must keep the sizes.
     void set_values(Steps steps);
     /// Allocates, and restarts, if the size is new. If it throws, the job is as it was.
     void resize(Size size);
@@ -55,6 +58,8 @@ public:
 
     /// Queues every launch.
     void run(const Ports& ports, const FrameTime& time, KernelTimers* timers);
+    /// As `OverrunWatch::check`; it costs nothing if the plan has no guarded loop.
+    void check_loops(bool wait);
 
     /// Replaces an attribute's rest values. Blocks.
     void write_attribute(const std::string& name, std::span<const std::byte> bytes);
@@ -64,6 +69,10 @@ public:
     [[nodiscard]] const plan::Plan& plan() const { return compiled_->plan; }
     [[nodiscard]] const Steps& steps() const { return steps_; }
     [[nodiscard]] Size size() const { return size_; }
+    [[nodiscard]] plan::Moment moment(Size frame) const { return {steps_, frame, &picture_sizes_}; }
+    [[nodiscard]] Size result_size(Size frame) const {
+        return size_of(plan(), plan().result, moment(frame));
+    }
 
 private:
     struct Storage {
@@ -77,8 +86,6 @@ private:
     void store(Storage& storage, std::span<const std::byte> bytes);
     void reset_state();
     [[nodiscard]] compute::Memory memory_of(int resource, const Ports& ports) const;
-    [[nodiscard]] double value_of(const plan::Field& field, const FrameTime& time,
-                                  int iteration) const;
 
     std::shared_ptr<const Compiled> compiled_;
     Steps steps_;
@@ -89,7 +96,13 @@ private:
     std::vector<std::pair<int, int>> state_pairs_;
     Size size_;
     bool restart_ = true;
-    std::vector<std::byte> values_;
+    /// What follows from the values and the size, for each kernel.
+    struct Prepared {
+        std::vector<std::byte> fields;
+        Size groups;
+    };
+    std::vector<Prepared> prepared_;
+    std::optional<OverrunWatch> overrun_;
     std::vector<compute::Memory> memories_;
 };
 

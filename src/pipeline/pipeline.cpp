@@ -3,6 +3,7 @@
 
 #include "backends/backends.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "pipeline/engine.hpp"
 
 namespace baton {
@@ -62,6 +63,11 @@ std::optional<Result> Pipeline::drain() {
 
 void Pipeline::process(const void* in, void* out, Size size, std::optional<FrameTime> time) {
     engine_->process(in, out, size, time);
+}
+
+Size Pipeline::result_size(Size frame) const {
+    check_size(frame.width, frame.height, "the frame");
+    return engine_->effects().result_size(frame);
 }
 
 void Pipeline::restart() {

@@ -1,6 +1,7 @@
 #include "pipeline/recipe.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/advice.hpp"
 #include "core/error.hpp"
@@ -108,6 +109,9 @@ plan::PointRequest point_request(const Settings& settings, const Steps& steps,
     for (const auto& [name, attribute] : mesh->attributes)
         request.attributes[name] = attribute.components;
     request.has_faces = !mesh->indices.empty();
+    // In steps of two, so that similar meshes share their kernels.
+    request.most_entries =
+        std::max(request.most_entries, static_cast<int>(std::bit_ceil(2 * mesh->indices.size())));
     return request;
 }
 

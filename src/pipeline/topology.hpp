@@ -10,7 +10,7 @@ namespace baton::pipeline {
 void check_mesh(const Mesh& mesh);
 
 /// The bytes of a `Role::rest` resource: an attribute in floats or doubles, or an array attribute
-/// as cl/common.cl lays it out.
+/// as cl/runtime/kernels.cl lays it out.
 std::vector<std::byte> rest_attribute(const Mesh& mesh, const plan::Resource& resource);
 
 }  // namespace baton::pipeline

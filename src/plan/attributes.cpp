@@ -75,16 +75,16 @@ public:
         // Kernels that repeat hold nothing else.
         open_ &= iterations == 1;
         const std::size_t first = program_.launches.size();
-        for (int b = 0; b < std::ssize(unit.code.blocks); ++b) {
+        for (int b = 0; b < std::ssize(*unit.code); ++b) {
             Operation operation{.step = unit.step, .block = b};
-            for (const auto& [index, use] : unit.code.blocks[b].uses) {
+            for (const auto& [index, use] : unit.block(b).uses) {
                 if (unit.binding(index).kind != Binding::Kind::point || unit.absent.contains(index))
                     continue;
                 effect::Use& all = operation.uses[unit.binding(index).source];
                 all = {all.reads_own || use.reads_own, all.reads_others || use.reads_others,
                        all.writes_own || use.writes_own, all.writes_others || use.writes_others};
             }
-            add(operation, unit.code.blocks[b].writeback);
+            add(operation, unit.block(b).writeback);
         }
         const std::size_t end = program_.launches.size();
         for (int iteration = 1; iteration < iterations; ++iteration) {

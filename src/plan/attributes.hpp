@@ -1,7 +1,7 @@
 // The attributes that a chain of deformers works on, and the operations that it performs on them.
 #pragma once
 
-#include "plan/writer.hpp"
+#include "plan/assembly.hpp"
 
 namespace baton::plan {
 

@@ -15,24 +15,28 @@ constexpr std::size_t argument_budget = 768;
 /// Walks the graph backwards, so that all of a value's readers are placed before it is.
 class Fuser {
 public:
-    Fuser(const Graph& graph, const PixelRequest& request)
-        : graph_(graph), request_(request), readers_(graph.values.size()) {}
+    Fuser(const Graph& graph, const PixelRequest& request) : graph_(graph), request_(request) {}
 
-    Fusion run() {
-        for (const Value& value : graph_.values) fusion_.spaces.push_back(value.space);
+    Fusion run(std::vector<Resource>& resources) {
         const Space out = space_of(request_.out_format);
-        readers_[graph_.result].add(start_group(graph_.result, out), out);
+        const int last = start_group({});
+        fusion_.phases[last].outputs = {{.value = graph_.result, .space = out, .is_result = true}};
+        readers_[graph_.result].add(last, out);
 
-        for (int v = static_cast<int>(graph_.values.size()) - 1; v >= 0; --v) {
-            if (graph_.values[v].live) place(v);
+        for (int s = graph_.stages.size() - 1; s >= 0; --s) {
+            if (graph_.stages[StageId{s}].live) place(StageId{s});
         }
-        for (Phase& phase : fusion_.phases) std::ranges::reverse(phase.stages);
+        for (const auto& [value, readers] : readers_) {
+            if (graph_.values[value].kind == Value::Kind::computed) continue;
+            for (const int phase : readers.phases) fusion_.phases[phase].loads.push_back(value);
+        }
         std::ranges::reverse(fusion_.groups);
         for (Phase& phase : fusion_.phases) {
+            std::ranges::reverse(phase.stages);
             phase.group = static_cast<int>(fusion_.groups.size()) - 1 - phase.group;
         }
         for (Group& group : fusion_.groups) choose_shape(fusion_, group, graph_, request_);
-        assign_memory(fusion_, graph_, request_);
+        assign_memory(fusion_, graph_, request_, resources);
         return std::move(fusion_);
     }
 
@@ -52,30 +56,28 @@ private:
         return static_cast<int>(fusion_.phases.size()) - 1;
     }
 
-    int start_group(int value, Space space) {
+    int start_group(Round round) {
         const int group = static_cast<int>(fusion_.groups.size());
-        fusion_.groups.push_back(
-            {.root = add_phase({.group = group, .value = value, .space = space})});
+        fusion_.groups.push_back({.root = add_phase({.group = group}), .round = round});
         argument_bytes_.push_back(0);
         return fusion_.groups.back().root;
     }
 
     /// True if computing the stage again costs less than a trip through memory.
-    [[nodiscard]] bool is_cheap(const Value& stage) const {
-        const effect::Tokens& body = graph_.block_of(stage).body;
-        const auto slow = [&](const effect::Token& token) {
-            return token.is_any("for while") ||
-                   graph_.units[stage.step].code.globals.contains(token.text);
-        };
-        const auto local = [&](const Input& input) {
+    [[nodiscard]] bool is_cheap(const Stage& stage) const {
+        const lang::FunctionPtr& code = graph_.block_of(stage).function;
+        if (code->weight > 28 || stage.outputs.size() > 1) return false;
+        bool loops = false;
+        for (const lang::FunctionPtr& each : functions_of(code))
+            visit(each->body,
+                  [&](const lang::Stmt& stmt) { loops |= stmt.kind == lang::Stmt::Kind::loop; });
+        return !loops && std::ranges::all_of(stage.inputs, [&](const Input& input) {
             return input.access == Access::point ||
                    graph_.values[input.value].extent.is_single_pixel();
-        };
-        return body.size() <= 48 && std::ranges::none_of(body, slow) &&
-               std::ranges::all_of(stage.inputs, local);
+        });
     }
 
-    [[nodiscard]] std::size_t argument_bytes(const Value& stage) const {
+    [[nodiscard]] std::size_t argument_bytes(const Stage& stage) const {
         std::size_t bytes = 0;
         for (const auto& [index, use] : graph_.block_of(stage).uses) {
             const effect::Binding& binding = graph_.units[stage.step].binding(index);
@@ -84,9 +86,16 @@ private:
         return bytes;
     }
 
+    [[nodiscard]] bool fits_halves(const Stage& stage, const Input& input) const {
+        const Value& value = graph_.values[input.value];
+        return value.format == Format::rgba16f ||
+               channels_to_mend(value.range_in(stage.space), Limit::halves).empty();
+    }
+
     /// True if the stage's windows can all be tiles under the phase.
-    [[nodiscard]] bool tiles_fit(const Value& stage, const Phase& phase) const {
+    [[nodiscard]] bool tiles_fit(const Stage& stage, const Phase& phase) const {
         std::vector<Size> margins;
+        bool halves = true;
         for (const Input& input : stage.inputs) {
             if (input.access != Access::window) continue;
             // Along one axis only one of two nested windows may reach out. That makes the inner
@@ -97,36 +106,35 @@ private:
             }
             margins.push_back(
                 {phase.margin.width + input.apron.width, phase.margin.height + input.apron.height});
+            halves &= fits_halves(stage, input);
         }
         if (margins.empty()) return true;
         // A CPU gains only where a tile saves converting and addressing the same pixel many times.
         const bool pays = !request_.target.cpu || std::ranges::count(margins, phase.margin) == 0;
         if (!request_.schedule.tiles.value_or(pays) || phase.kind == Phase::Kind::sampled)
             return false;
-        const bool shares = phase.margin != Size{};
         for (const Phase& other : fusion_.phases) {
+            if (other.group != phase.group || other.kind != Phase::Kind::tile) continue;
+            halves &= other.fits_halves;
             const bool leaf = std::ranges::none_of(other.children, [&](const Phase::Child& child) {
                 return fusion_.phases[child.phase].kind == Phase::Kind::tile;
             });
             // A tile overwrites those that it was made from, so only the innermost take room.
-            if (other.group == phase.group && other.kind == Phase::Kind::tile && leaf &&
-                &other != &phase) {
-                margins.push_back(other.margin);
-            }
+            if (leaf && &other != &phase) margins.push_back(other.margin);
         }
-        return fits_in_shared(margins, shares, request_);
+        return fits_in_shared(margins, phase.margin != Size{}, halves, request_);
     }
 
-    [[nodiscard]] bool accepts(const Phase& phase, int value) const {
-        const Value& stage = graph_.values[value];
-        if (phase.kind == Phase::Kind::root && phase.value == value) return true;
+    [[nodiscard]] bool accepts(const Phase& phase, const Stage& stage) const {
+        const Round round = fusion_.groups[phase.group].round;
+        if (stage.round.step >= 0 && stage.round != round) return false;
+        const bool is_empty = phase.kind == Phase::Kind::root && phase.stages.empty();
+        if (is_empty) return true;
         if (!request_.schedule.fuse ||
-            argument_bytes_[phase.group] + argument_bytes(stage) > argument_budget) {
+            argument_bytes_[phase.group] + argument_bytes(stage) > argument_budget)
             return false;
-        }
-        if (phase.kind == Phase::Kind::sampled) {
+        if (phase.kind == Phase::Kind::sampled)
             return phase.shrinks && is_cheap(stage) && phase.stages.size() < 3;
-        }
         // A margin is computed twice, which a CPU can afford less than a trip through memory.
         const bool filters = std::ranges::count(stage.inputs, Access::window, &Input::access) > 0;
         if (request_.target.cpu && phase.margin != Size{} && !filters && !is_cheap(stage))
@@ -135,33 +143,62 @@ private:
         return tiles_fit(stage, phase) || !tiles_fit(stage, Phase{.group = -1});
     }
 
-    void place(int v) {
-        const Value& value = graph_.values[v];
-        const Readers readers = readers_[v];
-        const bool is_stage = value.kind == Value::Kind::stage;
-        const bool inlined =
-            is_stage && !value.resource && value.bins == 0 && !readers.phases.empty() &&
-            (readers.phases.size() == 1 || is_cheap(value)) &&
-            std::ranges::all_of(readers.phases,
-                                [&](int p) { return accepts(fusion_.phases[p], v); });
-        for (const int phase : readers.phases) {
-            if (inlined) {
-                compute_in(phase, v);
-            } else {
-                fusion_.phases[phase].loads.push_back(v);
-            }
-        }
-        if (inlined || !is_stage) return;
-        // Converting before the store is done once; after the loads it is done at every tap.
-        if (!value.resource && readers.spaces.size() == 1)
-            fusion_.spaces[v] = *readers.spaces.begin();
-        compute_in(start_group(v, fusion_.spaces[v]), v);
+    /// The root that can compute the stage for itself and store it for the rest: that of the first
+    /// kernel to read it, if nothing else in that kernel does.
+    [[nodiscard]] std::optional<int> host_for(const Stage& stage,
+                                              const std::set<int>& readers) const {
+        const auto group_of = [&](int phase) { return fusion_.phases[phase].group; };
+        const int first = std::ranges::max(readers, {}, group_of);
+        const bool fits = fusion_.phases[first].kind == Phase::Kind::root &&
+                          std::ranges::count(readers, group_of(first), group_of) == 1 &&
+                          fusion_.groups[group_of(first)].round == stage.round &&
+                          accepts(fusion_.phases[first], stage);
+        return fits ? std::optional(first) : std::nullopt;
     }
 
-    void compute_in(int p, int v) {
-        const Value& stage = graph_.values[v];
+    void store_from(int root, ValueId id) {
+        const Value& value = graph_.values[id];
+        Readers readers = readers_[id];
+        readers.phases.erase(root);
+        if (!value.resource && readers.phases.empty() && readers_[id].phases.contains(root)) return;
+        // Converting before the store is done once; after the loads it is done at every tap.
+        const bool converted = !value.resource && value.bins == 0 &&
+                               value.limit() != Limit::bytes && readers.spaces.size() == 1;
+        if (converted) fusion_.stored_in[id] = *readers.spaces.begin();
+        fusion_.phases[root].outputs.push_back(
+            {id, converted ? *readers.spaces.begin() : value.space});
+        for (const int phase : readers.phases) fusion_.phases[phase].loads.push_back(id);
+    }
+
+    void place(StageId id) {
+        const Stage& stage = graph_.stages[id];
+        std::vector<ValueId> outputs = stage.outputs;
+        std::erase_if(outputs, [&](ValueId each) { return !graph_.values[each].live; });
+        std::set<int> readers;
+        bool kept = false;
+        bool counts = false;
+        for (const ValueId output : outputs) {
+            readers.insert(readers_[output].phases.begin(), readers_[output].phases.end());
+            kept |= graph_.values[output].resource || readers_[output].phases.empty();
+            counts |= graph_.values[output].bins > 0;
+        }
+        const auto accepted = [&](int phase) { return accepts(fusion_.phases[phase], stage); };
+        if (!kept && !counts && (readers.size() == 1 || is_cheap(stage)) &&
+            std::ranges::all_of(readers, accepted)) {
+            for (const int phase : readers) compute_in(phase, id);
+            return;
+        }
+        const bool may_share = !counts && !readers.empty() && (kept || outputs.size() > 1);
+        const std::optional<int> host = may_share ? host_for(stage, readers) : std::nullopt;
+        const int root = host ? *host : start_group(stage.round);
+        for (const ValueId output : outputs) store_from(root, output);
+        compute_in(root, id);
+    }
+
+    void compute_in(int p, StageId id) {
+        const Stage& stage = graph_.stages[id];
         const bool tiled = tiles_fit(stage, fusion_.phases[p]);
-        fusion_.phases[p].stages.push_back(v);
+        fusion_.phases[p].stages.push_back(id);
         argument_bytes_[fusion_.phases[p].group] += argument_bytes(stage);
         for (const Input& input : stage.inputs) {
             const bool window = input.access == Access::window;
@@ -171,23 +208,24 @@ private:
             int reader = p;
             if (!own_pixel) {
                 reader = add_phase(child_phase(fusion_.phases[p], stage, input, window && tiled));
-                fusion_.phases[p].children.push_back({v, input.binding, reader});
+                fusion_.phases[p].children.push_back({id, input.binding, reader});
             }
-            readers_[input.value].add(reader, input.space);
+            readers_[input.value].add(reader, stage.space);
         }
     }
 
-    [[nodiscard]] Phase child_phase(const Phase& parent, const Value& stage, const Input& input,
+    [[nodiscard]] Phase child_phase(const Phase& parent, const Stage& stage, const Input& input,
                                     bool tiled) const {
         const effect::Border border = graph_.units[stage.step].binding(input.binding).border;
-        Phase child{
-            .kind = tiled ? Phase::Kind::tile : Phase::Kind::sampled,
-            .group = parent.group,
-            .value = input.value,
-            .space = input.space,
-            .apron = input.apron,
-            .border = {border, border},
-            .shrinks = stage.extent.downscale > graph_.values[input.value].extent.downscale};
+        const Extent& source = graph_.values[input.value].extent;
+        Phase child{.kind = tiled ? Phase::Kind::tile : Phase::Kind::sampled,
+                    .group = parent.group,
+                    .outputs = {{input.value, stage.space}},
+                    .apron = input.apron,
+                    .border = {border, border},
+                    .shrinks = stage.extent.downscale > source.downscale &&
+                               Extent{stage.extent.base} == Extent{source.base},
+                    .fits_halves = fits_halves(stage, input)};
         if (!tiled) return child;
         child.margin = {parent.margin.width + input.apron.width,
                         parent.margin.height + input.apron.height};
@@ -199,7 +237,7 @@ private:
     const Graph& graph_;
     const PixelRequest& request_;
     Fusion fusion_;
-    std::vector<Readers> readers_;
+    std::map<ValueId, Readers> readers_;
     std::vector<std::size_t> argument_bytes_;
 };
 
@@ -213,8 +251,8 @@ std::vector<int> Fusion::tiles_of(int phase) const {
     return tiles;
 }
 
-Fusion fuse(const Graph& graph, const PixelRequest& request) {
-    return Fuser(graph, request).run();
+Fusion fuse(const Graph& graph, const PixelRequest& request, std::vector<Resource>& resources) {
+    return Fuser(graph, request).run(resources);
 }
 
 }  // namespace baton::plan

@@ -5,8 +5,16 @@
 
 namespace baton::plan {
 
-/// Per-pixel code that computes one value. A kernel is a tree of phases: each read that is not of
-/// the stage's own pixel is served by a child phase.
+/// A value that leaves a phase, for memory, a tile or its parent.
+struct Output {
+    ValueId value{};
+    Space space = Space::linear;
+    int resource = -1;  ///< For the root.
+    bool is_result = false;
+};
+
+/// Per-pixel code. A kernel is a tree of phases: each read that is not of the stage's own pixel is
+/// served by a child phase.
 struct Phase {
     enum class Kind {
         root,     ///< Runs for the work-group's pixels, and stores to memory.
@@ -14,36 +22,38 @@ struct Phase {
         sampled,  ///< Runs wherever its parent asks.
     };
     struct Child {
-        int stage = 0;
+        StageId stage{};
         int binding = 0;
         int phase = 0;
     };
 
     Kind kind = Kind::root;
     int group = 0;
-    int value = 0;
-    Space space = Space::linear;  ///< Of its result.
-    std::vector<int> loads{};     ///< The values that it reads from memory, at its own pixel.
-    std::vector<int> stages{};    ///< In order.
+    std::vector<Output> outputs{};  ///< Only the root has more than one.
+    std::vector<ValueId> loads{};   ///< What it reads from memory, at its own pixel.
+    std::vector<StageId> stages{};  ///< In order.
     std::vector<Child> children{};
 
     Size apron{};   ///< Beyond the parent's pixels.
     Size margin{};  ///< Beyond the work-group's.
     std::array<effect::Border, 2> border{};
     bool shrinks = false;  ///< The parent has fewer pixels, so each pixel is asked for few times.
+    bool fits_halves = false;  ///< Of a tile: halves would lose nothing but precision.
 
     Size region{};   ///< The pixels that one work-group computes.
     int pitch = 0;   ///< A tile's row, in pixels.
     int offset = 0;  ///< A tile's start in the kernel's shared memory, in pixels.
+
+    [[nodiscard]] ValueId value() const { return outputs[0].value; }
 };
 
 /// One kernel.
 struct Group {
     int root = 0;
-    int resource = 0;  ///< Where it writes.
+    Round round{};
     Size block{};
     int items = 1;
-    int resident = 3;  ///< As in `Kernel`.
+    int resident = 3;  ///< As in `lang::Entry`.
     int tile_pixels = 0;
     std::size_t shared_bytes = 0;
     bool half_tiles = false;
@@ -52,16 +62,16 @@ struct Group {
 
 struct Fusion {
     std::vector<Phase> phases;
-    std::vector<Group> groups;  ///< In the order of launch.
-    std::vector<Resource> resources;
-    std::map<int, int> resource_of;  ///< For each value in memory.
-    std::vector<Space> spaces;       ///< For each value, as it is computed or stored.
+    std::vector<Group> groups;           ///< In the order of launch.
+    std::map<ValueId, int> resource_of;  ///< For each value in memory.
+    std::map<ValueId, Space> stored_in;  ///< For those that are converted before they are stored.
     bool in_place = false;
 
     /// The tiles that the phase reads.
     [[nodiscard]] std::vector<int> tiles_of(int phase) const;
 };
 
-Fusion fuse(const Graph& graph, const PixelRequest& request);
+/// Adds to `resources` what the kernels load and store.
+Fusion fuse(const Graph& graph, const PixelRequest& request, std::vector<Resource>& resources);
 
 }  // namespace baton::plan

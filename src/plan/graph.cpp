@@ -1,6 +1,7 @@
 #include "plan/graph.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "core/advice.hpp"
@@ -12,113 +13,191 @@ namespace baton::plan {
 namespace {
 
 using effect::Binding;
+using effect::error_at;
+using passes::Range;
 using Role = Resource::Role;
 
-Extent extent_of(const Binding& binding) {
-    if (binding.kind == Binding::Kind::bins || binding.size.empty()) {
-        return {.downscale = binding.downscale};
-    }
-    return {.fixed = binding.size};
+Range stored_range(Format format, bool trusted) {
+    const double most = format == Format::rgba16f ? half_max : FLT_MAX;
+    Range range(4, is_encoded(format) ? passes::Interval{0, 1, false, true}
+                   : trusted || format == Format::rgba16f
+                       ? passes::Interval{-most, most, false, true}
+                       : passes::anything(lang::Scalar::f32));
+    return range;
 }
 
-class Builder {
+/// Of `as_pixel`.
+Range pixel_range(Range range) {
+    const passes::Interval third = range.size() == 1 ? range[0] : passes::Interval{};
+    if (range.size() < 3) range.resize(3, third);
+    range.resize(4, {1, 1});
+    return range;
+}
+
+class GraphBuilder {
 public:
-    explicit Builder(const PixelRequest& request) : request_(request) {}
+    GraphBuilder(const PixelRequest& request, Assembly& assembly)
+        : request_(request), assembly_(assembly) {}
 
     Graph run() {
         graph_.result =
             request_.format
                 ? given({.role = Role::frame, .name = "frame", .format = *request_.format})
-                : add({.kind = Value::Kind::constant, .label = "black"});
+                : add({.kind = Value::Kind::constant, .label = "black", .range = Range(4, {0, 1})});
         for (const effect::Instance& instance : request_.steps) {
             add_step(instance);
             results_.push_back(graph_.result);
         }
+        // The last stage is limited by the result's format, not by that of an intermediate.
+        Value& result = graph_.values[graph_.result];
+        if (result.kind == Value::Kind::computed && !result.resource &&
+            !graph_.units[result.step].binding(result.binding).format)
+            result.format =
+                request_.out_format == Format::rgba16f ? Format::rgba16f : Format::rgba32f;
         mark(graph_.result);
-        for (int v = 0; request_.keep_unused && v < std::ssize(graph_.values); ++v) mark(v);
+        for (int v = 0; request_.keep_unused && v < graph_.values.size(); ++v) mark(ValueId{v});
         return std::move(graph_);
     }
 
 private:
-    int add(Value value) {
-        if (graph_.values.size() > limits::chain_stages) {
-            bad_input("the chain has more than {} stages, counting iterations",
-                      limits::chain_stages);
-        }
-        graph_.values.push_back(std::move(value));
-        return static_cast<int>(graph_.values.size()) - 1;
+    ValueId add(Value value) {
+        if (std::cmp_greater(graph_.values.size(), limits::chain_stages))
+            bad_input("the chain has more than {} stages", limits::chain_stages);
+        return graph_.values.add(std::move(value));
     }
 
-    int given(Resource resource) {
-        const auto [known, fresh] = given_.try_emplace({resource.role, resource.name}, 0);
-        if (!fresh) return known->second;
+    ValueId given(Resource resource, bool trusted = false) {
+        if (const auto known = given_.find({resource.role, resource.name}); known != given_.end())
+            return known->second;
         resource.element_bytes = bytes_per_pixel(resource.format);
         const bool data = resource.format == Format::r32f || resource.name == "depth";
-        return known->second = add({.kind = Value::Kind::given,
-                                    .label = resource.name,
-                                    .extent = resource.extent,
-                                    .space = data ? Space::data : space_of(resource.format),
-                                    .resource = resource});
+        return given_[{resource.role, resource.name}] =
+                   add({.kind = Value::Kind::given,
+                        .label = resource.name,
+                        .extent = resource.extent,
+                        .space = data ? Space::data : space_of(resource.format),
+                        .format = resource.format,
+                        .range = stored_range(resource.format, trusted),
+                        .resource = resource});
     }
 
-    /// The value that a layer from outside the effect holds, or -1.
-    int outside(const effect::Instance& instance, const Binding& binding) {
+    /// The value that a layer from outside the effect holds, if there is one.
+    std::optional<ValueId> outside(const effect::Instance& instance, const Binding& binding) {
         std::string name = binding.source;
-        if (const auto other = instance.inputs.find(name); other != instance.inputs.end()) {
+        if (const auto other = instance.inputs.find(name); other != instance.inputs.end())
             name = other->second;
-        }
         if (name == "src") return graph_.result;
-        if (binding.writable) return -1;
+        if (binding.writable) return std::nullopt;
         if (name.starts_with('#')) return results_.at(to_integer(name.substr(1)).value_or(-1));
         if (const auto picture = request_.pictures.find(name); picture != request_.pictures.end()) {
+            Extent extent;
+            if (!picture->second.frame_sized) {
+                extent.base =
+                    compose(lang::ints(2),
+                            {assembly_.input({HostValue::Kind::width, name}, name + "_width"),
+                             assembly_.input({HostValue::Kind::height, name}, name + "_height")});
+            }
             return given({.role = Role::picture,
                           .name = name,
                           .format = picture->second.format,
-                          .extent = {.picture = picture->second.frame_sized ? "" : name}});
+                          .extent = extent});
         }
-        if (name == "depth" && request_.has_depth) {
+        if (name == "depth" && request_.has_depth)
             return given({.role = Role::depth, .name = name, .format = Format::r32f});
-        }
         if (name == blue_noise_name) {
-            return given({.role = Role::picture,
-                          .name = name,
-                          .format = Format::r32f,
-                          .extent = {.fixed = {blue_noise_side, blue_noise_side}}});
+            const ValueId noise =
+                given({.role = Role::picture,
+                       .name = name,
+                       .format = Format::r32f,
+                       .extent = Extent::fixed({blue_noise_side, blue_noise_side})});
+            graph_.values[noise].range = stored_range(Format::rgba8, true);
+            return noise;
         }
-        if (binding.optional) return -1;
+        if (binding.optional) return std::nullopt;
         error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
                  name == "depth" ? "draw a scene, or " : "", advice::give_layer, name);
     }
 
+    /// Of a layer as the step writes it. Without `size=` it follows the chain so far.
+    Extent extent_of(const Unit& unit, int index, int depth = 0) {
+        const Binding& binding = unit.binding(index);
+        if (binding.finest >= 0)
+            return extent_of(unit, binding.finest, depth).shrunk(1 << binding.level);
+        if (!binding.size) return chain_.shrunk(binding.downscale);
+        if (const auto known = extents_.find(index); known != extents_.end()) return known->second;
+        if (depth > 32) error_at(binding.at, "the size of '{}' depends on itself", binding.name);
+        std::vector<Extent> mentioned;
+        const Expr size =
+            bind_accesses(binding.size, [&](const lang::Node& access, const Exprs& in, Builder&) {
+                if (Expr known = assembly_.common(unit, access, in)) return known;
+                const int other = access.picks[0];
+                const bool is_own =
+                    other >= 0 && (unit.binding(other).writable || unit.absent.contains(other));
+                mentioned.push_back(other < 0 ? chain_
+                                    : is_own  ? extent_of(unit, other, depth + 1)
+                                              : graph_.values[current_.at(other)].extent);
+                const Expr whole = assembly_.size(mentioned.back());
+                return access.member == "res" ? whole
+                                              : part(whole, access.member == "xres" ? 0 : 1);
+            });
+        for (const Extent& each : mentioned) {
+            if (assembly_.size(each)->hash == size->hash) return extents_[index] = each;
+        }
+        // Each size holds those that it is made from, written out.
+        if (size->depth > 24)
+            error_at(binding.at, "the size of '{}' is made from too many other sizes",
+                     binding.name);
+        return extents_[index] = {lang::builtin("max", {size, number(lang::ints(2), 1)})};
+    }
+
     /// Sets every layer of the step to what it holds before the first block.
-    void begin_step(const effect::Instance& instance) {
+    const Unit& begin_step(const effect::Instance& instance) {
         const int step = static_cast<int>(graph_.units.size());
+        const std::vector<Binding>& bindings = instance.effect->bindings;
         std::set<int> absent;
         current_.clear();
-        for (int index = 0; index < std::ssize(instance.effect->bindings); ++index) {
-            const Binding& binding = instance.effect->bindings[index];
-            if (binding.kind != Binding::Kind::layer) continue;
-            int value = binding.state ? -1 : outside(instance, binding);
-            if (value < 0 && !binding.writable) absent.insert(index);
-            if (binding.state) {
-                value = given({.role = Role::state_before,
-                               .name = instance.identity + " " + binding.name,
-                               .format = Format::rgba32f,
-                               .extent = extent_of(binding),
-                               .step = step,
-                               .binding = index});
-                graph_.values[value].space = space_;
-            } else if (value < 0) {
-                value = add({.kind = Value::Kind::constant,
-                             .label = binding.name,
-                             .extent = extent_of(binding),
-                             .space = space_,
-                             .step = step,
-                             .binding = index});
-            }
-            current_[index] = value;
+        extents_.clear();
+        for (int index = 0; index < std::ssize(bindings); ++index) {
+            if (bindings[index].kind != Binding::Kind::layer || bindings[index].state) continue;
+            const std::optional<ValueId> value = outside(instance, bindings[index]);
+            if (value) current_[index] = *value;
+            if (!value && !bindings[index].writable) absent.insert(index);
         }
-        graph_.units.push_back(make_unit(instance, step, absent, 32));
+        const auto source = instance.inputs.find("src");
+        chain_ = graph_
+                     .values[source == instance.inputs.end()
+                                 ? graph_.result
+                                 : outside(instance, {.source = "src"}).value()]
+                     .extent;
+        const Unit& unit = graph_.units.emplace_back(make_unit(instance, step, absent, 32));
+        for (int index = 0; index < std::ssize(bindings); ++index) {
+            const Binding& binding = bindings[index];
+            if (binding.kind != Binding::Kind::layer || current_.contains(index)) continue;
+            const Extent extent = extent_of(unit, index);
+            current_[index] = binding.state
+                                  ? given({.role = Role::state_before,
+                                           .name = instance.identity + " " + binding.name,
+                                           .format = binding.format.value_or(Format::rgba32f),
+                                           .extent = extent,
+                                           .step = step,
+                                           .binding = index},
+                                          true)
+                                  : add({.kind = Value::Kind::constant,
+                                         .label = binding.name,
+                                         .extent = extent,
+                                         .range = constant_range(binding),
+                                         .step = step,
+                                         .binding = index});
+            graph_.values[current_[index]].space = space_;
+        }
+        return unit;
+    }
+
+    static Range constant_range(const Binding& binding) {
+        if (binding.settable()) return stored_range(Format::rgba32f, true);
+        Range range;
+        for (const double each : binding.initial) range.push_back({each, each, false, true});
+        return pixel_range(range);
     }
 
     [[nodiscard]] Size apron(const Unit& unit, const std::array<effect::Reach, 2>& radius) const {
@@ -130,16 +209,16 @@ private:
         return {pixels(radius[0]), pixels(radius[1])};
     }
 
-    void add_inputs(const Unit& unit, const effect::Block& block, Value& stage) {
-        for (const auto& [index, use] : block.uses) {
+    void add_inputs(const Unit& unit, Stage& stage) {
+        for (const auto& [index, use] : unit.block(stage.block).uses) {
             const Binding& binding = unit.binding(index);
             // A pixel that the block does not set keeps its value, if the layer is readable.
-            const bool kept = index == stage.binding && binding.readable && stage.bins == 0;
+            const bool kept = use.writes_own && binding.readable;
             if (!current_.contains(index)) continue;
-            stage.sizes[index] = graph_.values[current_[index]].extent;
+            const Value& source = graph_.values[current_[index]];
+            stage.sizes[index] = source.extent;
             if (!use.reads() && !kept) continue;
-            Input input{.binding = index, .value = current_[index], .space = space_};
-            const Value& source = graph_.values[input.value];
+            Input input{.binding = index, .value = current_[index]};
             const bool aligned = source.bins == 0 && source.extent == stage.extent;
             if (aligned && binding.radius) {
                 input.apron = apron(unit, *binding.radius);
@@ -151,87 +230,203 @@ private:
         }
     }
 
-    /// A block that writes several layers becomes one stage for each, so that every value has one
-    /// producer. The compilers drop the work that a stage's own layer does not need.
-    void add_block(const Unit& unit, int index, int iteration) {
-        const effect::Block& block = unit.code.blocks[index];
-        std::map<int, int> next = current_;
-        std::optional<Extent> grid;
-        for (const auto& [written, use] : block.uses) {
-            const Binding& binding = unit.binding(written);
-            if (binding.kind == Binding::Kind::bins && use.reads() && !current_.contains(written)) {
-                error_at(block.at, "'@{}' is read before a block has added to it", binding.name);
-            }
-            if (!use.writes()) continue;
-            if (grid && *grid != extent_of(binding)) {
-                error_at(block.at, "the layers that one block writes must have the same size");
-            }
-            grid = extent_of(binding);
-            Value stage{.label = unit.stage_name(index),
-                        .extent = *grid,
-                        .space = space_,
-                        .step = unit.step,
-                        .binding = written,
-                        .block = index,
-                        .iteration = iteration,
-                        .bins = binding.kind == Binding::Kind::bins ? binding.size.width : 0};
-            add_inputs(unit, block, stage);
-            next[written] = add(std::move(stage));
+    Range range_of(const Unit& unit, const Stage& stage, const lang::Node& access) {
+        const int index = access.picks[0];
+        const std::string& member = access.member;
+        const auto all = [&](double low, double high) {
+            return Range(access.type.count, {low, high, false, access.type.has_reals()});
+        };
+        if (member.ends_with("res")) {
+            const Extent& extent = index < 0 ? stage.extent : stage.sizes.at(index);
+            if (!extent.is_fixed()) return all(1, limits::picture_side);
+            return all(1, std::max(number_in(extent.base, 0), number_in(extent.base, 1)));
         }
-        current_ = std::move(next);
+        if (index < 0 && is_one_of(member, "ix iy ixy P.pixel"))
+            return all(0, limits::picture_side - 1);
+        if (index < 0 && member.starts_with('P')) return all(member == "P.texture" ? 0 : -1, 1);
+        if (index < 0 && member == "Iteration") return all(0, limits::iterations);
+        const auto input = std::ranges::find(stage.inputs, index, &Input::binding);
+        if (input == stage.inputs.end() || member == "bound" ||
+            graph_.values[input->value].bins > 0)
+            return assembly_.common_range(unit, access);
+        Range range = graph_.values[input->value].range_in(space_);
+        range.resize(access.type.count);
+        const bool blends =
+            member.ends_with("Sample") || graph_.values[input->value].extent != stage.extent;
+        for (passes::Interval& each : range) {
+            if (input->access != Input::Access::point) each = joined(each, {});
+            if (blends && !each.within(-1e37, 1e37)) each = passes::anything(lang::Scalar::f32);
+        }
+        return range;
     }
 
-    void keep_state(const std::map<int, int>& first) {
-        for (const auto& [index, before] : first) {
-            std::optional<Resource> after = graph_.values[before].resource;
-            if (!after || !graph_.units.back().binding(index).state || current_[index] == before) {
+    [[nodiscard]] Format format_of(const Binding& binding, const Extent& extent) const {
+        const Format usual = binding.type.components == 1 && !binding.state ? Format::r32f
+                             : binding.state || extent.is_fixed()           ? Format::rgba32f
+                                                                  : intermediate_format(request_);
+        return binding.format.value_or(usual);
+    }
+
+    void add_block(const Unit& unit, int index, Round round) {
+        const effect::Block& block = unit.block(index);
+        Stage stage{.label = unit.stage_name(index),
+                    .step = unit.step,
+                    .block = index,
+                    .round = round,
+                    .space = space_};
+        std::vector<int> written;
+        for (const auto& [bound, use] : block.uses) {
+            const Binding& binding = unit.binding(bound);
+            if (binding.kind == Binding::Kind::bins && use.reads() && !current_.contains(bound))
+                error_at(block.at, "'@{}' is read before a block has added to it", binding.name);
+            if (!use.writes()) continue;
+            if (!written.empty() && stage.extent != extent_of(unit, bound))
+                error_at(block.at, "the layers that one block writes must have the same size");
+            stage.extent = extent_of(unit, bound);
+            written.push_back(bound);
+        }
+        if (written.empty()) return;
+        add_inputs(unit, stage);
+        auto [code, set] = assembly_.guarded(
+            block.function, [&](const lang::Node& access) { return range_of(unit, stage, access); },
+            limits::loop_turns);
+        stage.code = code;
+        for (const int bound : written) {
+            const Binding& binding = unit.binding(bound);
+            const auto kept = std::ranges::find(stage.inputs, bound, &Input::binding);
+            Range range = kept == stage.inputs.end() ? Range{{}, {}, {}, {0, 1}}
+                                                     : graph_.values[kept->value].range_in(space_);
+            if (set.contains(bound)) range = joined(range, pixel_range(set[bound]));
+            stage.outputs.push_back(add({.label = stage.label,
+                                         .extent = stage.extent,
+                                         .space = space_,
+                                         .format = format_of(binding, stage.extent),
+                                         .range = range,
+                                         .step = unit.step,
+                                         .binding = bound,
+                                         .stage = StageId{graph_.stages.size()},
+                                         .bins = binding.bins}));
+        }
+        for (const ValueId output : stage.outputs) current_[graph_.values[output].binding] = output;
+        graph_.stages.add(std::move(stage));
+    }
+
+    void add_round(const Unit& unit, Round round) {
+        const int result = unit.effect().result();
+        const ValueId before = result < 0 ? graph_.result : current_[result];
+        for (int b = 0; b < std::ssize(*unit.code); ++b) add_block(unit, b, round);
+        if (result < 0 || current_[result] == before) return;
+        graph_.result = current_[result];
+        if (unit.instance->iterations > 1 && graph_.values[graph_.result].extent != chain_)
+            error_at(unit.binding(result).at,
+                     "an effect that changes the size cannot have iterations");
+        // The next iteration reads this one's result, unless the effect feeds itself.
+        for (auto& [index, value] : current_) {
+            const Binding& binding = unit.binding(index);
+            if (binding.source == "src" && !binding.writable) value = graph_.result;
+        }
+    }
+
+    /// What a round leaves goes through memory, in floats so that a thousand small changes add up.
+    /// Its range must hold for any number of rounds.
+    void carry(const Unit& unit, Round round, const std::map<int, ValueId>& before) {
+        for (const auto& [index, id] : current_) {
+            Value& value = graph_.values[id];
+            if (value.kind != Value::Kind::computed || value.step != unit.step ||
+                value.binding != index || value.bins > 0)
                 continue;
-            }
-            after->role = Role::state_after;
+            const bool middle = round.kind == Round::Kind::middle;
+            const Format format = value.format == Format::rgba16f && !unit.binding(index).format
+                                      ? Format::rgba32f
+                                      : value.format;
+            value.resource = {.role = Role::carried,
+                              .name = fmt::format("{} {} {}", unit.binding(index).name, unit.step,
+                                                  middle ? "b" : "a"),
+                              .format = format,
+                              .extent = value.extent,
+                              .element_bytes = bytes_per_pixel(format)};
+            value.range = Range(4, passes::anything(lang::Scalar::f32));
+            if (!middle) continue;
+            graph_.carried.emplace_back(before.at(index), id);
+            follows_[before.at(index)] = id;
+        }
+    }
+
+    void keep_state(const Unit& unit, const std::map<int, ValueId>& first) {
+        for (const auto& [index, before] : first) {
+            if (!unit.binding(index).state || current_[index] == before) continue;
+            Resource after = graph_.values[before].resource.value();
+            after.role = Role::state_after;
             graph_.values[current_[index]].resource = after;
-            next_frame_[before] = current_[index];
+            follows_[before] = current_[index];
         }
     }
 
     void add_step(const effect::Instance& instance) {
         space_ = instance.works_on_display_values() ? Space::display : Space::linear;
-        begin_step(instance);
-        const Unit& unit = graph_.units.back();
-        const std::map<int, int> first = current_;
-        const int result = instance.effect->result();
-        for (int iteration = 0; iteration < instance.iterations; ++iteration) {
-            const int before = result < 0 ? -1 : current_[result];
-            for (int b = 0; b < std::ssize(unit.code.blocks); ++b) add_block(unit, b, iteration);
-            if (result < 0 || current_[result] == before) continue;
-            graph_.result = current_[result];
-            // The next iteration reads this one's result, unless the effect feeds itself.
-            for (auto& [index, value] : current_) {
-                const Binding& binding = unit.binding(index);
-                if (binding.source == "src" && !binding.writable) value = graph_.result;
-            }
+        const Unit& unit = begin_step(instance);
+        const std::map<int, ValueId> first = current_;
+        for (const Round::Kind kind : {Round::Kind::first, Round::Kind::middle}) {
+            if (instance.iterations < (kind == Round::Kind::first ? 2 : 3)) break;
+            const std::map<int, ValueId> before = current_;
+            add_round(unit, {kind, unit.step});
+            carry(unit, {kind, unit.step}, before);
         }
-        keep_state(first);
+        add_round(unit, {});
+        keep_state(unit, first);
     }
 
-    void mark(int value) {
-        if (std::exchange(graph_.values[value].live, true)) return;
-        for (const Input& input : graph_.values[value].inputs) mark(input.value);
-        if (next_frame_.contains(value)) mark(next_frame_[value]);
+    void mark(ValueId id) {
+        Value& value = graph_.values[id];
+        if (std::exchange(value.live, true)) return;
+        if (follows_.contains(id)) mark(follows_[id]);
+        if (value.kind != Value::Kind::computed ||
+            std::exchange(graph_.stages[value.stage].live, true))
+            return;
+        for (const Input& input : graph_.stages[value.stage].inputs) mark(input.value);
     }
 
     const PixelRequest& request_;
+    Assembly& assembly_;
     Graph graph_;
-    std::map<std::pair<Role, std::string>, int> given_;
-    std::vector<int> results_;
-    std::map<int, int> next_frame_;  ///< From a state's first value to its last.
-    std::map<int, int> current_;     ///< From a binding of the step in hand to its latest value.
+    std::map<std::pair<Role, std::string>, ValueId> given_;
+    std::vector<ValueId> results_;
+    /// From a value to the one that takes its place in the next frame or iteration.
+    std::map<ValueId, ValueId> follows_;
+
+    // Of the step in hand.
+    std::map<int, ValueId> current_;  ///< From a binding to its latest value.
+    std::map<int, Extent> extents_;
+    Extent chain_;
     Space space_ = Space::linear;
 };
 
 }  // namespace
 
-Graph build_graph(const PixelRequest& request) {
-    return Builder(request).run();
+Range Value::range_in(Space wanted) const {
+    const Range own = mended(range, limit());
+    return converts(space, wanted)
+               ? mended(converted(own, space, wanted), limit_in(wanted, limit()))
+               : own;
+}
+
+Format intermediate_format(const PixelRequest& request) {
+    const Format frame = request.format.value_or(request.out_format);
+    const bool wide =
+        frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
+    return wide ? Format::rgba32f : Format::rgba16f;
+}
+
+Expr as_pixel(const Expr& value) {
+    const int count = value->type.count;
+    Exprs parts{count == 1 ? convert(lang::floats(3), value) : value};
+    if (count == 2) parts.push_back(zero(lang::floats()));
+    if (count < 4) parts.push_back(number(lang::floats(), 1));
+    return compose(lang::floats(4), parts);
+}
+
+Graph build_graph(const PixelRequest& request, Assembly& assembly) {
+    return GraphBuilder(request, assembly).run();
 }
 
 }  // namespace baton::plan

@@ -45,7 +45,7 @@ Size preferred_block(const Value& value, Size margin, bool tiled, const PixelReq
     if (!request.schedule.block.empty()) return request.schedule.block;
     if (request.target.cpu && !tiled) return value.bins > 0 ? Size{64, 64} : Size{256, 4};
     // A small image needs many work-groups to fill the device more than it needs long runs.
-    if (value.extent.downscale >= 4 || !value.extent.fixed.empty()) return {32, 8};
+    if (value.extent.downscale >= 4 || value.extent.is_fixed()) return {32, 8};
     if (margin != Size{} && margin.height <= 2 && margin.width <= 2) return {64, 16};
     return margin != Size{} ? Size{64, 32} : Size{128, 8};
 }
@@ -54,54 +54,71 @@ bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
     return std::ranges::none_of(fusion.phases, [&](const Phase& phase) {
         const bool elsewhere = phase.kind == Phase::Kind::sampled || phase.margin != Size{};
         return phase.group + 1 == std::ssize(fusion.groups) && elsewhere &&
-               std::ranges::any_of(phase.loads, [&](int value) {
+               std::ranges::any_of(phase.loads, [&](ValueId value) {
                    const auto& resource = graph.values[value].resource;
                    return resource && resource->role == Role::frame;
                });
     });
 }
 
-Resource temporary_for(const Value& value, const Graph& graph, const PixelRequest& request) {
-    if (value.bins > 0) {
-        return {.format = Format::r32f, .extent = {.fixed = {value.bins, 1}}, .element_bytes = 4};
+Resource temporary_for(const Value& value) {
+    if (value.bins > 0)
+        return {
+            .format = Format::r32f, .extent = Extent::fixed({value.bins, 1}), .element_bytes = 4};
+    return {.format = value.format,
+            .extent = value.extent,
+            .element_bytes = bytes_per_pixel(value.format)};
+}
+
+/// For each value in memory, the last kernel that reads it. What an iteration reads must last until
+/// the end of the loop.
+std::map<ValueId, int> last_readers(const Fusion& fusion, const Graph& graph) {
+    std::map<ValueId, int> last;
+    for (const Phase& phase : fusion.phases) {
+        const Round round = fusion.groups[phase.group].round;
+        for (const ValueId id : phase.loads) {
+            const Value& value = graph.values[id];
+            const bool outlasts = round.kind == Round::Kind::middle &&
+                                  value.kind == Value::Kind::computed &&
+                                  graph.stages[value.stage].round != round;
+            int group = phase.group;
+            while (outlasts && fusion.groups[group].round == round) ++group;
+            last[id] = std::max(last[id], group);
+        }
     }
-    Format format = value.extent.fixed.empty() ? intermediate_format(request) : Format::rgba32f;
-    if (graph.units[value.step].binding(value.binding).type.components == 1) format = Format::r32f;
-    return {.format = format, .extent = value.extent, .element_bytes = bytes_per_pixel(format)};
+    return last;
 }
 
 }  // namespace
 
-Format intermediate_format(const PixelRequest& request) {
-    const Format frame = request.format.value_or(request.out_format);
-    const bool wide =
-        frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
-    return wide ? Format::rgba32f : Format::rgba16f;
-}
-
-bool fits_in_shared(const std::vector<Size>& margins, bool nested, const PixelRequest& request) {
+bool fits_in_shared(const std::vector<Size>& margins, bool nested, bool halves,
+                    const PixelRequest& request) {
     std::size_t pixels = 0;
     for (const Size margin : margins) {
         const Size region = region_of(nested ? smallest_nested_block : smallest_block, margin);
         pixels += Size{pitch_of(region, margin), region.height}.area();
     }
     const bool exact = std::ranges::count(margins, Size{}) == std::ssize(margins);
-    const Format format = exact ? Format::rgba32f : intermediate_format(request);
+    const Format format = exact || !halves ? Format::rgba32f : intermediate_format(request);
     // The kernel may need room for bins as well.
     return pixels * bytes_per_pixel(format) + 4096 <= request.target.shared_bytes;
 }
 
 void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request) {
     const Phase& root = fusion.phases[group.root];
-    const Value& value = graph.values[root.value];
+    const Value& value = graph.values[root.value()];
+    int bins = 0;
+    for (const Output& output : root.outputs) bins += graph.values[output.value].bins;
     Size margin;
+    bool halves = intermediate_format(request) == Format::rgba16f;
     for (const Phase& phase : fusion.phases) {
         if (phase.group != root.group) continue;
+        halves &= phase.kind != Phase::Kind::tile || phase.fits_halves;
         margin = {std::max(margin.width, phase.margin.width),
                   std::max(margin.height, phase.margin.height)};
     }
     // A tile with no apron is read once, so rounding it to halves would save nothing.
-    group.half_tiles = margin != Size{} && intermediate_format(request) == Format::rgba16f;
+    group.half_tiles = margin != Size{} && halves;
     group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
     const bool nested = std::ranges::any_of(
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
@@ -113,7 +130,7 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     }
     for (;;) {
         group.tile_pixels = lay_out(fusion, group.root, group.block, 0);
-        group.shared_bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * value.bins;
+        group.shared_bytes = group.tile_pixels * (group.half_tiles ? 8 : 16) + 4 * bins;
         if (group.shared_bytes <= request.target.shared_bytes) break;
         if (group.block.area() == 1) bad_input("{} does not fit in shared memory", value.label);
         int& longer =
@@ -128,41 +145,43 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
             : std::min({static_cast<int>(group.block.area()), 256, request.target.max_items});
 }
 
-void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request) {
-    std::map<int, int> last_reader;
-    for (const Phase& phase : fusion.phases) {
-        for (const int value : phase.loads) {
-            last_reader[value] = std::max(last_reader[value], phase.group);
-            if (const auto& resource = graph.values[value].resource) {
-                fusion.resource_of[value] = add_resource(fusion.resources, *resource);
-            }
-        }
+void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request,
+                   std::vector<Resource>& resources) {
+    std::map<ValueId, int> last_reader = last_readers(fusion, graph);
+    for (const auto& [id, group] : last_reader) {
+        if (const auto& resource = graph.values[id].resource)
+            fusion.resource_of[id] = add_resource(resources, *resource);
     }
-    std::map<int, int> busy_until;
-    for (int g = 0; g + 1 < std::ssize(fusion.groups); ++g) {
-        const int v = fusion.phases[fusion.groups[g].root].value;
-        const Value& value = graph.values[v];
-        Resource wanted = value.resource.value_or(temporary_for(value, graph, request));
-        if (!value.resource) {
-            const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
-                const Resource& known = fusion.resources[entry.first];
-                return entry.second < g && known.format == wanted.format &&
-                       known.extent == wanted.extent;
-            });
-            wanted.name = idle != busy_until.end() ? fusion.resources[idle->first].name
-                                                   : fmt::format("temporary {}", busy_until.size());
-        }
-        const int resource = add_resource(fusion.resources, wanted);
-        fusion.groups[g].resource = fusion.resource_of[v] = resource;
-        if (!value.resource) busy_until[resource] = std::max(g, last_reader[v]);
-    }
+    const Extent& extent = graph.values[graph.result].extent;
     fusion.in_place = request.schedule.in_place && request.format == request.out_format &&
-                      reads_frame_only_in_place(fusion, graph);
-    fusion.groups.back().resource =
-        add_resource(fusion.resources, {.role = fusion.in_place ? Role::frame : Role::result,
-                                        .name = fusion.in_place ? "frame" : "result",
-                                        .format = request.out_format,
-                                        .element_bytes = bytes_per_pixel(request.out_format)});
+                      extent == Extent{} && reads_frame_only_in_place(fusion, graph);
+    const Resource result{.role = fusion.in_place ? Role::frame : Role::result,
+                          .name = fusion.in_place ? "frame" : "result",
+                          .format = request.out_format,
+                          .extent = extent,
+                          .element_bytes = bytes_per_pixel(request.out_format)};
+    std::map<int, int> busy_until;
+    for (int g = 0; g < std::ssize(fusion.groups); ++g) {
+        for (Output& output : fusion.phases[fusion.groups[g].root].outputs) {
+            const Value& value = graph.values[output.value];
+            Resource wanted =
+                output.is_result ? result : value.resource.value_or(temporary_for(value));
+            if (wanted.role == Role::temporary) {
+                const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
+                    const Resource& known = resources[entry.first];
+                    return entry.second < g && known.format == wanted.format &&
+                           known.extent == wanted.extent;
+                });
+                wanted.name = idle != busy_until.end()
+                                  ? resources[idle->first].name
+                                  : fmt::format("temporary {}", busy_until.size());
+            }
+            output.resource = add_resource(resources, wanted);
+            if (!output.is_result) fusion.resource_of[output.value] = output.resource;
+            if (wanted.role == Role::temporary)
+                busy_until[output.resource] = std::max(g, last_reader[output.value]);
+        }
+    }
 }
 
 Runs runs_of(const Fusion& fusion, int index) {

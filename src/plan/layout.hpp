@@ -5,18 +5,17 @@
 
 namespace baton::plan {
 
-/// Of images between stages: halves, unless the frame is more precise than they are.
-Format intermediate_format(const PixelRequest& request);
-
 /// True if tiles with these margins fit side by side. `nested` tiles repeat their margin's work, so
-/// they pay only around a larger block.
-bool fits_in_shared(const std::vector<Size>& margins, bool nested, const PixelRequest& request);
+/// they pay only around a larger block. `halves` says that all of them could hold halves.
+bool fits_in_shared(const std::vector<Size>& margins, bool nested, bool halves,
+                    const PixelRequest& request);
 
 /// Sets the group's block and work-items, and the region, pitch and offset of its phases.
 void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request);
 
 /// Fills in the resources. A temporary is reused once its last reader has run.
-void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request);
+void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request,
+                   std::vector<Resource>& resources);
 
 /// How a phase's region is dealt out: each work-item takes a run of neighbouring pixels, whose
 /// loads are in flight together and whose overlapping taps the compiler reads once.

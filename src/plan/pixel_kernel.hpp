@@ -1,4 +1,4 @@
-// Writes the text of one pixel kernel.
+// Builds one pixel kernel.
 #pragma once
 
 #include "plan/fusion.hpp"
@@ -10,9 +10,9 @@ struct KernelContext {
     const Graph& graph;
     const Fusion& fusion;
     const Group& group;
+    Assembly& assembly;
 };
 
-/// Appends the kernel's functions and entry point to `out`, and its tables to the plan's resources.
-Kernel write_pixel_kernel(const KernelContext& context, Plan& plan, Writer& out);
+void add_pixel_kernel(const KernelContext& context);
 
 }  // namespace baton::plan

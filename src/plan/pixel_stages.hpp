@@ -1,79 +1,51 @@
-// The per-pixel functions of a kernel: one for each stage, each phase and each layer that is read.
+// Gives each block's `@` accesses their meaning in one kernel, as trees.
 #pragma once
 
 #include "plan/pixel_kernel.hpp"
 
 namespace baton::plan {
 
-class StageWriter {
+/// What a kernel's phases share with its entry point.
+struct KernelParts {
+    Expr tiles{};                    ///< The shared array.
+    std::map<ValueId, Expr> bins{};  ///< A shared array for each set that the root counts.
+    std::vector<std::string> stage_names{};
+};
+
+/// A stage, ready to run in a phase. Set `pixel`, the cursors and `own`, and call `code`.
+struct BoundStage {
+    lang::FunctionPtr code;
+    std::map<int, Expr> own;  ///< By binding: a per-item float4 that holds the layer's own pixel.
+};
+
+/// The per-item variables through which a phase's blocks, and all that they call, see where they
+/// are.
+class PhaseScope {
 public:
-    StageWriter(const KernelContext& context, Signature& signature, std::string kernel)
-        : context_(context), signature_(signature), kernel_(std::move(kernel)) {}
+    /// Builds the functions that read each child phase.
+    PhaseScope(const KernelContext& context, KernelParts& parts, int phase);
 
-    /// Writes the phase's function after all that it calls. The function takes the kernel's
-    /// arguments, the pixel, a pointer to that pixel in each tile, and the value of each load.
-    void write_phase(int phase);
-    [[nodiscard]] std::string phase_name(int phase) const;
+    BoundStage bind(StageId id);
+    /// The input at the stage's own position, if a child phase serves it; else null.
+    Expr own_pixel(StageId id, int binding);
 
-    /// A phase's function, for a caller that takes many pixels through each step in turn.
-    struct Program {
-        /// Defines the `float4` called `value`, from `inputs`, `bt_ixy` and each `bt_tileN`.
-        struct Step {
-            std::string value;
-            std::vector<std::string> inputs;
-            std::string statements;
-            std::string conversion{};  ///< If the step is only "encode" or "decode".
-        };
-        std::vector<Step> steps;
-        std::string result;
-    };
-    [[nodiscard]] const Program& program(int phase) const { return programs_.at(phase); }
-
-    /// Expressions.
-    std::string size(const Extent& extent);
-    std::string load(int value, std::string_view position);
-    /// Leaves NaN and infinity in a value that `may_not_be_finite`.
-    std::string raw_load(int value, std::string_view position);
-    /// To the kernel's resource. If it `stores_floats`, the colour must be finite.
-    std::string store(std::string_view position, std::string_view colour);
-    /// `position` moved inside `size`, by the border of each axis.
-    static std::string place(const Phase& phase, std::string_view position, std::string_view size);
-
-    [[nodiscard]] bool may_not_be_finite(int value) const;
-    [[nodiscard]] bool stores_floats() const;
-    /// True if the phase only loads integers, so that its result is within 0..1.
-    [[nodiscard]] bool is_bytes(const Phase& phase) const;
-    [[nodiscard]] std::string_view tile_type() const {
-        return context_.group.half_tiles ? "uint2" : "float4";
-    }
-
-    Writer functions;
-    std::vector<std::string> stage_names;
+    Expr pixel;
+    std::map<int, Expr> cursors;  ///< By tile: the index of the pixel's own cell.
 
 private:
-    /// The memory of a resource, and the index or position of a pixel in it.
-    struct Place {
-        std::string memory;
-        std::string at;
-        bool image = false;
+    struct Reader {
+        lang::FunctionPtr nearest;
+        lang::FunctionPtr bilinear;
     };
-    Place locate(const Argument& argument, std::string_view label, std::string_view position);
-
-    [[nodiscard]] std::string tile_list(int phase, bool declare) const;
-    [[nodiscard]] std::string reader_name(const Phase::Child& child) const;
-    void write_reader(int phase, const Phase::Child& child);
-    void write_sampler(int phase, const Phase::Child& child);
-    std::string converted(int phase, int value, Space from, Space to);
-    std::string own_pixel(int phase, const Input& input, int stage, Program::Step& step);
-    void write_stage(int phase, int stage);
-    std::string resolve(int phase, int stage, const effect::Token& reference);
-    std::string position(const Value& stage, const effect::Token& reference);
-    std::string layer(int phase, int stage, int binding, const std::string& method);
+    Reader make_reader(const Phase::Child& child);
+    Expr position(const Stage& stage, const std::string& name);
+    Expr layer(StageId id, const lang::Node& access, const Exprs& in, BoundStage& bound,
+               Builder& out);
+    Expr bins(const Stage& stage, const lang::Node& access, const Exprs& in, Builder& out);
 
     const KernelContext& context_;
-    Signature& signature_;
-    std::string kernel_;
-    std::map<int, Program> programs_;
+    KernelParts& parts_;
+    std::map<std::pair<StageId, int>, Reader> readers_;
 };
 
 }  // namespace baton::plan

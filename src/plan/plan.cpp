@@ -6,6 +6,35 @@
 #include "plan/pixel_kernel.hpp"
 
 namespace baton::plan {
+namespace {
+
+/// The kernels of a step's middle round are launched again for each further iteration.
+std::vector<Launch> launches_of(const Graph& graph, const Fusion& fusion,
+                                std::vector<Resource>& resources) {
+    std::vector<Launch> launches;
+    for (int first = 0, end = 0; first < std::ssize(fusion.groups); first = end) {
+        const Round round = fusion.groups[first].round;
+        while (end < std::ssize(fusion.groups) && fusion.groups[end].round == round) ++end;
+        std::vector<std::pair<int, int>> swaps;
+        const bool repeats = round.kind == Round::Kind::middle;
+        for (const auto& [before, after] : graph.carried) {
+            if (!repeats || !graph.values[before].live || graph.values[before].step != round.step)
+                continue;
+            swaps.emplace_back(add_resource(resources, graph.values[before].resource.value()),
+                               add_resource(resources, graph.values[after].resource.value()));
+        }
+        const int turns = repeats ? graph.units[round.step].instance->iterations - 2 : 1;
+        for (int turn = 1; turn <= turns; ++turn) {
+            for (int kernel = first; kernel < end; ++kernel) {
+                launches.push_back({kernel, turn});
+                if (kernel == first && turn > 1) launches.back().swaps = swaps;
+            }
+        }
+    }
+    return launches;
+}
+
+}  // namespace
 
 std::string Kernel::label() const {
     return stages.empty() ? "copy" : join(stages, " > ");
@@ -15,43 +44,18 @@ bool Plan::uses(Resource::Role role) const {
     return std::ranges::find(resources, role, &Resource::role) != resources.end();
 }
 
-Size size_of(const Extent& extent, Size frame) {
-    if (!extent.fixed.empty()) return extent.fixed;
-    const int scale = extent.downscale;
-    return {(frame.width + scale - 1) / scale, (frame.height + scale - 1) / scale};
-}
-
-std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, Size frame) {
-    std::size_t bytes = 0;
-    for (const Argument& argument : kernel.arguments) {
-        const Resource& resource = plan.resources[argument.resource];
-        const int directions = (argument.read ? 1 : 0) + (argument.written ? 1 : 0);
-        bytes += size_of(resource.extent, frame).area() * resource.element_bytes * directions;
-    }
-    return bytes;
-}
-
 Plan plan_pixels(const PixelRequest& request) {
-    const Graph graph = build_graph(request);
-    Fusion fusion = fuse(graph, request);
-
-    Plan plan;
-    plan.for_cpu = request.target.cpu;
+    Assembly assembly(request.target, request.schedule.bake_radius);
+    Plan& plan = assembly.plan;
+    const Graph graph = build_graph(request, assembly);
+    const Fusion fusion = fuse(graph, request, plan.resources);
     plan.images = request.images;
     plan.in_place = fusion.in_place;
-    plan.resources = fusion.resources;
-    std::set<int> steps_used;
-    for (const Phase& phase : fusion.phases) {
-        for (const int stage : phase.stages) steps_used.insert(graph.values[stage].step);
-    }
-    Writer code;
-    for (const int step : steps_used) code.add_helpers(graph.units[step]);
-    for (const Group& group : fusion.groups) {
-        plan.launches.push_back({.kernel = static_cast<int>(plan.kernels.size())});
-        plan.kernels.push_back(write_pixel_kernel({request, graph, fusion, group}, plan, code));
-    }
-    plan.code = std::move(code.tokens);
-    return plan;
+    plan.result = graph.values[graph.result].extent;
+    for (const Group& group : fusion.groups)
+        add_pixel_kernel({request, graph, fusion, group, assembly});
+    plan.launches = launches_of(graph, fusion, plan.resources);
+    return std::move(plan);
 }
 
 }  // namespace baton::plan

@@ -9,12 +9,14 @@ namespace baton::plan {
 
 /// The size of an image, which is known only when a frame arrives.
 struct Extent {
-    int downscale = 1;      ///< The frame's size divided by this, rounded up,
-    Size fixed{};           ///< or this size,
-    std::string picture{};  ///< or this picture's.
+    lang::Expr base{};  ///< A closed int2; null for the frame's size.
+    int downscale = 1;  ///< The base is divided by this, rounded up.
 
-    [[nodiscard]] bool is_single_pixel() const { return fixed == Size{1, 1}; }
-    bool operator==(const Extent&) const = default;
+    static Extent fixed(Size size);
+    [[nodiscard]] Extent shrunk(int scale) const;
+    [[nodiscard]] bool is_fixed() const { return base && base->op == lang::Op::constant; }
+    [[nodiscard]] bool is_single_pixel() const { return *this == fixed({1, 1}); }
+    bool operator==(const Extent& other) const;
 };
 
 /// Memory that kernels read or write. A plan names it; whoever runs the plan supplies it.
@@ -28,6 +30,8 @@ struct Resource {
         temporary,
         state_before,
         state_after,
+        carried,   ///< From one iteration to the next.
+        overrun,   ///< One uint; see passes/guard.hpp.
         rest,      ///< A mesh's attribute, never written.
         working,   ///< An attribute as deformers leave it.
         vertices,  ///< What GL draws: every P, then every N, then every Cd.
@@ -42,28 +46,36 @@ struct Resource {
     std::size_t element_bytes = 0;  ///< For one pixel, bin or point.
 };
 
-/// One member of the struct that a kernel takes by value.
-struct Field {
+/// A number that the host knows. Sizes and fields are expressions of these.
+struct HostValue {
     enum class Kind {
         width,  ///< Of the frame or of `picture`; the number of points in a deformer.
         height,
+        value,  ///< Component `component` of the value at `step` and `binding`.
+        first_iteration,
+        last_iteration,  ///< Of `step`.
+        // These change from launch to launch.
         time,
         time_step,
         frame,
         iteration,
         restart,  ///< 1 if state begins afresh.
-        value,    ///< Component `component` of the value at `step` and `binding`.
     };
-    enum class Type { int32, float32, float64 };
 
     Kind kind = Kind::value;
-    Type type = Type::int32;
-    std::string name{};
     std::string picture{};
     int step = -1;
     int binding = -1;
     int component = 0;
+
+    bool operator==(const HostValue&) const = default;
+};
+
+/// One member of the struct that a kernel takes by value.
+struct Field {
+    lang::Expr value;
     std::size_t offset = 0;
+    bool changes = false;  ///< It may differ between launches with the same values and size.
 };
 
 struct Argument {
@@ -72,8 +84,10 @@ struct Argument {
     bool written = false;
 };
 
+/// One use of a compiled kernel. Those that differ only in fields and arguments share their entry.
 struct Kernel {
     std::string name{};
+    int entry = 0;
     std::vector<std::string> stages{};
     std::vector<Field> fields{};
     std::size_t fields_bytes = 0;
@@ -82,10 +96,7 @@ struct Kernel {
     Size block{};   ///< The pixels or points of one work-group.
     int items = 1;  ///< The work-items of one work-group, which is one-dimensional.
     std::size_t shared_bytes = 0;
-    /// How many work-groups should fit on a multiprocessor, so that some compute while others wait.
-    /// It limits the registers of each.
-    int resident = 3;
-    int cleared = -1;  ///< A resource to zero before the launch.
+    std::vector<int> cleared{};  ///< Resources to zero before the launch.
 
     /// Its stages, for people.
     [[nodiscard]] std::string label() const;
@@ -94,13 +105,18 @@ struct Kernel {
 struct Launch {
     int kernel = 0;
     int iteration = 0;
+    std::vector<std::pair<int, int>> swaps{};  ///< Resources that change places before it.
 };
 
 struct Plan {
     std::vector<Resource> resources;
     std::vector<Kernel> kernels;
     std::vector<Launch> launches;
-    effect::Tokens code;  ///< OpenCL C; see plan/dialect.hpp.
+    std::vector<lang::Entry> entries;
+    std::vector<HostValue> host_values;  ///< By the tag of an input variable.
+    std::vector<lang::Location> guarded_loops;
+    Extent result;
+    bool animated = false;  ///< Some kernel reads the time or the frame's number.
     bool for_cpu = false;
     bool images = false;
     bool in_place = false;  ///< `Role::frame` is also the result.
@@ -149,13 +165,28 @@ struct PointRequest {
     int precision = 32;
     std::map<std::string, int> attributes{};  ///< The mesh's, with their components.
     bool has_faces = false;
+    int most_entries = 1 << 18;  ///< No list of an `int[]` attribute is longer.
 };
 Plan plan_points(const PointRequest& request);
 
-/// Of an extent that names no picture.
-Size size_of(const Extent& extent, Size frame);
+/// What the host values are for one launch.
+struct Moment {
+    std::span<const effect::Instance> steps{};
+    Size frame{};
+    const std::map<std::string, Size>* pictures = nullptr;
+    double time = 0;
+    double time_step = 0;
+    int frame_number = 0;
+    int iteration = 0;
+    bool restart = false;
+};
+
+/// Each side is at least 1. Throws if one is beyond the limit for pictures.
+Size size_of(const Plan& plan, const Extent& extent, const Moment& moment);
+/// Fills the kernel's struct; only the fields that change, unless `all`.
+void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
+                  std::vector<std::byte>& bytes);
 /// Each argument counted once for each direction: what must cross the memory bus at the least.
-/// A picture counts as having the frame's size.
-std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, Size frame);
+std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& moment);
 
 }  // namespace baton::plan

@@ -1,198 +1,197 @@
-// Writes the kernels of a chain of deformers.
-#include "core/text.hpp"
+// Builds the kernels of a chain of deformers.
+#include <algorithm>
+
+#include "core/limits.hpp"
 #include "plan/attributes.hpp"
 
 namespace baton::plan {
 namespace {
 
+using namespace lang;
 using effect::Binding;
 using Role = Resource::Role;
 
-class PointWriter {
+class PointKernel {
 public:
-    PointWriter(const PointRequest& request, const PointProgram& program, Plan& plan)
+    PointKernel(const PointRequest& request, const PointProgram& program, Assembly& assembly)
         : request_(request),
           program_(program),
-          plan_(plan),
-          name_(fmt::format("k{}", plan.kernels.size())),
-          signature_(name_, plan),
-          count_(signature_.integer(Field::Kind::width, "width")) {}
+          assembly_(assembly),
+          count_(assembly.input({HostValue::Kind::width}, "points")) {}
 
-    Kernel write(const PointGroup& group, Writer& out) {
+    void build(const PointGroup& group) {
         Kernel kernel{.items = std::min(256, request_.target.max_items)};
         kernel.block = {kernel.items, 1};
-        body_.add("const int bt_i = (int)get_group_id(0) * {} + (int)get_local_id(0);",
-                  kernel.items);
-        body_.add("if (bt_i >= {}) return;", count_);
+        out_.assign(point_, builtin("group_x", {}) * kernel.items + builtin("item_number", {}));
+        out_.when(binary(Op::greater_equal, point_, count_), [&] { out_.finish(); });
         for (const Operation& operation : group) {
             if (operation.kind == Operation::Kind::block) {
                 kernel.stages.push_back(program_.units[operation.step].stage_name(operation.block));
-                write_block(program_.units[operation.step], operation.block);
+                run_block(program_.units[operation.step], operation.block);
             } else if (operation.kind == Operation::Kind::reset) {
-                for (const auto& [name, use] : operation.uses) write_reset(name);
+                for (const auto& [name, use] : operation.uses) reset(name);
             } else {
-                write_publish();
+                publish();
             }
         }
-        signature_.finish(kernel, functions_, body_, out);
-        return kernel;
+        assembly_.add_kernel(std::move(kernel), 3, std::move(out_.block));
     }
 
 private:
-    /// The attribute's type in memory.
-    [[nodiscard]] effect::Type stored(const std::string& name, int components) const {
-        const bool integer = program_.attributes.at(name).type.is_integer();
-        return {integer ? effect::Type::Scalar::integer : effect::Type::Scalar::real, components};
+    /// The attribute's type in memory, where floats are fpreal.
+    [[nodiscard]] Type stored(const std::string& name) const {
+        const effect::Type& type = program_.attributes.at(name).type;
+        return type.is_integer()
+                   ? type.in_code()
+                   : numeric(request_.precision == 64 ? Scalar::f64 : Scalar::f32, type.components);
     }
 
-    std::string memory(const std::string& name, bool written, bool rest = false) {
+    Expr memory(const std::string& name, bool rest = false) {
+        const Type type = stored(name);
+        return assembly_.memory(
+            {.role = program_.attributes.at(name).written && !rest ? Role::working : Role::rest,
+             .name = name,
+             .element_bytes = static_cast<std::size_t>(type.lane().bytes() * type.count)},
+            type.lane());
+    }
+
+    Expr get(const std::string& name, const Expr& point, bool rest = false) {
+        const Type type = stored(name);
+        Exprs lanes;
+        for (int c = 0; c < type.count; ++c)
+            lanes.push_back(index(memory(name, rest), point * type.count + c));
+        return compose(type, lanes);
+    }
+
+    /// All is read before any is written, so that the loads are in flight together.
+    static void put(Builder& out, const Expr& buffer, const Expr& point, const Expr& value) {
+        const Expr whole =
+            out.let("value", convert(value->type.with(buffer->type.part(0).scalar), value));
+        for (int c = 0; c < whole->type.count; ++c)
+            out.assign(index(buffer, point * whole->type.count + c), part(whole, c));
+    }
+
+    void reset(const std::string& name) {
         const PointAttribute& attribute = program_.attributes.at(name);
-        const std::string scalar = stored(name, 1).spelling(request_.precision);
-        const std::size_t bytes = scalar == "double" ? 8 : 4;
-        const int resource = add_resource(
-            plan_.resources, {.role = attribute.written && !rest ? Role::working : Role::rest,
-                              .name = name,
-                              .element_bytes = bytes * attribute.type.components});
-        return signature_.memory({resource, !written, written}, name, scalar);
-    }
-
-    std::string get(const std::string& name, std::string_view index, bool rest = false) {
-        const int components = program_.attributes.at(name).type.components;
-        if (components == 1) return fmt::format("{}[{}]", memory(name, false, rest), index);
-        return fmt::format("vload{}({}, {})", components, index, memory(name, false, rest));
-    }
-
-    std::string put(const std::string& name, std::string_view index, std::string_view value) {
-        const int components = program_.attributes.at(name).type.components;
-        if (components == 1) return fmt::format("{}[{}] = {}", memory(name, true), index, value);
-        return fmt::format("vstore{}({}, {}, {})", components, value, index, memory(name, true));
-    }
-
-    void write_reset(const std::string& name) {
-        const PointAttribute& attribute = program_.attributes.at(name);
-        const effect::Type type = stored(name, attribute.type.components);
-        std::vector<std::string> parts;
-        for (const double part : attribute.initial)
-            parts.push_back(literal(part, type, request_.precision));
-        const std::string rest =
-            attribute.in_mesh
-                ? get(name, "bt_i", true)
-                : fmt::format("({})({})", type.spelling(request_.precision), join(parts, ", "));
-        const std::string guard =
-            attribute.state ? "if (" + signature_.integer(Field::Kind::restart, "restart") + ") "
-                            : "";
-        body_.add("{}{};", guard, put(name, "bt_i", rest));
-    }
-
-    void write_publish() {
-        const int resource = add_resource(
-            plan_.resources, {.role = Role::vertices, .name = "vertices", .element_bytes = 36});
-        const std::string vertices =
-            signature_.memory({.resource = resource, .written = true}, "vertices", "float");
-        int plane = 0;
-        for (const char* name : {"P", "N", "Cd"}) {
-            const auto found = program_.attributes.find(name);
-            std::string value = name[0] == 'C' ? "(float3)(1.0f)" : "(float3)(0.0f)";
-            if (found != program_.attributes.end() && found->second.type.components == 3) {
-                value = fmt::format("convert_float3({})", get(name, "bt_i"));
-            }
-            body_.add("vstore3({}, {} * {} + bt_i, {});", value, plane++, count_, vertices);
-        }
-    }
-
-    /// Writes a function, once, and returns the start of a call to it.
-    std::string accessor(const std::string& name, std::string_view type,
-                         std::string_view parameters, const std::string& body) {
-        if (written_.insert(name).second) {
-            functions_.add("\nBT_INLINE {} {}({}, {}) {{\n{}\n}}", type, name,
-                           signature_.parameters(), parameters, body);
-        }
-        return fmt::format("{}({}, ", name, signature_.arguments());
-    }
-
-    std::string array(const Binding& binding, const std::string& method, bool absent) {
-        const bool own = !method.ends_with("At");
-        const bool counts = method.starts_with("entries");
-        const std::string name = fmt::format("bt_{}_{}_{}", name_, identifier(binding.source),
-                                             counts ? "entries" : "comp");
-        std::string body = "return 0;";
-        if (!absent) {
-            body = fmt::format("return bt_{}({}, {}, i{});", counts ? "entries" : "entry",
-                               memory(binding.source, false), count_, counts ? "" : ", j");
-        }
-        const std::string call = accessor(name, "int", counts ? "int i" : "int i, int j", body);
-        return !own ? call : call + (counts ? "bt_i)" : "bt_i, ");
-    }
-
-    std::string attribute(const Unit& unit, int index, const std::string& method) {
-        const Binding& binding = unit.binding(index);
-        const bool absent = unit.absent.contains(index);
-        if (method == "len") return absent ? "0" : count_;
-        if (binding.type.array) return array(binding, method, absent);
-
-        const std::string type = binding.type.spelling(request_.precision);
-        const std::string stem = fmt::format("bt_{}_{}{}_", name_, unit.prefix, binding.name);
-        const std::string inside = fmt::format("(uint)i < (uint){}", count_);
-        if (method.starts_with("set")) {
-            std::string body;
-            if (!absent) {
-                const std::string kept =
-                    stored(binding.source, binding.type.components).spelling(request_.precision);
-                body = fmt::format("if ({}) {};", inside,
-                                   put(binding.source, "i", "convert_" + kept + "(value)"));
-            }
-            return accessor(stem + "set", "void", "int i, " + type + " value", body) +
-                   (method == "set" ? "bt_i, " : "");
-        }
-        const std::string body = absent ? fmt::format("return {};", signature_.value(unit, index))
-                                        : fmt::format("return {} ? convert_{}({}) : ({})(0);",
-                                                      inside, type, get(binding.source, "i"), type);
-        return accessor(stem + "get", type, "int i", body) + (method.empty() ? "bt_i)" : "");
-    }
-
-    void write_block(const Unit& unit, int block) {
-        const std::string name = fmt::format("bt_{}_{}{}", name_, unit.prefix, block);
-        Writer stage;
-        stage.add("\nBT_INLINE void {}({}, int bt_i)", name, signature_.parameters());
-        stage.add_user(unit, unit.code.blocks[block].body, [&](const effect::Token& reference) {
-            std::string common = signature_.resolve(unit, reference, false);
-            if (!common.empty()) return common;
-            const int index = unit.effect().find(reference.text);
-            if (index >= 0) return attribute(unit, index, reference.method);
-            return reference.text == "elemnum"
-                       ? "bt_i"
-                       : signature_.integer(Field::Kind::iteration, "iteration");
+        Exprs initial;
+        for (const double each : attribute.initial)
+            initial.push_back(number(stored(name).lane(), each));
+        const Expr restart =
+            convert(boolean(), assembly_.input({HostValue::Kind::restart}, "restart"));
+        out_.when(attribute.state ? restart : number(boolean(), 1), [&] {
+            put(out_, memory(name), point_,
+                attribute.in_mesh ? get(name, point_, true) : compose(stored(name), initial));
         });
-        functions_.append(stage);
-        body_.add("{}({}, bt_i);", name, signature_.arguments());
+    }
+
+    void publish() {
+        const Expr vertices = assembly_.memory(
+            {.role = Role::vertices, .name = "vertices", .element_bytes = 36}, floats());
+        int plane = 0;
+        for (const std::string name : {"P", "N", "Cd"}) {
+            const auto found = program_.attributes.find(name);
+            const bool there =
+                found != program_.attributes.end() && found->second.type.components == 3;
+            put(out_, vertices, count_ * plane++ + point_,
+                there ? get(name, point_) : number(floats(3), name == "Cd" ? 1 : 0));
+        }
+    }
+
+    Expr list(const Binding& binding, const std::string& member, Exprs in) {
+        if (!member.ends_with("At")) in.insert(in.begin(), point_);
+        in.insert(in.begin(), count_);
+        return call(assembly_.on_table(member.starts_with("entries") ? "entries" : "entry",
+                                       memory(binding.source)),
+                    in);
+    }
+
+    Expr attribute(const Unit& unit, const Node& access, const Exprs& in, Builder& out) {
+        const int index = access.picks[0];
+        const Binding& binding = unit.binding(index);
+        const std::string& member = access.member;
+        const std::string& name = binding.source;
+        if (unit.absent.contains(index)) {
+            if (member.starts_with("set")) return {};
+            return member == "len" || binding.type.array ? integer(0)
+                                                         : assembly_.value(unit, index);
+        }
+        if (member == "len") return count_;
+        if (binding.type.array) return list(binding, member, in);
+        if (member.empty()) return convert(access.type, get(name, point_));
+        const Type type = binding.type.in_code(unit.precision);
+        FunctionPtr& accessor = accessors_[{unit.step, index, member == "getAt"}];
+        if (member == "getAt") {
+            if (!accessor) {
+                accessor = build_function(
+                    binding.name + "_at", {{"point", ints()}}, [&](Builder&, const Exprs& given) {
+                        return choose(is_within(given[0], count_),
+                                      convert(type, get(name, given[0])), zero(type));
+                    });
+            }
+            return call(accessor, in);
+        }
+        if (!accessor) {
+            accessor = build_function("set_" + binding.name, {{"point", ints()}, {"to", type}},
+                                      [&](Builder& code, const Exprs& given) {
+                                          code.when(is_within(given[0], count_), [&] {
+                                              put(code, memory(name), given[0], given[1]);
+                                          });
+                                          return Expr();
+                                      });
+        }
+        out.run(call(accessor, {member == "set" ? point_ : in[0], in.back()}));
+        return {};
+    }
+
+    passes::Range range_of(const Unit& unit, const Node& access) {
+        const std::string& member = access.member;
+        if (member.starts_with("entries")) return {{0, static_cast<double>(request_.most_entries)}};
+        const bool counts =
+            access.picks[0] < 0 ? member == "elemnum" || member == "Iteration" : member == "len";
+        return counts ? passes::Range{{0, limits::mesh_points}}
+                      : assembly_.common_range(unit, access);
+    }
+
+    void run_block(const Unit& unit, int block) {
+        // A loop over a point's list is never cut short, however long the mesh makes that.
+        const int turns = std::max<int>(limits::loop_turns, request_.most_entries);
+        const FunctionPtr guarded =
+            assembly_
+                .guarded(
+                    unit.block(block).function,
+                    [&](const Node& access) { return range_of(unit, access); }, turns)
+                .first;
+        const FunctionPtr bound =
+            bind_accesses(guarded, [&](const Node& access, const Exprs& in, Builder& out) {
+                if (Expr known = assembly_.common(unit, access, in)) return known;
+                if (access.picks[0] >= 0) return attribute(unit, access, in, out);
+                return access.member == "elemnum"
+                           ? point_
+                           : assembly_.input({HostValue::Kind::iteration}, "iteration");
+            });
+        assembly_.run_block(
+            out_, make_function(unit.stage_name(block), {}, {}, bound->body),
+            builtin("max", {integer(turns), integer(limits::shared_loop_turns) / count_}));
     }
 
     const PointRequest& request_;
     const PointProgram& program_;
-    Plan& plan_;
-    std::string name_;
-    Signature signature_;
-    std::string count_;
-    std::set<std::string> written_;
-    Writer functions_;
-    Writer body_;
+    Assembly& assembly_;
+    Expr count_;
+    Expr point_ = use(make_variable("point", ints(), Variable::Storage::per_item));
+    std::map<std::tuple<int, int, bool>, FunctionPtr> accessors_;
+    Builder out_;
 };
 
 }  // namespace
 
 Plan plan_points(const PointRequest& request) {
     const PointProgram program = schedule_points(request);
-    Plan plan;
-    plan.for_cpu = request.target.cpu;
-    plan.launches = program.launches;
-    Writer code;
-    for (const Unit& unit : program.units) code.add_helpers(unit);
-    for (const PointGroup& group : program.groups) {
-        Kernel kernel = PointWriter(request, program, plan).write(group, code);
-        plan.kernels.push_back(std::move(kernel));
-    }
-    plan.code = std::move(code.tokens);
-    return plan;
+    Assembly assembly(request.target, false);
+    assembly.plan.launches = program.launches;
+    for (const PointGroup& group : program.groups)
+        PointKernel(request, program, assembly).build(group);
+    return std::move(assembly.plan);
 }
 
 }  // namespace baton::plan

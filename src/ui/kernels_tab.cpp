@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "pipeline/engine.hpp"
-#include "plan/dialect.hpp"
 #include "ui/panel.hpp"
 #include "ui/widgets.hpp"
 
@@ -29,16 +28,17 @@ void Panel::kernels_tab() {
                 : plan.uses(plan::Resource::Role::vertices) ? "Geometry"
                                                             : "Generated texture",
                 accent);
-        ImGui::SameLine(ImGui::GetContentRegionMax().x - 4 * ImGui::GetFontSize());
+        ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                        4 * ImGui::GetFontSize());
         if (ImGui::Button("source", {-1, 0})) {
-            const plan::Module module = spell(plan, studio_.status.mode.backend);
+            const emit::Module module = pipeline::spell(plan, studio_.status.mode.backend);
             source_ = module.text.substr(module.prelude_bytes);
         }
         ImGui::PopID();
         for (std::size_t k = 0; k < plan.kernels.size(); ++k) {
             const plan::Kernel& kernel = plan.kernels[k];
             const double megabytes =
-                static_cast<double>(bytes_moved(plan, kernel, job->size())) / 1e6;
+                static_cast<double>(bytes_moved(plan, kernel, job->moment(job->size()))) / 1e6;
             bar(kernel.label(), fmt::format("{:.1f} MB   {:.3f} ms", megabytes, each[k]),
                 std::min(each[k] / slowest, 1.0), accent);
             tooltip(fmt::format("{}: blocks of {}x{}, {} work-items, {} bytes of shared memory",

@@ -109,25 +109,17 @@ void Studio::poll() {
 }
 
 bool Studio::is_animated() const {
-    using Kind = plan::Field::Kind;
-    if (paused) return false;
-    return show.scene->mesh != nullptr ||
-           std::ranges::any_of(
-               pipeline.engine().effects().plan().kernels, [](const plan::Kernel& kernel) {
-                   return std::ranges::any_of(kernel.fields, [](const plan::Field& field) {
-                       return field.kind == Kind::time || field.kind == Kind::time_step ||
-                              field.kind == Kind::frame;
-                   });
-               });
+    return !paused && (show.scene->mesh != nullptr || pipeline.engine().effects().plan().animated);
 }
 
 void Studio::render(Size size, FrameCost& cost) {
     const double step = std::min(clock_.lap() / 1000, 0.1);
-    if (size != result.size || show.preset.camera != drawn_camera_)
+    if (size != drawn_size_ || result.texture == 0 || show.preset.camera != drawn_camera_)
         frames_owed_ = std::max(frames_owed_, base.in_flight);
     if (is_still()) return;
     frames_owed_ = std::max(frames_owed_ - 1, 0);
     drawn_camera_ = show.preset.camera;
+    drawn_size_ = size;
     time = is_animated() ? FrameTime{time.seconds + step, step, time.index + 1}
                          : FrameTime{time.seconds, 0, time.index};
     attempt([&] {
@@ -241,7 +233,7 @@ Preset Studio::snapshot() const {
     preset.deformers = pipeline.settings().deformers;
     preset.time = result.time.seconds;
     preset.frame = result.time.index;
-    if (!result.size.empty()) preset.size = result.size;
+    if (!result.size.empty()) preset.size = drawn_size_;
     return preset;
 }
 

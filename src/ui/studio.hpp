@@ -70,6 +70,7 @@ private:
     std::vector<Preset> undo_;
     std::vector<Preset> redo_;
     std::optional<Camera> drawn_camera_;
+    Size drawn_size_;
     int frames_owed_ = 1;
     Stopwatch clock_;
     Stopwatch since_poll_;

@@ -25,8 +25,7 @@ bool edit_colour(double* numbers, int components) {
     return true;
 }
 
-bool edit_numbers(const Binding& binding, double* numbers) {
-    const int count = binding.type.components;
+bool edit_row(const Binding& binding, double* numbers, int count) {
     const bool whole = binding.type.is_integer();
     if (count >= 3 && !whole && (binding.ui == "color" || binding.kind == Binding::Kind::ramp))
         return edit_colour(numbers, count);
@@ -43,6 +42,22 @@ bool edit_numbers(const Binding& binding, double* numbers) {
     for (int c = 0; changed && c < count; ++c)
         numbers[c] = whole ? std::clamp(std::round(numbers[c]), low, high)
                            : std::clamp(numbers[c], -1e30, 1e30);
+    return changed;
+}
+
+/// A matrix, or a long vector, takes several rows.
+bool edit_numbers(const Binding& binding, double* numbers) {
+    const int count = binding.type.components;
+    const int each = binding.type.rows > 0 ? binding.type.rows : std::min(count, 4);
+    const float left = ImGui::GetCursorPosX();
+    bool changed = false;
+    for (int first = 0; first < count; first += each) {
+        ImGui::PushID(first);
+        ImGui::SetCursorPosX(left);
+        ImGui::SetNextItemWidth(-1);
+        changed |= edit_row(binding, numbers + first, each);
+        ImGui::PopID();
+    }
     return changed;
 }
 

@@ -1,7 +1,9 @@
 // Fuzzes an effect's whole way from text to both APIs' source. Only a baton::Error may come out.
 #include <cstdint>
 
-#include "plan/dialect.hpp"
+#include "core/error.hpp"
+#include "emit/emit.hpp"
+#include "plan/plan.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace baton;
@@ -15,7 +17,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                       {.steps = steps, .attributes = {{"P", 3}, {"N", 3}}, .has_faces = true})
                 : plan::plan_pixels(
                       {.steps = steps, .has_depth = true, .keep_unused = size % 2 == 0});
-        plan::to_cuda(plan.code);
+        emit::opencl(plan.entries, {});
+        emit::cuda(plan.entries);
+        std::vector<std::byte> fields;
+        for (const plan::Kernel& kernel : plan.kernels)
+            write_fields(plan, kernel, {.steps = steps, .frame = {64, 48}}, true, fields);
     } catch (const Error&) {
         return 0;
     }

@@ -33,6 +33,9 @@ public:
     explicit Event(cudaStream_t stream) : stream_(stream) {}
     void record() override { check(cudaEventRecord(event_.get(), stream_), "cudaEventRecord"); }
     void wait() override { check(cudaEventSynchronize(event_.get()), "cudaEventSynchronize"); }
+    [[nodiscard]] bool ready() const override {
+        return cudaEventQuery(event_.get()) != cudaErrorNotReady;
+    }
 
 private:
     cudaStream_t stream_;

@@ -39,6 +39,12 @@ private:
     void* mapped_;
 };
 
+bool is_complete(const EventHandle& event) {
+    cl_int status = CL_QUEUED;
+    clGetEventInfo(event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+    return status == CL_COMPLETE;
+}
+
 class Event : public compute::Event {
 public:
     explicit Event(cl_command_queue queue) : queue_(queue) {}
@@ -54,6 +60,7 @@ public:
         cl_event marker = marker_.get();
         if (marker != nullptr) check(clWaitForEvents(1, &marker), "clWaitForEvents");
     }
+    [[nodiscard]] bool ready() const override { return !marker_ || is_complete(marker_); }
 
 private:
     cl_command_queue queue_;
@@ -61,13 +68,7 @@ private:
 };
 
 struct Timer : compute::Timer {
-    [[nodiscard]] bool ready() const override {
-        cl_int status = CL_QUEUED;
-        if (launch)
-            clGetEventInfo(launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                           nullptr);
-        return status == CL_COMPLETE;
-    }
+    [[nodiscard]] bool ready() const override { return launch && is_complete(launch); }
     [[nodiscard]] double milliseconds() const override {
         cl_ulong start = 0;
         cl_ulong end = 0;

@@ -1,0 +1,14 @@
+#include "emit/emit.hpp"
+
+#include "core/assert.hpp"
+
+namespace baton::emit {
+
+Module spell(std::span<const lang::Entry> entries, std::string_view language,
+             const Options& options) {
+    if (language == "cuda") return cuda(entries);
+    BATON_ASSERT(language == "opencl");
+    return opencl(entries, options);
+}
+
+}  // namespace baton::emit

@@ -1,0 +1,84 @@
+// What pixel and point kernels share while a plan is built: host values, memory, the accesses that
+// mean the same everywhere, and the passes that finish a kernel.
+#pragma once
+
+#include "lang/rewrite.hpp"
+#include "passes/guard.hpp"
+#include "plan/plan.hpp"
+
+namespace baton::plan {
+
+using lang::Builder;
+using lang::Expr;
+using lang::Exprs;
+
+/// One step's code.
+struct Unit {
+    const effect::Instance* instance = nullptr;
+    int step = 0;
+    int precision = 32;
+    std::set<int> absent{};
+    std::shared_ptr<const effect::Code> code{};
+
+    [[nodiscard]] const effect::Effect& effect() const { return *instance->effect; }
+    [[nodiscard]] const effect::Binding& binding(int index) const {
+        return effect().bindings[index];
+    }
+    [[nodiscard]] const effect::Block& block(int index) const { return (*code)[index]; }
+    /// "tonemap", or "blur.rows" for a named block.
+    [[nodiscard]] std::string stage_name(int block) const;
+};
+Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision);
+
+/// The index of the resource with this role and name, which is added if it is new.
+int add_resource(std::vector<Resource>& resources, const Resource& resource);
+
+class Assembly {
+public:
+    Assembly(const Target& target, bool bake_radius);
+
+    Expr input(const HostValue& wanted, const std::string& name,
+               const lang::Type& type = lang::ints());
+    Expr size(const Extent& extent);
+    /// A binding's value as the user set it.
+    Expr value(const Unit& unit, int binding);
+
+    /// The resource as a buffer of `element`, or as an image if that is void. It joins the plan
+    /// only if a kernel uses it.
+    Expr memory(const Resource& resource, const lang::Type& element);
+    /// A function of cl/runtime/kernels.cl, with its table in `buffer`.
+    lang::FunctionPtr on_table(std::string_view function, const Expr& buffer);
+
+    /// Parameters, choices, ramps, LUTs, `.bound` and time. Null for any other access.
+    Expr common(const Unit& unit, const lang::Node& access, const Exprs& operands);
+    /// For any access. Only parameters have bounds that are narrower than their type's.
+    passes::Range common_range(const Unit& unit, const lang::Node& access);
+
+    /// A block with its guards, and what it writes. Its loops may take `turns`.
+    std::pair<lang::FunctionPtr, std::map<int, passes::Range>> guarded(
+        const lang::FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns);
+    /// Calls a block that came from `guarded`, and gives its loops `turns` afresh.
+    void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& turns) const;
+
+    /// Completes `kernel`, and adds it to the plan.
+    void add_kernel(Kernel kernel, int resident, lang::Block body);
+
+    Plan plan;
+
+private:
+    lang::FunctionPtr with_prologue(const std::string& name, lang::Block body) const;
+    bool changes(const Expr& value, std::map<const lang::Node*, bool>& known);
+
+    bool bake_radius_;
+    Exprs inputs_;
+    struct Memory {
+        Resource resource;
+        Expr variable;
+    };
+    std::vector<Memory> memories_;
+    std::map<std::pair<std::string, const lang::Variable*>, lang::FunctionPtr> on_tables_;
+    passes::LoopGuard loops_;
+    std::map<std::string, int> entries_;  ///< By fingerprint.
+};
+
+}  // namespace baton::plan

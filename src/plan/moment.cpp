@@ -1,0 +1,109 @@
+// Evaluates a plan's sizes and fields on the host.
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "lang/build.hpp"
+#include "lang/evaluate.hpp"
+#include "plan/plan.hpp"
+
+namespace baton::plan {
+namespace {
+
+double value_of(const HostValue& wanted, const Moment& moment) {
+    using enum HostValue::Kind;
+    const Size size = wanted.picture.empty() ? moment.frame : moment.pictures->at(wanted.picture);
+    switch (wanted.kind) {
+        case width:
+            return size.width;
+        case height:
+            return size.height;
+        case first_iteration:
+            return 0;
+        case last_iteration:
+            return moment.steps[wanted.step].iterations - 1;
+        case time:
+            return moment.time;
+        case time_step:
+            return moment.time_step;
+        case frame:
+            return moment.frame_number;
+        case iteration:
+            return moment.iteration;
+        case restart:
+            return moment.restart ? 1 : 0;
+        case value:
+            break;
+    }
+    return moment.steps[wanted.step].values[wanted.binding][wanted.component];
+}
+
+lang::Evaluator evaluator_for(const Plan& plan, const Moment& moment) {
+    return lang::Evaluator([&](const lang::Variable& input) {
+        return lang::Value{
+            bits_of(value_of(plan.host_values[input.tag], moment), input.type.scalar)};
+    });
+}
+
+int divide_up(int a, int b) {
+    return (a - 1) / b + 1;
+}
+
+}  // namespace
+
+Extent Extent::fixed(Size size) {
+    return {compose(lang::ints(2), {lang::integer(size.width), lang::integer(size.height)})};
+}
+
+Extent Extent::shrunk(int scale) const {
+    if (!is_fixed()) {
+        const std::int64_t total = std::int64_t{downscale} * scale;
+        return {base, static_cast<int>(std::min<std::int64_t>(total, limits::picture_side))};
+    }
+    const auto side = [&](int lane) {
+        return divide_up(static_cast<int>(number_in(base, lane)), scale);
+    };
+    return fixed({side(0), side(1)});
+}
+
+bool Extent::operator==(const Extent& other) const {
+    return downscale == other.downscale &&
+           (base ? base->hash : 0) == (other.base ? other.base->hash : 0);
+}
+
+Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
+    Size size = moment.frame;
+    if (extent.base) {
+        const lang::Value sides = evaluator_for(plan, moment)(extent.base);
+        size = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+        if (std::max(size.width, size.height) > limits::picture_side) {
+            bad_input("an effect asks for a layer of {}x{}; the limit is {} a side", size.width,
+                      size.height, limits::picture_side);
+        }
+    }
+    return {divide_up(size.width, extent.downscale), divide_up(size.height, extent.downscale)};
+}
+
+void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
+                  std::vector<std::byte>& bytes) {
+    bytes.resize(kernel.fields_bytes);
+    lang::Evaluator evaluate = evaluator_for(plan, moment);
+    for (const Field& field : kernel.fields) {
+        if (all || field.changes)
+            std::memcpy(&bytes[field.offset], evaluate(field.value).data(),
+                        field.value->type.bytes());
+    }
+}
+
+std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& moment) {
+    std::size_t bytes = 0;
+    for (const Argument& argument : kernel.arguments) {
+        const Resource& resource = plan.resources[argument.resource];
+        const int directions = (argument.read ? 1 : 0) + (argument.written ? 1 : 0);
+        bytes +=
+            size_of(plan, resource.extent, moment).area() * resource.element_bytes * directions;
+    }
+    return bytes;
+}
+
+}  // namespace baton::plan

@@ -1,0 +1,47 @@
+// A phase as a list of steps, and the two ways to run them: for one pixel, or for a run of pixels
+// that goes through each step in turn.
+#pragma once
+
+#include "plan/pixel_stages.hpp"
+
+namespace baton::plan {
+
+/// Where a pixel is: inside the image, and in each tile that its phase reads.
+struct Here {
+    Expr position;
+    std::map<int, Expr> cells;
+};
+
+/// Steps pass float4s through numbered slots.
+struct Step {
+    enum class Kind { per_pixel, encode, decode, mend };
+
+    Kind kind = Kind::per_pixel;
+    std::vector<int> inputs{};
+    std::vector<int> outputs{};  ///< A mend has none: it changes its input.
+    /// Gives the outputs from the inputs.
+    std::function<Exprs(Builder&, const Here&, const Exprs&)> work{};
+    Limit limit = Limit::finite;
+    std::vector<int> channels{};  ///< Those that a mend has to look at.
+};
+
+struct Steps {
+    std::vector<Step> steps;
+    std::vector<int> results;  ///< For each of the phase's outputs; -1 for bins.
+};
+Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
+
+/// Gives the results.
+Exprs one_pixel(const Steps& steps, Builder& out, const Here& here);
+
+struct Run {
+    int length = 1;  ///< Of its arrays.
+    Expr count;      ///< Its pixels.
+    bool looped = false;
+    /// Adds a loop over the pixels, whose body gets each one's number and place.
+    std::function<void(const std::function<void(const Expr&, const Here&)>&)> each;
+};
+/// Gives an array for each result. All loads are in flight together, and a mend costs one test.
+Exprs whole_run(const Steps& steps, Builder& out, const Run& run);
+
+}  // namespace baton::plan

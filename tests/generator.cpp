@@ -1,0 +1,351 @@
+// Nothing here is undefined or rounds in a way that a compiler may choose: signed operands are made
+// small first, and floats are multiplied only as small quarters, whose products are exact.
+#include "generator.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "core/format.hpp"
+#include "core/text.hpp"
+
+namespace baton::test {
+namespace {
+
+constexpr std::array<std::string_view, 9> scalars{"char", "uchar", "short", "ushort", "int",
+                                                  "uint", "long",  "ulong", "float"};
+constexpr int int_index = 4;
+constexpr int float_index = 8;
+
+struct Type {
+    int scalar = int_index;
+    int lanes = 1;
+
+    [[nodiscard]] bool is_float() const { return scalar == float_index; }
+    [[nodiscard]] bool is_signed() const { return scalar % 2 == 0; }
+    [[nodiscard]] Type mask() const { return {is_float() ? int_index : scalar / 2 * 2, lanes}; }
+    [[nodiscard]] std::string name() const {
+        return std::string(scalars.at(scalar)) + (lanes > 1 ? std::to_string(lanes) : "");
+    }
+};
+
+// In a form, @ is the type's name, and $ and a letter a new expression; see `Generator::hole`.
+// clang-format off
+constexpr std::string_view any_forms =
+    "min($T, $T);max($T, $S);select($T, $T, $M);$M ? $T : $T;$I ? $T : $T;clamp($T, (@)(1), (@)(99));"
+    "$P;$P;$W;$W;$C;$C";
+constexpr std::string_view integer_forms =
+    "$t + $t;$t - $t;$t * $t;-$t;$T / (($T & (@)(7)) + (@)(1));$T % (($T & (@)(7)) + (@)(1));"
+    "$T & $T;$T | $S;$S ^ $T;~$T;$T << $T;$T >> $T;$T >> $I;as_@(abs_diff($t, $t));as_@(abs($t));"
+    "add_sat($T, $T);sub_sat($T, $T);hadd($T, $T);rhadd($T, $T);clz($T);popcount($T);"
+    "mul_hi($T, $T);bitselect($T, $T, $T);rotate($T, $T)";
+constexpr std::string_view mask_forms = "$T < $T;$T == $S;!$T;$T && $T;$T || $T;as_@($U) >= $T;$U > $U";
+constexpr std::string_view scalar_forms =
+    "$X < $X;$X != $X;$X && $X;$X || $X;!$X;$N & $N;$N >> $N;$N ? $N : $N;$N % 100 + $N % 50u;"
+    "($X, $N);(bool)$X;any($A);all($A);sizeof($X + 1)";
+constexpr std::string_view float_forms =
+    "$T + $T;$T - $S;$t * $t;$t * 3;-$T;$t / 4.0f;fabs($T);floor($T);ceil($T);rint($T);round($T);"
+    "trunc($T);sign($T);fmin($T, $S);fmax($T, $T);step($S, $T);mix($t, $t, 0.25f);mad($t, $t, $T);"
+    "fma($t, $t, $T);fmod($t, (@)(3.0f));fdim($T, $T);(@)($D)";
+// clang-format on
+
+class Generator {
+public:
+    explicit Generator(unsigned seed) : seed_(seed), random_(seed) {}
+
+    std::string program() {
+        for (int count = below(3); count > 0; --count) add_helper();
+        places_ = {{"v", {float_index, 4}}};
+        result_ = {int_index + 1, 1};
+        std::string body = declaration();
+        body += statements(5, 2);
+        body += "uint hash = 0;\n";
+        for (const Place& place : places_) {
+            for (int lane = 0; lane < place.type.lanes; ++lane) {
+                const std::string one =
+                    place.text + (place.type.lanes > 1 ? fmt::format(".s{:x}", lane) : "");
+                body += fmt::format("hash = hash * 31u + (uint)({});\n",
+                                    place.type.is_float()
+                                        ? "convert_int_sat(" + one + " * 16.0f)"
+                                        : fmt::format("(ulong){0} + ((ulong){0} >> 33)", one));
+            }
+        }
+        return top_ +
+               fmt::format("uint program_{}(float4 v) {{\n{}return hash;\n}}\n", seed_, body);
+    }
+
+private:
+    struct Place {
+        std::string text;
+        Type type;
+    };
+    struct Helper {
+        std::string name;
+        Type result;
+        Type parameter;
+    };
+
+    int below(std::size_t count) { return static_cast<int>(random_() % count); }
+    template <class List>
+    typename List::value_type pick(const List& list) {
+        return list[below(list.size())];
+    }
+    int any_lanes() { return pick(std::array{1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 8, 16}); }
+    int any_scalar() { return std::min(below(11), float_index); }
+    Type any_type() { return {any_scalar(), any_lanes()}; }
+    std::string new_name() { return fmt::format("n{}_{}", seed_, names_++); }
+
+    std::string converted(const std::string& value, Type from, Type to) {
+        if (from.scalar == to.scalar) return value;
+        std::string suffix;
+        if (!to.is_float() && (from.is_float() || below(3) == 0)) suffix = "_sat";
+        if (!to.is_float() && from.is_float())
+            suffix += pick(std::array{"", "_rte", "_rtp", "_rtn"});
+        // Drivers differ on whether a float that is just beyond the range saturates.
+        const std::string held = from.is_float() ? "clamp(" + value + ", -1e9f, 1e9f)" : value;
+        return fmt::format("convert_{}{}({})", to.name(), suffix, held);
+    }
+
+    std::string swizzled(const std::string& value, Type from, int lanes) {
+        if (from.lanes == 1)
+            return fmt::format("(({})({}))", Type{from.scalar, lanes}.name(), value);
+        if (from.lanes == 2 * lanes && below(2) == 0)
+            return value + pick(std::array{".lo", ".hi", ".even", ".odd"});
+        const bool letters = from.lanes <= 4 && lanes <= 4 && below(2) == 0;
+        std::string text = value + (letters ? "." : ".s");
+        for (int i = 0; i < lanes; ++i)
+            text += std::string_view(letters ? "xyzw" : "0123456789abcdef")[below(from.lanes)];
+        return text;
+    }
+
+    std::string leaf(Type type) {
+        if (below(5) == 0) {
+            const int number = pick(std::array{0, 1, -1, 2, 7, -100, 127, 255, 40000, -70000});
+            const std::string_view suffix = type.is_float() ? ".25f" : "";
+            return fmt::format("(({})(({}){}{}))", type.name(), scalars.at(type.scalar), number,
+                               suffix);
+        }
+        const Place place = pick(places_);
+        return converted(swizzled(place.text, place.type, type.lanes),
+                         {place.type.scalar, type.lanes}, type);
+    }
+
+    std::string pieces(Type type, int depth) {
+        std::vector<std::string> parts;
+        for (int left = type.lanes; left > 0;) {
+            int lanes = any_lanes();
+            while (lanes > left || (lanes == 1 && left > 4)) lanes = any_lanes();
+            parts.push_back(expression({type.scalar, lanes}, type.lanes > 4 ? 0 : depth));
+            left -= lanes;
+        }
+        return fmt::format("({})({})", type.name(), join(parts, ", "));
+    }
+
+    /// Safe to add, multiply or negate.
+    std::string tame(Type type, int depth) {
+        const std::string value = expression(type, depth);
+        if (type.is_float())
+            return fmt::format("(rint(clamp({}, -64.0f, 64.0f) * 4.0f) * 0.25f)", value);
+        if (!type.is_signed() && (type.lanes > 1 || type.scalar > int_index)) return value;
+        return fmt::format("(({0})({1} % ({0})(11)))", type.name(), value);
+    }
+
+    std::string hole(char letter, Type type, int depth) {
+        switch (letter) {
+            case 'T':
+                return expression(type, depth);
+            case 't':
+                return tame(type, depth);
+            case 'S':
+                return expression({type.scalar, 1}, depth);
+            case 'M':
+                return expression(type.mask(), depth);
+            case 'U':
+                return expression({type.mask().scalar + 1, type.lanes}, depth);
+            case 'I':
+                return expression({}, depth);
+            case 'N':
+                return expression({below(float_index), 1}, depth);
+            case 'X':
+                return expression({any_scalar(), 1}, depth);
+            case 'A':
+                return expression({2 * below(4), 2 + below(3)}, depth);
+            case 'P':
+                return pieces(type, depth);
+            case 'D':
+                return filled("dot($t, $t)", {float_index, 2 + below(3)}, depth);
+            case 'W': {
+                const Type from{type.scalar, any_lanes()};
+                return swizzled(expression(from, depth), from, type.lanes);
+            }
+            default: {
+                const Type from{any_scalar(), type.lanes};
+                return converted(expression(from, depth), from, type);
+            }
+        }
+    }
+
+    std::string filled(std::string_view form, Type type, int depth) {
+        std::string text;
+        for (std::size_t i = 0; i < form.size(); ++i) {
+            text += form[i] == '$'   ? hole(form[++i], type, depth)
+                    : form[i] == '@' ? type.name()
+                                     : std::string(1, form[i]);
+        }
+        return text;
+    }
+
+    std::string expression(Type type, int depth) {
+        if (depth == 0 || below(6) == 0) return leaf(type);
+        std::string_view forms = type.is_float() ? float_forms : integer_forms;
+        if (!type.is_float() && below(3) == 0)
+            forms = type.lanes == 1 ? scalar_forms : type.is_signed() ? mask_forms : forms;
+        if (below(3) == 0) forms = any_forms;
+        const std::string text = filled(pick(split(forms, ';')), type, depth - 1);
+        return type.lanes == 1 ? fmt::format("(({})({}))", type.name(), text) : "(" + text + ")";
+    }
+
+    std::string declaration() {
+        const Type type = any_type();
+        const std::string name = new_name();
+        std::string text;
+        const int kind = below(6);
+        if (kind == 0) {
+            text = filled("@ # [3] = {$T, $T};\n@* #p = # + ($I & 1);\n", type, 1);
+            for (const char* suffix : {"[0]", "[2]", "p[0]", "p[1]"})
+                places_.push_back({name + suffix, type});
+        } else if (kind == 1) {
+            const Type other = any_type();
+            top_ += fmt::format("typedef struct {{ {} x; {} r[2]; }} {}t;\n", type.name(),
+                                other.name(), name);
+            text = filled("#t #s = {$T, ", type, 1);
+            text += filled("{$T, $T}};\n#t # = #s;\n#t* #p = &#;\n", other, 1);
+            places_.insert(
+                places_.end(),
+                {{name + ".x", type}, {name + "p->r[1]", other}, {name + "s.r[0]", other}});
+        } else {
+            text = filled("@ # = $T;\n", type, 2);
+            places_.push_back({name, type});
+        }
+        for (auto at = text.find('#'); at != std::string::npos; at = text.find('#'))
+            text.replace(at, 1, name);
+        return text;
+    }
+
+    Place target() {
+        Place place = pick(places_);
+        if (place.type.lanes == 1 || below(2) == 0) return place;
+        std::vector<int> left(place.type.lanes);
+        std::iota(left.begin(), left.end(), 0);
+        place.type.lanes = 1 + below(std::min(place.type.lanes, 4));
+        place.text += ".s";
+        for (int i = 0; i < place.type.lanes; ++i) {
+            const int lane = pick(left);
+            std::erase(left, lane);
+            place.text += fmt::format("{:x}", lane);
+        }
+        return place;
+    }
+
+    std::string assignment() {
+        const Place place = target();
+        const Type type = place.type;
+        const std::string_view forms = type.is_float()    ? "= $T;+= $T;-= $S"
+                                       : type.is_signed() ? "= $T;^= $T;|= $S;>>= $T;%= (@)(5)"
+                                                          : "= $T;+= $T;-= $S;<<= $T;&= $T;++;--";
+        return place.text + " " + filled(pick(split(forms, ';')), type, 2) + ";\n";
+    }
+
+    std::string call() {
+        if (helpers_.empty()) return assignment();
+        const Helper helper = pick(helpers_);
+        const std::string name = new_name();
+        std::string text = "int " + name + filled("c = $I & 255;\n", {}, 1);
+        text += fmt::format("{} {} = ", helper.result.name(), name) + filled("$I || ", {}, 1);
+        text += fmt::format("{0}c++ > 99 ? {1}({2}, &{0}c) : ", name, helper.name,
+                            expression(helper.parameter, 1));
+        text += expression(helper.result, 1) + ";\n";
+        places_.insert(places_.end(), {{name, helper.result}, {name + "c", {}}});
+        return text;
+    }
+
+    std::string scope(int depth, bool in_loop) {
+        const std::vector<Place> outer = places_;
+        const bool was_in_loop = std::exchange(in_loop_, in_loop);
+        const std::string text = "{\n" + statements(1 + below(2), depth) + "}\n";
+        places_ = outer;
+        in_loop_ = was_in_loop;
+        return text;
+    }
+
+    std::string compound(int depth) {
+        const std::string i = new_name();
+        const std::string test = expression({}, 1);
+        const int kind = below(5);
+        const bool in_loop = in_loop_ || kind > 1;
+        const std::string first = scope(depth, in_loop);
+        if (kind == 2)
+            return fmt::format("for (int {0} = 0; {0} < ({1} & 3); ++{0}) {2}", i, test, first);
+        if (kind == 3)
+            return fmt::format("int {0} = 3;\nwhile ({0}-- > 0 && {1}) {2}", i, test, first);
+        if (kind == 4)
+            return fmt::format("int {0} = 0;\ndo {2} while (++{0} < 3 && {1});\n", i, test, first);
+        const std::string second = scope(depth, in_loop);
+        if (kind == 0) return fmt::format("if ({} & 1) {} else {}", test, first, second);
+        return fmt::format("switch ({} & 3) {{\ncase 1: {}default: {}break;\ncase 2: {}}}\n", test,
+                           first, second, scope(0, in_loop));
+    }
+
+    std::string jump() {
+        const std::string test = filled("if (($I & 7) == 3) ", {}, 1);
+        if (in_loop_ && below(4) != 0) return test + pick(std::array{"break;\n", "continue;\n"});
+        return in_helper_ ? test + filled("return $T;\n", result_, 1) : assignment();
+    }
+
+    std::string statements(int count, int depth) {
+        std::string text;
+        for (; count > 0; --count) {
+            const int kind = below(10);
+            text += kind < 2                 ? declaration()
+                    : kind < 3               ? call()
+                    : kind < 6 && depth > 0  ? compound(depth - 1)
+                    : kind == 6 || kind == 5 ? jump()
+                                             : assignment();
+        }
+        return text;
+    }
+
+    void add_helper() {
+        const Helper helper{new_name(), any_type(), any_type()};
+        places_ = {{"given", helper.parameter}, {"(*out)", {}}};
+        result_ = helper.result;
+        in_helper_ = true;
+        std::string body = statements(2, 1);
+        body += filled("return $T;\n", result_, 2);
+        in_helper_ = false;
+        top_ += fmt::format("{} {}({} given, int* out) {{\n{}}}\n", result_.name(), helper.name,
+                            helper.parameter.name(), body);
+        helpers_.push_back(helper);
+    }
+
+    unsigned seed_;
+    std::mt19937 random_;
+    int names_ = 0;
+    std::string top_;  ///< Types and helpers.
+    std::vector<Helper> helpers_;
+    std::vector<Place> places_;
+    Type result_;
+    bool in_helper_ = false;
+    bool in_loop_ = false;
+};
+
+}  // namespace
+
+std::string generated_program(unsigned seed) {
+    return Generator(seed).program();
+}
+
+}  // namespace baton::test

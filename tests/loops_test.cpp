@@ -1,0 +1,81 @@
+// Loops that never end. Each has its guard, so they are safe on a GPU.
+#include "pipeline/engine.hpp"
+#include "support.hpp"
+
+namespace baton::test {
+namespace {
+
+std::string effect_with(const std::string& loop) {
+    return "#bind layer src\n#bind layer !&dst\n#bind parm turns int val=3\n@KERNEL {\nfloat4 c = "
+           "@src;\n" +
+           loop + "\n@dst.set(c + 1);\n}";
+}
+
+TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
+    const Image in = Image::zeroed({300, 200}, Format::rgba32f);
+    for (const Mode& mode : backend_modes()) {
+        for (const char* loop :
+             {"int i = 0; while (i < 4) c *= 0.9f;", "for (uchar i = 0; i < 300; ++i) c.x += 1;",
+              "for (int i = 0; i < 4; ++i) i = c.x;",
+              "do { if (c.x < 1) continue; break; } while (1);",
+              "for (int i = 0; i < 2000000000; ++i) for (int j = 0; j < 2000000000; ++j) c.x = c.x "
+              "* c.y + j;",
+              "for (;;) {\nfor (int i = 0; i < c.x + 3; ++i) c.y += i; }"}) {
+            EXPECT_THAT(error_of([&] { run(mode, {define(effect_with(loop))}, in); }),
+                        testing::AllOf(HasSubstr(":6:"), HasSubstr("did not end")))
+                << loop << " under " << mode.backend;
+        }
+        EXPECT_EQ(at(run(mode, {define(effect_with("while (c.x < 900000) c.x += 1;"))},
+                         Image::zeroed({2, 2}, in.format)),
+                     1, 1)[0],
+                  900001);
+    }
+}
+
+TEST(Loops, BuiltInEffectsNeedNoGuard) {
+    effect::Library library;
+    for (const std::string& name : effect::Library::names(effect::Library::Kind::effects)) {
+        const auto steps = library.resolve(parse_chain({name}), effect::Library::Kind::effects);
+        EXPECT_TRUE(plan::plan_pixels({.steps = steps, .has_depth = true}).guarded_loops.empty())
+            << name;
+    }
+}
+
+TEST(Loops, TheLastGoodVersionRunsOn) {
+    const Folder folder;
+    const Image in = Image::zeroed({64, 64}, Format::rgba32f);
+    const std::string file = folder.write("live.cl", effect_with("c += 1;"));
+    Settings settings{.effects = {{file}}, .format = in.format, .out_format = in.format};
+    Pipeline& pipeline = pipeline_with(settings);
+    settings.background_build = true;
+    pipeline.configure(settings);
+    EXPECT_EQ(at(run(pipeline, in), 0, 0)[0], 2);
+
+    folder.write("live.cl", effect_with("while (c.x < 1) c *= 0.9f;"));
+    ASSERT_TRUE(pipeline.reload());
+    EXPECT_THAT(error_of([&] {
+                    while (pipeline.status().building) run(pipeline, in);
+                }),
+                HasSubstr("live.cl:6:1"));
+    EXPECT_EQ(at(run(pipeline, in), 0, 0)[0], 2);
+    EXPECT_FALSE(pipeline.reload());
+}
+
+TEST(Loops, RenderFailsAndWritesNothing) {
+    const Folder folder;
+    folder.write("spin.cl", effect_with("while (c.x > -1) c = fabs(c) * 0.9f;"));
+    folder.write(
+        "points.cl",
+        "#bind point &P float3\n@KERNEL { float3 p = @P; while (p.y < 9) p *= 0.9f; @P.set(p); }");
+    for (const auto& [step, place] :
+         {std::pair{"-e spin.cl", "spin.cl:6:1"}, {"--deform points.cl", "points.cl:2:"}}) {
+        const Folder::Outcome outcome = folder.shell(fmt::format(
+            "baton render --scene grid --grid 20x20 --size 640x360 {} -o out.png", step));
+        EXPECT_EQ(outcome.status, 1);
+        EXPECT_THAT(outcome.error, HasSubstr(place));
+        EXPECT_FALSE(std::filesystem::exists(folder.path / "out.png"));
+    }
+}
+
+}  // namespace
+}  // namespace baton::test
