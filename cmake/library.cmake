@@ -57,10 +57,11 @@ if(CUDAToolkit_FOUND AND CUDA_nvrtc_LIBRARY)
   target_compile_definitions(baton_cuda PRIVATE BATON_NVRTC_PATH="${CUDA_nvrtc_LIBRARY}")
 else()
   set(BATON_HAS_CUDA OFF)
-  message(STATUS "baton: no CUDA toolkit, so only the OpenCL back end is built")
+  message(STATUS "baton: no CUDA toolkit, so the CUDA back end is left out")
   baton_module(cuda FOLDER backends SOURCES no_cuda.cpp PUBLIC baton_opencl)
 endif()
-baton_module(backends SOURCES backends.cpp PUBLIC baton_cuda baton_opencl)
+baton_module(glsl FOLDER backends/glsl PUBLIC baton_interop)
+baton_module(backends SOURCES backends.cpp PUBLIC baton_cuda baton_opencl baton_glsl)
 baton_module(pipeline PUBLIC baton_plan baton_backends)
 
 # What users link: the public symbols of the modules above, and nothing else.

@@ -48,7 +48,7 @@ imgui|backends/imgui ui/
 GLFW/ gl/window.cpp|ui/live.cpp|ui/input.cpp
 EGL/ gl/context.cpp
 PLACES
-refuse "only the list may name a back end's files" < <(grep -rn '#include "backends/.*/' . | grep -vE '^\./backends/(cuda|opencl)/')
+refuse "only the list may name a back end's files" < <(grep -rn '#include "backends/.*/' . | grep -vE '^\./backends/(cuda|opencl|glsl)/')
 refuse "the library's callers have no flags; see core/advice.hpp" < <(
   grep -rnE '"[^"]* (--[a-z]{3}|-[eo]\b)[^"]*"' core lang passes emit effect preset plan compute gl interop backends pipeline |
     grep -vE '^gl/window.cpp|"--[a-z]')

@@ -11,9 +11,10 @@ namespace {
 using effect::Binding;
 
 /// A plan that compiles every block of the effect, with all that it needs taken to be there.
-plan::Plan plan_for_check(const pipeline::Steps& steps) {
-    plan::PixelRequest pixels{.steps = steps, .has_depth = true, .keep_unused = true};
-    plan::PointRequest points{.steps = steps, .has_faces = true};
+plan::Plan plan_for_check(const pipeline::Steps& steps, const plan::Target& target) {
+    plan::PixelRequest pixels{
+        .steps = steps, .target = target, .has_depth = true, .keep_unused = true};
+    plan::PointRequest points{.steps = steps, .target = target, .has_faces = true};
     for (const Binding& binding : steps[0].effect->bindings) {
         if (binding.kind == Binding::Kind::layer && !binding.writable)
             pixels.pictures[binding.source] = {};
@@ -22,7 +23,7 @@ plan::Plan plan_for_check(const pipeline::Steps& steps) {
             points.attributes[binding.source] = binding.type.components;
         }
     }
-    return steps[0].effect->is_deformer ? plan_points(points) : plan_pixels(pixels);
+    return steps[0].effect->is_deformer ? pipeline::plan_for(points) : pipeline::plan_for(pixels);
 }
 
 }  // namespace
@@ -30,21 +31,33 @@ plan::Plan plan_for_check(const pipeline::Steps& steps) {
 int check_effects(const Options& options) {
     if (options.files.empty()) bad_usage("check needs an effect's file or name");
     const std::string& wanted = options.settings.mode.backend;
-    check_mode(options.settings.mode);
+    pipeline::Compiler unused;
+    pipeline::Modes modes(backends::all(), std::nullopt, unused);
+    modes.check(options.settings.mode);
+    const bool named = !pipeline::is_open_choice(wanted);
     effect::Library library;
     for (const std::string& file : options.files) {
         const pipeline::Steps steps{effect::instantiate(library.load(file))};
         for (const std::string& warning : steps[0].effect->warnings) say(warning);
-        const plan::Plan plan = plan_for_check(steps);
+        const plan::Plan plan = plan_for_check(steps, {});
         std::vector<std::string> passed;
         for (const auto& backend : backends::all()) {
-            if (wanted != "auto" && wanted != backend->name()) continue;
+            const std::string name(backend->name());
+            if (named && wanted != name) continue;
             try {
-                backend->check(pipeline::source_of(plan, backend->name()));
-                passed.emplace_back(backend->name());
+                // What a shader can bind depends on the driver.
+                const bool in_gl = modes.is_in_gl(name);
+                const auto own = [&] {
+                    return plan_for_check(
+                        steps, pipeline::target_of(modes.open({name}, "").device->info()));
+                };
+                backend->check(pipeline::source_of(in_gl ? own() : plan, name));
+                passed.push_back(name);
             } catch (const Error& error) {
-                if (error.kind() != Error::Kind::unavailable || wanted != "auto") throw;
-                say(fmt::format("not checked under {}: {}", backend->name(), error.what()));
+                const bool absent = error.kind() == Error::Kind::unavailable;
+                if (named || (!absent && !modes.is_in_gl(name))) throw;
+                say(fmt::format("{} under {}: {}", absent ? "not checked" : "note: it cannot run",
+                                name, error.what()));
             }
         }
         if (passed.empty()) unavailable("there is no compiler to check {} with", file);

@@ -54,6 +54,13 @@ Json examine(const Options& options) {
         if (each.kind == Probe::Kind::mode && pipeline::matches(options.settings.mode, each.mode))
             report["modes"].push_back(modes[each.mode.name()]);
     }
+    // The list was made with no context, as if GL were on a GPU.
+    const auto on_gpu = [](const Json& gl) { return !gl.value("software", true); };
+    if (std::none_of(report["gl"].begin(), report["gl"].end(), on_gpu)) {
+        auto& listed = report["modes"].get_ref<Json::array_t&>();
+        std::ranges::stable_partition(listed,
+                                      [](const Json& mode) { return mode["backend"] != "gl"; });
+    }
     return report;
 }
 
@@ -69,9 +76,16 @@ void print_devices(const Json& report) {
                               ? text_of(gl, "error")
                               : text_of(gl, "renderer") + ", " + text_of(gl, "version")));
     }
-    for (const auto& [key, title] : {std::pair{"opencl", "OpenCL"}, {"cuda", "CUDA"}}) {
+    for (const auto& [key, title, gain] :
+         {std::tuple{"opencl", "OpenCL",
+                     "An OpenCL driver would add the interop routes and native hooks; PoCL also "
+                     "runs effects on a CPU faster than llvmpipe does"},
+          {"cuda", "CUDA",
+           "On an NVIDIA GPU, CUDA would add its interop routes and native hooks"}}) {
         print(fmt::format("{}\n", title));
-        if (report[key].contains("error")) print("  " + text_of(report[key], "error") + "\n");
+        if (report[key].contains("error"))
+            print(fmt::format("  {}\n  Effects run without it. {}.\n",
+                              text_of(report[key], "error"), gain));
         for (const Json& device : report[key].value("devices", Json::array())) {
             print(fmt::format(
                 "  {}  {} ({}), {}\n     {}\n     SVM: {}; USM: {}\n", device["index"].get<int>(),

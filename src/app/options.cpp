@@ -101,9 +101,20 @@ private:
     std::string heading_;
 };
 
+std::vector<std::string> names_of(std::string Mode::* part) {
+    pipeline::Compiler unused;
+    return pipeline::Modes(backends::all(), std::nullopt, unused).names(part);
+}
+
+/// Completion reads the choices from the help, in this form.
+std::string choices_of(std::string Mode::* part) {
+    return "auto|" + join(names_of(part), "|");
+}
+
 void add_backend(CLI::App& command, Options& o) {
     Group(command, "Mode")
-        .text("--backend", "auto|opencl|cuda", "The compute API", o.settings.mode.backend);
+        .text("--backend", choices_of(&Mode::backend) + "|fastest", "What runs the effects",
+              o.settings.mode.backend);
 }
 
 void add_device(CLI::App& command, Options& o) {
@@ -117,9 +128,10 @@ void add_mode(CLI::App& command, Options& o) {
     add_backend(command, o);
     add_device(command, o);
     Group g(command, "Mode");
-    g.text("--route", "ROUTE", "auto, texture, pbo, map, copy, svm or external",
+    g.text("--route", choices_of(&Mode::route), "How frames get there and back",
            o.settings.mode.route);
-    g.text("--sync", "SYNC", "auto, finish, fence, implicit or semaphore", o.settings.mode.sync);
+    g.text("--sync", choices_of(&Mode::sync), "How each side waits for the other",
+           o.settings.mode.sync);
     g.whole("--in-flight", "Frames in flight, 1 to 4: more throughput, more latency",
             o.settings.in_flight, 1, limits::frames_in_flight);
 }
@@ -226,7 +238,7 @@ void note_given(const CLI::App& app, Options& o) {
 std::optional<Options> parse_options(int count, const char* const* arguments) {
     Options o;
     CLI::App app(
-        "Real-time post-processing: OpenGL draws, OpenCL or CUDA runs the effects.\n"
+        "Real-time post-processing: OpenGL draws; OpenCL, CUDA or GLSL runs the effects.\n"
         "With no command it opens the live window.",
         "baton");
     app.set_version_flag("--version", "baton " BATON_VERSION);
@@ -266,7 +278,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     Group b(*bench, "Options");
     b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)",
             [&](Text size) { o.look.size = parse_size("--size", size); });
-    b.list("--only", "SUITE", "modes, handover, kernels, geometry, expressions or costs",
+    b.list("--only", "SUITE", "modes, handover, kernels, shaders, geometry, expressions or costs",
            [&](const auto& names) { o.suites = names; });
     b.text("--svg", "FILE", "Also draw a chart", o.svg);
 
@@ -280,8 +292,8 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     add_look(*plan, o);
     add_mode(*plan, o);
     Group(*plan, "Options")
-        .text("--emit", "opencl|cuda", "Print the generated source", o.emit)
-        ->check(CLI::IsMember({"opencl", "cuda"}));
+        .text("--emit", join(names_of(&Mode::backend), "|"), "Print the generated source", o.emit)
+        ->check(CLI::IsMember(names_of(&Mode::backend)));
     command("new", "Write a starter effect file", "NAME",
             "NAME.cl is written; NAME may have a folder");
     for (CLI::App* each : {doctor, bench, plan}) each->add_flag("--json", o.json, "Print JSON");

@@ -12,10 +12,12 @@ namespace {
 
 using Kind = effect::Library::Kind;
 
-bool takes_images(const std::string& route) {
+/// A back end with one route takes that one.
+bool takes_images(const Mode& mode) {
     return std::ranges::any_of(backends::all(), [&](const auto& backend) {
+        const bool only = backend->routes().size() == 1 && backend->name() == mode.backend;
         return std::ranges::any_of(backend->routes(), [&](const interop::RouteSpec& spec) {
-            return spec.name == route && spec.images;
+            return spec.images && (only || spec.name == mode.route);
         });
     });
 }
@@ -58,11 +60,15 @@ int show_plan(const Options& options) {
     pipeline::Compiler unused;
     pipeline::Modes modes(backends::all(), std::nullopt, unused);
     modes.check(settings.mode);
-    const plan::Target target =
-        settings.device.empty()
-            ? plan::Target{}
-            : pipeline::target_of(
-                  modes.select(settings.mode, settings.device).choice.device->info());
+    // Shaders are planned within what every OpenGL driver has, unless a device is named.
+    if (modes.is_in_gl(options.emit)) settings.mode = {options.emit};
+    plan::Target target;
+    if (!settings.device.empty()) {
+        target = pipeline::target_of(
+            modes.select({settings.mode.backend}, settings.device).choice.device->info());
+    } else if (modes.is_in_gl(settings.mode.backend)) {
+        target = pipeline::target_of({.shared_bytes = std::size_t{32} << 10U, .gl = GlLimits{}});
+    }
     effect::Library library;
     const pipeline::Steps steps =
         library.resolve((points ? preset.deformers : preset.effects).value_or(Chain{}),
@@ -74,11 +80,11 @@ int show_plan(const Options& options) {
         scene::make_grid(points ? preset.grid.value_or(scene::default_grid) : Size{2, 2});
     const int cloud = points && steps.size() == 1 ? steps[0].effect->points_on_gpu : 0;
     const plan::Plan plan =
-        cloud > 0 ? plan_points(pipeline::point_request(settings, steps, target, nullptr))
-        : points  ? plan_points(pipeline::point_request(
+        cloud > 0 ? pipeline::plan_for(pipeline::point_request(settings, steps, target, nullptr))
+        : points  ? pipeline::plan_for(pipeline::point_request(
                        settings, pipeline::mesh_steps(steps, grid, library), target, &grid))
-                  : plan_pixels(pipeline::pixel_request(settings, steps, target,
-                                                        takes_images(settings.mode.route)));
+                  : pipeline::plan_for(pipeline::pixel_request(settings, steps, target,
+                                                               takes_images(settings.mode)));
     const Size size = points ? Size{cloud > 0 ? cloud : static_cast<int>(grid.point_count()), 1}
                              : preset.size.value_or(Size{1920, 1080});
     std::map<std::string, Size> pictures;

@@ -87,7 +87,7 @@ Json answer(const Probe& probe, pipeline::Modes& modes, const std::string& devic
     const std::optional<gl::ContextInfo>& gl = modes.gl();
     if (!gl) unavailable("{}", no_gl);
     if (probe.kind == Probe::Kind::context)
-        return {{"renderer", gl->renderer}, {"version", gl->version}};
+        return {{"renderer", gl->renderer}, {"version", gl->version}, {"software", gl->software}};
     if (probe.kind == Probe::Kind::sharing) return sharing_table(modes.open(probe.mode, device));
     if (const std::string reason = modes.obstacle(probe.mode, device, true); !reason.empty())
         unavailable("{}", reason);
@@ -100,12 +100,17 @@ Json answer(const Probe& probe, pipeline::Modes& modes, const std::string& devic
 std::vector<Probe> probes() {
     std::vector<Probe> list(1);
     pipeline::Compiler unused;
-    for (const auto& backend : backends::all())
-        list.push_back({Probe::Kind::devices, {std::string(backend->name())}});
+    for (const auto& backend : backends::all()) {
+        if (!backend->routes()[0].in_gl)
+            list.push_back({Probe::Kind::devices, {std::string(backend->name())}});
+    }
     for (const Mode& mode : pipeline::Modes(backends::all(), std::nullopt, unused).all())
         list.push_back({Probe::Kind::mode, mode});
-    for (const auto& backend : backends::all())
-        list.push_back({Probe::Kind::sharing, {std::string(backend->name()), "copy", "finish"}});
+    for (const auto& backend : backends::all()) {
+        if (!backend->routes()[0].in_gl)
+            list.push_back(
+                {Probe::Kind::sharing, {std::string(backend->name()), "copy", "finish"}});
+    }
     return list;
 }
 

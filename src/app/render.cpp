@@ -87,9 +87,7 @@ public:
              frame <= last && !interrupted(); ++frame) {
             const FrameTime time{preset.time + frame / options_.fps, 1 / options_.fps,
                                  preset.frame + frame};
-            const Canvas canvas = pipeline_->begin(
-                is_mesh_file(output) ? Size{1, 1} : preset.size.value_or(scene::default_size),
-                time);
+            const Canvas canvas = pipeline_->begin(frame_size(output), time);
             std::string mesh;
             try {
                 if (!is_mesh_file(output)) {
@@ -115,6 +113,10 @@ public:
     }
 
 private:
+    [[nodiscard]] Size frame_size(const std::string& output) const {
+        return is_mesh_file(output) ? Size{1, 1} : show_.preset.size.value_or(scene::default_size);
+    }
+
     [[nodiscard]] bool may_try_glx() const {
         return options_.context == "auto" && api_ != "glx" && gl::has_x_display();
     }
@@ -171,6 +173,7 @@ private:
             pipeline_->restart();
         } else {
             pipeline_ = std::make_unique<Pipeline>(settings);
+            pipeline_->engine().choose_fastest(frame_size(output));
             announce(pipeline_->status());
             warn_of_options(is_mesh_file(output));
         }

@@ -14,6 +14,7 @@
 #include "app/output.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "pipeline/engine.hpp"
 #include "scene/show.hpp"
 
 namespace baton::app {
@@ -108,6 +109,7 @@ int render_video(const Options& options) {
     warn_unused(options, preset, true);
     OutputGuard guard(options, inputs, {pattern_of(options.output)});
     Pipeline pipeline(video_settings(options, preset, format));
+    pipeline.engine().choose_fastest(size);
     announce(pipeline.status());
     // Fewer, larger reads and writes. This fails harmlessly on anything but a pipe.
     for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO})

@@ -3,7 +3,7 @@
 namespace baton::backends {
 
 interop::Backends all() {
-    return {make_cuda(), make_opencl()};
+    return {make_cuda(), make_opencl(), make_gl()};
 }
 
 }  // namespace baton::backends

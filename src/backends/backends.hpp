@@ -5,10 +5,11 @@
 
 namespace baton::backends {
 
-/// In the order that `auto` prefers them. Starts no driver.
+/// `Modes::all` keeps this order among routes of one kind. Starts no driver.
 interop::Backends all();
 
 std::shared_ptr<interop::Backend> make_opencl();
 std::shared_ptr<interop::Backend> make_cuda();
+std::shared_ptr<interop::Backend> make_gl();
 
 }  // namespace baton::backends

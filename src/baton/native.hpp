@@ -31,7 +31,8 @@ struct NativeFrame {
 };
 
 /// `hook` runs in each frame, after the chain is queued and before the release. An empty one ends
-/// that.
+/// that. The gl back end has no such queue: "auto" and "fastest" leave it, and if it is named this
+/// throws.
 BATON_API void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook);
 
 }  // namespace baton

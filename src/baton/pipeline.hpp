@@ -1,4 +1,4 @@
-// Runs a chain of effects on each frame that OpenGL draws, with OpenCL or CUDA.
+// Runs a chain of effects on each frame that OpenGL draws, with OpenCL, CUDA or GLSL.
 //
 //     baton::Pipeline pipeline({.effects = baton::parse_chain({"bloom", "tonemap", "dither"})});
 //     const baton::Canvas canvas = pipeline.begin({width, height});

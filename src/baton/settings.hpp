@@ -24,11 +24,12 @@ using Chain = std::vector<Step>;
 /// Reads steps such as "tonemap:curve=aces". The word "none" adds no step.
 BATON_API Chain parse_chain(const std::vector<std::string>& steps);
 
-/// A way to share frames. "auto" takes the best that works; a name is never replaced.
+/// A way to share frames. "auto" takes the best that works; a name is never replaced. The back end
+/// "fastest" times the chain at its first frame, and says what it found in `Status::warnings`.
 struct Mode {
-    std::string backend = "auto";  ///< opencl, cuda
-    std::string route = "auto";    ///< texture, pbo, map, copy, svm, external
-    std::string sync = "auto";     ///< finish, fence, implicit, semaphore
+    std::string backend = "auto";  ///< opencl, cuda, gl, fastest
+    std::string route = "auto";    ///< texture, pbo, map, copy, svm, external; for gl, none
+    std::string sync = "auto";     ///< finish, fence, implicit, semaphore; for gl, barrier
 
     [[nodiscard]] std::string name() const { return backend + "/" + route + "/" + sync; }
     bool operator==(const Mode&) const = default;

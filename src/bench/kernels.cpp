@@ -172,6 +172,7 @@ private:
     }
 
     void textbook(const std::string& work, const Image& wanted) {
+        if (device_.info().gl) return;
         peer(work, "textbook kernel", [&](Row& row) {
             const std::string_view text =
                 embedded(backend_ == "cuda" ? "cuda/textbook_grayscale.cu"

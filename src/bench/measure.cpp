@@ -91,7 +91,7 @@ void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted) {
 std::vector<std::string> backends_of(const Setup& setup) {
     std::vector<std::string> names;
     for (const auto& backend : backends::all()) {
-        if (setup.mode.backend == "auto" || setup.mode.backend == backend->name())
+        if (pipeline::is_open_choice(setup.mode.backend) || setup.mode.backend == backend->name())
             names.emplace_back(backend->name());
     }
     return names;

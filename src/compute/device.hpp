@@ -1,14 +1,16 @@
-// A compute device with one in-order queue. It knows nothing of effects or of GL.
+// A compute device with one in-order queue. It knows nothing of effects or of sharing.
 #pragma once
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "baton/image.hpp"
 #include "core/handle.hpp"
+#include "core/units.hpp"
 
 namespace baton::compute {
 
@@ -29,16 +31,17 @@ struct DeviceInfo {
     int max_image_side = 0;
     std::size_t shared_bytes = 0;
     std::size_t max_allocation = 0;
-    std::string svm = "none";  ///< The best kind of shared virtual memory,
-    std::string usm = "none";  ///< and of unified shared memory.
+    std::string svm = "none";      ///< The best kind of shared virtual memory,
+    std::string usm = "none";      ///< and of unified shared memory.
+    std::optional<GlLimits> gl{};  ///< If its kernels are GLSL.
 };
 
 /// What a kernel's argument refers to. It owns nothing.
 struct Memory {
     enum class Kind {
-        buffer,   ///< A cl_mem.
+        buffer,   ///< A cl_mem, or a GL buffer's name.
         pointer,  ///< A CUDA device pointer, or an SVM pointer.
-        image,    ///< A cl_mem, or a CUDA surface object.
+        image,    ///< A cl_mem, a CUDA surface object, or a GL texture's name.
     };
     Kind kind = Kind::buffer;
     void* handle = nullptr;
@@ -55,6 +58,7 @@ struct KernelShape {
     std::size_t values_bytes = 0;
     std::size_t memories = 0;
     int items = 1;
+    std::vector<GlUnit> units{};  ///< For GLSL, one for each memory.
 };
 
 struct ProgramSource {
@@ -112,7 +116,7 @@ struct Launch {
 class Device : public Pinned {
 public:
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
-    /// "opencl" or "cuda".
+    /// Its back end's name.
     [[nodiscard]] virtual std::string_view language() const = 0;
     /// The compiler's version and options, which with `info()` decide what a build gives.
     [[nodiscard]] virtual std::string compiler() const = 0;

@@ -9,6 +9,12 @@
 
 namespace baton {
 
+/// One back end cannot run a chain that another may.
+class Unsupported : public Error {
+public:
+    using Error::Error;
+};
+
 template <class... Args>
 [[noreturn]] void fail(Error::Kind kind, fmt::format_string<Args...> text, Args&&... args) {
     throw Error(kind, fmt::format(text, std::forward<Args>(args)...));

@@ -1,6 +1,7 @@
 #include "effect/extents.hpp"
 
 #include <cmath>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"

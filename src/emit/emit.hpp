@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "core/units.hpp"
 #include "lang/tree.hpp"
 
 namespace baton::emit {
@@ -15,11 +16,17 @@ struct Module {
 
 struct Options {
     bool cpu = false;
+    GlLimits gl{};
 };
 
 /// A kernel keeps its function's name, which must be a valid one that ends in no underscore.
 Module opencl(std::span<const lang::Entry> entries, const Options& options);
 Module cuda(std::span<const lang::Entry> entries);
+/// A compute shader: that of the entry whose index is in the macro BT_KERNEL, or else the first.
+Module glsl(std::span<const lang::Entry> entries, const Options& options);
+
+/// One for each of a GLSL kernel's memories; nothing if they do not fit.
+std::optional<std::vector<GlUnit>> units_of(const lang::Entry& entry, const GlLimits& limits);
 
 /// `language` is a back end's name.
 Module spell(std::span<const lang::Entry> entries, std::string_view language,

@@ -32,6 +32,7 @@ protected:
     [[nodiscard]] virtual bool has_vector(const Type& type) const = 0;
     /// An infinity or a NaN, as a constant expression.
     virtual std::string special_number(double value, lang::Scalar scalar) = 0;
+    virtual Text scalar(std::uint64_t bits, lang::Scalar scalar, bool in_table);
     virtual Text cast(const Type& type, const Text& operand);
     /// A vector, a struct or an array from its parts. `in_table` if it is a constant's value.
     virtual Text composite(const Type& type, const std::vector<std::string>& parts,
@@ -63,7 +64,6 @@ protected:
     std::string declarations;  ///< Of the types that have been named.
 
 private:
-    Text scalar(std::uint64_t bits, lang::Scalar scalar, bool in_table);
     Text constant(const Type& type, std::span<const std::uint64_t> value, bool in_table);
     Text selection(const Node& node);
     std::string member_name(const Type& type, int index);

@@ -7,6 +7,7 @@
 #include <EGL/eglext.h>
 
 #include <algorithm>
+#include <mutex>
 #include <vector>
 
 #include "core/error.hpp"
@@ -56,14 +57,22 @@ std::vector<EGLDisplay> displays() {
     return found;
 }
 
-std::string text_of(GLenum name) {
-    const GLubyte* text = glGetString(name);
-    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+bool starts(EGLDisplay display) {
+    return display != EGL_NO_DISPLAY && eglInitialize(display, nullptr, nullptr) == EGL_TRUE;
 }
 
 }  // namespace
 
-std::unique_ptr<Context> make_egl_context() {
+std::string text_of(unsigned name) {
+    const GLubyte* text = glGetString(name);
+    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+int egl_device_count() {
+    return static_cast<int>(displays().size());
+}
+
+std::unique_ptr<Context> try_egl_context(int device) {
     constexpr std::array<EGLint, 7> wanted{EGL_CONTEXT_MAJOR_VERSION,
                                            4,
                                            EGL_CONTEXT_MINOR_VERSION,
@@ -71,24 +80,32 @@ std::unique_ptr<Context> make_egl_context() {
                                            EGL_CONTEXT_OPENGL_PROFILE_MASK,
                                            EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                            EGL_NONE};
-    bool any_driver = false;
-    for (EGLDisplay display : displays()) {
-        if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) != EGL_TRUE)
-            continue;
-        any_driver = true;
-        eglBindAPI(EGL_OPENGL_API);
-        EGLContext handle =
-            eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
-        if (handle == EGL_NO_CONTEXT) continue;
-        auto context = std::make_unique<EglContext>(display, handle);
-        if (!context->make_current()) continue;
+    EGLDisplay display = displays().at(device);
+    if (!starts(display)) return nullptr;
+    eglBindAPI(EGL_OPENGL_API);
+    EGLContext handle = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
+    if (handle == EGL_NO_CONTEXT) return nullptr;
+    auto context = std::make_unique<EglContext>(display, handle);
+    if (!context->make_current()) return nullptr;
+    // Each function's address serves every context, and other threads may be calling through them.
+    static std::mutex loading;
+    const std::lock_guard lock(loading);
+    if (glCreateBuffers == nullptr) gladLoadGL(eglGetProcAddress);
+    return context;
+}
+
+std::unique_ptr<Context> make_egl_context() {
+    for (int device = 0; device < egl_device_count(); ++device) {
+        std::unique_ptr<Context> context = try_egl_context(device);
+        if (!context) continue;
         attach();
         return context;
     }
     unavailable(
         "no OpenGL 4.5 context: {}; install your GPU's driver, or libegl-mesa0 and "
         "libgl1-mesa-dri to draw on the CPU",
-        any_driver ? "no EGL driver here offers that version" : "EGL finds no driver");
+        std::ranges::any_of(displays(), starts) ? "no EGL driver here offers that version"
+                                                : "EGL finds no driver");
 }
 
 bool is_software(std::string_view name) {

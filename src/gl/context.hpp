@@ -15,6 +15,14 @@ class Context : public Pinned {};
 /// Needs no display. Throws `unavailable`, naming the cause.
 std::unique_ptr<Context> make_egl_context();
 
+/// Those that EGL lists, and then Mesa's default, which is usually one of them again.
+int egl_device_count();
+/// Null if that device has no OpenGL 4.5. It loads GL's functions only if nothing has yet.
+std::unique_ptr<Context> try_egl_context(int device);
+
+/// `glGetString`.
+std::string text_of(unsigned name);
+
 struct ContextInfo {
     std::string api;  ///< "egl" or "glx".
     void* display = nullptr;

@@ -71,6 +71,13 @@ Object create(Create call) {
     return Object(name);
 }
 
+/// `glGetIntegerv`, for one value.
+inline GLint integer_of(GLenum name) {
+    GLint value = 0;
+    glGetIntegerv(name, &value);
+    return value;
+}
+
 struct PixelType {
     GLenum internal;
     GLenum channels;

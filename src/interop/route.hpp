@@ -13,8 +13,10 @@ enum class Sync {
     fence,      ///< Each side waits for a point in the other's queue.
     implicit,   ///< The driver orders the two when objects change hands.
     semaphore,  ///< The GPU itself waits; the host never does.
+    barrier,    ///< There is one queue, and GL orders its own memory.
 };
-constexpr std::array<std::string_view, 4> sync_names{"finish", "fence", "implicit", "semaphore"};
+constexpr std::array<std::string_view, 5> sync_names{"finish", "fence", "implicit", "semaphore",
+                                                     "barrier"};
 inline std::string_view name_of(Sync sync) {
     return sync_names[static_cast<std::size_t>(sync)];
 }
@@ -84,6 +86,7 @@ struct RouteSpec {
     std::vector<Sync> syncs;  ///< The best first.
     bool images = false;      ///< Kernels see textures as images, not as linear buffers.
     bool zero_copy = false;
+    bool in_gl = false;  ///< The kernels are GL's own, so nothing changes hands.
     /// What is known to stop this device, and the cure; empty if nothing is. It sends nothing.
     std::string (*obstacle)(compute::Device&, Sync) = nullptr;
     std::unique_ptr<Route> (*create)(const RouteSetup&) = nullptr;

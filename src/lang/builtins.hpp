@@ -20,7 +20,7 @@ struct Builtin {
     std::string_view name;
     Family family;
     std::string_view forms;  ///< With spaces between. The tree has only the first.
-    /// One lane, on the host. Without it, cl/runtime/builtins.cl has the meaning.
+    /// One lane, on the host. Without it, the host runs the definition in cl/runtime/.
     double (*host)(double, double, double) = nullptr;
     bool whole = false;         ///< It takes vectors as a whole, not lane by lane.
     bool internal = false;      ///< Effects cannot call it.

@@ -77,6 +77,7 @@ Checker::Specified Checker::specifiers(const Syntax& syntax) {
         result.read_only |= token.is_any(constant_words);
         result.is_typedef |= token.is("typedef");
         result.is_static |= token.is("static");
+        result.is_volatile |= token.is("volatile");
         if (token.is_any("signed unsigned char short int long")) {
             integer_words.push_back(token.text);
         } else if (word.is(Kind::record)) {
@@ -259,7 +260,12 @@ void Checker::variable(const Syntax& declarator, Specified specified) {
                      limits::local_bytes >> 10);
         }
         if (type.bytes() <= 128) all_bytes_ -= std::exchange(variable_bytes_[&name], 0);
-        symbol.operand.expr = out_.let(name.text, start);
+        const auto local = std::make_shared<const Variable>(
+            Variable{.name = name.text,
+                     .type = start->type,
+                     .is_volatile = specified.is_volatile && type.has_reals()});
+        out_.add({.kind = Stmt::Kind::declare, .variable = local, .value = start, .at = out_.at});
+        symbol.operand.expr = use(local);
     }
     bind(name, std::move(symbol));
 }

@@ -73,6 +73,7 @@ private:
         bool read_only = false;
         bool is_typedef = false;
         bool is_static = false;
+        bool is_volatile = false;
     };
     /// A loop, or a switch, that `break` leaves.
     struct Enclosing {

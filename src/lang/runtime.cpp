@@ -59,6 +59,7 @@ private:
 struct Runtime {
     std::recursive_mutex mutex;
     File builtins{"cl/runtime/builtins.cl"};
+    File maths{"cl/runtime/maths.cl"};
     File kernels{"cl/runtime/kernels.cl"};
     std::map<std::pair<const Builtin*, std::string>, FunctionPtr> definitions;
 };
@@ -73,7 +74,9 @@ FunctionPtr find_definition(const Builtin& row, const Type& generic) {
          {generic.lane().name(), std::string(generic.has_reals() ? "real" : "integer"),
           std::string("any")}) {
         const std::string name = fmt::format("{}_{}", family, row.name);
-        if (FunctionPtr found = the_runtime().builtins.find(name, generic)) return found;
+        for (File* file : {&the_runtime().builtins, &the_runtime().maths}) {
+            if (FunctionPtr found = file->find(name, generic)) return found;
+        }
     }
     bug(fmt::format("{} has no definition for {}", row.name, generic.name()));
 }

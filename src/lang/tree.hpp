@@ -53,6 +53,7 @@ struct Variable {
     Storage storage = Storage::local;
     Expr value{};  ///< The constant that it always holds, if it does.
     int tag = 0;   ///< For its maker: which input it is, or an image's format.
+    /// Others write the buffer while a kernel runs; or a local's terms must not be regrouped.
     bool is_volatile = false;
 };
 using VariablePtr = std::shared_ptr<const Variable>;

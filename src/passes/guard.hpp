@@ -12,6 +12,8 @@ struct LoopGuard {
     lang::Expr turns_left;
     /// A uint in a buffer, 0 until a loop runs out.
     lang::Expr overrun;
+    /// The driver may end a loop by itself, and from then on ends every loop after one turn.
+    bool driver_cuts = false;
     /// Where the guarded loops are. The pass adds to it.
     std::vector<lang::Location> loops{};
 };

@@ -1,9 +1,8 @@
 #include "pipeline/blit.hpp"
 
-#include <array>
-
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "gl/bindings.hpp"
 
 namespace baton::pipeline {
 namespace {
@@ -29,41 +28,6 @@ bool samples_encoded(GLuint texture) {
            level_value(texture, GL_TEXTURE_RED_TYPE) == GL_UNSIGNED_NORMALIZED &&
            level_value(texture, GL_TEXTURE_RED_SIZE) <= 8;
 }
-
-/// The bindings of unit 0, and the program.
-class BindingScope {
-public:
-    explicit BindingScope(GLenum target) : target_(target) {
-        glGetIntegerv(GL_CURRENT_PROGRAM, &program_);
-        glGetIntegerv(GL_ACTIVE_TEXTURE, &unit_);
-        glActiveTexture(GL_TEXTURE0);
-        glGetIntegerv(
-            target == GL_TEXTURE_2D ? GL_TEXTURE_BINDING_2D : GL_TEXTURE_BINDING_2D_MULTISAMPLE,
-            &texture_);
-        glGetIntegerv(GL_SAMPLER_BINDING, &sampler_);
-        constexpr std::array<GLenum, 6> names{GL_IMAGE_BINDING_NAME,    GL_IMAGE_BINDING_LEVEL,
-                                              GL_IMAGE_BINDING_LAYERED, GL_IMAGE_BINDING_LAYER,
-                                              GL_IMAGE_BINDING_ACCESS,  GL_IMAGE_BINDING_FORMAT};
-        for (std::size_t i = 0; i < names.size(); ++i) glGetIntegeri_v(names[i], 0, &image_[i]);
-    }
-    BindingScope(const BindingScope&) = delete;
-    BindingScope& operator=(const BindingScope&) = delete;
-    ~BindingScope() {
-        glBindImageTexture(0, image_[0], image_[1], image_[2], image_[3], image_[4], image_[5]);
-        glBindSampler(0, sampler_);
-        glBindTexture(target_, texture_);
-        glActiveTexture(unit_);
-        glUseProgram(program_);
-    }
-
-private:
-    GLenum target_;
-    GLint program_ = 0;
-    GLint unit_ = 0;
-    GLint texture_ = 0;
-    GLint sampler_ = 0;
-    std::array<GLint, 6> image_{};
-};
 
 }  // namespace
 
@@ -101,11 +65,10 @@ void Blitter::copy(GLuint from, GLuint to, Format format, Size size) {
     glProgramUniform1i(program.get(), 0, encoded && !is_encoded(format) ? 1 : 0);
     glProgramUniform1i(program.get(), 1, !encoded && is_encoded(format) ? 1 : 0);
 
-    const BindingScope scope(target);
-    glUseProgram(program.get());
-    glBindTexture(target, from);
-    glBindSampler(0, sampler_.get());
-    glBindImageTexture(0, to, 0, GL_FALSE, 0, GL_WRITE_ONLY, gl::pixel_type(format).internal);
+    gl::Bindings bindings;
+    bindings.program(program.get());
+    bindings.texture(0, target, from, sampler_.get());
+    bindings.image(0, to, format);
     glDispatchCompute((size.width + 15) / 16, (size.height + 15) / 16, 1);
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
 }

@@ -34,12 +34,33 @@ plan::Target target_of(const compute::DeviceInfo& device) {
     const std::size_t shared =
         std::min(device.shared_bytes, plan::Target{}.shared_bytes + 256) - 256;
     return {.cpu = device.cpu && !device.emulated,
+            .emulated = device.emulated,
             .max_items = device.max_items,
-            .shared_bytes = shared};
+            .shared_bytes = shared,
+            .gl = device.gl};
+}
+
+plan::Plan plan_for(plan::PixelRequest request) {
+    try {
+        return plan_pixels(request);
+    } catch (const Unsupported&) {
+        request.schedule.fuse = false;
+        return plan_pixels(request);
+    }
+}
+
+plan::Plan plan_for(plan::PointRequest request) {
+    try {
+        return plan_points(request);
+    } catch (const Unsupported&) {
+        request.fuse = false;
+        return plan_points(request);
+    }
 }
 
 emit::Module spell(const plan::Plan& plan, std::string_view language) {
-    return emit::spell(plan.entries, language, {.cpu = plan.for_cpu});
+    return emit::spell(plan.entries, language,
+                       {.cpu = plan.target.cpu, .gl = plan.target.gl.value_or(GlLimits{})});
 }
 
 compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language) {
@@ -50,6 +71,10 @@ compute::ProgramSource source_of(const plan::Plan& plan, std::string_view langua
     for (const plan::Kernel& kernel : plan.kernels)
         source.kernels[kernel.entry] = {kernel.name, kernel.fields_bytes, kernel.arguments.size(),
                                         kernel.items};
+    for (std::size_t i = 0; plan.target.gl && i < plan.entries.size(); ++i) {
+        if (auto units = emit::units_of(plan.entries[i], *plan.target.gl))
+            source.kernels[i].units = std::move(*units);
+    }
     return source;
 }
 
@@ -85,7 +110,7 @@ Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest&
             fmt::format(" {}:{}:{}", name, static_cast<int>(picture.format), picture.frame_sized);
     }
     return find_or_start(key + steps_key(request.steps, schedule.bake_radius), device,
-                         request.steps, [&] { return plan_pixels(request); });
+                         request.steps, [&] { return plan_for(request); });
 }
 
 Compilation Compiler::compile(const DevicePtr& device, const plan::PointRequest& request) {
@@ -94,7 +119,7 @@ Compilation Compiler::compile(const DevicePtr& device, const plan::PointRequest&
     for (const auto& [name, components] : request.attributes)
         key += fmt::format(" {}:{}", name, components);
     return find_or_start(key + steps_key(request.steps, false), device, request.steps,
-                         [&] { return plan_points(request); });
+                         [&] { return plan_for(request); });
 }
 
 Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,

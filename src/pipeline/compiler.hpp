@@ -25,6 +25,10 @@ using Compilation = std::shared_future<std::shared_ptr<const Compiled>>;
 
 plan::Target target_of(const compute::DeviceInfo& device);
 
+/// A chain is left unfused if one of its kernels would have more buffers than the target can bind.
+plan::Plan plan_for(plan::PixelRequest request);
+plan::Plan plan_for(plan::PointRequest request);
+
 /// `language` is a back end's name.
 emit::Module spell(const plan::Plan& plan, std::string_view language);
 compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language);

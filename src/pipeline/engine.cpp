@@ -10,47 +10,6 @@
 namespace baton::pipeline {
 namespace {
 
-using Role = plan::Resource::Role;
-using Jobs = std::vector<std::shared_ptr<Job>>;
-
-LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
-                     const Jobs& feeds, Size size) {
-    const bool in_place = effects.plan().in_place;
-    LinkShape shape{.choice = choice, .slots = settings.in_flight, .z_buffer = settings.z_buffer};
-    const auto add = [&](const interop::Share& share) {
-        shape.shares.push_back(share);
-        return shape.shares.size() - 1;
-    };
-    add({.to_device = true, .to_gl = in_place, .format = settings.format, .size = size});
-    if (!in_place)
-        shape.result =
-            add({.to_gl = true, .format = settings.out_format, .size = effects.result_size(size)});
-    if (effects.plan().uses(Role::depth))
-        shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
-    shape.first_feed = shape.shares.size();
-    for (const auto& feed : feeds) {
-        if (feed->plan().uses(Role::vertices)) {
-            add({.to_gl = true, .buffer_bytes = feed->size().area() * 9 * sizeof(float)});
-        } else {
-            add({.to_gl = true, .format = Format::rgba16f, .size = feed->size()});
-        }
-    }
-    return shape;
-}
-
-/// `old` itself if only values have changed; else a new job, which goes on from its state.
-std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old) {
-    const std::shared_ptr<const Compiled>& compiled = order.compilation.get();
-    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size &&
-        old->keeps_sizes(order.steps))
-        return old;
-    auto job = std::make_shared<Job>(compiled, order.steps, order.layers, order.mesh);
-    if (size.empty()) return job;
-    job->resize(size);
-    if (old) job->inherit(*old);
-    return job;
-}
-
 bool differs_only_in_chains(Settings one, const Settings& other) {
     one.effects = other.effects;
     one.deformers = other.deformers;
@@ -75,13 +34,48 @@ void Engine::configure(const Settings& settings) {
     if (settings.use_gl != modes.gl().has_value())
         bad_usage("use_gl cannot change; make another Pipeline");
     if (settings.mesh && settings.mesh != settings_.mesh) check_mesh(*settings.mesh);
-    Recipe recipe = make_recipe(settings, library, modes, compiler);
+    Recipe recipe = make_recipe(settings, library, modes, compiler, needs(settings));
     if (settings.background_build && effects_ && !recipe.ready()) {
         building_ = std::move(recipe);
     } else {
         adopt(recipe);
         building_.reset();
     }
+}
+
+Needs Engine::needs(const Settings& settings) const {
+    const bool raced =
+        race_ && settings.mode == settings_.mode && settings.device == settings_.device;
+    return {hook_ != nullptr, raced ? std::optional(race_->verdict.mode) : std::nullopt};
+}
+
+void Engine::set_hook(std::function<void(const NativeFrame&)> hook) {
+    std::swap(hook_, hook);
+    const auto in_gl = [&](const Recipe& recipe) {
+        return modes.is_in_gl(recipe.selection.choice.mode().backend);
+    };
+    if (!hook_ || !current_ || (!in_gl(*current_) && !(building_ && in_gl(*building_)))) return;
+    try {
+        check_idle();
+        adopt(make_recipe(wanted(), library, modes, compiler, needs(wanted())));
+        building_.reset();
+    } catch (...) {
+        std::swap(hook_, hook);
+        throw;
+    }
+}
+
+void Engine::choose_fastest(Size size) {
+    if (settings_.mode.backend != "fastest" || !current_) return;
+    if (race_ && settings_.background_build) return;
+    const bool similar =
+        race_ && size.area() < 2 * race_->size.area() && race_->size.area() < 2 * size.area();
+    if (similar && (std::exchange(race_checked_, true) || race_->subject == subject_of(*current_)))
+        return;
+    baton::check_size(size.width, size.height, "the frame");
+    race_ = Race{find_fastest(*current_, size, library, modes, compiler, needs(settings_)),
+                 subject_of(*current_), size};
+    adopt(make_recipe(settings_, library, modes, compiler, needs(settings_)));
 }
 
 bool Engine::reload() {
@@ -129,10 +123,13 @@ void Engine::adopt(const Recipe& recipe) {
     if (feeds_go_on && link) carry_feeds();
     if (!feeds_go_on) restart_feeds(feeds);
     if (link) replace_link(std::move(link));
-    if (effects != effects_) host_copies_ = {};
+    if (effects != effects_) host_frames_ = {};
     if (recipe.selection.choice.device != device() || !recipe.settings.time_kernels)
         timers_.reset();
     if (recipe.settings.time_kernels && !timers_) timers_ = std::make_unique<KernelTimers>();
+    if (recipe.settings.mode != settings_.mode || recipe.settings.device != settings_.device)
+        race_.reset();
+    race_checked_ = false;
     effects_ = effects;
     feeds_ = std::move(feeds);
     settings_ = recipe.settings;
@@ -204,13 +201,15 @@ void Engine::resize(Size size) {
             link_shape(settings_, selection_.choice, *effects_, feeds_, size));
     }
     effects_->resize(size);
-    host_copies_ = {};
+    host_frames_ = {};
     replace_link(std::move(link));
     restart_feeds(feeds_);
 }
 
 Status Engine::status() const {
     const Choice& choice = selection_.choice;
+    std::vector<std::string> warnings = warnings_;
+    if (race_) warnings.push_back(race_->verdict.account);
     return {.mode = choice.mode(),
             .device = choice.device->info().name,
             .driver = choice.device->info().driver,
@@ -221,7 +220,7 @@ Status Engine::status() const {
             .in_place = effects_->plan().in_place,
             .cpu = choice.device->info().cpu,
             .building = building_.has_value(),
-            .warnings = warnings_};
+            .warnings = std::move(warnings)};
 }
 
 }  // namespace baton::pipeline

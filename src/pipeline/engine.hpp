@@ -6,7 +6,8 @@
 #include "baton/native.hpp"
 #include "core/timing.hpp"
 #include "pipeline/blit.hpp"
-#include "pipeline/recipe.hpp"
+#include "pipeline/fastest.hpp"
+#include "pipeline/host_frames.hpp"
 
 namespace baton::pipeline {
 
@@ -24,6 +25,11 @@ public:
     void process(const void* in, void* out, Size size, std::optional<FrameTime> time);
     void restart();
     [[nodiscard]] Status status() const;
+
+    void set_hook(std::function<void(const NativeFrame&)> hook);
+    /// Under "fastest", times the modes if the chain is new or the area has halved or doubled; with
+    /// `background_build` only once, since it blocks. A frame calls it.
+    void choose_fastest(Size size);
 
     /// Throws if a loop has run out of turns; `wait` is as in `OverrunWatch::check`. A chain's
     /// first frame is always waited for. With `background_build`, the chain before it then comes
@@ -47,11 +53,9 @@ public:
     Modes modes;
     Timings timings;
     std::optional<std::string> build_error;
-    std::function<void(const NativeFrame&)> hook;
 
 private:
-    using Jobs = std::vector<std::shared_ptr<Job>>;
-
+    [[nodiscard]] Needs needs(const Settings& settings) const;
     void adopt(const Recipe& recipe);
     void adopt_when_built();
     void carry_feeds();
@@ -76,7 +80,15 @@ private:
     std::shared_ptr<Job> effects_;
     Jobs feeds_;
     std::unique_ptr<KernelTimers> timers_;
-    std::array<std::unique_ptr<compute::Buffer>, 2> host_copies_;
+    HostFrames host_frames_;
+    std::function<void(const NativeFrame&)> hook_;
+    struct Race {
+        Verdict verdict;
+        std::string subject;
+        Size size;
+    };
+    std::optional<Race> race_;
+    bool race_checked_ = false;  ///< `race_` has been compared with `current_`.
     Blitter blitter_;
     std::unique_ptr<Link> link_;
 

@@ -25,13 +25,13 @@ void Engine::run(const Ports& ports, Size size, const FrameTime& time) {
     resize(size);
     if (timers_) timers_->start_frame();
     effects_->run(ports, time, timers_.get());
-    if (!hook) return;
-    hook({.backend = std::string(device()->language()),
-          .context = device()->native_context(),
-          .queue = device()->native_queue(),
-          .size = size,
-          .frame = native(ports.frame, settings_.format),
-          .result = native(ports.result, settings_.out_format)});
+    if (!hook_) return;
+    hook_({.backend = std::string(device()->language()),
+           .context = device()->native_context(),
+           .queue = device()->native_queue(),
+           .size = size,
+           .frame = native(ports.frame, settings_.format),
+           .result = native(ports.result, settings_.out_format)});
 }
 
 void Engine::run_feeds(std::span<const compute::Memory> memories, KernelTimers* timers) {
@@ -50,6 +50,7 @@ Canvas Engine::begin(Size size, std::optional<FrameTime> time) {
         phase_ = Phase::skipping;
         return {};
     }
+    choose_fastest(size);
     resize(size);
     time_ = time_or_clock(time);
     const LinkShape& shape = link_->shape();
@@ -154,29 +155,15 @@ void Engine::process(const void* in, void* out, Size size, std::optional<FrameTi
     if (modes.gl()) bad_usage("processing host memory needs use_gl to be false");
     if (in == nullptr || out == nullptr) bad_usage("process() was given a null pointer");
     adopt_when_built();
+    choose_fastest(size);
     resize(size);
     time_ = time_or_clock(time);
-    const std::array bytes{
-        size.area() * bytes_per_pixel(settings_.format),
-        effects_->result_size(size).area() * bytes_per_pixel(settings_.out_format)};
-    // Kernels may read a pixel after they have written its neighbour, so one buffer cannot be both.
-    const std::array wrapped{in == out ? nullptr : device()->wrap(const_cast<void*>(in), bytes[0]),
-                             device()->wrap(out, bytes[1])};
-    std::array<compute::Memory, 2> memories;
-    for (const int i : {0, 1}) {
-        if (!wrapped[i] && !host_copies_[i]) host_copies_[i] = device()->allocate(bytes[i]);
-        memories[i] = (wrapped[i] ? wrapped[i] : host_copies_[i])->memory();
-    }
-    try {
-        if (!wrapped[0]) device()->upload(memories[0], in, bytes[0]);
-        run({.frame = memories[0], .result = memories[1]}, size, time_);
-        // Reading a wrapped buffer into its own memory copies nothing, and makes that memory valid.
-        device()->download(out, memories[1], bytes[1]);
-        device()->finish();
-    } catch (...) {
-        device()->settle();
-        throw;
-    }
+    host_frames_.pass(
+        *device(),
+        {static_cast<const std::byte*>(in), size.area() * bytes_per_pixel(settings_.format)},
+        {static_cast<std::byte*>(out),
+         effects_->result_size(size).area() * bytes_per_pixel(settings_.out_format)},
+        [&](const Ports& ports) { run(ports, size, time_); });
     ++frame_;
     if (timers_) timers_->collect(timings.kernels);
     check_loops(true);

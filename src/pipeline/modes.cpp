@@ -59,12 +59,16 @@ void probe_device(const DevicePtr& device, Compiler& compiler) {
 
 }  // namespace
 
+bool is_open_choice(std::string_view backend) {
+    return backend == "auto" || backend == "fastest";
+}
+
 bool matches(const Mode& request, const Mode& mode) {
     const auto fits = [](const std::string& wanted, const std::string& name) {
         return wanted == "auto" || wanted == name;
     };
-    return fits(request.backend, mode.backend) && fits(request.route, mode.route) &&
-           fits(request.sync, mode.sync);
+    return (is_open_choice(request.backend) || request.backend == mode.backend) &&
+           fits(request.route, mode.route) && fits(request.sync, mode.sync);
 }
 
 Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler)
@@ -73,12 +77,16 @@ Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Comp
 }
 
 std::vector<Mode> Modes::all() const {
+    // A zero-copy route on any back end beats a copying one on the preferred back end. Between the
+    // two comes GL, unless that is itself on the CPU.
+    const auto rank = [&](const interop::RouteSpec& route) {
+        return route.in_gl ? (gl_ && gl_->software ? 3 : 1) : route.zero_copy ? 0 : 2;
+    };
     std::vector<Mode> modes;
-    // A zero-copy route on any back end beats a copying one on the preferred back end.
-    for (const bool zero_copy : {true, false}) {
+    for (int wanted = 0; wanted <= 3; ++wanted) {
         for (const Api& each : apis_) {
             for (const interop::RouteSpec& route : each.backend->routes()) {
-                if (route.zero_copy != zero_copy) continue;
+                if (rank(route) != wanted) continue;
                 for (const interop::Sync sync : route.syncs)
                     modes.push_back(Choice{each.backend, nullptr, &route, sync}.mode());
             }
@@ -87,27 +95,41 @@ std::vector<Mode> Modes::all() const {
     return modes;
 }
 
+std::vector<std::string> Modes::names(std::string Mode::* part, const Mode& filter) const {
+    std::vector<std::string> found;
+    for (const Mode& mode : all()) {
+        if (matches(filter, mode) && std::ranges::count(found, mode.*part) == 0)
+            found.push_back(mode.*part);
+    }
+    return found;
+}
+
+bool Modes::is_in_gl(const std::string& backend) const {
+    return std::ranges::any_of(apis_, [&](const Api& each) {
+        return each.backend->name() == backend && each.backend->routes()[0].in_gl;
+    });
+}
+
 void Modes::check(const Mode& request) const {
-    const std::vector<Mode> modes = all();
-    const auto names = [&](std::string Mode::* part, const Mode& filter) {
-        std::vector<std::string> found;
-        for (const Mode& mode : modes) {
-            if (matches(filter, mode) && std::ranges::count(found, mode.*part) == 0)
-                found.push_back(mode.*part);
-        }
-        return found;
-    };
     for (const auto& [part, noun] :
          {std::pair{&Mode::backend, "back end"}, {&Mode::route, "route"}, {&Mode::sync, "sync"}}) {
-        const std::vector<std::string> known = names(part, {});
+        std::vector<std::string> known = names(part);
+        if (part == &Mode::backend) known.emplace_back("fastest");
         if (request.*part != "auto" && std::ranges::count(known, request.*part) == 0) {
             bad_usage("there is no {} named '{}'{}", noun, request.*part,
                       suggestion(request.*part, known));
         }
     }
+    const std::vector<std::string> syncs = names(&Mode::sync, {request.backend, request.route});
+    if (syncs.empty()) {
+        bad_usage("the route '{}' means nothing on the {} back end, which takes: {}", request.route,
+                  request.backend, join(names(&Mode::route, {request.backend}), ", "));
+    }
     if (names(&Mode::sync, request).empty()) {
-        bad_usage("the sync '{}' means nothing on the {} route, which takes: {}", request.sync,
-                  request.route, join(names(&Mode::sync, {request.backend, request.route}), ", "));
+        bad_usage(
+            "the sync '{}' means nothing on the {}, which takes: {}", request.sync,
+            request.route == "auto" ? request.backend + " back end" : request.route + " route",
+            join(syncs, ", "));
     }
 }
 
@@ -212,12 +234,31 @@ std::string Modes::obstacle(const Mode& mode, const std::string& device, bool pr
     }
 }
 
-Modes::Selection Modes::select(const Mode& request, const std::string& device) {
+/// A device's index or name means another API's before GL's. On host memory, where no route sets
+/// the order, any GPU comes before a CPU.
+bool Modes::is_last_resort(const Mode& mode, const std::string& device) {
+    if (!device.empty() && device != "auto") return is_in_gl(mode.backend);
+    try {
+        return !gl_ && devices(mode.backend)[candidates(mode.backend, device)[0]].cpu;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+Modes::Selection Modes::select(const Mode& request, const std::string& device,
+                               const std::set<std::string>& but) {
     check(request);
     std::vector<std::string> reasons;
     std::string fallback;
-    for (const Mode& mode : all()) {
-        if (!matches(request, mode)) continue;
+    std::vector<Mode> queue = all();
+    const std::size_t count = queue.size();
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+        const Mode mode = queue[next];
+        if (!matches(request, mode) || but.contains(mode.backend)) continue;
+        if (next < count && is_last_resort(mode, device)) {
+            queue.push_back(mode);
+            continue;
+        }
         const std::string reason = obstacle(mode, device, true);
         if (reason.empty()) {
             Selection selection = selection_of(mode, device);

@@ -1,6 +1,8 @@
 // Finds the devices, knows which modes work on them, and picks one.
 #pragma once
 
+#include <set>
+
 #include "pipeline/link.hpp"
 
 namespace baton::pipeline {
@@ -12,6 +14,10 @@ public:
 
     /// Every triple that means something, in the order that `auto` tries them.
     [[nodiscard]] std::vector<Mode> all() const;
+    /// Each name that the matching triples have for that part, once.
+    [[nodiscard]] std::vector<std::string> names(std::string Mode::* part,
+                                                 const Mode& filter = {}) const;
+    [[nodiscard]] bool is_in_gl(const std::string& backend) const;
     /// Throws `usage` if the request has an unknown name, or matches no triple.
     void check(const Mode& request) const;
 
@@ -28,7 +34,9 @@ public:
         std::vector<std::string> passed_over;  ///< Better devices that do not work, and why.
     };
     /// The best mode that matches the request and passes its probe. Throws `unavailable`.
-    Selection select(const Mode& request, const std::string& device);
+    /// `but` names back ends to pass over.
+    Selection select(const Mode& request, const std::string& device,
+                     const std::set<std::string>& but = {});
     /// Opens the device of a triple, and tries nothing.
     Choice open(const Mode& mode, const std::string& device);
 
@@ -47,6 +55,7 @@ private:
     std::vector<int> candidates(const std::string& backend, const std::string& wanted);
     /// The first of them that works.
     DevicePtr open_device(const std::string& backend, const std::string& wanted);
+    bool is_last_resort(const Mode& mode, const std::string& device);
     Selection selection_of(const Mode& mode, const std::string& device);
 
     std::vector<Api> apis_;
@@ -55,6 +64,8 @@ private:
     std::map<std::pair<const compute::Device*, std::string>, std::string> probed_;
 };
 
+/// True of "auto" and "fastest", which leave the back end to baton.
+bool is_open_choice(std::string_view backend);
 bool matches(const Mode& request, const Mode& mode);
 
 }  // namespace baton::pipeline

@@ -81,7 +81,7 @@ const Timings& Pipeline::timings() const {
 }
 
 void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook) {
-    pipeline.engine().hook = std::move(hook);
+    pipeline.engine().set_hook(std::move(hook));
 }
 
 }  // namespace baton

@@ -13,6 +13,7 @@ namespace baton::pipeline {
 namespace {
 
 using Kind = effect::Library::Kind;
+using Role = plan::Resource::Role;
 
 void check_settings(const Settings& settings) {
     if (settings.in_flight < 1 || settings.in_flight > limits::frames_in_flight) {
@@ -54,7 +55,9 @@ void add_geometry(Recipe& recipe, effect::Library& library, Compiler& compiler) 
     const Steps deformers =
         library.resolve(settings.deformers, Kind::deformers, settings.iterations);
     if (!deformers.empty() && settings.precision == 64 && !device->info().doubles) {
-        unavailable("{} has no doubles; {}", device->info().name, advice::use_floats);
+        throw Unsupported(
+            Error::Kind::unavailable,
+            fmt::format("{} has no doubles; {}", device->info().name, advice::use_floats));
     }
     const auto add = [&](const Steps& steps, std::shared_ptr<const Mesh> mesh, std::size_t points) {
         recipe.feeds.push_back(
@@ -78,7 +81,112 @@ void add_geometry(Recipe& recipe, effect::Library& library, Compiler& compiler) 
     }
 }
 
+/// Plans for the recipe's mode, and starts the builds.
+void start_builds(Recipe& recipe, effect::Library& library, Compiler& compiler) {
+    const Settings& settings = recipe.settings;
+    recipe.feeds.clear();
+    const Choice& choice = recipe.selection.choice;
+    const bool images = choice.route != nullptr && choice.route->images;
+    const plan::Target target = target_of(choice.device->info());
+    plan::PixelRequest request = pixel_request(settings, recipe.effects.steps, target, images);
+    request.schedule.in_place &=
+        settings.use_gl && (!images || choice.device->info().read_write_images);
+    recipe.effects.compilation = compiler.compile(choice.device, request);
+
+    if (const Generator& generator = settings.generator; !generator.chain.empty()) {
+        check_size(generator.size.width, generator.size.height, "the generator");
+        Order order{.steps = library.resolve(generator.chain, Kind::effects),
+                    .size = generator.size};
+        order.compilation =
+            compiler.compile(choice.device, plan::PixelRequest{.steps = order.steps,
+                                                               .target = target,
+                                                               .format = std::nullopt,
+                                                               .out_format = Format::rgba16f,
+                                                               .images = images});
+        recipe.feeds.push_back(std::move(order));
+    }
+    add_geometry(recipe, library, compiler);
+}
+
+/// Where the back end is left open, one that cannot run the chain is passed over.
+void choose_mode(Recipe& recipe, effect::Library& library, Modes& modes, Compiler& compiler,
+                 const Needs& needs) {
+    const Settings& settings = recipe.settings;
+    std::set<std::string> unfit;
+    for (const std::string& backend : modes.names(&Mode::backend)) {
+        if (needs.native_queue && modes.is_in_gl(backend)) unfit.insert(backend);
+    }
+    const auto any_left = [&] {
+        return std::ranges::any_of(modes.names(&Mode::backend, settings.mode),
+                                   [&](const std::string& name) { return !unfit.contains(name); });
+    };
+    modes.check(settings.mode);
+    if (!any_left())
+        bad_usage("a native hook needs an OpenCL or CUDA queue, and {} has none",
+                  settings.mode.name());
+    std::vector<Error> refusals;
+    for (;;) {
+        const bool favoured = needs.favourite && matches(settings.mode, *needs.favourite) &&
+                              !unfit.contains(needs.favourite->backend);
+        try {
+            recipe.selection =
+                modes.select(favoured ? *needs.favourite : settings.mode, settings.device, unfit);
+        } catch (const Error&) {
+            if (refusals.empty()) throw;
+            throw Error(refusals[0]);
+        }
+        const std::string backend = recipe.selection.choice.mode().backend;
+        for (const Error& refusal : refusals)
+            recipe.selection.passed_over.push_back(
+                fmt::format("using {}, because of this: {}", backend, refusal.what()));
+        try {
+            return start_builds(recipe, library, compiler);
+        } catch (const Unsupported& refusal) {
+            refusals.emplace_back(refusal.kind(), refusal.what());
+            unfit.insert(backend);
+            if (!any_left()) throw;
+        }
+    }
+}
+
 }  // namespace
+
+LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
+                     const Jobs& feeds, Size size) {
+    const bool in_place = effects.plan().in_place;
+    LinkShape shape{.choice = choice, .slots = settings.in_flight, .z_buffer = settings.z_buffer};
+    const auto add = [&](const interop::Share& share) {
+        shape.shares.push_back(share);
+        return shape.shares.size() - 1;
+    };
+    add({.to_device = true, .to_gl = in_place, .format = settings.format, .size = size});
+    if (!in_place)
+        shape.result =
+            add({.to_gl = true, .format = settings.out_format, .size = effects.result_size(size)});
+    if (effects.plan().uses(Role::depth))
+        shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
+    shape.first_feed = shape.shares.size();
+    for (const auto& feed : feeds) {
+        if (feed->plan().uses(Role::vertices)) {
+            add({.to_gl = true, .buffer_bytes = feed->size().area() * 9 * sizeof(float)});
+        } else {
+            add({.to_gl = true, .format = Format::rgba16f, .size = feed->size()});
+        }
+    }
+    return shape;
+}
+
+std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old) {
+    const std::shared_ptr<const Compiled>& compiled = order.compilation.get();
+    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size &&
+        old->keeps_sizes(order.steps))
+        return old;
+    auto job = std::make_shared<Job>(compiled, order.steps, order.layers, order.mesh);
+    if (size.empty()) return job;
+    job->resize(size);
+    if (old) job->inherit(*old);
+    return job;
+}
 
 bool Recipe::ready() const {
     return is_ready(effects.compilation) &&
@@ -144,7 +252,7 @@ Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& libr
 }
 
 Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes,
-                   Compiler& compiler) {
+                   Compiler& compiler, const Needs& needs) {
     check_settings(settings);
     compiler.cache_on_disk = settings.cache_on_disk;
     Recipe recipe{.settings = settings};
@@ -152,29 +260,7 @@ Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& mo
     recipe.effects = {
         .steps = library.resolve(settings.effects, Kind::effects, settings.iterations),
         .layers = settings.layers};
-    recipe.selection = modes.select(settings.mode, settings.device);
-
-    const Choice& choice = recipe.selection.choice;
-    const bool images = choice.route != nullptr && choice.route->images;
-    const plan::Target target = target_of(choice.device->info());
-    plan::PixelRequest request = pixel_request(settings, recipe.effects.steps, target, images);
-    request.schedule.in_place &=
-        settings.use_gl && (!images || choice.device->info().read_write_images);
-    recipe.effects.compilation = compiler.compile(choice.device, request);
-
-    if (const Generator& generator = settings.generator; !generator.chain.empty()) {
-        check_size(generator.size.width, generator.size.height, "the generator");
-        Order order{.steps = library.resolve(generator.chain, Kind::effects),
-                    .size = generator.size};
-        order.compilation =
-            compiler.compile(choice.device, plan::PixelRequest{.steps = order.steps,
-                                                               .target = target,
-                                                               .format = std::nullopt,
-                                                               .out_format = Format::rgba16f,
-                                                               .images = images});
-        recipe.feeds.push_back(std::move(order));
-    }
-    add_geometry(recipe, library, compiler);
+    choose_mode(recipe, library, modes, compiler, needs);
 
     std::set<std::string> warnings;
     std::ranges::copy(unbound_layers(settings, recipe.effects.steps),

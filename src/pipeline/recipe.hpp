@@ -27,9 +27,21 @@ struct Recipe {
     [[nodiscard]] bool ready() const;
 };
 
+/// What narrows the choice of a mode, besides the settings.
+struct Needs {
+    bool native_queue = false;
+    std::optional<Mode> favourite{};  ///< It is tried first.
+};
+
 /// Throws for anything that is wrong before the compilers have their say.
 Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes,
-                   Compiler& compiler);
+                   Compiler& compiler, const Needs& needs = {});
+
+using Jobs = std::vector<std::shared_ptr<Job>>;
+/// `old` itself if only values have changed; else a new job, which goes on from its state.
+std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old);
+LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
+                     const Jobs& feeds, Size size);
 
 /// The planner's view of the settings, for a device and a kind of route.
 plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,

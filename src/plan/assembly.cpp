@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 
+#include "core/error.hpp"
 #include "core/format.hpp"
 #include "emit/emit.hpp"
 #include "lang/runtime.hpp"
@@ -18,6 +19,9 @@ using Storage = Variable::Storage;
 
 /// OpenCL promises this many bytes of arguments, which the fields share with the pointers.
 constexpr std::int64_t argument_bytes = 1024;
+
+/// Where the driver cuts loops short, any that may be longer than this is watched for that.
+constexpr std::int64_t unwatched_turns = 512;
 
 bool is_memory(const VariablePtr& variable) {
     return variable->storage == Storage::buffer || variable->storage == Storage::image;
@@ -47,7 +51,7 @@ int add_resource(std::vector<Resource>& resources, const Resource& resource) {
 }
 
 Assembly::Assembly(const Target& target, bool bake_radius) : bake_radius_(bake_radius) {
-    plan.for_cpu = target.cpu;
+    plan.target = target;
     // Other work-groups write it while this one runs.
     const Expr overrun = use(std::make_shared<const Variable>(Variable{.name = "overrun",
                                                                        .type = array_of(uints(), 0),
@@ -56,7 +60,8 @@ Assembly::Assembly(const Target& target, bool bake_radius) : bake_radius_(bake_r
     memories_.push_back(
         {{.role = Resource::Role::overrun, .extent = Extent::fixed({1, 1}), .element_bytes = 4},
          overrun});
-    loops_ = {use(make_variable("turns_left", ints(), Storage::per_item)), part(overrun, 0)};
+    loops_ = {use(make_variable("turns_left", ints(), Storage::per_item)), part(overrun, 0),
+              target.emulated};
 }
 
 Expr Assembly::input(const HostValue& wanted, const std::string& name, const Type& type) {
@@ -167,7 +172,8 @@ passes::Range Assembly::common_range(const Unit& unit, const Node& access) {
 
 std::pair<FunctionPtr, std::map<int, passes::Range>> Assembly::guarded(
     const FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns) {
-    passes::Facts facts = passes::find_ranges(block, ranges, turns);
+    passes::Facts facts =
+        passes::find_ranges(block, ranges, plan.target.emulated ? unwatched_turns : turns);
     FunctionPtr function = passes::guard(block, facts, loops_);
     plan.guarded_loops = loops_.loops;
     return {std::move(function), std::move(facts.written)};
@@ -204,7 +210,7 @@ bool Assembly::changes(const Expr& value, std::map<const Node*, bool>& known) {
     return known[&*value] = result;
 }
 
-void Assembly::add_kernel(Kernel kernel, int resident, Block body) {
+void Assembly::add_kernel(Kernel kernel, int resident, Block body, const Location& at) {
     const std::string name =
         fmt::format("k{}_{}", plan.entries.size(),
                     emit::identifier(kernel.stages.empty() ? "copy" : kernel.stages.back()));
@@ -213,9 +219,9 @@ void Assembly::add_kernel(Kernel kernel, int resident, Block body) {
         whole, argument_bytes - 8 * (std::ranges::count_if(whole->globals, is_memory) + 2));
     // CPU drivers finish compiling at the first launch, so one is made beforehand with fields of 0.
     // No target takes a struct with no members, so every kernel has this one.
-    if (plan.for_cpu || fields.empty())
+    if (plan.target.cpu || fields.empty())
         fields.push_back({make_variable("ready", ints(), Storage::field), integer(1)});
-    if (plan.for_cpu) {
+    if (plan.target.cpu) {
         Builder out;
         out.when(binary(Op::equal, use(fields.back().variable), 0), [&] { out.finish(); });
         out.block.insert(out.block.end(), function->body.begin(), function->body.end());
@@ -241,6 +247,17 @@ void Assembly::add_kernel(Kernel kernel, int resident, Block body) {
         kernel.arguments.push_back({add_resource(plan.resources, memory->resource),
                                     function->read.contains(variable.get()),
                                     function->written.contains(variable.get())});
+    }
+    if (const std::optional<GlLimits>& most = plan.target.gl;
+        most && !emit::units_of(entry, *most)) {
+        throw Unsupported(
+            Error::Kind::input,
+            diagnostic(
+                at, "error",
+                fmt::format("this block uses {} layers, tables and attributes, and a shader of "
+                            "this OpenGL driver can write {} and read {} more; split the block, "
+                            "or use another back end",
+                            entry.memories.size(), most->storage, most->textures)));
     }
     const auto [found, fresh] = entries_.emplace(fingerprint(entry), plan.entries.size());
     if (fresh) plan.entries.push_back(std::move(entry));

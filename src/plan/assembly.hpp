@@ -60,8 +60,8 @@ public:
     /// Calls a block that came from `guarded`, and gives its loops `turns` afresh.
     void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& turns) const;
 
-    /// Completes `kernel`, and adds it to the plan.
-    void add_kernel(Kernel kernel, int resident, lang::Block body);
+    /// Completes `kernel`, and adds it to the plan. `at` is its last block.
+    void add_kernel(Kernel kernel, int resident, lang::Block body, const lang::Location& at);
 
     Plan plan;
 

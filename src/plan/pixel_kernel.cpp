@@ -56,7 +56,8 @@ public:
             if (parts_.bins.contains(output.value)) add_counts(output);
         }
         kernel.stages = parts_.stage_names;
-        context_.assembly.add_kernel(std::move(kernel), group_.resident, std::move(out_.block));
+        context_.assembly.add_kernel(std::move(kernel), group_.resident, std::move(out_.block),
+                                     parts_.last_block);
     }
 
 private:

@@ -178,6 +178,7 @@ BoundStage PhaseScope::bind(StageId id) {
         });
     bound.code = make_function(stage.label, {}, {}, code->body);
     parts_.stage_names.push_back(stage.label);
+    parts_.last_block = context_.graph.units[stage.step].block(stage.block).at;
     return bound;
 }
 

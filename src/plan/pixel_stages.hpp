@@ -10,6 +10,7 @@ struct KernelParts {
     Expr tiles{};                    ///< The shared array.
     std::map<ValueId, Expr> bins{};  ///< A shared array for each set that the root counts.
     std::vector<std::string> stage_names{};
+    lang::Location last_block{};
 };
 
 /// A stage, ready to run in a phase. Set `pixel`, the cursors and `own`, and call `code`.

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/units.hpp"
 #include "effect/library.hpp"
 
 namespace baton::plan {
@@ -108,6 +109,16 @@ struct Launch {
     std::vector<std::pair<int, int>> swaps{};  ///< Resources that change places before it.
 };
 
+/// What the planner needs to know of a device. The defaults are those of any current GPU.
+struct Target {
+    bool cpu = false;
+    /// A GPU's driver on the CPU. llvmpipe silently ends a work-item's loops after 65535 turns.
+    bool emulated = false;
+    int max_items = 256;
+    std::size_t shared_bytes = std::size_t{48} << 10U;
+    std::optional<GlLimits> gl{};
+};
+
 struct Plan {
     std::vector<Resource> resources;
     std::vector<Kernel> kernels;
@@ -117,18 +128,11 @@ struct Plan {
     std::vector<lang::Location> guarded_loops;
     Extent result;
     bool animated = false;  ///< Some kernel reads the time or the frame's number.
-    bool for_cpu = false;
+    Target target;
     bool images = false;
     bool in_place = false;  ///< `Role::frame` is also the result.
 
     [[nodiscard]] bool uses(Resource::Role role) const;
-};
-
-/// What the planner needs to know of a device. The defaults are those of any current GPU.
-struct Target {
-    bool cpu = false;
-    int max_items = 256;
-    std::size_t shared_bytes = std::size_t{48} << 10U;
 };
 
 struct Picture {
@@ -148,6 +152,8 @@ struct PixelRequest {
     std::map<std::string, Picture> pictures{};
     bool keep_unused = false;  ///< Compile stages whose result nothing reads.
 };
+/// This and `plan_points` throw `Unsupported` for a block with more buffers than `Target::gl`
+/// allows.
 Plan plan_pixels(const PixelRequest& request);
 
 /// The picture that every effect can bind by this name: one channel, uniform in 0..1.

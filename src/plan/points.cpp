@@ -24,17 +24,19 @@ public:
         kernel.block = {kernel.items, 1};
         out_.assign(point_, builtin("group_x", {}) * kernel.items + builtin("item_number", {}));
         out_.when(binary(Op::greater_equal, point_, count_), [&] { out_.finish(); });
+        Location at;
         for (const Operation& operation : group) {
             if (operation.kind == Operation::Kind::block) {
                 kernel.stages.push_back(program_.units[operation.step].stage_name(operation.block));
                 run_block(program_.units[operation.step], operation.block);
+                at = program_.units[operation.step].block(operation.block).at;
             } else if (operation.kind == Operation::Kind::reset) {
                 for (const auto& [name, use] : operation.uses) reset(name);
             } else {
                 publish();
             }
         }
-        assembly_.add_kernel(std::move(kernel), 3, std::move(out_.block));
+        assembly_.add_kernel(std::move(kernel), 3, std::move(out_.block), at);
     }
 
 private:

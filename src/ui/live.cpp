@@ -13,6 +13,7 @@
 
 #include "core/format.hpp"
 #include "gl/window.hpp"
+#include "pipeline/engine.hpp"
 #include "ui/input.hpp"
 #include "ui/screenshots.hpp"
 #include "ui/widgets.hpp"
@@ -30,7 +31,9 @@ public:
           input_(window, studio_, viewer_, panel_) {
         panel_.automatic_scale = studio_.status.cpu || gl::attach().software;
         panel_.render_scale = panel_.automatic_scale && studio_.show.scene->mesh ? 0.4F : 1;
-        viewer_.other_mode = {studio_.status.mode.backend, "copy", "finish"};
+        const Mode& mode = studio_.status.mode;
+        const bool in_gl = studio_.pipeline.engine().modes.is_in_gl(mode.backend);
+        viewer_.other_mode = in_gl ? mode : Mode{mode.backend, "copy", "finish"};
         ImGui::CreateContext();
         ImGui::GetIO().IniFilename = nullptr;
         ImGui_ImplGlfw_InitForOpenGL(window, true);

@@ -11,7 +11,7 @@ namespace baton::ui {
 void Panel::mode_row(const char* name, const char* explanation, std::string Mode::* part) {
     label(name, explanation);
     const std::vector<std::string> values = studio_.names_of(part);
-    const std::size_t columns = values.size() % 3 == 0 ? 3 : 2;
+    const std::size_t columns = values.size() == 1 ? 1 : values.size() % 3 == 0 ? 3 : 2;
     const float left = ImGui::GetCursorPosX();
     const float gap = ImGui::GetStyle().ItemSpacing.x;
     const float each = (ImGui::GetContentRegionAvail().x + gap) / static_cast<float>(columns) - gap;

@@ -238,11 +238,8 @@ Preset Studio::snapshot() const {
 }
 
 std::vector<std::string> Studio::names_of(std::string Mode::* part) {
-    std::vector<std::string> names;
-    for (const Mode& mode : pipeline.engine().modes.all()) {
-        if (std::ranges::count(names, mode.*part) == 0) names.push_back(mode.*part);
-    }
-    return names;
+    return pipeline.engine().modes.names(
+        part, part == &Mode::backend ? Mode{} : Mode{status.mode.backend});
 }
 
 Mode Studio::mode_with(std::string Mode::* part, const std::string& value, std::string& obstacle) {
@@ -269,7 +266,7 @@ void Studio::cycle(std::string Mode::* part) {
     const std::vector<std::string> names = names_of(part);
     const auto current =
         static_cast<std::size_t>(std::ranges::find(names, status.mode.*part) - names.begin());
-    std::string obstacle;
+    std::string obstacle = fmt::format("the {} back end has one mode", status.mode.backend);
     for (std::size_t step = 1; step < names.size(); ++step) {
         const Mode mode = mode_with(part, names[(current + step) % names.size()], obstacle);
         if (!obstacle.empty()) continue;

@@ -1,0 +1,55 @@
+// What generated kernels need from GLSL, as cl/prelude.cl gives it to OpenCL.
+
+#ifndef BT_KERNEL
+#define BT_KERNEL 0
+#endif
+
+// A dispatch that is wider than the driver allows is folded into z.
+int bt_item_number() { return int(gl_LocalInvocationID.x); }
+int bt_group_x() { return int(gl_WorkGroupID.x + gl_WorkGroupID.z * gl_NumWorkGroups.x); }
+int bt_group_y() { return int(gl_WorkGroupID.y); }
+
+int bt_remainder(int a, int b) { return a - a / b * b; }
+ivec2 bt_remainder(ivec2 a, ivec2 b) { return a - a / b * b; }
+ivec3 bt_remainder(ivec3 a, ivec3 b) { return a - a / b * b; }
+ivec4 bt_remainder(ivec4 a, ivec4 b) { return a - a / b * b; }
+
+int bt_mul_hi(int a, int b) {
+    imulExtended(a, b, a, b);
+    return a;
+}
+uint bt_mul_hi(uint a, uint b) {
+    umulExtended(a, b, a, b);
+    return a;
+}
+
+vec4 bt_in_half_range(vec4 c) { return mix(clamp(c, -65504.0, 65504.0), vec4(0.0), isnan(c)); }
+
+// GL may round to a half either way, and many drivers cut the bits off. So it is given values that
+// need no rounding.
+vec4 bt_nearest_halves(vec4 c) {
+    const uvec4 bits = floatBitsToUint(c);
+    return uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
+}
+
+vec4 bt_from_halves(uvec2 h) { return vec4(unpackHalf2x16(h.x), unpackHalf2x16(h.y)); }
+vec4 bt_from_any_halves(uvec2 h) { return bt_in_half_range(bt_from_halves(h)); }
+uvec2 bt_round_to_halves(vec4 c) {
+#ifndef BT_NVIDIA
+    c = bt_nearest_halves(c);
+#endif
+    return uvec2(packHalf2x16(c.xy), packHalf2x16(c.zw));
+}
+uvec2 bt_to_halves(vec4 c) { return bt_round_to_halves(bt_in_half_range(c)); }
+
+vec4 bt_from_bytes(uint bytes) { return unpackUnorm4x8(bytes); }
+uint bt_to_bytes(vec4 c) { return packUnorm4x8(min(max(c, 0.0), 1.0)); }
+
+// What images of each format give and take.
+#define bt_from_rgba8(c) c
+#define bt_from_rgba16f(c) bt_in_half_range(c)
+#define bt_from_rgba32f(c) c
+#define bt_from_r32f(c) vec4(c.xxx, 1.0)
+#define bt_to_rgba8(c) (roundEven(min(max(c, 0.0), 1.0) * 255.0) * (1.0 / 255.0))
+#define bt_to_rgba16f(c) bt_nearest_halves(bt_in_half_range(c))
+#define bt_to_rgba32f(c) c

@@ -1,0 +1,28 @@
+// Where a GLSL kernel expects its buffers and images. The printer decides, and the device binds.
+#pragma once
+
+#include "baton/image.hpp"
+
+namespace baton {
+
+struct GlUnit {
+    enum class Kind {
+        storage,  ///< A shader storage block.
+        texels,   ///< A buffer that is only read, as a texture, when the blocks have run out.
+        texture,  ///< An image that is only read.
+        image,
+    };
+    Kind kind = Kind::storage;
+    int index = 0;
+    Format format = Format::rgba8;  ///< Of a texture or an image.
+    int element_bytes = 0;          ///< Of texels.
+};
+
+/// How many one kernel may use. The defaults are what OpenGL 4.5 promises.
+struct GlLimits {
+    int storage = 8;
+    int textures = 16;
+    int images = 8;
+};
+
+}  // namespace baton
