@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(baton VERSION 0.1.0 LANGUAGES C CXX
-        DESCRIPTION "Real-time post-processing from OpenGL through OpenCL or CUDA")
+        DESCRIPTION "Real-time post-processing for OpenGL, in GLSL, OpenCL or CUDA")
 
 option(BATON_PROGRAM "Build the baton program, not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(BATON_TESTS "Build the tests" OFF)

@@ -95,6 +95,7 @@ BT_INLINE uint bt_to_bytes(float4 c) { return as_uint(convert_uchar4(bt_quantise
 // may round either way, so they are given values that need no rounding.
 #define bt_read_rgba8(image, at) read_imagef(image, at)
 #define bt_read_rgba16f(image, at) bt_in_half_range(read_imagef(image, at))
+#define bt_raw_rgba16f(image, at) read_imagef(image, at)
 #define bt_read_rgba32f(image, at) read_imagef(image, at)
 #define bt_read_r32f(image, at) (float4)(read_imagef(image, at).xxx, 1.0f)
 #define bt_write_rgba8(image, at, c) write_imagef(image, at, rint(c * 255.0f) * (1.0f / 255))

@@ -28,6 +28,7 @@ BT_INLINE float4 bt_grey(float x) { return BT_FLOAT4(x, x, x, 1.0f); }
 // Variadic, because the commas in a vector's braces would split a macro's argument.
 #define bt_read_rgba8(...) bt_from_bytes(bt_peek<uint, uint>(__VA_ARGS__))
 #define bt_read_rgba16f(...) bt_from_any_halves(bt_peek<uint2, ::uint2>(__VA_ARGS__))
+#define bt_raw_rgba16f(...) bt_from_halves(bt_peek<uint2, ::uint2>(__VA_ARGS__))
 #define bt_read_rgba32f bt_peek<float4, ::float4>
 #define bt_read_r32f(...) bt_grey(bt_peek<float, float>(__VA_ARGS__))
 

@@ -45,11 +45,22 @@ uvec2 bt_to_halves(vec4 c) { return bt_round_to_halves(bt_in_half_range(c)); }
 vec4 bt_from_bytes(uint bytes) { return unpackUnorm4x8(bytes); }
 uint bt_to_bytes(vec4 c) { return packUnorm4x8(min(max(c, 0.0), 1.0)); }
 
+// NVIDIA's rounding instruction is eight times as slow as adding 2^23. The mask keeps the sum from
+// being cancelled against the difference.
+vec4 bt_nearest_bytes(vec4 c) {
+    c = min(max(c, 0.0), 1.0) * 255.0;
+#ifdef BT_NVIDIA
+    return (uintBitsToFloat(floatBitsToUint(c + 8388608.0) & 0x4b0000ffu) - 8388608.0) * (1.0 / 255.0);
+#else
+    return roundEven(c) * (1.0 / 255.0);
+#endif
+}
+
 // What images of each format give and take.
 #define bt_from_rgba8(c) c
 #define bt_from_rgba16f(c) bt_in_half_range(c)
 #define bt_from_rgba32f(c) c
 #define bt_from_r32f(c) vec4(c.xxx, 1.0)
-#define bt_to_rgba8(c) (roundEven(min(max(c, 0.0), 1.0) * 255.0) * (1.0 / 255.0))
+#define bt_to_rgba8(c) bt_nearest_bytes(c)
 #define bt_to_rgba16f(c) bt_nearest_halves(bt_in_half_range(c))
 #define bt_to_rgba32f(c) c

@@ -40,7 +40,7 @@ endfunction()
 set(gtest $<TARGET_FILE:baton_tests> --gtest_brief=1)
 set(listed Sharing.*)
 foreach(suites Language:Subset:Planner:Expression Compiler:Layers:Loops Generated Effects:Geometry
-               Schedule Conformance:Library)
+               Schedule Glsl:Maths:Fastest Conformance:Library)
   string(REGEX MATCH "^[A-Za-z]+" name ${suites})
   string(TOLOWER ${name} name)
   string(REPLACE ":" ".*:" filter ${suites})

@@ -123,6 +123,51 @@ TEST(Conformance, NoFrameIsStaleOrTorn) {
     }
 }
 
+TEST(Conformance, NoKernelReadsWhatTheOneBeforeHasNotFinished) {
+    // Each block turns the picture over, so that its first work-groups need the others' last.
+    const std::string effect = define(R"(#bind layer src
+        #bind layer !&dst
+        #bind layer !&turned
+        #bind parm load int val=20
+        float4 opposite(layer from) {
+            float busy = @ix;
+            for (int i = 0; i < @load; ++i) busy = native_sin(busy);
+            return busy > 2 ? 0 : from.bufferIndex(@res - 1 - @ixy);
+        }
+        @KERNEL over { @turned.set(opposite(@src)); }
+        @KERNEL back { @dst.set(opposite(@turned)); })") +
+                               (on_gpu() ? ":load=3000" : "");
+    NumberedFrames numbered(on_gpu() ? Size{1027, 515} : Size{131, 37});
+    for (const Mode& mode : backend_modes()) {
+        for (const int depth : {1, 3}) {
+            Pipeline& pipeline = pipeline_with({.effects = parse_chain({effect, effect}),
+                                                .mode = mode,
+                                                .in_flight = depth,
+                                                .out_format = Format::rgba16f});
+            EXPECT_EQ(pipeline.engine().effects().plan().launches.size(), 4U);
+            EXPECT_EQ(numbered.count_bad(pipeline, on_gpu() ? 100 : 7), 0) << mode.name();
+        }
+    }
+}
+
+TEST(Conformance, StateSurvivesAChangeOfBackEnd) {
+    Settings settings{
+        .effects = {{define("#bind layer src\n#bind layer !&dst\n#bind layer &sum state\n"
+                            "@KERNEL { @sum.set(@sum + @src); @dst.set(@sum); }")}},
+        .out_format = Format::rgba32f};
+    const Image in =
+        make_image({9, 5}, Format::rgba16f, [](int x, int) { return Colour{x * 1.0}; });
+    Pipeline& pipeline = pipeline_with(settings);
+    int frames = 0;
+    for (int round = 0; round < 2; ++round) {
+        for (const Mode& mode : backend_modes()) {
+            settings.mode = mode;
+            pipeline.configure(settings);
+            EXPECT_EQ(at(run(pipeline, in), 8, 4)[0], 8 * ++frames) << mode.name();
+        }
+    }
+}
+
 /// A back end whose routes are the real ones with the wait for the device taken out.
 class Hasty : public interop::Backend {
 public:

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "generator.hpp"
 #include "host_cuda.hpp"
+#include "pipeline/engine.hpp"
 
 namespace baton::test {
 namespace {
@@ -100,13 +101,25 @@ TEST(Generated, ProgramsAgreeWithTheSameSourceGivenStraightToOpenCL) {
     const Image in = make_image({batch, inputs.size()}, Format::rgba32f, [](int, int y) {
         return Colour{inputs.at(y)[0], inputs.at(y)[1], inputs.at(y)[2], inputs.at(y)[3]};
     });
+    // A test of its own says so if the program is missing.
+    const bool validates = Folder().shell("command -v glslangValidator").status == 0;
+    // One pixel for each work-item, or a GPU's compilers would get five copies of these programs.
+    const Size block = on_gpu() ? Size{32, 8} : Size{};
     for (unsigned first = from; first < end; first += batch) {
         const std::string functions = functions_from(first);
         const std::vector<std::uint32_t> wanted = oracle(functions);
         std::map<std::string, Image> results;
         const std::string error = error_of([&] {
-            for (const Mode& mode : backend_modes())
-                results[mode.backend] = run(mode, {define(effect_of(functions))}, in);
+            for (const Mode& mode : backend_modes()) {
+                Pipeline& pipeline = pipeline_with({.effects = {{define(effect_of(functions))}},
+                                                    .mode = mode,
+                                                    .format = in.format,
+                                                    .out_format = in.format,
+                                                    .schedule = {.block = block}});
+                results[mode.backend] = run(pipeline, in);
+                if (mode.backend != "gl" || !validates) continue;
+                EXPECT_EQ(glsl_faults(pipeline.engine().effects().plan()), "") << first;
+            }
             if (has_host_compiler())
                 results["CUDA on the host"] = run_cuda_on_host(effect_of(functions), in);
         });

@@ -25,10 +25,17 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
                         testing::AllOf(HasSubstr(":6:"), HasSubstr("did not end")))
                 << loop << " under " << mode.backend;
         }
-        EXPECT_EQ(at(run(mode, {define(effect_with("while (c.x < 900000) c.x += 1;"))},
-                         Image::zeroed({2, 2}, in.format)),
-                     1, 1)[0],
-                  900001);
+        const auto count_to = [&](int end) {
+            const std::string loop = fmt::format("while (c.x < {}) c.x += 1;", end);
+            return at(run(mode, {define(effect_with(loop))}, Image::zeroed({2, 2}, in.format)), 1,
+                      1)[0];
+        };
+        EXPECT_EQ(count_to(60000), 60001);
+        if (pipeline_with({.mode = mode}).engine().device()->info().emulated) {
+            EXPECT_THAT(error_of([&] { count_to(900000); }), HasSubstr("65535 turns"));
+        } else {
+            EXPECT_EQ(count_to(900000), 900001);
+        }
     }
 }
 

@@ -124,6 +124,30 @@ TEST(Schedule, NaNAndInfinityAreMendedInRunsAndAtTheirEdges) {
     }
 }
 
+TEST(Schedule, HalvesThatAreNotFiniteAreMendedBeforeAnyTap) {
+    const auto spoilt = [](double nan, double infinity) {
+        return make_image({300, 40}, Format::rgba16f, [=](int x, int y) {
+            const Colour each{x % 50 == 1 && y == 3 ? nan : 1, x == 20 && y == 17 ? infinity : 0,
+                              x == 77 && y == 30 ? -infinity : 2, x == 140 && y == 9 ? nan : 0.5};
+            return each;
+        });
+    };
+    Image bad = spoilt(1234, 4320);
+    // The test's own conversion would mend them.
+    for (auto& half :
+         std::span(reinterpret_cast<std::uint16_t*>(bad.pixels.data()), 4 * bad.size.area())) {
+        if (half == 0x64d2) half = 0x7e00;
+        if ((half & 0x7fffU) == 0x6c38) half = (half & 0x8000U) | 0x7c00U;
+    }
+    for (const Mode& mode : backend_modes()) {
+        const auto result = [&](const Image& in) {
+            return run(mode, {"exposure:stops=1", "bloom", "vignette"}, in, Format::rgba16f,
+                       {.block = {64, 8}});
+        };
+        EXPECT_LE(difference(result(bad), result(spoilt(0, 65504))), 2e-3) << mode.name();
+    }
+}
+
 TEST(Schedule, ANaNBecomesZeroBeforeTheNextEffectFusedOrNot) {
     const std::string chroma = define(
         "#bind layer src\n#bind layer !&dst\n@KERNEL { float4 c = @src; c.xyz /= c.x + c.y + c.z; "

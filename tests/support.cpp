@@ -141,6 +141,41 @@ std::string define(const std::string& text) {
     return name;
 }
 
+std::vector<GLint> gl_state() {
+    std::vector<GLint> state;
+    for (const GLenum name :
+         {GL_CURRENT_PROGRAM, GL_ACTIVE_TEXTURE, GL_DRAW_FRAMEBUFFER_BINDING,
+          GL_READ_FRAMEBUFFER_BINDING, GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING,
+          GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH, GL_PACK_ALIGNMENT, GL_UNPACK_SKIP_ROWS,
+          GL_SCISSOR_TEST, GL_ARRAY_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_BINDING,
+          GL_QUERY_BUFFER_BINDING, GL_COPY_READ_BUFFER_BINDING, GL_COPY_WRITE_BUFFER_BINDING,
+          GL_DISPATCH_INDIRECT_BUFFER_BINDING, GL_PROGRAM_PIPELINE_BINDING, GL_FRAMEBUFFER_SRGB})
+        state.push_back(gl::integer_of(name));
+    for (GLuint unit = 0; unit < 8; ++unit) {
+        for (const GLenum name :
+             {GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,
+              GL_SHADER_STORAGE_BUFFER_SIZE, GL_UNIFORM_BUFFER_BINDING, GL_IMAGE_BINDING_NAME,
+              GL_IMAGE_BINDING_LEVEL, GL_IMAGE_BINDING_LAYERED, GL_IMAGE_BINDING_ACCESS})
+            glGetIntegeri_v(name, unit, &state.emplace_back());
+        glActiveTexture(GL_TEXTURE0 + unit);
+        for (const GLenum name : {GL_TEXTURE_BINDING_2D, GL_TEXTURE_BINDING_BUFFER,
+                                  GL_TEXTURE_BINDING_CUBE_MAP, GL_SAMPLER_BINDING})
+            state.push_back(gl::integer_of(name));
+    }
+    glActiveTexture(state[1]);
+    state.push_back(static_cast<GLint>(glGetError()));
+    return state;
+}
+
+std::string glsl_faults(const plan::Plan& plan) {
+    const Folder folder;
+    folder.write("all.comp", pipeline::spell(plan, "gl").text);
+    const Folder::Outcome outcome = folder.shell(fmt::format(
+        "for n in $(seq 0 {}); do glslangValidator -l -DBT_KERNEL=$n all.comp || exit; done",
+        plan.entries.size() - 1));
+    return outcome.status == 0 ? "" : outcome.out + outcome.error + "refused";
+}
+
 std::string error_of(const std::function<void()>& work) {
     try {
         work();

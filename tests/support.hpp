@@ -9,12 +9,17 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/format.hpp"
+#include "gl/objects.hpp"
 
 #define NEED_PUBLIC_DATA()     \
     if (public_data().empty()) \
     GTEST_SKIP() << "the public test files are absent; name their folder in BATON_TEST_DATA"
 #define NEED_PROGRAM(name) \
     if (Folder().shell("command -v " name).status != 0) GTEST_SKIP() << name " is not installed"
+
+namespace baton::plan {
+struct Plan;
+}
 
 namespace baton::test {
 
@@ -43,6 +48,12 @@ Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& 
           Format out = Format::rgba32f, const Schedule& schedule = {});
 /// Names an effect that has this text, in the shared pipeline.
 std::string define(const std::string& text);
+
+/// What a caller may have bound or set, in the first few units, and any pending error.
+std::vector<GLint> gl_state();
+/// What Khronos's reference compiler says against the plan's GLSL; empty if it accepts every
+/// kernel.
+std::string glsl_faults(const plan::Plan& plan);
 
 /// What `work` throws, or "no error".
 std::string error_of(const std::function<void()>& work);

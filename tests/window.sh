@@ -35,13 +35,14 @@ expect 1 '/.*/.* on '
 window=$(xdotool search --sync --name '^baton - ')
 xdotool windowfocus --sync "$window" mousemove --window "$window" 700 400
 modes=1
-keys="r s"
-[[ -n ${BATON_WINDOW_MODE:-} ]] && keys="b b r s r r r r r"
+keys="r s b b"
+[[ -n ${BATON_WINDOW_MODE:-} ]] && keys="b b b r s r r r r r"
 for key in $keys; do
   xdotool key "$key"
   expect $((++modes)) '/.*/.* on '
 done
 [[ -z ${BATON_WINDOW_MODE:-} ]] || grep -q 'opencl/texture/' log
+grep -q 'gl/none/barrier' log
 
 xdotool key shift+F12
 expect 1 'saved .*png'

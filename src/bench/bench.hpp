@@ -35,6 +35,7 @@ struct Setup {
 void time_modes(const Setup& setup);
 void time_handover(const Setup& setup);
 void time_kernels(const Setup& setup);
+void time_shaders(const Setup& setup);
 void time_geometry(const Setup& setup);
 void time_expressions(const Setup& setup);
 void time_costs(const Setup& setup);
@@ -50,8 +51,8 @@ struct Report {
     std::string context;
     std::vector<Row> rows;
 };
-/// The fastest mode with `in_flight` frames in flight, or null.
-const Row* fastest(const std::vector<Row>& rows, int in_flight);
+/// The fastest mode with `in_flight` frames in flight, or null. `handed_over` leaves out `gl`.
+const Row* fastest(const std::vector<Row>& rows, int in_flight, bool handed_over = false);
 std::string table_of(const Report& report);
 std::string json_of(const Report& report);
 std::string svg_of(const Report& report);

@@ -20,7 +20,7 @@ void time_handover(const Setup& setup) {
     };
     time("a GL shader", shader);
 
-    for (const std::string& backend : backends_of(setup)) {
+    for (const std::string& backend : interop_backends_of(setup)) {
         or_skip(setup, {"handover", work, backend}, [&] {
             Settings settings = round_trip_settings(setup.device);
             settings.mode.backend = backend;

@@ -1,12 +1,12 @@
 // Kernels alone, on linear buffers that stay on the device.
 #include <list>
 
+#include "bench/by_hand.hpp"
 #include "bench/measure.hpp"
 #include "bench/npp.hpp"
 #include "bench/placebo.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "pipeline/blue_noise.hpp"
 #include "pipeline/engine.hpp"
 
 namespace baton::bench {
@@ -118,7 +118,7 @@ private:
     Image time(Row& row, const std::function<void(Memory, Memory)>& work) {
         Image result = Image::zeroed(setup_.size, formats_[1]);
         device_.zero(sets_[0][1]->memory(), result.pixels.size());
-        measure(
+        (device_.info().gl ? measure_settled : measure)(
             row,
             [&](int i) {
                 work(sets_[i % sets_.size()][0]->memory(), sets_[i % sets_.size()][1]->memory());
@@ -218,26 +218,14 @@ private:
 };
 
 void time_glsl(Row& row, Size size, const Image& wanted) {
-    const gl::Program program = gl::make_program({{GL_COMPUTE_SHADER, "bench_chain.comp"}});
+    const ByHand chain(size);
     const Image picture = random_image(size, Format::rgba16f, 1);
-    const Size tile{plan::blue_noise_side, plan::blue_noise_side};
-    const gl::Texture noise = gl::make_texture(Format::r32f, tile);
-    gl::write_texture(noise.get(), {Format::r32f, tile}, pipeline::blue_noise().data());
     std::vector<std::array<gl::Texture, 2>> sets(4);
     for (auto& set : sets) set = {gl::make_texture(picture), gl::make_texture(Format::rgba8, size)};
-    glUseProgram(program.get());
-    glUniform4f(0, std::sqrt(2.0F), 1.1F, 1.2F, 0.4F);
-    glBindTextureUnit(1, noise.get());
-    const auto step = [&](int i) {
-        glBindTextureUnit(0, sets[i % sets.size()][0].get());
-        glBindImageTexture(0, sets[i % sets.size()][1].get(), 0, GL_FALSE, 0, GL_WRITE_ONLY,
-                           GL_RGBA8);
-        glDispatchCompute((size.width + 31) / 32, (size.height + 7) / 8, 1);
-        glMemoryBarrier(GL_ALL_BARRIER_BITS);
-    };
-    // On NVIDIA's driver the first round comes out a third slower, and the second is still
-    // settling.
-    for (int round = 0; round < 3; ++round) measure(row, step, glFinish);
+    measure_settled(
+        row,
+        [&](int i) { chain.grade(sets[i % sets.size()][0].get(), sets[i % sets.size()][1].get()); },
+        glFinish);
     if (!wanted.pixels.empty())
         expect_close(gl::read_image(sets[0][1].get(), Format::rgba8, size), wanted, 3.1 / 255,
                      "baton");

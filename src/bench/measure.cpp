@@ -31,6 +31,11 @@ void measure(Row& row, const std::function<void(int)>& step, const std::function
     row.p99 = percentile(samples, 0.99);
 }
 
+void measure_settled(Row& row, const std::function<void(int)>& step,
+                     const std::function<void()>& finish) {
+    for (int round = 0; round < 3 && row.median < 5; ++round) measure(row, step, finish);
+}
+
 Image random_image(Size size, Format format, unsigned seed) {
     Image image = Image::zeroed(size, format);
     std::uint64_t state = seed;
@@ -93,6 +98,15 @@ std::vector<std::string> backends_of(const Setup& setup) {
     for (const auto& backend : backends::all()) {
         if (pipeline::is_open_choice(setup.mode.backend) || setup.mode.backend == backend->name())
             names.emplace_back(backend->name());
+    }
+    return names;
+}
+
+std::vector<std::string> interop_backends_of(const Setup& setup) {
+    std::vector<std::string> names = backends_of(setup);
+    for (const auto& backend : backends::all()) {
+        if (std::ranges::any_of(backend->routes(), &interop::RouteSpec::in_gl))
+            std::erase(names, backend->name());
     }
     return names;
 }

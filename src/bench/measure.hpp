@@ -9,6 +9,10 @@ namespace baton::bench {
 /// ms, or 120 steps if that is shorter. Sets the row's median and p99, of each batch's time for one
 /// step.
 void measure(Row& row, const std::function<void(int)>& step, const std::function<void()>& finish);
+/// For work that stays in GL. On NVIDIA's driver its first round comes out a third slower, and the
+/// second is still settling, so the third counts.
+void measure_settled(Row& row, const std::function<void(int)>& step,
+                     const std::function<void()>& finish);
 
 /// Float formats get light from 1/64 to 16.
 Image random_image(Size size, Format format, unsigned seed);
@@ -23,7 +27,8 @@ void or_skip(const Setup& setup, Row row, const std::function<void()>& work);
 /// Compiles for all the settings at once, so that configuring with any of them is quick. Blocks.
 /// What fails here fails again when it is used.
 void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted);
-/// The back ends that the setup allows.
+/// The back ends that the setup allows, and those of them that have frames handed over.
 std::vector<std::string> backends_of(const Setup& setup);
+std::vector<std::string> interop_backends_of(const Setup& setup);
 
 }  // namespace baton::bench

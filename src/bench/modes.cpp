@@ -67,7 +67,7 @@ void time_peers(const Setup& setup) {
     const gl::Texture light = gl::make_texture(Format::rgba16f, setup.size);
     const gl::Texture result = gl::make_texture(Format::rgba8, setup.size);
     const auto time = [&](Row& row, const std::function<void()>& work) {
-        measure(
+        measure_settled(
             row,
             [&](int i) {
                 frame.fill(light.get(), i);
@@ -79,7 +79,7 @@ void time_peers(const Setup& setup) {
     };
     attempt(setup, {"modes", "round trip", "GLSL compute, no interop"},
             [&](Row& row) { time(row, [&] { frame.tonemap(light.get(), result.get()); }); });
-    for (const std::string& backend : backends_of(setup)) {
+    for (const std::string& backend : interop_backends_of(setup)) {
         attempt(setup, {"modes", "round trip", backend + ", plain blocking copy"}, [&](Row& row) {
             Settings settings = round_trip_settings(setup.device);
             settings.mode.backend = backend;
@@ -120,7 +120,7 @@ Row time_mode(Pipeline& pipeline, const Mode& mode, int in_flight, Size size) {
         };
         int frames = 0;
         const std::clock_t cpu = std::clock();
-        measure(
+        measure_settled(
             row,
             [&](int i) {
                 frame.fill(pipeline.begin(size, FrameTime{.index = i}).colour, i);

@@ -31,13 +31,10 @@ std::vector<std::string> findings(const std::vector<Row>& rows) {
             row == quickest ? "the least latency" : "throughput", row->mode->backend,
             row->mode->route, row->mode->sync, row->in_flight, row->median));
     }
-    for (const Row& row : rows) {
-        if (row.suite == "modes" && row.runner.starts_with("GLSL") && row.skipped.empty() &&
-            quickest != nullptr && row.median < quickest->median) {
-            lines.push_back(fmt::format(
-                "For an effect this cheap, a GLSL compute shader beats any interop ({:.3f} ms).",
-                row.median));
-        }
+    if (const Row* handed = fastest(rows, 1, true); handed != nullptr && handed != quickest) {
+        lines.push_back(fmt::format(
+            "With a hand-over, for CUDA or OpenCL code of your own: {} ({:.3f} ms a frame).",
+            handed->runner, handed->median));
     }
     for (const std::string kind : {"light", "heavy"}) {
         double threads = 0;
@@ -62,10 +59,10 @@ std::string escaped(std::string_view text) {
 
 }  // namespace
 
-const Row* fastest(const std::vector<Row>& rows, int in_flight) {
+const Row* fastest(const std::vector<Row>& rows, int in_flight, bool handed_over) {
     const Row* best = nullptr;
     for (const Row& row : rows) {
-        if (row.mode && row.in_flight == in_flight &&
+        if (row.mode && row.in_flight == in_flight && !(handed_over && row.mode->route == "none") &&
             (best == nullptr || row.median < best->median))
             best = &row;
     }
@@ -144,9 +141,10 @@ std::string svg_of(const Report& report) {
             "width='{3:.1f}' height='12' rx='2' "
             "fill='{4}'/><text x='{5:.1f}' y='{0}'>{6:.3g}</text>\n",
             y, escaped(row.runner), y - 10, place(row.median) - 300,
-            row.runner.find("cuda") != std::string::npos     ? "#5aa469"
-            : row.runner.find("opencl") != std::string::npos ? "#e0873a"
-                                                             : "#8a93a6",
+            row.runner.find("cuda") != std::string::npos                      ? "#5aa469"
+            : row.runner.find("opencl") != std::string::npos                  ? "#e0873a"
+            : row.runner.starts_with("gl") || row.runner.ends_with("barrier") ? "#4f8fd6"
+                                                                              : "#8a93a6",
             place(row.median) + 6, row.median);
     }
     std::string axis;

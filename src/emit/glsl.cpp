@@ -132,9 +132,10 @@ private:
         if (name == "write_image")
             return {fmt::format("imageStore({}, bt_to_{}({}))", place, name_of(unit.format),
                                 expression(in[2]).text)};
-        return {fmt::format("bt_from_{}({})", name_of(unit.format),
-                            unit.kind == GlUnit::Kind::image ? "imageLoad(" + place + ")"
-                                                             : "texelFetch(" + place + ", 0)")};
+        const std::string raw = unit.kind == GlUnit::Kind::image ? "imageLoad(" + place + ")"
+                                                                 : "texelFetch(" + place + ", 0)";
+        return {name == "raw_image" ? raw
+                                    : fmt::format("bt_from_{}({})", name_of(unit.format), raw)};
     }
 
     /// The word that holds a buffer's byte, and the byte's first bit.
@@ -146,6 +147,10 @@ private:
 
     std::optional<Text> special(const Node& node) override {
         if (node.op == Op::builtin && node.builtin->needs_device) return device_call(node);
+        // GLSL refuses this even where a guard keeps it from running.
+        if (node.op == Op::index && is_constant(node.operands[1]) &&
+            number_in(node.operands[1]) < 0)
+            return expression(index(node.operands[0], integer(0)));
         const auto unit =
             node.op == Op::index ? units_.find(node.operands[0]->variable.get()) : units_.end();
         if (unit != units_.end() && unit->second.kind == GlUnit::Kind::texels) {

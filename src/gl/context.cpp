@@ -12,6 +12,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gl/glx_context.hpp"
 
 // Declared here because GL/glx.h brings in Xlib's macros and a second set of GL declarations.
 extern "C" void* glXGetCurrentContext();
@@ -61,18 +62,7 @@ bool starts(EGLDisplay display) {
     return display != EGL_NO_DISPLAY && eglInitialize(display, nullptr, nullptr) == EGL_TRUE;
 }
 
-}  // namespace
-
-std::string text_of(unsigned name) {
-    const GLubyte* text = glGetString(name);
-    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
-}
-
-int egl_device_count() {
-    return static_cast<int>(displays().size());
-}
-
-std::unique_ptr<Context> try_egl_context(int device) {
+std::unique_ptr<Context> try_egl_context(EGLDisplay display) {
     constexpr std::array<EGLint, 7> wanted{EGL_CONTEXT_MAJOR_VERSION,
                                            4,
                                            EGL_CONTEXT_MINOR_VERSION,
@@ -80,23 +70,43 @@ std::unique_ptr<Context> try_egl_context(int device) {
                                            EGL_CONTEXT_OPENGL_PROFILE_MASK,
                                            EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                            EGL_NONE};
-    EGLDisplay display = displays().at(device);
     if (!starts(display)) return nullptr;
     eglBindAPI(EGL_OPENGL_API);
     EGLContext handle = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted.data());
     if (handle == EGL_NO_CONTEXT) return nullptr;
     auto context = std::make_unique<EglContext>(display, handle);
     if (!context->make_current()) return nullptr;
-    // Each function's address serves every context, and other threads may be calling through them.
-    static std::mutex loading;
-    const std::lock_guard lock(loading);
-    if (glCreateBuffers == nullptr) gladLoadGL(eglGetProcAddress);
     return context;
 }
 
+/// Each function's address serves every context, and other threads may be calling through them.
+std::unique_ptr<Context> with_functions(std::unique_ptr<Context> context) {
+    static std::mutex loading;
+    const std::lock_guard lock(loading);
+    if (context && glCreateBuffers == nullptr) gladLoadGL(eglGetProcAddress);
+    return context;
+}
+
+}  // namespace
+
+std::string text_of(unsigned name) {
+    const GLubyte* text = glGetString(name);
+    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+std::vector<ContextSource> context_sources() {
+    std::vector<ContextSource> sources;
+    for (EGLDisplay display : displays())
+        sources.push_back({[display] { return with_functions(try_egl_context(display)); }});
+    sources.back().is_default = true;
+    sources.insert(glXGetCurrentContext() != nullptr ? sources.begin() : sources.end(),
+                   {[] { return with_functions(try_glx_context()); }, true});
+    return sources;
+}
+
 std::unique_ptr<Context> make_egl_context() {
-    for (int device = 0; device < egl_device_count(); ++device) {
-        std::unique_ptr<Context> context = try_egl_context(device);
+    for (EGLDisplay display : displays()) {
+        std::unique_ptr<Context> context = try_egl_context(display);
         if (!context) continue;
         attach();
         return context;

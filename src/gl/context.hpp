@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "core/handle.hpp"
 
@@ -15,10 +17,14 @@ class Context : public Pinned {};
 /// Needs no display. Throws `unavailable`, naming the cause.
 std::unique_ptr<Context> make_egl_context();
 
-/// Those that EGL lists, and then Mesa's default, which is usually one of them again.
-int egl_device_count();
-/// Null if that device has no OpenGL 4.5. It loads GL's functions only if nothing has yet.
-std::unique_ptr<Context> try_egl_context(int device);
+/// A way to make a context with no window.
+struct ContextSource {
+    /// Gives null if it has no OpenGL 4.5. It loads GL's functions only if nothing has yet.
+    std::function<std::unique_ptr<Context>()> make;
+    bool is_default = false;  ///< It usually leads to a device that another source names.
+};
+/// The devices that EGL lists, Mesa's default, and GLX; which is first if it is current.
+std::vector<ContextSource> context_sources();
 
 /// `glGetString`.
 std::string text_of(unsigned name);

@@ -2,9 +2,9 @@
 
 namespace baton::gl {
 
-std::unique_ptr<ContextThread> ContextThread::open(int egl_device) {
+std::unique_ptr<ContextThread> ContextThread::open(const ContextSource& source) {
     std::unique_ptr<ContextThread> thread(new ContextThread);
-    thread->run([&] { thread->context_ = try_egl_context(egl_device); });
+    thread->run([&] { thread->context_ = source.make(); });
     return thread->context_ ? std::move(thread) : nullptr;
 }
 

@@ -14,8 +14,8 @@ namespace baton::gl {
 /// Work runs in the order in which it was given. Any thread may give it.
 class ContextThread : public Pinned {
 public:
-    /// Null if that EGL device has no OpenGL 4.5.
-    static std::unique_ptr<ContextThread> open(int egl_device);
+    /// Null if the source has no OpenGL 4.5.
+    static std::unique_ptr<ContextThread> open(const ContextSource& source);
     ~ContextThread() override;
 
     /// Blocks, and throws what `work` throws, or else what work that was posted before it threw.

@@ -26,6 +26,9 @@ double number_in(const Expr& expr, int lane = 0);
 VariablePtr make_variable(std::string name, Type type,
                           Variable::Storage storage = Variable::Storage::local, int tag = 0);
 Expr use(const VariablePtr& variable);
+inline Expr per_item(std::string name, Type type) {
+    return use(make_variable(std::move(name), std::move(type), Variable::Storage::per_item));
+}
 
 Expr unary(Op op, const Expr& operand);
 /// A scalar beside a vector fills one.

@@ -37,6 +37,8 @@ void Link::release(int slot) {
 void Link::await(int slot) {
     if (!std::exchange(slots_[slot].released, false)) return;
     route_->await(slot);
+    // GL's own queue has a bound, and a fence costs NVIDIA's GPUs 10 microseconds.
+    if (shape_.choice.route->in_gl) return;
     gl::Sync& brake = brakes_[awaited_++ % brakes_.size()];
     if (brake) gl::wait(brake);
     // Not flushed: the next hand-over does that, and a flush of its own can cost a context switch.

@@ -58,6 +58,7 @@ struct Group {
     std::size_t shared_bytes = 0;
     bool half_tiles = false;
     bool rows = false;  ///< One work-item loops along the rows, as suits a CPU.
+    int longest_run = 16;
 };
 
 struct Fusion {

@@ -138,6 +138,8 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         longer /= 2;
     }
     group.rows = request.target.cpu && request.schedule.block.empty();
+    // A driver that emulates a GPU takes seconds to compile an unrolled run, and gains nothing.
+    if (request.target.emulated && request.schedule.block.empty()) group.longest_run = 1;
     // A CPU would only loop over work-items, and keep a copy of every array for each.
     group.items =
         group.rows
@@ -205,7 +207,8 @@ Runs runs_of(const Fusion& fusion, int index) {
     const int along = along_x ? phase.region.width : phase.region.height;
     const int across = along_x ? phase.region.height : phase.region.width;
     Runs best{.passes = 1 << 20};
-    for (int length = 1; length <= std::min(along, 16); ++length) {
+    for (int length = 1; length <= std::min(along, fusion.groups[phase.group].longest_run);
+         ++length) {
         // The root writes memory and counts, so its runs must not overlap.
         if (phase.kind == Phase::Kind::root && along % length != 0) continue;
         const int count = across * divide_up(along, length);

@@ -117,37 +117,41 @@ private:
         });
     }
 
-    /// `body` gets a pixel's number in the run, its cell in the region, and its place in the image,
-    /// which for a tile's margin may be outside.
+    /// `body` gets a pixel's number in the run, and its place in the image, which for a tile's
+    /// margin may be outside.
     void each_pixel(const Phase& phase, const Runs& runs, const Place& place, bool unrolled,
-                    const std::function<void(const Expr&, const Expr&, const Expr&)>& body) {
+                    const std::function<void(const Expr&, const Expr&)>& body) {
         const Unroll unroll = unrolled && !runs.looped ? Unroll::fully : Unroll::never;
         out_.count("k", integer(0), place.count, 1, unroll, [&](const Expr& k) {
-            const Expr cell = out_.let(
-                "cell", place.start + (runs.along_x ? pair(k, integer(0)) : pair(integer(0), k)));
-            body(k, cell, out_.let("at", origin_ + cell - pair(phase.margin)));
+            const Expr along = runs.along_x ? pair(k, integer(0)) : pair(integer(0), k);
+            body(k, out_.let("at", origin_ + place.start - pair(phase.margin) + along));
         });
     }
 
-    Here here(int index, const Expr& cell, const Expr& at) {
+    /// Where a run's pixel is in a tile. `k` is added last, or compilers do not see that
+    /// neighbouring pixels read the same cells.
+    static Expr cell_in(const Phase& tile, Size shift, const Runs& runs, const Place& place,
+                        const Expr& k) {
+        const Expr first = part(place.start, 1) * tile.pitch + part(place.start, 0);
+        return first + (k * (runs.along_x ? 1 : tile.pitch) +
+                        (tile.offset + shift.height * tile.pitch + shift.width));
+    }
+
+    Here here(int index, const Runs& runs, const Place& place, const Expr& k, const Expr& at) {
         const Phase& phase = phases_[index];
         Here result{
             phase.kind == Phase::Kind::root ? at : out_.let("from", bordered(phase, at, size_)),
             {}};
-        for (const int each : context_.fusion.tiles_of(index)) {
-            const Phase& tile = phases_[each];
-            result.cells[each] = part(cell, 1) * tile.pitch + part(cell, 0) +
-                                 (tile.offset + tile.apron.height * tile.pitch + tile.apron.width);
-        }
+        for (const int tile : context_.fusion.tiles_of(index))
+            result.cells[tile] = cell_in(phases_[tile], phases_[tile].apron, runs, place, k);
         return result;
     }
 
     Exprs compute_run(int index, const Steps& steps, const Runs& runs, const Place& place) {
         const auto each = [&](const std::function<void(const Expr&, const Here&)>& body) {
-            each_pixel(phases_[index], runs, place, true,
-                       [&](const Expr& k, const Expr& cell, const Expr& at) {
-                           body(k, here(index, cell, at));
-                       });
+            each_pixel(phases_[index], runs, place, true, [&](const Expr& k, const Expr& at) {
+                body(k, here(index, runs, place, k, at));
+            });
         };
         return whole_run(steps, out_, {runs.length, place.count, runs.looped, each});
     }
@@ -186,12 +190,11 @@ private:
         const int along = runs.along_x ? phase.region.width : phase.region.height;
         const int overlap = (runs.length - along % runs.length) % runs.length;
         const auto write = [&](const Place& place, const Expr& cells) {
-            each_pixel(phase, runs, place, true, [&](const Expr& k, const Expr& cell, const Expr&) {
+            each_pixel(phase, runs, place, true, [&](const Expr& k, const Expr&) {
                 const Expr owned = binary(Op::logical_or, binary(Op::greater_equal, k, overlap),
                                           binary(Op::less_equal, place.first, along - runs.length));
                 out_.when(overlap == 0 ? number(boolean(), 1) : owned, [&] {
-                    out_.assign(index(parts_.tiles,
-                                      part(cell, 1) * phase.pitch + part(cell, 0) + phase.offset),
+                    out_.assign(index(parts_.tiles, cell_in(phase, {}, runs, place, k)),
                                 index(cells, k));
                 });
             });
@@ -199,7 +202,7 @@ private:
         each_run(phase, runs, waits, [&](const Place& place) {
             const Expr pixels = compute_run(tile, steps, runs, place)[0];
             const Expr cells = waits ? index(held, place.pass) : out_.declare("cells", cells_type);
-            each_pixel(phase, runs, place, true, [&](const Expr& k, const Expr&, const Expr& at) {
+            each_pixel(phase, runs, place, true, [&](const Expr& k, const Expr& at) {
                 out_.assign(index(cells, k), cell_for(phase, index(pixels, k), at));
             });
             if (!waits) write(place, cells);
@@ -218,9 +221,20 @@ private:
         }
     }
 
+    /// The root's steps with probes for its mends, where that is safe; else as they are.
+    Steps hasty_steps(const Steps& steps, const Probes& probes) {
+        if (!can_probe(context_, group_.root)) return steps;
+        const std::vector<std::string> names = parts_.stage_names;
+        parts_.probes = probes;
+        Steps hasty = steps_of(context_, parts_, group_.root);
+        parts_.probes.reset();
+        parts_.stage_names = names;
+        return hasty;
+    }
+
     /// A run that lies inside the image needs no test for each pixel, so the compiler can
     /// interleave its pixels and share their taps. One that crosses the edge is cut short if it is
-    /// a loop, and else goes pixel by pixel.
+    /// a loop, and else goes pixel by pixel, as does one whose probes find something to mend.
     void finish_pixels() {
         const int root = group_.root;
         const Phase& phase = phases_[root];
@@ -228,24 +242,30 @@ private:
         const Steps steps = steps_of(context_, parts_, root);
         const Runs runs = runs_of(context_.fusion, root);
         each_run(phase, runs, false, [&](const Place& place) {
-            const auto all_at_once = [&] {
-                const Exprs arrays = compute_run(root, steps, runs, place);
-                each_pixel(
-                    phase, runs, place, true,
-                    [&](const Expr& k, const Expr&, const Expr& at) { store(arrays, k, at); });
+            const auto store_all = [&](const Exprs& arrays) {
+                each_pixel(phase, runs, place, true,
+                           [&](const Expr& k, const Expr& at) { store(arrays, k, at); });
             };
             const auto one_by_one = [&] {
-                each_pixel(phase, runs, place, false,
-                           [&](const Expr&, const Expr& cell, const Expr& at) {
-                               out_.when(inside(at), [&] {
-                                   store(one_pixel(steps, out_, here(root, cell, at)), {}, at);
-                               });
-                           });
+                each_pixel(phase, runs, place, false, [&](const Expr& k, const Expr& at) {
+                    out_.when(inside(at), [&] {
+                        store(one_pixel(steps, out_, here(root, runs, place, k, at)), {}, at);
+                    });
+                });
             };
-            if (runs.looped) return all_at_once();
+            if (runs.looped) return store_all(compute_run(root, steps, runs, place));
             if (runs.length == 1) return one_by_one();
-            out_.when(inside(origin_ + place.start + pair({0, runs.length - 1})), all_at_once,
-                      one_by_one);
+            out_.when(inside(origin_ + place.start + pair({0, runs.length - 1})), [&] {
+                const Probes probes{per_item("squares", floats()), per_item("products", floats())};
+                for (const Expr& sum : {probes.squares, probes.products})
+                    out_.assign(sum, zero(floats()));
+                const Exprs arrays = compute_run(root, hasty_steps(steps, probes), runs, place);
+                out_.when(negation(needs_mending(probes)), [&] {
+                    store_all(arrays);
+                    out_.jump(Stmt::Kind::next);
+                });
+            });
+            one_by_one();
         });
     }
 

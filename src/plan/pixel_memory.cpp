@@ -42,7 +42,10 @@ Place locate(const KernelContext& context, int index, const Expr& at) {
 
 Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool trusted) {
     const Place place = locate(context, resource, at);
-    if (place.is_image()) return builtin("read_image", {place.memory, at});
+    if (place.is_image()) {
+        const bool raw = trusted && place.format == Format::rgba16f;
+        return builtin(raw ? "raw_image" : "read_image", {place.memory, at});
+    }
     Expr element = index(place.memory, place.position);
     switch (place.format) {
         case Format::rgba8:

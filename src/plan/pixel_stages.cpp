@@ -12,10 +12,6 @@ namespace {
 using namespace lang;
 using effect::Binding;
 
-Expr per_item(std::string name, Type type) {
-    return use(make_variable(std::move(name), std::move(type), Variable::Storage::per_item));
-}
-
 Expr pair(int x, int y) {
     return compose(ints(2), {integer(x), integer(y)});
 }

@@ -12,12 +12,30 @@ namespace {
 
 using namespace lang;
 
+/// Sums are compared by their bits, since a compiler may take a float never to be NaN.
+Expr exceeds(const Expr& sum, double most) {
+    return binary(Op::greater, reinterpret(uints(), sum),
+                  reinterpret(uints(), number(floats(), most)));
+}
+
+/// No sum of products is finite unless all its factors are, so each product tests two channels.
+void probe(Builder& out, const Probes& probes, const Expr& pixel, Limit limit,
+           const std::vector<int>& channels) {
+    const bool squares = limit == Limit::halves;
+    const Expr& sum = squares ? probes.squares : probes.products;
+    for (std::size_t i = 0; i < channels.size(); i += squares ? 1 : 2) {
+        const std::size_t other = squares ? i : std::min(i + 1, channels.size() - 1);
+        out.assign(sum, part(pixel, channels[i]) * part(pixel, channels[other]) + sum);
+    }
+}
+
 class StepBuilder {
 public:
     StepBuilder(const KernelContext& context, KernelParts& parts, int phase)
         : context_(context),
           graph_(context.graph),
           phase_(context.fusion.phases[phase]),
+          probes_(parts.probes),
           scope_(std::make_shared<PhaseScope>(context, parts, phase)) {
         for (const ValueId id : phase_.loads) load(id);
         for (const StageId id : phase_.stages) stage(id);
@@ -44,11 +62,19 @@ private:
     int mended_slot(Slot& slot) {
         if (std::exchange(slot.is_mended, true)) return slot.number;
         const std::vector<int> channels = channels_to_mend(slot.range, slot.limit);
-        if (!channels.empty())
-            steps.steps.push_back({.kind = Step::Kind::mend,
-                                   .inputs = {slot.number},
-                                   .limit = slot.limit,
-                                   .channels = channels});
+        Step step{.kind = Step::Kind::mend,
+                  .inputs = {slot.number},
+                  .limit = slot.limit,
+                  .channels = channels};
+        if (probes_ && slot.limit != Limit::bytes) {
+            step.kind = Step::Kind::per_pixel;
+            step.work = [probes = *probes_, limit = slot.limit, channels](Builder& out, const Here&,
+                                                                          const Exprs& in) {
+                probe(out, probes, in[0], limit, channels);
+                return Exprs();
+            };
+        }
+        if (!channels.empty()) steps.steps.push_back(std::move(step));
         slot.range = mended(slot.range, slot.limit);
         return slot.number;
     }
@@ -77,11 +103,19 @@ private:
         const Slot& slot = add_slot(id, space, trusted ? value.range_in(space) : value.range,
                                     value.limit(), trusted);
         const KernelContext& context = context_;
-        const auto work = [&context, &value, id, trusted](Builder&, const Here& here,
-                                                          const Exprs&) -> Exprs {
-            if (value.kind != Value::Kind::constant)
-                return {
-                    load_pixel(context, context.fusion.resource_of.at(id), here.position, trusted)};
+        // GLSL has no cheap way to mend halves, as PTX has.
+        const bool probed =
+            probes_ && !trusted && value.format == Format::rgba16f && context.request.target.gl;
+        const auto work = [&context, &value, id, trusted, probed, probes = probes_](
+                              Builder& out, const Here& here, const Exprs&) -> Exprs {
+            if (value.kind != Value::Kind::constant) {
+                const Expr pixel = load_pixel(context, context.fusion.resource_of.at(id),
+                                              here.position, trusted || probed);
+                if (!probed) return {pixel};
+                const Expr raw = out.let("raw", pixel);
+                probe(out, *probes, raw, Limit::finite, {0, 1, 2, 3});
+                return {raw};
+            }
             if (value.step < 0) return {as_pixel(zero(floats()))};
             return {
                 as_pixel(context.assembly.value(context.graph.units[value.step], value.binding))};
@@ -154,6 +188,7 @@ private:
     const KernelContext& context_;
     const Graph& graph_;
     const Phase& phase_;
+    std::optional<Probes> probes_;
     std::shared_ptr<PhaseScope> scope_;
     std::map<ValueId, std::vector<Slot>> slots_;  ///< As it was made, then in the other space.
     int count_ = 0;
@@ -204,8 +239,7 @@ private:
     Exprs free_;
 };
 
-/// A sum of squares is below the limit's square only if every term is a number below the limit. It
-/// is compared by its bits, since a compiler may take a float never to be NaN.
+/// A sum of squares is below the limit's square only if every term is a number below the limit.
 void mend_run(const Step& step, Builder& out, const Run& run, const Expr& array) {
     const auto mend_all = [&] {
         run.each([&](const Expr& k, const Here&) {
@@ -223,9 +257,7 @@ void mend_run(const Step& step, Builder& out, const Run& run, const Expr& array)
     });
     const Expr sum = whole ? builtin("dot", {probe, number(floats(4), 1)}) : probe;
     const double most = step.limit == Limit::halves ? double{half_max} * half_max : FLT_MAX;
-    out.when(binary(Op::greater, reinterpret(uints(), sum),
-                    reinterpret(uints(), number(floats(), most))),
-             mend_all);
+    out.when(exceeds(sum, most), mend_all);
 }
 
 /// Two pixels at a time fill a CPU's vectors.
@@ -246,6 +278,33 @@ void convert_pairs(const Step& step, Builder& out, const Run& run, const Expr& f
 
 Steps steps_of(const KernelContext& context, KernelParts& parts, int phase) {
     return StepBuilder(context, parts, phase).steps;
+}
+
+bool can_probe(const KernelContext& context, int index) {
+    const Phase& phase = context.fusion.phases[index];
+    if (phase.kind == Phase::Kind::tile) return true;
+    bool safe = std::ranges::all_of(phase.outputs, [&](const Output& output) {
+        return context.graph.values[output.value].bins == 0;
+    });
+    for (const StageId id : phase.stages) {
+        for (const FunctionPtr& each : functions_of(context.graph.stages[id].code)) {
+            visit(each->body, [&](const Stmt& stmt) { safe &= stmt.kind != Stmt::Kind::loop; });
+            visit_expressions(each->body, [&](const Expr& expr) {
+                safe &=
+                    expr->op != Op::remainder && (expr->op != Op::divide || expr->type.has_reals());
+            });
+        }
+    }
+    return safe && std::ranges::all_of(phase.children, [&](const Phase::Child& child) {
+               const bool bins =
+                   context.graph.values[context.fusion.phases[child.phase].value()].bins > 0;
+               return bins || can_probe(context, child.phase);
+           });
+}
+
+Expr needs_mending(const Probes& probes) {
+    return binary(Op::logical_or, exceeds(probes.squares, double{half_max} * half_max),
+                  exceeds(builtin("fabs", {probes.products}), FLT_MAX));
 }
 
 Exprs one_pixel(const Steps& steps, Builder& out, const Here& here) {

@@ -31,6 +31,10 @@ struct Steps {
 };
 Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
 
+/// True if values that were not mended can do no more in the phase than spoil its results.
+bool can_probe(const KernelContext& context, int phase);
+Expr needs_mending(const Probes& probes);
+
 /// Gives the results.
 Exprs one_pixel(const Steps& steps, Builder& out, const Here& here);
 

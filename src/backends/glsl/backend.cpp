@@ -48,32 +48,35 @@ public:
     [[nodiscard]] std::string_view name() const override { return "gl"; }
     [[nodiscard]] std::span<const interop::RouteSpec> routes() const override { return routes_; }
 
-    /// The caller's context, or without one each device that EGL can make a context on.
+    /// The caller's context, or without one each device that a context can be made on.
     std::vector<compute::DeviceInfo> devices(const gl::ContextInfo* gl) override {
         std::vector<compute::DeviceInfo> infos;
         if (gl != nullptr) {
             infos.emplace_back(describe()).runs_gl = true;
             return infos;
         }
-        egl_devices_.clear();
-        const int count = gl::egl_device_count();
-        for (int device = 0; device < count - (infos.empty() ? 0 : 1); ++device) {
-            const auto thread = gl::ContextThread::open(device);
+        sources_.clear();
+        for (const gl::ContextSource& source : gl::context_sources()) {
+            if (source.is_default && !infos.empty()) break;
+            const auto thread = gl::ContextThread::open(source);
             if (!thread) continue;
             thread->run([&] { infos.push_back(describe()); });
-            egl_devices_.push_back(device);
+            sources_.push_back(source);
+            // It came first, so the caller uses GLX, and EGL is left alone.
+            if (source.is_default) break;
         }
         if (infos.empty())
             unavailable(
-                "EGL gives no OpenGL 4.5 context; install your GPU's driver, or libegl-mesa0 "
+                "neither EGL nor GLX gives an OpenGL 4.5 context; install your GPU's driver, or "
+                "libegl-mesa0 "
                 "and libgl1-mesa-dri");
         return infos;
     }
 
     std::unique_ptr<compute::Device> open(int index, const gl::ContextInfo* gl) override {
         if (gl != nullptr) return std::make_unique<Device>(nullptr);
-        auto thread = gl::ContextThread::open(egl_devices_.at(index));
-        if (!thread) unavailable("EGL gives no more contexts");
+        auto thread = gl::ContextThread::open(sources_.at(index));
+        if (!thread) unavailable("the driver gives no more contexts");
         return std::make_unique<Device>(std::move(thread));
     }
 
@@ -84,7 +87,7 @@ public:
     void try_sharing(compute::Device&, const interop::GlResource&) override {}
 
 private:
-    std::vector<int> egl_devices_;
+    std::vector<gl::ContextSource> sources_;
     std::vector<interop::RouteSpec> routes_{
         {.name = "none",
          .syncs = {interop::Sync::barrier},

@@ -152,8 +152,9 @@ Builder::Builder()
 
 gl::ContextThread* Builder::workshop() {
     std::call_once(opened_, [&] {
-        for (int device = 0; !workshop_ && device < gl::egl_device_count(); ++device) {
-            std::unique_ptr<gl::ContextThread> thread = gl::ContextThread::open(device);
+        for (const gl::ContextSource& source : sources_) {
+            if (workshop_) break;
+            std::unique_ptr<gl::ContextThread> thread = gl::ContextThread::open(source);
             bool same = false;
             if (thread) thread->run([&] { same = current_driver() == driver_; });
             if (same) workshop_ = std::move(thread);

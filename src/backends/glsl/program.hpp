@@ -63,11 +63,12 @@ public:
     Retired retired;
 
 private:
-    /// Null if EGL has no context on the same driver and GPU.
+    /// Null if there is no other context on the same driver and GPU.
     gl::ContextThread* workshop();
 
     std::string driver_;
     std::string defines_;
+    std::vector<gl::ContextSource> sources_ = gl::context_sources();
     std::once_flag opened_;
     std::unique_ptr<gl::ContextThread> workshop_;
 };

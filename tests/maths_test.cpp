@@ -1,0 +1,94 @@
+// The maths functions on every back end against the C library's, in floats and in doubles. Under gl
+// they are cl/runtime/maths.cl.
+#include <random>
+
+#include "support.hpp"
+
+namespace baton::test {
+namespace {
+
+struct Case {
+    std::string_view call;  ///< Of x, and of y, which is from 0.1 to 4.
+    long double (*wanted)(long double x, long double y);
+    double low;
+    double high;
+    double units = 8;  ///< The error allowed, in units of the last place.
+    double floor = 0;  ///< Smaller results are allowed the error of one this large.
+};
+
+#define OF(f) #f "(x)", [](long double x, long double) { return std::f(x); }
+#define OF_TWO(f) #f "(x, y)", [](long double x, long double y) { return std::f(x, y); }
+const std::vector<Case> cases{{OF(sin), -100, 100, 4, 1e-2},
+                              {OF(cos), -1e7, 1e7, 4, 1e-2},
+                              {OF(tan), -1.5, 1.5},
+                              {OF(asin), -1, 1},
+                              {OF(acos), -1, 1},
+                              {OF(atan), -30, 30},
+                              {OF_TWO(atan2), -5, 5},
+                              {OF(sinh), -5, 5, 16},
+                              {OF(cosh), -5, 5, 16},
+                              {OF(tanh), -4, 4},
+                              {OF(asinh), -9, 9},
+                              {OF(acosh), 1, 50},
+                              {OF(atanh), -0.99, 0.99},
+                              {OF(exp), -10, 10, 24},
+                              {OF(exp2), -30, 30},
+                              {OF(expm1), -1, 1, 12},
+                              {OF(log), 0, 3},
+                              {OF(log2), 0, 1e6},
+                              {OF(log10), 0, 20},
+                              {OF(log1p), -0.9, 2},
+                              {OF_TWO(pow), 0.01, 30, 32},
+                              {OF(cbrt), -1000, 1000},
+                              {OF_TWO(hypot), -9, 9},
+                              {OF_TWO(fmod), -1e5, 1e5, 0},
+                              {OF_TWO(remainder), -99, 99, 0},
+                              {OF(round), -9, 9, 0},
+                              {OF(erf), -3, 3, 16},
+                              {OF(erfc), -1, 4, 128, 1e-3},
+                              {OF(lgamma), 0.1, 30, 64, 1},
+                              {OF(tgamma), 0.1, 8, 256}};
+
+/// A row for each case. A double comes back as the three floats that add up to it.
+std::string effect_for(std::string_view type) {
+    std::string text = fmt::format(
+        "#bind layer src\n#bind layer !&dst\n@KERNEL {{ const {0} x = @src.x, y = @src.y; {0} r = "
+        "0;\n",
+        type);
+    for (const Case& each : cases)
+        text += fmt::format("if (@iy == {}) r = {};\n", &each - cases.data(), each.call);
+    return text +
+           "volatile double rest = (double)r - as_double(as_ulong((double)r) >> 29 << 29);\n"
+           "volatile double last = rest - as_double(as_ulong(rest) >> 29 << 29);\n"
+           "@dst.set((float4)((float)(r - rest), (float)(rest - last), (float)last, 0)); }";
+}
+
+TEST(Maths, EveryFunctionIsWithinItsStatedError) {
+    std::mt19937 random(7);
+    const auto between = [&](double low, double high) {
+        return std::uniform_real_distribution(low, high)(random);
+    };
+    const Image in = make_image(
+        {500, static_cast<int>(cases.size())}, Format::rgba32f,
+        [&](int, int y) { return Colour{between(cases[y].low, cases[y].high), between(0.1, 4)}; });
+    for (const Mode& mode : backend_modes()) {
+        for (const auto& [type, unit] : {std::pair{"float", 0x1p-23L}, {"double", 0x1p-52L}}) {
+            const Image out = run(mode, {define(effect_for(type))}, in);
+            for (int y = 0; y < in.size.height; ++y) {
+                long double worst = 0;
+                for (int x = 0; x < in.size.width; ++x) {
+                    const long double wanted = cases[y].wanted(at(in, x, y)[0], at(in, x, y)[1]);
+                    const Colour got = at(out, x, y);
+                    const long double error = std::abs(got[0] - wanted + got[1] + got[2]);
+                    const long double size = std::max(std::abs(wanted), cases[y].floor + 1e-30L);
+                    worst = std::max(worst, error / size / unit);
+                }
+                EXPECT_LE(worst, cases[y].units)
+                    << type << " " << cases[y].call << " on " << mode.name();
+            }
+        }
+    }
+}
+
+}  // namespace
+}  // namespace baton::test
