@@ -14,14 +14,13 @@ ivec2 bt_remainder(ivec2 a, ivec2 b) { return a - a / b * b; }
 ivec3 bt_remainder(ivec3 a, ivec3 b) { return a - a / b * b; }
 ivec4 bt_remainder(ivec4 a, ivec4 b) { return a - a / b * b; }
 
-int bt_mul_hi(int a, int b) {
-    imulExtended(a, b, a, b);
-    return a;
-}
+// Not umulExtended, whose high half Mesa makes 0 when both factors turn out to be constants.
 uint bt_mul_hi(uint a, uint b) {
-    umulExtended(a, b, a, b);
-    return a;
+    const uint middle = (a >> 16) * (b & 0xffffu) + ((a & 0xffffu) * (b & 0xffffu) >> 16);
+    const uint other = (a & 0xffffu) * (b >> 16) + (middle & 0xffffu);
+    return (a >> 16) * (b >> 16) + (middle >> 16) + (other >> 16);
 }
+int bt_mul_hi(int a, int b) { return int(bt_mul_hi(uint(a), uint(b))) - (a >> 31 & b) - (b >> 31 & a); }
 
 vec4 bt_in_half_range(vec4 c) { return mix(clamp(c, -65504.0, 65504.0), vec4(0.0), isnan(c)); }
 

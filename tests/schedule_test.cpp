@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "pipeline/compiler.hpp"
+#include "pipeline/engine.hpp"
 #include "support.hpp"
 
 namespace baton::test {
@@ -99,6 +100,35 @@ TEST(Schedule, BordersAreAsDefined) {
                 EXPECT_EQ(at(run(mode, {name}, in, in.format, {.tiles = tiles}), 1, 0), wanted[b])
                     << borders[b];
         }
+    }
+}
+
+TEST(Schedule, AHalvingFilterReadsTheSameThroughATile) {
+    const auto halving = [](std::string_view border, std::string_view read) {
+        return define(fmt::format(
+            "#bind layer src border={}\n#bind layer !&dst\n#bind layer !&small downscale=2\n"
+            "float4 tap(layer from, int y) {{ const int2 at = @ixy * 2; return "
+            "from.bufferIndex({}); }}\n"
+            "@KERNEL down {{ @small.set(tap(@src, -1) + 2 * tap(@src, 3)); }}\n"
+            "@KERNEL up {{ @dst.set(@small.bufferIndex(@ixy / 2)); }}",
+            border, read));
+    };
+    const Image in = random_image({67, 35}, Format::rgba32f, 8);
+    for (const Mode& mode : backend_modes()) {
+        const auto check = [&](const std::string& effect, bool has_tile) {
+            const Image direct = run(mode, {"exposure", effect}, in, in.format, {.tiles = false});
+            Pipeline& pipeline = pipeline_with({.effects = parse_chain({"exposure", effect}),
+                                                .mode = mode,
+                                                .format = in.format,
+                                                .out_format = in.format,
+                                                .schedule = {.tiles = true}});
+            EXPECT_LE(difference(run(pipeline, in), direct), 1e-6) << mode.name();
+            EXPECT_EQ(pipeline.engine().effects().plan().kernels[0].shared_bytes > 0, has_tile);
+        };
+        for (const char* border : {"CONSTANT", "WRAP", "MIRROR"})
+            check(halving(border, "(int2)(at.x + 1, at.y + y)"), true);
+        check(halving("CLAMP", "at.yx + y"), false);
+        check(halving("CLAMP", "at + 9 * y"), false);
     }
 }
 

@@ -1,8 +1,7 @@
 // The maths library, for a target that lacks it. GLSL promises no accuracy for sin and atan, leaves
 // pow undefined for negative numbers, and has almost nothing for doubles.
 //
-// Names and types are as in builtins.cl. `volatile` keeps a compiler from regrouping a value's terms;
-// NVIDIA's does so for doubles all the same, unless they are in an fma.
+// Names and types are as in builtins.cl. `volatile` keeps a compiler from regrouping a value's terms.
 // Each series is Taylor's, in a loop that drivers unroll.
 
 #define WIDE (sizeof(T) == 8)
@@ -62,7 +61,7 @@ T double_exp2(T x) {
 }
 T double_exp(T x) {
     const T held = clamp(x, -1000.0, 1000.0), n = rint(held * M_LOG2E);
-    volatile T rest = fma(n, -0x1.0bfbe8e7bcd5ep-15, fma(n, -0x1.62ep-1, held));
+    volatile T rest = held - n * 0x1.62ep-1 - n * 0x1.0bfbe8e7bcd5ep-15;
     return isnan(x) ? x : ldexp(1 + small_expm1(rest), (int)n);
 }
 T real_exp10(T x) { return pow((T)10, x); }
@@ -175,7 +174,7 @@ float sine_of_float(float x, int quarters) {
 // Beyond 10^8 this loses a digit for each that x gains.
 double sine_of_double(double x, int quarters) {
     const double n = rint(x * M_2_PI);
-    volatile double rest = fma(n, -0x1.1a62633145c06p-54, fma(n, -0x1.110b46p-26, fma(n, -0x1.921fb5p0, x)));
+    volatile double rest = x - n * 0x1.921fb5p0 - n * 0x1.110b46p-26 - n * 0x1.1a62633145c06p-54;
     return isfinite(x) ? small_sine(clamp(rest, -1.0, 1.0), last_two_bits(n) + quarters) : (double)NAN;
 }
 T float_sin(T x) { return sine_of_float(x, 0); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -90,6 +91,11 @@ std::string GlslValues::special_number(double value, Scalar scalar) {
 Printer::Text GlslValues::scalar(std::uint64_t bits, Scalar scalar, bool) {
     if (is_long(numeric(scalar)))
         return {fmt::format("uvec2({}u, {}u)", bits & 0xffffffffU, bits >> 32U)};
+    // NVIDIA's compiler reads a long decimal wrongly in its last bit.
+    if (const auto real = std::bit_cast<double>(bits);
+        scalar == Scalar::f64 && std::isfinite(real) && fmt::formatted_size("{}", real) > 6)
+        return {fmt::format("packDouble2x32(uvec2({:#x}u, {:#x}u)) /* {} */", bits & 0xffffffffU,
+                            bits >> 32U, real)};
     // Every function is allowed in a table here.
     return Printer::scalar(bits, is_integer(scalar) ? integer_of(4, is_signed(scalar)) : scalar,
                            false);

@@ -111,7 +111,8 @@ private:
         if (margins.empty()) return true;
         // A CPU gains only where a tile saves converting and addressing the same pixel many times.
         const bool pays = !request_.target.cpu || std::ranges::count(margins, phase.margin) == 0;
-        if (!request_.schedule.tiles.value_or(pays) || phase.kind == Phase::Kind::sampled)
+        if (!request_.schedule.tiles.value_or(pays) || phase.kind == Phase::Kind::sampled ||
+            phase.shrinks)
             return false;
         for (const Phase& other : fusion_.phases) {
             if (other.group != phase.group || other.kind != Phase::Kind::tile) continue;
@@ -133,7 +134,7 @@ private:
         if (!request_.schedule.fuse ||
             argument_bytes_[phase.group] + argument_bytes(stage) > argument_budget)
             return false;
-        if (phase.kind == Phase::Kind::sampled)
+        if (phase.kind == Phase::Kind::sampled || phase.shrinks)
             return phase.shrinks && is_cheap(stage) && phase.stages.size() < 3;
         // A margin is computed twice, which a CPU can afford less than a trip through memory.
         const bool filters = std::ranges::count(stage.inputs, Access::window, &Input::access) > 0;
@@ -195,6 +196,16 @@ private:
         compute_in(root, id);
     }
 
+    /// Filters that halve read each pixel four times or more. A cache serves that well enough for
+    /// buffers, but each fetch from a texture has its price.
+    [[nodiscard]] bool tiles_under(const Phase& parent, const Input& input) const {
+        const Extent& source = graph_.values[input.value].extent;
+        const bool pays = !request_.target.cpu && !request_.target.emulated && request_.images &&
+                          source == Extent{};
+        return input.access == Access::under && input.apron != Size{} &&
+               parent.kind == Phase::Kind::root && request_.schedule.tiles.value_or(pays);
+    }
+
     void compute_in(int p, StageId id) {
         const Stage& stage = graph_.stages[id];
         const bool tiled = tiles_fit(stage, fusion_.phases[p]);
@@ -207,7 +218,8 @@ private:
                 (window && !tiled && !graph_.block_of(stage).uses.at(input.binding).reads_others);
             int reader = p;
             if (!own_pixel) {
-                reader = add_phase(child_phase(fusion_.phases[p], stage, input, window && tiled));
+                const bool tile = window ? tiled : tiles_under(fusion_.phases[p], input);
+                reader = add_phase(child_phase(fusion_.phases[p], stage, input, tile));
                 fusion_.phases[p].children.push_back({id, input.binding, reader});
             }
             readers_[input.value].add(reader, stage.space);
@@ -227,6 +239,11 @@ private:
                                Extent{stage.extent.base} == Extent{source.base},
                     .fits_halves = fits_halves(stage, input)};
         if (!tiled) return child;
+        if (input.access == Access::under) {
+            child.scale = 2;
+            child.margin = input.apron;
+            return child;
+        }
         child.margin = {parent.margin.width + input.apron.width,
                         parent.margin.height + input.apron.height};
         if (input.apron.width == 0) child.border[0] = parent.border[0];

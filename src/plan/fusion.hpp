@@ -36,6 +36,7 @@ struct Phase {
 
     Size apron{};   ///< Beyond the parent's pixels.
     Size margin{};  ///< Beyond the work-group's.
+    int scale = 1;  ///< A tile's pixels along each side of one of the work-group's.
     std::array<effect::Border, 2> border{};
     bool shrinks = false;  ///< The parent has fewer pixels, so each pixel is asked for few times.
     bool fits_halves = false;  ///< Of a tile: halves would lose nothing but precision.

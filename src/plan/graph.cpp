@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "plan/footprint.hpp"
 
 namespace baton::plan {
 namespace {
@@ -224,7 +225,13 @@ private:
                 input.apron = apron(unit, *binding.radius);
                 if (use.reads_others || input.apron == Size{}) input.access = Input::Access::window;
             } else if (!aligned || use.reads_others) {
-                input.access = Input::Access::free;
+                const bool halves = source.bins == 0 && !kept && !aligned &&
+                                    stage.extent == source.extent.shrunk(2);
+                const std::optional<Size> reach =
+                    halves ? reach_when_halving(unit.block(stage.block).function, index)
+                           : std::nullopt;
+                input.access = reach ? Input::Access::under : Input::Access::free;
+                input.apron = reach.value_or(Size{});
             }
             stage.inputs.push_back(input);
         }

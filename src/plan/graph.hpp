@@ -60,6 +60,7 @@ struct Input {
     enum class Access {
         point,   ///< The stage's own pixel.
         window,  ///< Within `apron` of it.
+        under,   ///< At twice the size, within `apron` of the four pixels under it.
         free,    ///< Anywhere, or at another size.
     };
 

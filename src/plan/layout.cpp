@@ -29,7 +29,7 @@ Size region_of(Size block, Size margin) {
 /// Places the phase's tiles from `offset` on, and returns the end of all that they need.
 int lay_out(Fusion& fusion, int index, Size block, int offset) {
     Phase& phase = fusion.phases[index];
-    phase.region = region_of(block, phase.margin);
+    phase.region = region_of({block.width * phase.scale, block.height * phase.scale}, phase.margin);
     phase.pitch = pitch_of(phase.region, phase.margin);
     phase.offset = offset;
     int end = offset + (phase.kind == Phase::Kind::tile ? phase.pitch * phase.region.height : 0);
@@ -44,6 +44,8 @@ Size preferred_block(const Value& value, Size margin, bool tiled, const PixelReq
     if (value.extent.is_single_pixel() && !tiled) return {1, 1};
     if (!request.schedule.block.empty()) return request.schedule.block;
     if (request.target.cpu && !tiled) return value.bins > 0 ? Size{64, 64} : Size{256, 4};
+    // Each work-group clears its own counts, and adds them to everyone's.
+    if (value.bins > 0) return {32, 32};
     // A small image needs many work-groups to fill the device more than it needs long runs.
     if (value.extent.downscale >= 4 || value.extent.is_fixed()) return {32, 8};
     if (margin != Size{} && margin.height <= 2 && margin.width <= 2) return {64, 16};
@@ -120,6 +122,10 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     // A tile with no apron is read once, so rounding it to halves would save nothing.
     group.half_tiles = margin != Size{} && halves;
     group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
+    if (request.schedule.block.empty() &&
+        std::ranges::any_of(fusion.tiles_of(group.root),
+                            [&](int tile) { return fusion.phases[tile].scale > 1; }))
+        group.block = {16, 16};
     const bool nested = std::ranges::any_of(
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
     // A separable filter repeats its first pass in the margin, and keeps a window of pixels in

@@ -124,26 +124,35 @@ private:
         const Unroll unroll = unrolled && !runs.looped ? Unroll::fully : Unroll::never;
         out_.count("k", integer(0), place.count, 1, unroll, [&](const Expr& k) {
             const Expr along = runs.along_x ? pair(k, integer(0)) : pair(integer(0), k);
-            body(k, out_.let("at", origin_ + place.start - pair(phase.margin) + along));
+            body(k,
+                 out_.let("at", origin_ * phase.scale + place.start - pair(phase.margin) + along));
         });
     }
 
     /// Where a run's pixel is in a tile. `k` is added last, or compilers do not see that
     /// neighbouring pixels read the same cells.
-    static Expr cell_in(const Phase& tile, Size shift, const Runs& runs, const Place& place,
-                        const Expr& k) {
-        const Expr first = part(place.start, 1) * tile.pitch + part(place.start, 0);
-        return first + (k * (runs.along_x ? 1 : tile.pitch) +
+    static Expr cell_in(const Phase& tile, int scale, Size shift, const Runs& runs,
+                        const Place& place, const Expr& k) {
+        const Expr first = (part(place.start, 1) * tile.pitch + part(place.start, 0)) * scale;
+        return first + (k * (scale * (runs.along_x ? 1 : tile.pitch)) +
                         (tile.offset + shift.height * tile.pitch + shift.width));
+    }
+
+    Expr size_of(const Phase& phase) {
+        return phase.scale == 1
+                   ? size_
+                   : context_.assembly.size(context_.graph.values[phase.value()].extent);
     }
 
     Here here(int index, const Runs& runs, const Place& place, const Expr& k, const Expr& at) {
         const Phase& phase = phases_[index];
-        Here result{
-            phase.kind == Phase::Kind::root ? at : out_.let("from", bordered(phase, at, size_)),
-            {}};
+        Here result{phase.kind == Phase::Kind::root
+                        ? at
+                        : out_.let("from", bordered(phase, at, size_of(phase))),
+                    {}};
         for (const int tile : context_.fusion.tiles_of(index))
-            result.cells[tile] = cell_in(phases_[tile], phases_[tile].apron, runs, place, k);
+            result.cells[tile] =
+                cell_in(phases_[tile], phases_[tile].scale, phases_[tile].apron, runs, place, k);
         return result;
     }
 
@@ -167,14 +176,18 @@ private:
     Expr cell_for(const Phase& phase, const Expr& pixel, const Expr& at) {
         for (const int axis : {0, 1}) {
             const int apron = axis == 0 ? phase.apron.width : phase.apron.height;
-            if (phase.border[axis] != effect::Border::constant || apron == 0) continue;
-            out_.when(negation(is_within(part(at, axis), part(size_, axis))),
+            // Twice a size that was rounded up reaches past the edge too.
+            if (phase.border[axis] != effect::Border::constant || apron + phase.scale == 1)
+                continue;
+            out_.when(negation(is_within(part(at, axis), part(size_of(phase), axis))),
                       [&] { out_.assign(pixel, zero(floats(4))); });
         }
         if (!group_.half_tiles) return pixel;
         const Value& value = context_.graph.values[phase.value()];
-        const bool from_integers = value.kind == Value::Kind::given && is_encoded(value.format);
-        return builtin(from_integers ? "round_to_halves" : "to_halves", {pixel});
+        const bool fits = value.kind == Value::Kind::given &&
+                          (is_encoded(value.format) || (value.format == Format::rgba16f &&
+                                                        value.space == phase.outputs[0].space));
+        return builtin(fits ? "round_to_halves" : "to_halves", {pixel});
     }
 
     void fill_tile(int tile) {
@@ -194,7 +207,7 @@ private:
                 const Expr owned = binary(Op::logical_or, binary(Op::greater_equal, k, overlap),
                                           binary(Op::less_equal, place.first, along - runs.length));
                 out_.when(overlap == 0 ? number(boolean(), 1) : owned, [&] {
-                    out_.assign(index(parts_.tiles, cell_in(phase, {}, runs, place, k)),
+                    out_.assign(index(parts_.tiles, cell_in(phase, 1, {}, runs, place, k)),
                                 index(cells, k));
                 });
             });

@@ -42,10 +42,13 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
     const FunctionPtr nearest =
         build_function(name + "_at", {{"at", ints(2)}}, [&](Builder& out, const Exprs& in) {
             const Expr& at = in[0];
-            if (input.access == Input::Access::window) {
+            if (input.access == Input::Access::window || source.scale > 1) {
                 const Expr reach = out.let(
                     "reach",
-                    runtime("reach_to", {at, pixel, pair(input.apron.width, input.apron.height)}));
+                    source.scale > 1
+                        ? at - pixel * source.scale
+                        : runtime("reach_to",
+                                  {at, pixel, pair(input.apron.width, input.apron.height)}));
                 if (source.kind == Phase::Kind::tile) {
                     const Expr cell =
                         index(parts_.tiles, cursors.at(child.phase) +

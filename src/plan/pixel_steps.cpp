@@ -29,6 +29,28 @@ void probe(Builder& out, const Probes& probes, const Expr& pixel, Limit limit,
     }
 }
 
+/// The first two of a short block's own branches that depend on no pixel.
+Exprs uniform_tests(const Function& code) {
+    Exprs tests;
+    for (const Stmt& stmt : code.body) {
+        if (stmt.kind == Stmt::Kind::branch && stmt.value->closed && tests.size() < 2 &&
+            code.weight < 600)
+            tests.push_back(stmt.value);
+    }
+    return tests;
+}
+
+FunctionPtr decided(const Function& code, const Exprs& tests, unsigned outcomes) {
+    Builder out;
+    for (Stmt stmt : code.body) {
+        const auto test = std::ranges::find(tests, stmt.value);
+        if (stmt.kind == Stmt::Kind::branch && test != tests.end())
+            stmt.value = number(boolean(), outcomes >> (test - tests.begin()) & 1U);
+        out.add(std::move(stmt));
+    }
+    return make_function(code.name, {}, {}, std::move(out.block));
+}
+
 class StepBuilder {
 public:
     StepBuilder(const KernelContext& context, KernelParts& parts, int phase)
@@ -158,16 +180,22 @@ private:
         const Expr turns =
             builtin("max", {integer(limits::loop_turns),
                             integer(limits::shared_loop_turns) / (part(size, 0) * part(size, 1))});
-        step.work = [=, scope = scope_, &assembly = context_.assembly](
-                        Builder& out, const Here& here, const Exprs& in) {
-            out.assign(scope->pixel, here.position);
-            for (const auto& [tile, cursor] : scope->cursors)
-                out.assign(cursor, here.cells.at(tile));
-            for (std::size_t i = 0; i < in.size(); ++i) out.assign(from_slots[i], in[i]);
-            for (const auto& [variable, value] : others) out.assign(variable, value);
-            assembly.run_block(out, bound.code, turns);
-            return results;
+        const auto running = [&](const FunctionPtr& code) -> Step::Work {
+            return [=, scope = scope_, &assembly = context_.assembly](
+                       Builder& out, const Here& here, const Exprs& in) {
+                out.assign(scope->pixel, here.position);
+                for (const auto& [tile, cursor] : scope->cursors)
+                    out.assign(cursor, here.cells.at(tile));
+                for (std::size_t i = 0; i < in.size(); ++i) out.assign(from_slots[i], in[i]);
+                for (const auto& [variable, value] : others) out.assign(variable, value);
+                assembly.run_block(out, code, turns);
+                return results;
+            };
         };
+        step.work = running(bound.code);
+        if (probes_) step.tests = uniform_tests(*bound.code);
+        for (unsigned i = 0; !step.tests.empty() && i < 1U << step.tests.size(); ++i)
+            step.variants.push_back(running(decided(*bound.code, step.tests, i)));
         steps.steps.push_back(std::move(step));
     }
 
@@ -274,6 +302,24 @@ void convert_pairs(const Step& step, Builder& out, const Run& run, const Expr& f
               });
 }
 
+/// The step's tests are made once, around the loop, so that each arm's pixels can interleave.
+void work_on_run(const Step& step, Builder& out, const Run& run, const Exprs& from, const Exprs& to,
+                 std::size_t tested = 0, unsigned outcomes = 0) {
+    if (tested < step.tests.size()) {
+        const auto arm = [&](unsigned bit) {
+            work_on_run(step, out, run, from, to, tested + 1, outcomes | bit << tested);
+        };
+        return out.when(step.tests[tested], [&] { arm(1); }, [&] { arm(0); });
+    }
+    const Step::Work& work = tested > 0 ? step.variants[outcomes] : step.work;
+    run.each([&](const Expr& k, const Here& here) {
+        Exprs in;
+        for (const Expr& array : from) in.push_back(index(array, k));
+        const Exprs made = work ? work(out, here, in) : Exprs{changed(step, in[0])};
+        for (std::size_t i = 0; i < to.size(); ++i) out.assign(index(to[i], k), made[i]);
+    });
+}
+
 }  // namespace
 
 Steps steps_of(const KernelContext& context, KernelParts& parts, int phase) {
@@ -332,13 +378,7 @@ Exprs whole_run(const Steps& steps, Builder& out, const Run& run) {
         } else if (!step.work && run.looped) {
             convert_pairs(step, out, run, from[0], to[0]);
         } else {
-            run.each([&](const Expr& k, const Here& here) {
-                Exprs in;
-                for (const Expr& array : from) in.push_back(index(array, k));
-                const Exprs made =
-                    step.work ? step.work(out, here, in) : Exprs{changed(step, in[0])};
-                for (std::size_t i = 0; i < to.size(); ++i) out.assign(index(to[i], k), made[i]);
-            });
+            work_on_run(step, out, run, from, to);
         }
     }
     return arrays.read(steps.results);

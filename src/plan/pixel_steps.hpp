@@ -20,7 +20,12 @@ struct Step {
     std::vector<int> inputs{};
     std::vector<int> outputs{};  ///< A mend has none: it changes its input.
     /// Gives the outputs from the inputs.
-    std::function<Exprs(Builder&, const Here&, const Exprs&)> work{};
+    using Work = std::function<Exprs(Builder&, const Here&, const Exprs&)>;
+    Work work{};
+    /// Tests in `work` that are the same for every pixel, and `work` for each of their outcomes:
+    /// the first test is the lowest bit of the index.
+    Exprs tests{};
+    std::vector<Work> variants{};
     Limit limit = Limit::finite;
     std::vector<int> channels{};  ///< Those that a mend has to look at.
 };
