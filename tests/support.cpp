@@ -43,8 +43,10 @@ std::vector<Mode> working_modes() {
 }
 
 std::vector<Mode> backend_modes() {
+    const char* only = std::getenv("BATON_TEST_BACKEND");
     std::map<std::string, Mode> best;
     for (const Mode& mode : working_modes()) {
+        if (only != nullptr && mode.backend != only) continue;
         if (!best.contains(mode.backend) || (mode.route == "texture" && mode.sync == "implicit"))
             best[mode.backend] = mode;
     }

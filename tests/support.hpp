@@ -29,6 +29,7 @@ using testing::HasSubstr;
 /// Every mode with no known obstacle. The context is EGL, or GLX if BATON_TEST_CONTEXT says so.
 std::vector<Mode> working_modes();
 /// One mode for each back end that works: its texture route, or else its best.
+/// BATON_TEST_BACKEND narrows it to one.
 std::vector<Mode> backend_modes();
 /// It lives as long as the tests, so that they share its compiled kernels. It has been restarted.
 Pipeline& pipeline_with(const Settings& settings);

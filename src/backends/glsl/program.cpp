@@ -1,5 +1,6 @@
 #include "backends/glsl/program.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/error.hpp"
