@@ -1,5 +1,6 @@
 // `baton bench`.
 #include "bench/bench.hpp"
+#include <algorithm>
 
 #include "app/flags.hpp"
 #include "app/output.hpp"

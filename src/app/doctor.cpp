@@ -1,4 +1,5 @@
 // `baton doctor`: gathers the probes' answers, and prints them.
+#include <algorithm>
 #include "app/flags.hpp"
 #include "app/probes.hpp"
 #include "core/error.hpp"

@@ -1,4 +1,5 @@
 // `baton plan`.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "app/flags.hpp"

@@ -1,4 +1,5 @@
 #include "bench/measure.hpp"
+#include <algorithm>
 
 #include <cstring>
 

@@ -1,4 +1,5 @@
 #include "lang/preprocess.hpp"
+#include <algorithm>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
