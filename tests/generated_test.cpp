@@ -11,7 +11,7 @@ namespace {
 
 namespace cl = backends::opencl;
 
-constexpr int batch = 10;
+constexpr int batch = 4;
 /// Row 0 is also given as a parameter, so that the host works it out.
 constexpr std::array<std::array<float, 4>, 4> inputs{
     {{3, -7.25, 100, 0.5}, {0, 1, -1, 255}, {-40000, 12.75, 6, -2.5}, {9, 1e6, 33, -128}}};
@@ -103,8 +103,6 @@ TEST(Generated, ProgramsAgreeWithTheSameSourceGivenStraightToOpenCL) {
     });
     // A test of its own says so if the program is missing.
     const bool validates = Folder().shell("command -v glslangValidator").status == 0;
-    // One pixel for each work-item, or a GPU's compilers would get five copies of these programs.
-    const Size block = on_gpu() ? Size{32, 8} : Size{};
     for (unsigned first = from; first < end; first += batch) {
         const std::string functions = functions_from(first);
         const std::vector<std::uint32_t> wanted = oracle(functions);
@@ -114,8 +112,7 @@ TEST(Generated, ProgramsAgreeWithTheSameSourceGivenStraightToOpenCL) {
                 Pipeline& pipeline = pipeline_with({.effects = {{define(effect_of(functions))}},
                                                     .mode = mode,
                                                     .format = in.format,
-                                                    .out_format = in.format,
-                                                    .schedule = {.block = block}});
+                                                    .out_format = in.format});
                 results[mode.backend] = run(pipeline, in);
                 if (mode.backend != "gl" || !validates) continue;
                 EXPECT_EQ(glsl_faults(pipeline.engine().effects().plan()), "") << first;

@@ -250,18 +250,20 @@ Binding parse_binding(const lang::Directive& directive, Constants& constants,
     const auto typed = std::find_if(line.begin() + 2, line.end(), [](const Word& word) {
         return parse_type(word.text).has_value();
     });
-    std::optional<Type> type = typed == line.end() ? std::nullopt : parse_type(typed->text);
-    binding.type = type.value_or(Type{});
+    const bool has_type = typed != line.end();
+    if (has_type) binding.type = parse_type(typed->text).value();
     const Word* value = nullptr;
     for (auto word = line.begin() + 2; word != line.end(); ++word) {
         if (word != typed) parse_option(binding, *word, constants, later);
         if (word->text.starts_with("val=")) value = &*word;
     }
-    if (!type && !binding.choices.empty()) type = Type{.scalar = Type::Scalar::integer};
-    if (!type && (binding.kind == Kind::parm || binding.kind == Kind::point)) {
+    if (!has_type && !binding.choices.empty()) {
+        binding.type.scalar = Type::Scalar::integer;
+    } else if (!has_type && (binding.kind == Kind::parm || binding.kind == Kind::point)) {
         error_at(binding.at, "'{}' needs a type after its name, such as float", binding.name);
+    } else if (!has_type && binding.kind == Kind::layer) {
+        binding.type.components = 4;
     }
-    binding.type = type.value_or(Type{.components = binding.kind == Kind::layer ? 4 : 1});
     check(binding, std::ranges::any_of(
                        later, [](const Word& word) { return word.text.starts_with("size"); }));
     set_initial(binding, value, constants);

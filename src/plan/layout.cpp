@@ -144,8 +144,11 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         longer /= 2;
     }
     group.rows = request.target.cpu && request.schedule.block.empty();
-    // A driver that emulates a GPU takes seconds to compile an unrolled run, and gains nothing.
-    if (request.target.emulated && request.schedule.block.empty()) group.longest_run = 1;
+    // Unrolling gains nothing on an emulated GPU or for long code, and takes seconds to compile.
+    const bool is_long = std::ranges::any_of(
+        root.stages, [&](StageId id) { return graph.stages[id].code->weight > 5000; });
+    if ((request.target.emulated || is_long) && request.schedule.block.empty())
+        group.longest_run = 1;
     // A CPU would only loop over work-items, and keep a copy of every array for each.
     group.items =
         group.rows
