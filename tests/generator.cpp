@@ -2,6 +2,8 @@
 // small first, and floats are multiplied only as small quarters, whose products are exact.
 #include "generator.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -9,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "core/format.hpp"
 #include "core/text.hpp"
 
 namespace baton::test {
