@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(baton VERSION 0.1.0 LANGUAGES C CXX
+project(baton VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Real-time post-processing for OpenGL, in GLSL, OpenCL or CUDA")
 
 option(BATON_PROGRAM "Build the baton program, not only the library" ${PROJECT_IS_TOP_LEVEL})

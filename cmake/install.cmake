@@ -8,6 +8,9 @@ install(EXPORT baton NAMESPACE baton:: FILE baton-config.cmake DESTINATION ${con
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/baton-config-version.cmake
                                  COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/baton-config-version.cmake DESTINATION ${config_folder})
+file(RELATIVE_PATH prefix_from_pc /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
+configure_file(cmake/baton.pc.in baton.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/baton.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 if(NOT BATON_PROGRAM)
   return()
 endif()

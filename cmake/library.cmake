@@ -2,6 +2,7 @@
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(glm REQUIRED)
 find_package(OpenGL REQUIRED COMPONENTS EGL GLX)
 find_package(OpenCL REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -62,14 +63,15 @@ else()
 endif()
 baton_module(glsl FOLDER backends/glsl PUBLIC baton_interop)
 baton_module(backends SOURCES backends.cpp PUBLIC baton_cuda baton_opencl baton_glsl)
-baton_module(pipeline PUBLIC baton_plan baton_backends)
+baton_module(pipeline PUBLIC baton_plan baton_backends PRIVATE glm::glm)
+baton_module(c PUBLIC baton_pipeline baton_preset)
 
 # What users link: the public symbols of the modules above, and nothing else.
 add_library(baton_library SHARED $<TARGET_OBJECTS:baton_pipeline> $<TARGET_OBJECTS:baton_preset>
-                                 $<TARGET_OBJECTS:baton_effect>)
+                                 $<TARGET_OBJECTS:baton_effect> $<TARGET_OBJECTS:baton_c>)
 add_library(baton::baton ALIAS baton_library)
 set_target_properties(baton_library PROPERTIES OUTPUT_NAME baton EXPORT_NAME baton
-                      VERSION ${PROJECT_VERSION} SOVERSION 0 LINKER_LANGUAGE CXX)
+                      VERSION ${PROJECT_VERSION} SOVERSION 1 LINKER_LANGUAGE CXX)
 target_compile_features(baton_library PUBLIC cxx_std_20)
 target_link_libraries(baton_library PRIVATE baton_pipeline baton_preset)
 target_link_options(baton_library PRIVATE

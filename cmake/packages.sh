@@ -6,7 +6,8 @@ packages=(g++ cmake ninja-build pkg-config python3-glad libglfw3-dev libimgui-de
   libfmt-dev libglm-dev libtomlplusplus-dev nlohmann-json3-dev libeigen3-dev libegl-mesa0 libglx-mesa0
   libgl1-mesa-dri fonts-inter fonts-dejavu-core clinfo)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool ffmpeg opencolorio-tools
-  openimageio-tools libplacebo-dev dpkg-dev file git pocl-opencl-icd python3-pip glslang-tools)
+  openimageio-tools libplacebo-dev dpkg-dev file git pocl-opencl-icd python3-pip glslang-tools
+  libsdl2-dev)
 # One version everywhere, because each formats a little differently.
 clang=19
 

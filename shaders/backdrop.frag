@@ -3,11 +3,14 @@
 in vec2 uv;
 
 void main() {
-    const vec3 d = normalize(forward + (uv.x * 2.0 - 1.0) * right + (uv.y * 2.0 - 1.0) * up);
+    const vec2 place = (uv - jitter / frame_size) * 2.0 - 1.0;
+    const vec3 d = normalize(forward + place.x * right + place.y * up);
     const float pixel = length(up) / frame_height;
     const float disc = smoothstep(0.009 + pixel, 0.009 - pixel, distance(d, SUN));
     vec3 light = sky(d, 0.0) + has_sun * disc * vec3(1500.0, 760.0, 260.0);
     float depth = FAR;
+    vec3 normal = -forward;
+    vec4 was = vec4(d, 0.0);
     gl_FragDepth = 1.0;
 #if COURT
     Surface s;
@@ -15,10 +18,12 @@ void main() {
     if (t < FAR) {
         light = mix(light, shade(s, -d), exp(-max(t - 15.0, 0.0) / 70.0));
         depth = t * dot(d, forward);
+        normal = s.n;
+        was = vec4(s.p, 1.0);
         // The pool's waves dip below the floor, so there the floor hides nothing.
         const vec4 clip = to_clip * vec4(s.p, 1.0);
         if (s.p.y > 1e-3 || length(s.p.xz) > POOL) gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;
     }
 #endif
-    finish(light, depth);
+    finish(light, depth, normal, was);
 }

@@ -7,6 +7,8 @@ layout(binding = 1) uniform sampler2D sky_blurred;
 layout(binding = 2) uniform sampler2D marble;  // Made by the compute device in each frame.
 layout(location = 0) out vec4 out_colour;
 layout(location = 1) out float out_depth;
+layout(location = 2) out vec4 out_normal;
+layout(location = 3) out vec4 out_motion;
 
 const float FAR = 1000.0;
 const vec3 SUNLIGHT = vec3(3.6, 1.7, 0.7);
@@ -64,8 +66,13 @@ vec3 shade(Surface s, vec3 v) {
            (1.0 - f) * s.colour * (1.0 - s.metal) * ambient * openness(s);
 }
 
-void finish(vec3 light, float depth) {
+// `was` is where the point lay in the last frame; for the sky, a direction with w = 0.
+void finish(vec3 light, float depth, vec3 n, vec4 was) {
     light = clamp(light, 0.0, 65000.0);
     out_colour = vec4(encode > 0.0 ? srgb_encode(light) : light, 1.0);
     out_depth = depth;
+    out_normal = vec4(dot(n, normalize(right)), dot(n, normalize(up)), -dot(n, forward), 1.0);
+    const vec4 last = to_last_clip * was;
+    const vec2 moved = (0.5 * last.xy / last.w + 0.5) * frame_size - (gl_FragCoord.xy - jitter);
+    out_motion = vec4(last.w > 0.0 ? moved : vec2(0.0), 0.0, 1.0);
 }

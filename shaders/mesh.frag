@@ -2,6 +2,7 @@
 #include "light.glsl"
 in Point {
     vec3 p;
+    vec3 was;
     vec3 n;
     vec3 colour;
     vec2 uv;
@@ -45,5 +46,5 @@ void main() {
     }
     if (texel.a * base.a < metal_rough_cutoff.z) discard;
 #endif
-    finish(shade(s, v), dot(s.p - eye, forward));
+    finish(shade(s, v), dot(s.p - eye, forward), s.n, vec4(point.was, 1.0));
 }

@@ -4,10 +4,13 @@ layout(location = 0) in vec3 P;
 layout(location = 1) in vec3 N;
 layout(location = 2) in vec3 Cd;
 layout(location = 3) in vec2 uv;
-out Point { vec3 p; vec3 n; vec3 colour; vec2 uv; } point;
+layout(location = 4) in vec3 last_P;
+out Point { vec3 p; vec3 was; vec3 n; vec3 colour; vec2 uv; } point;
 
 void main() {
-    point.p = COURT == 1 ? P * (POOL / 4.9) : P;
+    const float scale = COURT == 1 ? POOL / 4.9 : 1.0;
+    point.p = P * scale;
+    point.was = last_P * scale;
     point.n = N;
     point.colour = Cd;
     point.uv = uv;

@@ -1,6 +1,7 @@
-// The camera; src/scene/stage.cpp fills it.
+// The camera; src/scene/shot.cpp fills it.
 layout(std140, binding = 0) uniform View {
     mat4 to_clip;
+    mat4 to_last_clip;
     vec3 eye;
     float seconds;
     vec3 forward;
@@ -9,6 +10,8 @@ layout(std140, binding = 0) uniform View {
     float has_sun;
     vec3 up;
     float frame_height;
+    vec2 jitter;
+    vec2 frame_size;
 };
 
 // The demo's pool is the grid, shrunk and cut round.

@@ -267,6 +267,75 @@ TEST(Conformance, InPlaceGivesTheSamePictureAndDepthIsShared) {
     }
 }
 
+TEST(Conformance, SeveralLayersCrossTogetherAndTheResultMayHaveAnotherSize) {
+    const std::string effect = define(R"(#bind layer src
+        #bind layer depth float
+        #bind layer normal
+        #bind layer motion
+        #bind layer mask
+        #bind layer !&dst size={2 * src.xres, src.yres - 3}
+        @KERNEL {
+            const int2 at = (int2)(@ix / 2, @iy);
+            @dst.set((float4)(@src.bufferIndex(at).x + @depth.bufferIndex(at), @normal.bufferIndex(at).y,
+                              @motion.bufferIndex(at).z, @mask.bufferIndex(at % (int2)(5, 3)).x));
+        })");
+    constexpr Size size{37, 11};
+    constexpr int frames = 6;
+    const auto layer = [&](Format format, int frame, Size own = {37, 11}) {
+        return random_image(own, format, 10 * frame + static_cast<int>(format));
+    };
+    for (const Mode& mode : working_modes()) {
+        for (const int depth : {1, 3}) {
+            Pipeline& pipeline = pipeline_with({.effects = {{effect}},
+                                                .mode = mode,
+                                                .in_flight = depth,
+                                                .has_depth = true,
+                                                .out_format = Format::rgba32f,
+                                                .inputs = {{"mask", {Format::rgba8, {5, 3}}},
+                                                           {"motion", {Format::rgba32f}},
+                                                           {"normal", {}},
+                                                           {"unused", {}}}});
+            int checked = 0;
+            const auto check = [&](const Result& result) {
+                if (!result.fresh) return;
+                const int n = result.time.index;
+                const std::array given{layer(Format::rgba16f, n), layer(Format::r32f, n),
+                                       layer(Format::rgba16f, -n - 1), layer(Format::rgba32f, n),
+                                       layer(Format::rgba8, n, {6, 3})};
+                const Image wanted = make_image({74, 8}, Format::rgba32f, [&](int x, int y) {
+                    return Colour{at(given[0], x / 2, y)[0] + at(given[1], x / 2, y)[0],
+                                  at(given[2], x / 2, y)[1], at(given[3], x / 2, y)[2],
+                                  at(given[4], x / 2 % 5, y % 3)[0]};
+                });
+                EXPECT_LE(
+                    difference(gl::read_image(result.texture, result.format, result.size), wanted),
+                    1e-6)
+                    << mode.name() << " frame " << n;
+                ++checked;
+            };
+            // Two layers are lent, one is the caller's own texture, and one is host memory.
+            const gl::Texture motion = gl::make_texture(Format::rgba32f, size);
+            pipeline.set_input("motion", motion.get());
+            for (int n = 0; n < frames; ++n) {
+                const Canvas canvas = pipeline.begin(size, FrameTime{.index = n});
+                EXPECT_EQ(canvas.inputs.size(), 4U);
+                for (const auto& [texture, image] :
+                     {std::pair{canvas.colour, layer(Format::rgba16f, n)},
+                      {canvas.depth, layer(Format::r32f, n)},
+                      {canvas.input("normal"), layer(Format::rgba16f, -n - 1)},
+                      {motion.get(), layer(Format::rgba32f, n)}})
+                    gl::write_texture(texture, {image.format, size}, image.pixels.data());
+                const Image mask = layer(Format::rgba8, n, {6, 3});
+                pipeline.set_input("mask", {mask.pixels.data(), 24});
+                check(pipeline.end());
+            }
+            while (const auto result = pipeline.drain()) check(*result);
+            EXPECT_EQ(checked, frames);
+            for (const char* name : {"motion", "mask"}) pipeline.set_input(name, 0);
+        }
+    }
+}
+
 struct Usage {
     std::int64_t handles = handle_census().live;
     std::ptrdiff_t descriptors =

@@ -34,20 +34,19 @@ TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
     using Kind = effect::Library::Kind;
     effect::Library library;
     const plan::Target gpu{.gl = GlLimits{}};
-    for (const std::string& name : effect::Library::names(Kind::effects)) {
+    for (const std::string& name : library.names(Kind::effects)) {
         const auto steps = library.resolve(parse_chain({name}), Kind::effects);
         for (const Format out : {Format::rgba8, Format::rgb8}) {
-            EXPECT_EQ(glsl_faults(
-                          plan::plan_pixels({.steps = steps,
-                                             .target = gpu,
-                                             .out_format = out,
-                                             .images = out == Format::rgba8,
-                                             .has_depth = out == Format::rgba8 || name == "fog"})),
+            EXPECT_EQ(glsl_faults(plan::plan_pixels({.steps = steps,
+                                                     .target = gpu,
+                                                     .out_format = out,
+                                                     .images = out == Format::rgba8,
+                                                     .inputs = {{"depth", {Format::r32f}}}})),
                       "")
                 << name;
         }
     }
-    for (const std::string& name : effect::Library::names(Kind::deformers)) {
+    for (const std::string& name : library.names(Kind::deformers)) {
         const auto steps = library.resolve(parse_chain({name}), Kind::deformers);
         for (const int precision : {32, 64}) {
             plan::PointRequest request{.steps = steps, .target = gpu, .precision = precision};

@@ -36,7 +36,8 @@ if [[ $parts == *" doctor "* ]]; then
   step doctor baton doctor || status=1
 fi
 if [[ $parts == *" tests "* ]]; then
-  for suite in Effects Subset Language Compiler Layers Loops Generated Schedule Geometry Library Expression Glsl Maths Fastest; do
+  for suite in Effects Subset Language Compiler Layers Loops Generated Schedule Geometry Library Expression Glsl Maths Fastest\
+    Inputs Values CInterface; do
     step "glx-$suite" env BATON_TEST_CONTEXT=glx baton_tests --gtest_brief=1 --gtest_filter="$suite.*" &
   done
   wait_for_all

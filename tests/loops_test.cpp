@@ -41,9 +41,10 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
 
 TEST(Loops, BuiltInEffectsNeedNoGuard) {
     effect::Library library;
-    for (const std::string& name : effect::Library::names(effect::Library::Kind::effects)) {
+    for (const std::string& name : library.names(effect::Library::Kind::effects)) {
         const auto steps = library.resolve(parse_chain({name}), effect::Library::Kind::effects);
-        EXPECT_TRUE(plan::plan_pixels({.steps = steps, .has_depth = true}).guarded_loops.empty())
+        EXPECT_TRUE(plan::plan_pixels({.steps = steps, .inputs = {{"depth", {Format::r32f}}}})
+                        .guarded_loops.empty())
             << name;
     }
 }

@@ -16,10 +16,11 @@ declare -A below=(
   [interop]="core compute gl"
   [backends]="core compute gl interop"
   [pipeline]="core passes emit effect plan compute gl interop backends"
+  [c]="core"
   [io]="core"
   [scene]="core effect gl io"
   [bench]="core plan compute gl backends pipeline scene"
-  [ui]="core effect plan gl interop pipeline io scene bench"
+  [ui]="core gl interop io scene bench"
   [app]="core effect plan gl interop backends pipeline io scene bench ui"
 )
 status=0
@@ -50,7 +51,8 @@ EGL/ gl/context.cpp
 PLACES
 refuse "only the list may name a back end's files" < <(grep -rn '#include "backends/.*/' . | grep -vE '^\./backends/(cuda|opencl|glsl)/')
 refuse "the library's callers have no flags; see core/advice.hpp" < <(
-  grep -rnE '"[^"]* (--[a-z]{3}|-[eo]\b)[^"]*"' core lang passes emit effect preset plan compute gl interop backends pipeline |
+  grep -rnE '"[^"]* (--[a-z]{3}|-[eo]\b)[^"]*"' core lang passes emit effect preset plan compute gl interop backends pipeline c |
     grep -vE '^gl/window.cpp|"--[a-z]')
-refuse "public headers use only the standard library" < <(grep -rn '#include <.*[./]' baton)
+refuse "public headers use only the standard library" < <(grep -rn '#include <.*[./]' baton | grep -v stddef.h)
+refuse "the window uses only the public interface" < <(grep -rn 'engine()' ui)
 exit $status

@@ -62,13 +62,15 @@ TEST(Planner, FusesAsFarAsPays) {
 }
 
 TEST(Planner, ReusesTemporariesAndSharesDepthOnlyWhenBound) {
-    const plan::Plan plan = plan_of(std::vector<std::string>(8, "exposure"),
-                                    {.schedule = {.fuse = false}, .has_depth = true});
+    const plan::Plan plan =
+        plan_of(std::vector<std::string>(8, "exposure"),
+                {.schedule = {.fuse = false}, .inputs = {{"depth", {Format::r32f}}}});
     EXPECT_EQ(
         std::ranges::count(plan.resources, plan::Resource::Role::temporary, &plan::Resource::role),
         2);
-    EXPECT_FALSE(plan.uses(plan::Resource::Role::depth));
-    EXPECT_TRUE(plan_of({"fog"}, {.has_depth = true}).uses(plan::Resource::Role::depth));
+    EXPECT_FALSE(plan.uses(plan::Resource::Role::input));
+    EXPECT_TRUE(plan_of({"fog"}, {.inputs = {{"depth", {Format::r32f}}}})
+                    .uses(plan::Resource::Role::input));
     EXPECT_THAT(error_of([] { plan_of({"fog"}); }), HasSubstr("needs the layer 'depth'"));
 }
 

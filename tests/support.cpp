@@ -18,6 +18,8 @@ struct Shared {
 };
 Shared shared;
 
+}  // namespace
+
 Pipeline& shared_pipeline() {
     if (!shared.pipeline) {
         const char* api = std::getenv("BATON_TEST_CONTEXT");
@@ -26,8 +28,6 @@ Pipeline& shared_pipeline() {
     }
     return *shared.pipeline;
 }
-
-}  // namespace
 
 std::vector<Mode> working_modes() {
     pipeline::Modes& modes = shared_pipeline().engine().modes;
@@ -145,14 +145,35 @@ std::string define(const std::string& text) {
 
 std::vector<GLint> gl_state() {
     std::vector<GLint> state;
-    for (const GLenum name :
-         {GL_CURRENT_PROGRAM, GL_ACTIVE_TEXTURE, GL_DRAW_FRAMEBUFFER_BINDING,
-          GL_READ_FRAMEBUFFER_BINDING, GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING,
-          GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH, GL_PACK_ALIGNMENT, GL_UNPACK_SKIP_ROWS,
-          GL_SCISSOR_TEST, GL_ARRAY_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_BINDING,
-          GL_QUERY_BUFFER_BINDING, GL_COPY_READ_BUFFER_BINDING, GL_COPY_WRITE_BUFFER_BINDING,
-          GL_DISPATCH_INDIRECT_BUFFER_BINDING, GL_PROGRAM_PIPELINE_BINDING, GL_FRAMEBUFFER_SRGB})
+    for (const GLenum name : {GL_CURRENT_PROGRAM,
+                              GL_ACTIVE_TEXTURE,
+                              GL_DRAW_FRAMEBUFFER_BINDING,
+                              GL_READ_FRAMEBUFFER_BINDING,
+                              GL_PIXEL_PACK_BUFFER_BINDING,
+                              GL_PIXEL_UNPACK_BUFFER_BINDING,
+                              GL_PACK_ROW_LENGTH,
+                              GL_UNPACK_ROW_LENGTH,
+                              GL_PACK_ALIGNMENT,
+                              GL_UNPACK_SKIP_ROWS,
+                              GL_SCISSOR_TEST,
+                              GL_ARRAY_BUFFER_BINDING,
+                              GL_SHADER_STORAGE_BUFFER_BINDING,
+                              GL_QUERY_BUFFER_BINDING,
+                              GL_COPY_READ_BUFFER_BINDING,
+                              GL_COPY_WRITE_BUFFER_BINDING,
+                              GL_DISPATCH_INDIRECT_BUFFER_BINDING,
+                              GL_PROGRAM_PIPELINE_BINDING,
+                              GL_FRAMEBUFFER_SRGB,
+                              GL_BLEND,
+                              GL_CULL_FACE,
+                              GL_DEPTH_TEST,
+                              GL_RASTERIZER_DISCARD,
+                              GL_VERTEX_ARRAY_BINDING})
         state.push_back(gl::integer_of(name));
+    for (const GLenum name : {GL_VIEWPORT, GL_COLOR_WRITEMASK}) {
+        state.resize(state.size() + 4);
+        glGetIntegerv(name, &state[state.size() - 4]);
+    }
     for (GLuint unit = 0; unit < 8; ++unit) {
         for (const GLenum name :
              {GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,

@@ -31,7 +31,9 @@ std::vector<Mode> working_modes();
 /// One mode for each back end that works: its texture route, or else its best.
 /// BATON_TEST_BACKEND narrows it to one.
 std::vector<Mode> backend_modes();
-/// It lives as long as the tests, so that they share its compiled kernels. It has been restarted.
+/// It lives as long as the tests, so that they share its compiled kernels.
+Pipeline& shared_pipeline();
+/// The same, restarted.
 Pipeline& pipeline_with(const Settings& settings);
 bool on_gpu();
 bool has_nvrtc();

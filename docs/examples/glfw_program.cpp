@@ -1,6 +1,6 @@
 // A GLFW program that gains bloom and tone mapping. The lines marked "baton" are all that it takes.
 //
-//   glfw_program [FRAMES [opencl|cuda]]
+//   glfw_program [FRAMES [BACKEND]]
 #define GL_GLEXT_PROTOTYPES
 #define GLFW_INCLUDE_GLCOREARB
 #include <GLFW/glfw3.h>
@@ -31,8 +31,6 @@ bool run(GLFWwindow* window, int frames, const char* backend) {
          .mode = {backend}});  // baton
     std::printf("%s, %s\n", pipeline.status().mode.name().c_str(),
                 pipeline.status().zero_copy ? "zero-copy" : "copying");
-    GLuint shown = 0;
-    glCreateFramebuffers(1, &shown);
     std::array<unsigned char, 4> centre{};
     for (int frame = 1; glfwWindowShouldClose(window) == 0; ++frame) {
         glfwPollEvents();
@@ -42,10 +40,8 @@ bool run(GLFWwindow* window, int frames, const char* backend) {
 
         glBindFramebuffer(GL_FRAMEBUFFER, pipeline.begin(size).framebuffer);  // baton
         draw_scene(size, frame / 60.0);
-        const baton::Result result = pipeline.end();                                // baton
-        glNamedFramebufferTexture(shown, GL_COLOR_ATTACHMENT0, result.texture, 0);  // baton
-        glBlitNamedFramebuffer(shown, 0, 0, 0, size.width, size.height, 0, 0, size.width,
-                               size.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);  // baton
+        const baton::Result result = pipeline.end();  // baton
+        pipeline.present(0);                          // baton
 
         glfwSwapBuffers(window);
         if (frame != frames) continue;

@@ -1,5 +1,8 @@
 // `baton effects` and `baton new`.
+#include <nlohmann/json.hpp>
+
 #include "app/commands.hpp"
+#include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "effect/library.hpp"
@@ -7,46 +10,94 @@
 namespace baton::app {
 namespace {
 
-using effect::Binding;
-using Kind = effect::Library::Kind;
+using Json = nlohmann::ordered_json;
+using Kind = ParameterInfo::Kind;
 
-std::string describe(const Binding& binding) {
-    if (binding.kind == Binding::Kind::lut)
-        return fmt::format("  {}=FILE.cube\n      {}\n", binding.name, binding.tooltip);
-    std::string range = binding.kind == Binding::Kind::ramp ? "ramp" : binding.type.spelling();
-    if (binding.min && binding.max)
-        range += fmt::format(", {:g} to {:g}", *binding.min, *binding.max);
-    if (!binding.choices.empty()) range = join(binding.choices, "|");
-    return fmt::format("  {}={}  ({})\n{}", binding.name, spell_value(binding, binding.initial),
-                       range, binding.tooltip.empty() ? "" : "      " + binding.tooltip + "\n");
+std::string text_of(const ParameterInfo& parameter) {
+    if (parameter.kind == Kind::lut)
+        return fmt::format("  {}=FILE.cube\n      {}\n", parameter.name, parameter.tooltip);
+    std::string range = parameter.kind == Kind::ramp ? "ramp" : parameter.type;
+    if (parameter.min && parameter.max)
+        range += fmt::format(", {:g} to {:g}", *parameter.min, *parameter.max);
+    if (parameter.kind == Kind::choice) range = join(parameter.choices, "|");
+    return fmt::format("  {}={}  ({})\n{}", parameter.name,
+                       spell_value(parameter, parameter.initial), range,
+                       parameter.tooltip.empty() ? "" : "      " + parameter.tooltip + "\n");
+}
+
+Json json_of(const ParameterInfo& parameter) {
+    constexpr std::array<std::string_view, 4> kinds{"number", "choice", "ramp", "lut"};
+    const bool lut = parameter.kind == Kind::lut;
+    return {{"name", parameter.name},
+            {"kind", kinds.at(static_cast<std::size_t>(parameter.kind))},
+            {"type", parameter.type},
+            {"components", parameter.components},
+            {"default", lut ? Json::array() : Json(parameter.initial)},
+            {"default_text", lut ? "" : spell_value(parameter, parameter.initial)},
+            {"min", parameter.min ? Json(*parameter.min) : Json()},
+            {"max", parameter.max ? Json(*parameter.max) : Json()},
+            {"ui", parameter.ui},
+            {"choices", parameter.choices},
+            {"tooltip", parameter.tooltip}};
+}
+
+Json json_of(const EffectInfo& effect) {
+    Json json{{"name", effect.name},     {"description", effect.description},
+              {"file", effect.file},     {"reads_camera", effect.reads_camera},
+              {"layers", Json::array()}, {"parameters", Json::array()}};
+    for (const auto& [name, optional] : effect.layers)
+        json["layers"].push_back({{"name", name}, {"optional", optional}});
+    for (const ParameterInfo& parameter : effect.parameters)
+        json["parameters"].push_back(json_of(parameter));
+    return json;
+}
+
+/// Those that are named, or else all that load.
+std::vector<EffectInfo> effects_for(const std::vector<std::string>& named) {
+    std::vector<EffectInfo> effects;
+    effects.reserve(named.size());
+    for (const std::string& name : named) effects.push_back(describe_effect(name));
+    if (!named.empty()) return effects;
+    for (const std::vector<std::string>& names : {effect_names(), deformer_names()}) {
+        for (const std::string& name : names) {
+            try {
+                effects.push_back(describe_effect(name));
+            } catch (const Error& error) {
+                say(error.what());
+            }
+        }
+    }
+    return effects;
 }
 
 }  // namespace
 
 int list_effects(const Options& options) {
-    effect::Library library;
-    for (const std::string& name : options.files) {
-        const auto effect = library.load(name);
-        print(fmt::format("{}: {}\n\n", effect->name, effect->description));
-        for (const Binding& binding : effect->bindings)
-            print(binding.settable() ? describe(binding) : "");
+    const std::vector<EffectInfo> effects = effects_for(options.files);
+    if (options.json) {
+        Json all{{"effects", Json::array()}, {"deformers", Json::array()}};
+        for (const EffectInfo& effect : effects)
+            all[effect.deformer ? "deformers" : "effects"].push_back(json_of(effect));
+        print(all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+        return 0;
     }
-    if (!options.files.empty()) return 0;
-    for (const Kind kind : {Kind::effects, Kind::deformers}) {
-        print(kind == Kind::effects ? "Effects, for -e:\n" : "\nDeformers, for --deform:\n");
-        for (const std::string& name : effect::Library::names(kind)) {
-            try {
-                const auto effect = library.load(name);
-                std::vector<std::string> parameters;
-                for (const Binding& binding : effect->bindings) {
-                    if (binding.settable()) parameters.push_back(binding.name);
-                }
-                print(fmt::format("  {:<21} {}\n", name, effect->description));
-                if (!parameters.empty())
-                    print(fmt::format("{:<24}({})\n", "", join(parameters, ", ")));
-            } catch (const Error& error) {
-                say(error.what());
-            }
+    if (!options.files.empty()) {
+        for (const EffectInfo& effect : effects) {
+            print(fmt::format("{}: {}\n\n", effect.name, effect.description));
+            for (const ParameterInfo& parameter : effect.parameters) print(text_of(parameter));
+        }
+        return 0;
+    }
+    for (const bool deformers : {false, true}) {
+        print(deformers ? "\nDeformers, for --deform:\n" : "Effects, for -e:\n");
+        for (const EffectInfo& effect : effects) {
+            if (effect.deformer != deformers) continue;
+            std::vector<std::string> parameters;
+            parameters.reserve(effect.parameters.size());
+            for (const ParameterInfo& parameter : effect.parameters)
+                parameters.push_back(parameter.name);
+            print(fmt::format("  {:<21} {}\n", effect.name, effect.description));
+            if (!parameters.empty()) print(fmt::format("{:<24}({})\n", "", join(parameters, ", ")));
         }
     }
     print(fmt::format("\n'baton effects NAME' describes the parameters. Your own go in {}.\n",

@@ -282,8 +282,8 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
            [&](const auto& names) { o.suites = names; });
     b.text("--svg", "FILE", "Also draw a chart", o.svg);
 
-    command("effects", "List the effects and deformers, or describe one", "NAME",
-            "An effect's name or file");
+    CLI::App* effects = command("effects", "List the effects and deformers, or describe one",
+                                "NAME", "An effect's name or file");
     add_backend(
         *command("check", "Compile effects without running them", "FILE", "Effect files or names"),
         o);
@@ -296,7 +296,8 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
         ->check(CLI::IsMember(names_of(&Mode::backend)));
     command("new", "Write a starter effect file", "NAME",
             "NAME.cl is written; NAME may have a folder");
-    for (CLI::App* each : {doctor, bench, plan}) each->add_flag("--json", o.json, "Print JSON");
+    for (CLI::App* each : {doctor, bench, effects, plan})
+        each->add_flag("--json", o.json, "Print JSON");
 
     try {
         app.parse(count, arguments);

@@ -56,7 +56,8 @@ int show_plan(const Options& options) {
     settings.out_format = options.out_format.value_or(Format::rgba8);
     settings.layers = scene::load_layers(preset);
     settings.precision = preset.precision;
-    settings.has_depth = settings.schedule.bake_radius = true;
+    settings.has_depth = settings.has_camera = settings.schedule.bake_radius = true;
+    settings.inputs = {{"normal", {}}, {"motion", {}}};
 
     pipeline::Compiler unused;
     pipeline::Modes modes(backends::all(), std::nullopt, unused);

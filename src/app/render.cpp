@@ -82,8 +82,12 @@ public:
             writer.write(std::move(image), guard_.file(output, frame));
             progress.advance();
         };
-        // State depends on every frame before, so a range replays them.
-        for (int frame = keeps_state(pipeline_->engine()) ? 0 : first;
+        // State depends on every frame before, so a range replays them. Motion needs only one.
+        const plan::Plan& plan = pipeline_->engine().effects().plan();
+        const bool looks_back = plan.reads_camera || std::ranges::count(plan.inputs(), "motion",
+                                                                        &plan::Resource::name) > 0;
+        for (int frame =
+                 keeps_state(pipeline_->engine()) ? 0 : std::max(first - (looks_back ? 1 : 0), 0);
              frame <= last && !interrupted(); ++frame) {
             const FrameTime time{preset.time + frame / options_.fps, 1 / options_.fps,
                                  preset.frame + frame};
@@ -91,7 +95,7 @@ public:
             std::string mesh;
             try {
                 if (!is_mesh_file(output)) {
-                    show_.draw(canvas, time.seconds);
+                    if (const auto view = show_.draw(canvas, time)) pipeline_->set_camera(*view);
                 } else if (frame >= first) {
                     mesh =
                         io::encode_obj(*show_.scene->mesh, read_attribute(*pipeline_, canvas, "P"),
@@ -99,7 +103,7 @@ public:
                 }
             } catch (const Error&) {
                 // The next file goes through the same pipeline.
-                pipeline_->end();
+                pipeline_->cancel();
                 throw;
             }
             save(pipeline_->end());

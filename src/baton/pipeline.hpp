@@ -3,16 +3,19 @@
 //     baton::Pipeline pipeline({.effects = baton::parse_chain({"bloom", "tonemap", "dither"})});
 //     const baton::Canvas canvas = pipeline.begin({width, height});
 //     glBindFramebuffer(GL_FRAMEBUFFER, canvas.framebuffer);   // draw as usual
-//     const baton::Result result = pipeline.end();             // show result.texture
+//     pipeline.end();
+//     pipeline.present(0);
 //
 // A Pipeline belongs to the GL context that was current when it was made. Every call, and its
 // destruction, needs that context current, and none changes the context's state. Calls must not
 // overlap. Those that fail throw baton::Error.
 #pragma once
 
+#include <functional>
 #include <span>
 
-#include "baton/settings.hpp"
+#include "baton/camera.hpp"
+#include "baton/reflection.hpp"
 
 // Xlib defines Status as a macro. As a type it means the same, and leaves baton::Status alone.
 #ifdef Status
@@ -37,6 +40,29 @@ struct Geometry {
     bool cloud = false;  ///< Made by a deformer's `#points`; otherwise it is `Settings::mesh`.
 };
 
+/// The texture of one of `Settings::inputs`.
+struct InputTexture {
+    std::string_view name{};
+    unsigned texture = 0;
+    /// In the lent framebuffer: 1 for "depth", 2 for "normal", 3 for "motion", and 4 to 7 for the
+    /// other inputs of the frame's size, in the order of their names. -1 if it is not attached.
+    int attachment = -1;
+};
+
+/// Pixels from the bottom left.
+struct PresentArea {
+    int x = 0;
+    int y = 0;
+    Size size{};
+};
+
+/// Rows in the order that `Settings::top_row_first` says. The planes of gbrp32f follow each other.
+template <class Bytes>
+struct HostRows {
+    Bytes* pixels = nullptr;
+    std::size_t stride = 0;  ///< Bytes from one row to the next. Default: tightly packed.
+};
+
 /// GL objects that the pipeline lends from `begin` until `end`. Their contents start undefined.
 struct Canvas {
     Size size{};
@@ -46,6 +72,17 @@ struct Canvas {
     unsigned depth = 0;      ///< An R32F texture for linear depth; 0 unless an effect binds it.
     unsigned generated = 0;  ///< `Settings::generator`'s RGBA16F texture for this frame.
     std::span<const Geometry> geometry{};
+    std::span<const InputTexture>
+        inputs{};                   ///< Those that an effect binds, for the caller to fill.
+    std::array<float, 2> jitter{};  ///< For this frame; zero unless an effect reads it.
+
+    /// 0 unless it is among `inputs`.
+    [[nodiscard]] unsigned input(std::string_view name) const {
+        for (const InputTexture& each : inputs) {
+            if (each.name == name) return each.texture;
+        }
+        return 0;
+    }
 };
 
 /// A finished frame. Its textures are good for GL commands until the next `begin` or `configure`.
@@ -58,6 +95,8 @@ struct Result {
     FrameTime time{};  ///< Which frame this is.
     bool fresh =
         false;  ///< False if it was returned before, as happens while frames fill the pipe.
+    std::span<const InputTexture> inputs{};  ///< What the effects read beside `input`.
+    std::optional<FrameCamera> camera{};
 };
 
 struct Status {
@@ -112,14 +151,43 @@ public:
     void configure(const Settings& settings);
     /// Those in effect.
     [[nodiscard]] const Settings& settings() const;
-    /// Sets a value on every step that uses `effect`.
+    /// Sets a value on every step that uses `effect`, which for a file may be its bare name.
     void set(const std::string& effect, const std::string& key, const std::string& value);
     void set(const std::string& effect, const std::string& key, double value);
+
+    /// These set a value on one step, at any time, also between `begin` and `end`. `step` is the
+    /// effect's name, or "blur#2" for the second of several. One number fills a vector. They
+    /// allocate nothing, and take effect in the next `end`; but a choice, a ramp, a baked radius or
+    /// a value that sizes a layer goes through `configure`, when no frame is open.
+    void set_value(std::string_view step, std::string_view key, double value);
+    void set_value(std::string_view step, std::string_view key, std::span<const double> values);
+    void set_value(std::string_view step, std::string_view key, std::span<const float> values);
+    /// Any value, spelt as in `Step::values`.
+    void set_text(std::string_view step, std::string_view key, const std::string& text);
+    /// In the form of `ParameterInfo::initial`.
+    [[nodiscard]] std::vector<double> value(std::string_view step, std::string_view key) const;
+
+    /// Forgets the files that have changed on disk, and says whether there were any. The next
+    /// `configure` reads them again.
+    bool forget_changed_files();
     /// Configures again if an effect, include or LUT has changed on disk, and says whether one had.
     /// With `background_build`, a mistake in the file is left for `take_error`.
     bool reload();
     /// The error of a background build that failed, once.
     std::optional<std::string> take_error();
+
+    /// Gets the mode that is chosen, warnings, and errors of background builds, a line or a
+    /// paragraph at a time, during calls on the pipeline. It starts with those that hold now.
+    void set_log(std::function<void(const std::string&)> log);
+
+    /// The camera of the frame that ends next, and of later ones until it is set again.
+    void set_camera(const FrameCamera& camera);
+    /// Each later frame reads the input from this texture or memory, as it is when the frame ends.
+    /// 0 or null goes back to the lent texture. A depth buffer's texture is made linear.
+    void set_input(std::string_view name, unsigned texture);
+    void set_input(std::string_view name, HostRows<const void> rows);
+    /// Each later result also goes into this texture, which has its size. 0 ends that.
+    void set_output(unsigned texture);
 
     /// Starts a frame, at any size; an empty size lends nothing. Without `time` it uses a clock.
     Canvas begin(Size size, std::optional<FrameTime> time = {});
@@ -127,16 +195,25 @@ public:
     /// effect runs out of turns, this or a call soon after it throws. With `background_build`, the
     /// next frame then goes back to the chain before.
     Result end();
+    /// Gives up a frame that was begun, with no result.
+    void cancel();
     /// `begin`, a copy of the caller's own 2D texture, and `end`. An 8-bit texture is taken to hold
-    /// sRGB-encoded values. `depth` is a texture of linear depth, for effects that bind it.
+    /// sRGB-encoded values. `depth` is as in `set_input`, for this frame only. Under gl, nothing is
+    /// copied if the texture's values fit `Settings::format`.
     Result process(unsigned texture, std::optional<FrameTime> time = {}, unsigned depth = 0);
     /// The oldest frame that is still in flight, or nothing.
     std::optional<Result> drain();
+    /// Draws the last result into the framebuffer's first draw buffer: as linear light if that
+    /// holds floats, and else encoded once, whether or not it is sRGB. The area's default is the
+    /// result's size.
+    void present(unsigned framebuffer, PresentArea area = {});
 
     /// Without `use_gl`: from `Settings::format` to `out_format`, both tightly packed. Blocks.
     /// `out` has `result_size(size)`. A CPU device works on the memory itself if it is aligned to
     /// 16 bytes.
     void process(const void* in, void* out, Size size, std::optional<FrameTime> time = {});
+    void process(HostRows<const void> in, HostRows<void> out, Size size,
+                 std::optional<FrameTime> time = {});
     /// The frame's own, unless an effect resizes or crops.
     [[nodiscard]] Size result_size(Size frame) const;
 
@@ -145,6 +222,23 @@ public:
 
     [[nodiscard]] Status status() const;
     [[nodiscard]] const Timings& timings() const;
+    /// True if the effects read the time or the frame's number; or the camera's jitter.
+    [[nodiscard]] bool is_animated() const;
+    [[nodiscard]] bool wants_jitter() const;
+
+    /// As `describe_effect`, from the files as this pipeline has read them.
+    [[nodiscard]] EffectInfo describe(const std::string& effect) const;
+    /// The effects, the deformers, then the generator's steps.
+    [[nodiscard]] std::vector<StepInfo> steps() const;
+    /// Every mode, in the order that "auto" tries them. Without `probe`, only obstacles that are
+    /// known are given; with it, each mode is tried once, which blocks.
+    [[nodiscard]] std::vector<ModeInfo> modes(const std::string& device = "",
+                                              bool probe = false) const;
+    /// Their names, by index.
+    [[nodiscard]] std::vector<std::string> devices(const std::string& backend) const;
+    /// The effects come first. `source` gives the text that was generated for one of them.
+    [[nodiscard]] std::vector<ProgramInfo> programs() const;
+    [[nodiscard]] std::string source(std::size_t program) const;
 
     /// For baton's own tools; the engine is not part of the public interface.
     [[nodiscard]] pipeline::Engine& engine() const { return *engine_; }

@@ -54,6 +54,15 @@ struct Generator {
     bool operator==(const Generator&) const = default;
 };
 
+/// A layer that comes with each frame, such as "normal" or "motion".
+struct InputLayer {
+    Format format = Format::rgba16f;
+    Size size{};          ///< Default: the frame's.
+    bool colour = false;  ///< It is converted as the frame is. Otherwise its values are data.
+
+    bool operator==(const InputLayer&) const = default;
+};
+
 struct Settings {
     Chain effects{};
     std::map<std::string, std::shared_ptr<const Image>> layers{};  ///< Pictures that effects bind.
@@ -78,6 +87,19 @@ struct Settings {
     bool background_build = false;  ///< Compile on another thread while the old kernels run.
     bool cache_on_disk = true;      ///< Keep compiled kernels in the user's cache folder.
     bool time_kernels = false;      ///< Fill `Timings::kernels`, at a few microseconds a kernel.
+
+    /// Each costs nothing unless an effect binds it. `has_depth` is short for an R32F "depth".
+    std::map<std::string, InputLayer> inputs{};
+    /// The caller gives a `FrameCamera` for each frame. Effects can then read it, and the depth
+    /// buffer, and any "normal" or "motion" that is not given is derived from those.
+    bool has_camera = false;
+
+    std::map<std::string, std::string> sources{};  ///< The text of effects that have no file.
+    /// Where NAME.cl and included files are looked for, before the user's folder and the built-ins.
+    std::vector<std::string> search_folders{};
+    std::string cache_folder{};  ///< Default: baton's under XDG_CACHE_HOME.
+    /// Finds GL's functions, as `SDL_GL_GetProcAddress` does. Default: EGL's or GLX's own.
+    void* (*gl_loader)(const char* name) = nullptr;
 
     bool operator==(const Settings&) const = default;
 };

@@ -56,6 +56,13 @@ void time_costs(const Setup& setup) {
         row.figures["rgba16f_frames"] =
             (before - free_bytes()) / static_cast<double>(setup.size.area() * 8);
     });
+    attempt(setup, {"costs", "set one value", "set_value"}, [&](Row& row) {
+        const std::string step = pipeline.steps().at(0).address;
+        const std::string key = pipeline.steps().at(0).effect.parameters.at(0).name;
+        const double value = pipeline.value(step, key).at(0);
+        measure(row, [&](int) { pipeline.set_value(step, key, value); }, [] {});
+        row.figures["microseconds"] = 1000 * row.median;
+    });
     const auto switch_to = [&](const Mode& mode) {
         settings.mode = mode;
         const Stopwatch watch;

@@ -21,7 +21,7 @@ struct KindRow {
 constexpr std::array<KindRow, 6> kinds{{
     {"layer",
      "val min max ui name border radius downscale size format levels state read noread write opt"},
-    {"parm", "val min max ui choices"},
+    {"parm", "val min max ui choices name"},
     {"ramp", "val"},
     {"point", "val min max ui name state read noread write opt"},
     {"bins", "size downscale"},
@@ -164,6 +164,23 @@ void set_initial(Binding& binding, const Word* value, Constants& constants) {
     });
 }
 
+void bind_camera(Binding& binding) {
+    binding.camera = camera_part(binding.source);
+    if (binding.camera == nullptr) {
+        std::vector<std::string> known;
+        known.reserve(camera_parts.size());
+        for (const CameraPart& part : camera_parts) known.emplace_back(part.name);
+        error_at(binding.at, "'{}': a parameter's name= is one of {}", binding.name,
+                 join(known, ", "));
+    }
+    const int count = binding.camera->components;
+    if (binding.type.is_integer() || binding.type.components != count)
+        error_at(binding.at, "'{}' is a {}", binding.source,
+                 count == 16  ? "mat4"
+                 : count == 2 ? "float2"
+                              : "float");
+}
+
 void check(const Binding& binding, bool has_size) {
     const auto require = [&](bool holds, std::string_view rule) {
         if (!holds) error_at(binding.at, "'{}': {}", binding.name, rule);
@@ -226,7 +243,7 @@ bool Binding::settable() const {
     if (kind == Kind::layer || kind == Kind::point) {
         return optional && !writable && !type.array && source != "src" && source != "depth";
     }
-    return kind != Kind::bins;
+    return kind != Kind::bins && camera == nullptr;
 }
 
 Binding parse_binding(const lang::Directive& directive, Constants& constants,
@@ -266,6 +283,7 @@ Binding parse_binding(const lang::Directive& directive, Constants& constants,
     }
     check(binding, std::ranges::any_of(
                        later, [](const Word& word) { return word.text.starts_with("size"); }));
+    if (binding.kind == Kind::parm && binding.source != binding.name) bind_camera(binding);
     set_initial(binding, value, constants);
     return binding;
 }

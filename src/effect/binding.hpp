@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "baton/image.hpp"
+#include "effect/camera.hpp"
 #include "lang/check.hpp"
 #include "lang/preprocess.hpp"
 
@@ -65,6 +66,9 @@ struct Binding {
     lang::Expr size{};  ///< An int2 of constants and accesses, if it has `size=`.
     std::optional<Format> format{};
     int bins = 0;
+    const CameraPart* camera = nullptr;  ///< What a parameter holds in place of a user's value.
+    bool is_radius = false;              ///< Some layer's `radius=` names it,
+    bool is_size = false;                ///< or its `size=`.
 
     /// A pyramid's other levels are bindings that follow all those of the file.
     std::vector<int> levels{};  ///< Each level's binding; none unless this is the finest.
@@ -100,6 +104,8 @@ void in_option(const lang::Word& word, const std::function<void()>& read);
 Binding parse_binding(const lang::Directive& directive, Constants& constants,
                       std::vector<lang::Word>& later);
 
+/// Throws unless the number can be one of the binding's components. It allocates nothing otherwise.
+void check_component(const Binding& binding, double number);
 /// Reads a value as it is spelt after `val=` or in `-e`. The error says what was expected.
 Numbers parse_value(const Binding& binding, std::string_view text);
 /// The shortest spelling that `parse_value` reads back as the same floats.

@@ -113,6 +113,9 @@ void check_bindings(const Effect& effect) {
         if (effect.is_deformer && (binding.kind == Kind::layer || binding.kind == Kind::bins)) {
             error_at(binding.at, "a file works on points or on layers, not on both");
         }
+        if (effect.is_deformer && binding.camera != nullptr)
+            error_at(binding.at,
+                     "deformers run ahead of the frame, so they cannot read its camera");
     }
     const Location top{effect.source, 1, 1};
     if (std::ranges::none_of(effect.bindings, &Binding::writable)) {
@@ -183,13 +186,6 @@ int Effect::result() const {
         if (found != bindings.end()) return static_cast<int>(found - bindings.begin());
     }
     return -1;
-}
-
-bool Effect::is_radius(int binding) const {
-    return std::ranges::any_of(bindings, [&](const Binding& layer) {
-        return layer.radius &&
-               std::ranges::count(*layer.radius, bindings[binding].name, &Reach::parameter) > 0;
-    });
 }
 
 Effect parse_effect(std::string name, const std::shared_ptr<const Source>& source,

@@ -58,8 +58,6 @@ struct Effect {
     [[nodiscard]] int find(std::string_view binding) const;
     /// The layer that holds the effect's result: `dst`, else a writable `src`, else -1.
     [[nodiscard]] int result() const;
-    /// True if some layer's `radius=` names the binding.
-    [[nodiscard]] bool is_radius(int binding) const;
 };
 
 /// Throws an Error with file, line and column.

@@ -32,31 +32,33 @@ std::array<Tokens, 2> pair_of(std::span<const lang::Token> value) {
     return {parts.front(), parts.back()};
 }
 
-Reach reach_of(const Effect& effect, const Tokens& typed, const Tokens& expanded,
-               Constants& constants) {
+Reach reach_of(Effect& effect, const Tokens& typed, const Tokens& expanded, Constants& constants) {
     // A parameter's name is never a macro's.
     std::string name = spelling_of(typed);
     if (effect.find(name) < 0) name = spelling_of(expanded);
     if (name.starts_with('@')) name.erase(0, 1);
     const int index = effect.find(name);
     if (index < 0) return {.pixels = constants.whole_number(expanded, 0, limits::radius)};
-    const Binding& parameter = effect.bindings[index];
+    Binding& parameter = effect.bindings[index];
+    parameter.is_radius = true;
     const double most = parameter.max.value_or(-1);
     if (most < 0 || most > limits::radius || parameter.kind != Binding::Kind::parm ||
-        parameter.type.components != 1)
+        parameter.type.components != 1 || !parameter.settable())
         bad_input("'{}' must be a parameter of one number, with max= from 0 to {}", name,
                   limits::radius);
     return {static_cast<int>(std::ceil(most)), name};
 }
 
 /// A real is rounded to the nearest whole number.
-Expr side_of(const Effect& effect, const Expr& value) {
+Expr side_of(Effect& effect, const Expr& value) {
     visit(value, [&](const Expr& each) {
         if (each->op != lang::Op::access) return;
         const int binding = each->picks[0];
         if (!is_one_of(each->member, "xres yres res bound") &&
-            (binding < 0 || effect.bindings[binding].kind != Binding::Kind::parm))
+            (binding < 0 || effect.bindings[binding].kind != Binding::Kind::parm ||
+             !effect.bindings[binding].settable()))
             bad_input("a size can use only parameters, and the sizes of layers");
+        if (binding >= 0) effect.bindings[binding].is_size = true;
     });
     Expr side = value->type.has_reals() ? lang::builtin("round", {value}) : value;
     side = convert(lang::ints(), side);
@@ -66,7 +68,7 @@ Expr side_of(const Effect& effect, const Expr& value) {
     return side;
 }
 
-Expr size_of(const Effect& effect, const Tokens& value, Constants& constants) {
+Expr size_of(Effect& effect, const Tokens& value, Constants& constants) {
     // As in `radius=`, a binding's name needs no '@' here.
     Tokens marked;
     for (const lang::Token& token : value) {

@@ -47,18 +47,13 @@ int whole_value(const std::string& text, double most) {
     return static_cast<int>(parse_value(count, text)[0]);
 }
 
-void check_radii(const Instance& instance) {
-    const Effect& effect = *instance.effect;
-    for (int index = 0; index < std::ssize(effect.bindings); ++index) {
-        const Binding& binding = effect.bindings[index];
-        if (effect.is_radius(index) && std::abs(instance.values[index][0]) > binding.max) {
-            bad_input("{}: {} is a radius, which cannot be above its maximum of {}", effect.name,
-                      binding.name, binding.max.value_or(0));
-        }
-    }
-}
-
 }  // namespace
+
+void check_radius(const Effect& effect, const Binding& binding, double value) {
+    if (!binding.is_radius || std::abs(value) <= binding.max) return;
+    bad_input("{}: {} is a radius, which cannot be above its maximum of {}", effect.name,
+              binding.name, binding.max.value_or(0));
+}
 
 bool Instance::works_on_display_values() const {
     const auto& space = effect->display;
@@ -77,6 +72,7 @@ Instance instantiate(std::shared_ptr<const Effect> effect) {
             instance.absent_luts.insert(index);
         }
     }
+    instance.edited.resize(instance.values.size());
     return instance;
 }
 
@@ -91,13 +87,19 @@ std::vector<std::string> Library::names(Kind kind) {
          embedded_names(kind == Kind::effects ? "cl/effects" : "cl/deformers")) {
         found.insert(std::move(name));
     }
-    std::error_code no_folder;
-    for (const auto& entry : std::filesystem::directory_iterator(user_folder(), no_folder)) {
-        const std::string name = entry.path().stem().string();
-        if (entry.path().extension() != ".cl" || is_path(name)) continue;
+    std::set<std::string> own;
+    for (const auto& [name, text] : sources_) own.insert(name);
+    for (const Path& folder : folders_) {
+        std::error_code no_folder;
+        for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+            if (entry.path().extension() == ".cl" && !is_path(entry.path().stem().string()))
+                own.insert(entry.path().stem());
+        }
+    }
+    for (const std::string& name : own) {
         bool is_deformer = false;
         try {
-            is_deformer = Library().load(name)->is_deformer;
+            is_deformer = load(name)->is_deformer;
         } catch (const Error&) {
             // A broken file is still listed, so that choosing it shows its error.
             is_deformer = false;
@@ -129,16 +131,27 @@ std::shared_ptr<const Effect> Library::load(const std::string& reference) {
     }
 }
 
+std::shared_ptr<const Source> Library::search(const std::string& file) {
+    for (const Path& folder : folders_) {
+        if (folder.empty()) continue;
+        const Path path = (folder / file).lexically_normal();
+        watch(path);
+        if (file_exists(path)) return read_source(path);
+    }
+    return nullptr;
+}
+
 std::shared_ptr<const Effect> Library::read(const std::string& reference) {
-    const Path own = user_folder() / (reference + ".cl");
     std::shared_ptr<const Source> source;
-    if (is_path(reference)) {
+    if (const auto given = sources_.find(reference); given != sources_.end()) {
+        if (given->second.size() > limits::text_bytes)
+            bad_input("{}: the limit for an effect is {} bytes", reference, limits::text_bytes);
+        source = std::make_shared<const Source>(Source{reference, normalise_text(given->second)});
+    } else if (is_path(reference)) {
         source = read_source(reference);
-    } else if (own.has_parent_path() && file_exists(own)) {
-        source = read_source(own);
     } else {
-        if (own.has_parent_path()) watch(own);
-        source = built_in("cl/effects/" + reference + ".cl");
+        source = search(reference + ".cl");
+        if (!source) source = built_in("cl/effects/" + reference + ".cl");
         if (!source) source = built_in("cl/deformers/" + reference + ".cl");
         if (!source && file_exists(reference)) source = read_source(reference);
     }
@@ -147,6 +160,10 @@ std::shared_ptr<const Effect> Library::read(const std::string& reference) {
         for (std::string& name : names(Kind::deformers)) known.push_back(std::move(name));
         bad_input("there is no effect named '{}'{}", reference, suggestion(reference, known));
     }
+    return parse(source);
+}
+
+std::shared_ptr<const Effect> Library::parse(const std::shared_ptr<const Source>& source) {
     const lang::Includer includer = [&](const std::string& name, const Source& from) {
         const Path beside = (Path(from.path).parent_path() / name).lexically_normal();
         // Only a file that was read from disk has neighbours there.
@@ -154,18 +171,39 @@ std::shared_ptr<const Effect> Library::read(const std::string& reference) {
             watch(beside);
             if (file_exists(beside)) return read_source(beside);
         }
-        return built_in("cl/include/" + name);
+        // A built-in file keeps its own headers, whatever the folders hold.
+        const bool searches = stamps_.contains(from.path) || sources_.contains(from.path);
+        const std::shared_ptr<const Source> found = searches ? search(name) : nullptr;
+        return found ? found : built_in("cl/include/" + name);
     };
     const std::string name = Path(source->path).stem().string();
     return std::make_shared<const Effect>(parse_effect(name, source, includer));
 }
 
 void Library::define(const std::string& name, const std::string& text) {
-    const lang::Includer includer = [](const std::string& file, const Source&) {
-        return built_in("cl/include/" + file);
+    effects_[name] = parse(std::make_shared<const Source>(Source{name, text}));
+}
+
+void Library::use(const Settings& settings) {
+    std::vector<Path> folders(settings.search_folders.begin(), settings.search_folders.end());
+    folders.push_back(user_folder());
+    if (folders == folders_ && settings.sources == sources_) return;
+    const auto text_in = [](const auto& sources, const std::string& name) {
+        return sources.contains(name) ? std::optional(sources.at(name)) : std::nullopt;
     };
-    effects_[name] = std::make_shared<const Effect>(
-        parse_effect(name, std::make_shared<const Source>(Source{name, text}), includer));
+    std::erase_if(effects_, [&](const auto& entry) {
+        return folders != folders_ ||
+               text_in(sources_, entry.first) != text_in(settings.sources, entry.first);
+    });
+    failures_.clear();
+    folders_ = std::move(folders);
+    sources_ = settings.sources;
+}
+
+std::shared_ptr<const Effect> Library::deriving(const std::string& layer) {
+    if (const auto known = deriving_.find(layer); known != deriving_.end()) return known->second;
+    const std::shared_ptr<const Source> source = built_in("cl/runtime/derived_" + layer + ".cl");
+    return source ? deriving_[layer] = parse(source) : nullptr;
 }
 
 Table Library::load_lut(const std::string& reference) {
@@ -233,7 +271,9 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         }
         instance.identity = fmt::format("{} {}", step.effect, use);
         for (const auto& [key, text] : step.values) set_value(instance, key, text);
-        check_radii(instance);
+        for (std::size_t i = 0; i < effect.bindings.size(); ++i)
+            check_radius(effect, effect.bindings[i], instance.values[i][0]);
+        instance.position = static_cast<int>(&step - chain.data());
         instances.push_back(std::move(instance));
     }
     return instances;
@@ -252,7 +292,11 @@ bool Library::refresh() {
     std::erase_if(effects_, [&](const auto& entry) {
         const Effect& effect = *entry.second;
         return changed.contains(effect.source->path) ||
-               changed.contains(user_folder() / (entry.first + ".cl")) ||
+               std::ranges::any_of(
+                   folders_,
+                   [&](const Path& folder) {
+                       return changed.contains((folder / (entry.first + ".cl")).lexically_normal());
+                   }) ||
                std::ranges::any_of(effect.includes, [&](const auto& include) {
                    return changed.contains(include.second->path);
                });

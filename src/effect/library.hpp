@@ -24,9 +24,16 @@ struct Instance {
     /// Layers that come from somewhere else than usual: a picture's name, or "#N" for step N's
     /// result.
     std::map<std::string, std::string> inputs{};
+    std::vector<bool> edited{};  ///< For each binding: its value is newer than its step's text.
+    int position = -1;           ///< Of its step in the chain, with those that are disabled.
+    /// If set, its result is this layer's data, and the chain goes on as if it were not there.
+    std::string provides{};
 
     [[nodiscard]] bool works_on_display_values() const;
 };
+
+/// Throws if the value is too large for a binding that is a radius.
+void check_radius(const Effect& effect, const Binding& binding, double value);
 
 /// An instance of `effect` with every value at its default.
 Instance instantiate(std::shared_ptr<const Effect> effect);
@@ -35,11 +42,15 @@ class Library {
 public:
     enum class Kind { effects, deformers };
 
-    /// A name is looked up in the user's folder first, then among the built-ins. A failure is
-    /// remembered until a file changes or a chain is resolved.
+    /// A name is looked up among the sources, in the folders, then among the built-ins. A failure
+    /// is remembered until a file changes or a chain is resolved.
     std::shared_ptr<const Effect> load(const std::string& reference);
     /// Makes `name` stand for an effect that has no file.
     void define(const std::string& name, const std::string& text);
+    /// Takes the settings' sources and search folders, in place of those it had.
+    void use(const Settings& settings);
+    /// The effect in cl/runtime/ that derives the layer; null if there is none.
+    std::shared_ptr<const Effect> deriving(const std::string& layer);
     /// The enabled steps. `iterations` goes to those that iterate; in a chain of deformers where
     /// none does, it goes to all.
     std::vector<Instance> resolve(const Chain& chain, Kind kind, int iterations = 1);
@@ -48,17 +59,23 @@ public:
     bool refresh();
 
     /// Sorted. The user's own files are sorted into kinds by whether they bind points.
-    static std::vector<std::string> names(Kind kind);
+    std::vector<std::string> names(Kind kind);
     static Path user_folder();
 
 private:
     std::shared_ptr<const Effect> read(const std::string& reference);
+    std::shared_ptr<const Effect> parse(const std::shared_ptr<const Source>& source);
+    /// The file of that name in the first of the folders that has one.
+    std::shared_ptr<const Source> search(const std::string& file);
     void watch(const Path& path);
     std::shared_ptr<const Source> read_source(const Path& path);
     Table load_lut(const std::string& reference);
     void set_value(Instance& instance, const std::string& key, const std::string& text);
 
     std::map<std::string, std::shared_ptr<const Effect>> effects_;
+    std::map<std::string, std::shared_ptr<const Effect>> deriving_;
+    std::map<std::string, std::string> sources_;
+    std::vector<Path> folders_{user_folder()};
     std::map<std::string, Error> failures_;
     std::map<std::string, Table> luts_;
     std::map<Path, std::string> stamps_;

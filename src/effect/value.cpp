@@ -15,17 +15,8 @@ double parse_component(const Binding& binding, std::string_view text) {
     if (text == "true" || text == "false") return text == "true" ? 1 : 0;
     std::optional<double> number = to_number(text);
     if (!number && text.ends_with('f')) number = to_number(text.substr(0, text.size() - 1));
-    if (!number || std::abs(*number) > std::numeric_limits<float>::max()) {
-        bad_input("'{}' is not a finite number", text);
-    }
-    if (!binding.type.is_integer()) return *number;
-
-    // Whole numbers count loops and size tiles, so their range binds. A float's only sizes a
-    // slider.
-    const double low = binding.min.value_or(std::numeric_limits<int>::min());
-    const double high = binding.max.value_or(std::numeric_limits<int>::max());
-    if (*number != std::floor(*number)) bad_input("'{}' is not a whole number", text);
-    if (*number < low || *number > high) bad_input("{} is outside {} to {}", text, low, high);
+    if (!number) bad_input("'{}' is not a finite number", text);
+    check_component(binding, *number);
     return *number;
 }
 
@@ -73,6 +64,18 @@ Numbers parse_ramp(const Binding& binding, std::string_view text) {
 
 }  // namespace
 
+void check_component(const Binding& binding, double number) {
+    if (!(std::abs(number) <= std::numeric_limits<float>::max()))
+        bad_input("'{}' is not a finite number", number);
+    if (!binding.type.is_integer()) return;
+    // Whole numbers count loops and size tiles, so their range binds. A float's only sizes a
+    // slider.
+    const double low = binding.min.value_or(std::numeric_limits<int>::min());
+    const double high = binding.max.value_or(std::numeric_limits<int>::max());
+    if (number != std::floor(number)) bad_input("'{}' is not a whole number", number);
+    if (number < low || number > high) bad_input("{} is outside {} to {}", number, low, high);
+}
+
 Numbers parse_value(const Binding& binding, std::string_view text) {
     if (binding.kind == Binding::Kind::ramp) return parse_ramp(binding, text);
     if (binding.choices.empty()) return parse_vector(binding, text);
@@ -84,7 +87,13 @@ Numbers parse_value(const Binding& binding, std::string_view text) {
 }
 
 std::string spell_value(const Binding& binding, const Numbers& numbers) {
-    if (!binding.choices.empty()) return binding.choices.at(static_cast<std::size_t>(numbers[0]));
+    for (const double number : numbers) check_component(binding, number);
+    if (!binding.choices.empty()) {
+        if (numbers.size() != 1 || numbers[0] < 0 ||
+            numbers[0] >= static_cast<double>(binding.choices.size()))
+            bad_input("a choice is one number, from 0 to {}", binding.choices.size() - 1);
+        return binding.choices[static_cast<std::size_t>(numbers[0])];
+    }
     const bool ramp = binding.kind == Binding::Kind::ramp;
     const std::size_t stride = binding.type.components + (ramp ? 1 : 0);
     std::string text;

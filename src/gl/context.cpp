@@ -125,25 +125,35 @@ bool is_software(std::string_view name) {
         [lower = lower_case(name)](const char* known) { return lower.find(known) != lower.npos; });
 }
 
-ContextInfo attach() {
+ContextInfo attach(void* (*loader)(const char*)) {
     ContextInfo info;
-    int version = 0;
+    GLADloadfunc own = eglGetProcAddress;
     if (eglGetCurrentContext() != EGL_NO_CONTEXT) {
         info.api = "egl";
         info.display = eglGetCurrentDisplay();
         info.context = eglGetCurrentContext();
-        version = gladLoadGL(eglGetProcAddress);
     } else if (glXGetCurrentContext() != nullptr) {
         info.api = "glx";
         info.display = glXGetCurrentDisplay();
         info.context = glXGetCurrentContext();
-        version = gladLoadGL([](const char* name) {
+        own = [](const char* name) {
             return glXGetProcAddressARB(reinterpret_cast<const GLubyte*>(name));
-        });
+        };
     } else {
         unavailable(
             "no OpenGL context is current on this thread; make one current, or set "
             "Settings::use_gl to false to work on host memory");
+    }
+    const auto through_caller = [](void* function, const char* name) {
+        return reinterpret_cast<GLADapiproc>(reinterpret_cast<decltype(loader)>(function)(name));
+    };
+    const int version = loader == nullptr
+                            ? gladLoadGL(own)
+                            : gladLoadGLUserPtr(through_caller, reinterpret_cast<void*>(loader));
+    if (version == 0 && loader != nullptr) {
+        // Other pipelines call through the same pointers.
+        gladLoadGL(own);
+        bad_usage("the GL loader does not find glGetString");
     }
     if (version < GLAD_MAKE_VERSION(4, 5)) {
         unavailable("baton needs OpenGL 4.5, and this context is {}.{}",

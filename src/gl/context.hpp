@@ -45,6 +45,6 @@ bool is_software(std::string_view name);
 
 /// Loads GL's functions for whatever context is current, and describes it.
 /// Throws `unavailable` if there is none, or if it is older than 4.5.
-ContextInfo attach();
+ContextInfo attach(void* (*loader)(const char*) = nullptr);
 
 }  // namespace baton::gl

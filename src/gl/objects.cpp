@@ -109,21 +109,30 @@ Buffer make_buffer(std::size_t bytes, const void* data, GLbitfield flags) {
     return buffer;
 }
 
-Renderbuffer make_z_buffer(Size size) {
-    auto buffer = create<Renderbuffer>(glCreateRenderbuffers);
-    glNamedRenderbufferStorage(buffer.get(), GL_DEPTH24_STENCIL8, size.width, size.height);
-    return buffer;
+Sampler make_plain_sampler() {
+    auto sampler = create<Sampler>(glCreateSamplers);
+    for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+        glSamplerParameteri(sampler.get(), filter, GL_NEAREST);
+    return sampler;
 }
 
-Framebuffer make_framebuffer(GLuint colour, GLuint second_colour, GLuint z_buffer) {
+Texture make_z_buffer(Size size) {
+    Texture texture = make_texture_name();
+    glTextureStorage2D(texture.get(), 1, GL_DEPTH24_STENCIL8, size.width, size.height);
+    return texture;
+}
+
+Framebuffer make_framebuffer(std::span<const GLuint> colours, GLuint z_buffer) {
     auto framebuffer = create<Framebuffer>(glCreateFramebuffers);
-    constexpr std::array<GLenum, 2> attachments{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
-    glNamedFramebufferTexture(framebuffer.get(), attachments[0], colour, 0);
-    glNamedFramebufferTexture(framebuffer.get(), attachments[1], second_colour, 0);
-    glNamedFramebufferDrawBuffers(framebuffer.get(), second_colour != 0 ? 2 : 1,
-                                  attachments.data());
-    glNamedFramebufferRenderbuffer(framebuffer.get(), GL_DEPTH_STENCIL_ATTACHMENT, GL_RENDERBUFFER,
-                                   z_buffer);
+    std::vector<GLenum> buffers;
+    for (const GLuint colour : colours) {
+        const GLenum attachment = GL_COLOR_ATTACHMENT0 + buffers.size();
+        glNamedFramebufferTexture(framebuffer.get(), attachment, colour, 0);
+        buffers.push_back(colour != 0 ? attachment : GL_NONE);
+    }
+    glNamedFramebufferDrawBuffers(framebuffer.get(), static_cast<GLsizei>(buffers.size()),
+                                  buffers.data());
+    glNamedFramebufferTexture(framebuffer.get(), GL_DEPTH_STENCIL_ATTACHMENT, z_buffer, 0);
     const GLenum status = glCheckNamedFramebufferStatus(framebuffer.get(), GL_DRAW_FRAMEBUFFER);
     if (status != GL_FRAMEBUFFER_COMPLETE) {
         driver_failure("glCheckNamedFramebufferStatus: incomplete (0x{:x})", status);

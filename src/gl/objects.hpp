@@ -5,6 +5,7 @@
 #include <glad/gl.h>
 
 #include <initializer_list>
+#include <span>
 #include <string>
 
 #include "baton/image.hpp"
@@ -87,13 +88,15 @@ PixelType pixel_type(Format format);
 
 /// Has no storage yet. It filters linearly and clamps, so with one level it is complete.
 Texture make_texture_name(GLenum target = GL_TEXTURE_2D);
+/// Under it a texture is complete whether or not it has mipmaps, and depth is not compared.
+Sampler make_plain_sampler();
 /// These throw if GL has no memory for the storage.
 Texture make_texture(Format format, Size size, int levels = 1);
 Texture make_texture(const Image& image);
 Buffer make_buffer(std::size_t bytes, const void* data = nullptr, GLbitfield flags = 0);
-Renderbuffer make_z_buffer(Size size);
-/// Zero leaves an attachment out.
-Framebuffer make_framebuffer(GLuint colour, GLuint second_colour = 0, GLuint z_buffer = 0);
+Texture make_z_buffer(Size size);
+/// Each of `colours` is the attachment and draw buffer of its index. Zero leaves one out.
+Framebuffer make_framebuffer(std::span<const GLuint> colours, GLuint z_buffer = 0);
 
 /// Tightly packed pixels of level 0: in `buffer` if that is not 0, else at `host`.
 struct Pixels {

@@ -76,6 +76,10 @@ public:
     virtual void await(int slot) = 0;
 
     [[nodiscard]] virtual const GlObject& object(int slot, std::size_t share) const = 0;
+    /// A 2D texture of the caller's, if kernels can read one as it is.
+    [[nodiscard]] virtual std::optional<compute::Memory> borrow(GLuint /*texture*/) const {
+        return {};
+    }
     /// What this device made of the route, where there is a choice: "coarse-grained SVM".
     [[nodiscard]] virtual std::string detail() const { return ""; }
 };

@@ -1,21 +1,26 @@
-// Copies a caller's texture, of any colour format, into one that the pipeline lends.
+// Copies a caller's texture, of any format, into one that the pipeline lends.
 #pragma once
 
 #include <map>
 
-#include "gl/objects.hpp"
+#include "pipeline/camera.hpp"
+#include "pipeline/texture.hpp"
 
 namespace baton::pipeline {
 
 /// Leaves GL's state as it was.
 class Blitter {
 public:
-    /// Throws unless `texture` is a 2D texture with storage, and not of integers.
-    static Size size_of(GLuint texture);
-    void copy(GLuint from, GLuint to, Format format, Size size);
+    /// With `colour`, values are encoded or decoded to suit the format.
+    void copy(const CallersTexture& from, GLuint to, Format format, bool colour);
+    /// From a depth buffer's texture to an R32F one.
+    void make_linear(const CallersTexture& from, GLuint to, const DepthRows& rows);
 
 private:
-    std::map<std::pair<Format, bool>, gl::Program> programs_;
+    GLuint program_for(const CallersTexture& from, Format format, bool depth);
+    void dispatch(GLuint program, const CallersTexture& from, GLuint to, Format format);
+
+    std::map<std::tuple<Format, GLenum, bool>, gl::Program> programs_;
     gl::Sampler sampler_;
 };
 

@@ -17,7 +17,7 @@ std::string steps_key(std::span<const effect::Instance> steps, bool bake_radius)
                            step.iterations, step.identity);
         for (int index = 0; index < std::ssize(step.values); ++index) {
             if (!step.effect->bindings[index].choices.empty() ||
-                (bake_radius && step.effect->is_radius(index))) {
+                (bake_radius && step.effect->bindings[index].is_radius)) {
                 key += fmt::format(" {}", step.values[index][0]);
             }
         }
@@ -28,6 +28,11 @@ std::string steps_key(std::span<const effect::Instance> steps, bool bake_radius)
 }
 
 }  // namespace
+
+Path cache_folder_of(const Settings& settings) {
+    if (!settings.cache_on_disk) return {};
+    return settings.cache_folder.empty() ? cache_folder() : Path(settings.cache_folder);
+}
 
 plan::Target target_of(const compute::DeviceInfo& device) {
     // Drivers keep a little shared memory for themselves.
@@ -104,7 +109,11 @@ Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest&
                     schedule.bake_radius, schedule.in_place, schedule.block.width,
                     schedule.block.height, request.format ? static_cast<int>(*request.format) : -1,
                     static_cast<int>(request.out_format), request.images, request.top_row_first,
-                    request.has_depth);
+                    request.has_camera);
+    for (const auto& [name, input] : request.inputs) {
+        key += fmt::format(" {}<{}:{}x{}:{}", name, static_cast<int>(input.format),
+                           input.size.width, input.size.height, input.colour);
+    }
     for (const auto& [name, picture] : request.pictures) {
         key +=
             fmt::format(" {}:{}:{}", name, static_cast<int>(picture.format), picture.frame_sized);
@@ -139,8 +148,7 @@ Compilation Compiler::find_or_start(std::string key, const DevicePtr& device,
         return found->outcome;
     }
     auto compiled = std::make_shared<Compiled>(Compiled{device, make_plan()});
-    const Path root = cache_on_disk ? cache_folder() : Path();
-    const compute::CacheOptions cache{.folder = root.empty() ? root : root / "kernels"};
+    const compute::CacheOptions cache{.folder = folder.empty() ? folder : folder / "kernels"};
     Compilation outcome = std::async(std::launch::async, [compiled, cache, programs = programs_] {
         compiled->program = programs->get(
             compiled->device, source_of(compiled->plan, compiled->device->language()), cache);

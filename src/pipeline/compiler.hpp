@@ -23,6 +23,8 @@ struct Compiled {
 /// `get()` blocks, and throws if the driver fails.
 using Compilation = std::shared_future<std::shared_ptr<const Compiled>>;
 
+/// Empty if nothing is to be kept on disk.
+Path cache_folder_of(const Settings& settings);
 plan::Target target_of(const compute::DeviceInfo& device);
 
 /// A chain is left unfused if one of its kernels would have more buffers than the target can bind.
@@ -59,8 +61,8 @@ public:
     Compilation compile(const DevicePtr& device, const plan::PixelRequest& request);
     Compilation compile(const DevicePtr& device, const plan::PointRequest& request);
 
-    bool cache_on_disk = true;
-    int builds = 0;  ///< How many programs it has started on.
+    Path folder = cache_folder();  ///< Of the cache on disk; empty for none.
+    int builds = 0;                ///< How many programs it has started on.
 
 private:
     Compilation find_or_start(std::string key, const DevicePtr& device,

@@ -1,4 +1,5 @@
-// Changing what the engine runs. frames.cpp has what it does in each frame.
+// Changing what the engine runs. frames.cpp has what it does in each frame, and values.cpp the
+// changes that need no new plan.
 #include "pipeline/engine.hpp"
 
 #include <algorithm>
@@ -20,7 +21,8 @@ bool differs_only_in_chains(Settings one, const Settings& other) {
 }  // namespace
 
 Engine::Engine(const Settings& settings, interop::Backends backends)
-    : modes(std::move(backends), settings.use_gl ? std::optional(gl::attach()) : std::nullopt,
+    : modes(std::move(backends),
+            settings.use_gl ? std::optional(gl::attach(settings.gl_loader)) : std::nullopt,
             compiler) {
     configure(settings);
 }
@@ -41,6 +43,7 @@ void Engine::configure(const Settings& settings) {
         adopt(recipe);
         building_.reset();
     }
+    deferred_.reset();
 }
 
 Needs Engine::needs(const Settings& settings) const {
@@ -73,6 +76,7 @@ void Engine::choose_fastest(Size size) {
     if (similar && (std::exchange(race_checked_, true) || race_->subject == subject_of(*current_)))
         return;
     baton::check_size(size.width, size.height, "the frame");
+    settings();
     race_ = Race{find_fastest(*current_, size, library, modes, compiler, needs(settings_)),
                  subject_of(*current_), size};
     adopt(make_recipe(settings_, library, modes, compiler, needs(settings_)));
@@ -84,19 +88,43 @@ bool Engine::reload() {
         configure(Settings(wanted()));
     } catch (const Error& error) {
         if (!settings_.background_build) throw;
-        build_error = error.what();
+        fail_in_background(error);
     }
     return true;
 }
 
+void Engine::fail_in_background(const Error& error) {
+    build_error = error.what();
+    if (log_) log_(error.what());
+}
+
+void Engine::set_log(std::function<void(const std::string&)> log) {
+    log_ = std::move(log);
+    logged_.clear();
+    announce();
+}
+
+void Engine::announce() {
+    if (!log_) return;
+    const Status now = status();
+    std::vector<std::string> lines = now.warnings;
+    if (!now.fallback.empty()) lines.insert(lines.begin(), "not zero-copy: " + now.fallback);
+    lines.insert(lines.begin(), fmt::format("{} on {}", now.mode.name(), now.device));
+    const std::vector<std::string> before = std::exchange(logged_, lines);
+    for (const std::string& line : lines) {
+        if (std::ranges::count(before, line) == 0) log_(line);
+    }
+}
+
 void Engine::adopt_when_built() {
+    if (const std::optional<Settings> deferred = std::exchange(deferred_, {})) configure(*deferred);
     if (!building_ || !building_->ready()) return;
     const Recipe recipe = std::move(*building_);
     building_.reset();
     try {
         adopt(recipe);
     } catch (const Error& error) {
-        build_error = error.what();
+        fail_in_background(error);
     }
 }
 
@@ -140,6 +168,8 @@ void Engine::adopt(const Recipe& recipe) {
     if (good_ && !differs_only_in_chains(good_->settings, recipe.settings)) good_.reset();
     current_ = recipe;
     has_run_ = false;
+    edited_ = true;
+    announce();
 }
 
 void Engine::check_loops(bool wait) {
@@ -182,6 +212,7 @@ void Engine::replace_link(std::unique_ptr<Link> link) {
 void Engine::restart() {
     check_idle();
     effects_->restart();
+    cameras.restart();
     restart_feeds(feeds_);
 }
 

@@ -4,10 +4,13 @@
 #include <deque>
 
 #include "baton/native.hpp"
+#include "core/limits.hpp"
 #include "core/timing.hpp"
-#include "pipeline/blit.hpp"
 #include "pipeline/fastest.hpp"
 #include "pipeline/host_frames.hpp"
+#include "pipeline/presenter.hpp"
+#include "pipeline/sources.hpp"
+#include "pipeline/steps.hpp"
 
 namespace baton::pipeline {
 
@@ -20,11 +23,21 @@ public:
     bool reload();
     Canvas begin(Size size, std::optional<FrameTime> time);
     Result end();
+    void cancel() { phase_ = Phase::idle; }
     Result process(GLuint texture, std::optional<FrameTime> time, GLuint depth);
     std::optional<Result> drain();
-    void process(const void* in, void* out, Size size, std::optional<FrameTime> time);
+    void present(GLuint framebuffer, PresentArea area);
+    void process(HostRows<const void> in, HostRows<void> out, Size size,
+                 std::optional<FrameTime> time);
+    void set_input(std::string_view name, const Source& source);
+    void set_output(GLuint texture);
+    void set_log(std::function<void(const std::string&)> log);
     void restart();
     [[nodiscard]] Status status() const;
+
+    /// The steps are among those of `wanted`.
+    void set_value(StepPlace place, std::string_view key, std::span<const double> numbers);
+    void set_text(std::span<const StepPlace> places, std::string_view key, const std::string& text);
 
     void set_hook(std::function<void(const NativeFrame&)> hook);
     /// Under "fastest", times the modes if the chain is new or the area has halved or doubled; with
@@ -39,10 +52,12 @@ public:
     /// Queues the chain on memory that is on the device already.
     void run(const Ports& ports, Size size, const FrameTime& time);
 
-    [[nodiscard]] const Settings& settings() const { return settings_; }
-    /// Those that are building, or else those in effect.
-    [[nodiscard]] const Settings& wanted() const {
-        return building_ ? building_->settings : settings_;
+    const Settings& settings();
+    /// Those that wait for the frame to end or for a build, or else those in effect.
+    const Settings& wanted();
+    /// The same, but without the values that `set_value` has changed, which take time to spell.
+    [[nodiscard]] const Settings& wanted_steps() const {
+        return deferred_ ? *deferred_ : building_ ? building_->settings : settings_;
     }
     [[nodiscard]] const DevicePtr& device() const { return selection_.choice.device; }
     [[nodiscard]] const Job& effects() const { return *effects_; }
@@ -51,13 +66,21 @@ public:
     effect::Library library;
     Compiler compiler;
     Modes modes;
+    Cameras cameras;
     Timings timings;
     std::optional<std::string> build_error;
 
 private:
     [[nodiscard]] Needs needs(const Settings& settings) const;
     void adopt(const Recipe& recipe);
+    /// Between frames: takes up settings that were waiting.
     void adopt_when_built();
+    void fail_in_background(const Error& error);
+    void announce();
+    /// False if the value cannot be changed in the running jobs.
+    bool set_in_jobs(StepPlace place, std::string_view key, std::span<const double> numbers);
+    void prepare_camera();
+    Result finish(Sources::Given given);
     void carry_feeds();
     void resize(Size size);
     void check_idle() const;
@@ -71,6 +94,8 @@ private:
     Result deliver();
 
     Settings settings_;
+    bool edited_ = false;  ///< `current_` may have values that `settings_` lacks.
+    std::optional<Settings> deferred_;
     std::optional<Recipe> building_;
     std::optional<Recipe> current_;
     std::optional<Recipe> good_;  ///< The last before `current_` whose loops ended.
@@ -89,7 +114,12 @@ private:
     };
     std::optional<Race> race_;
     bool race_checked_ = false;  ///< `race_` has been compared with `current_`.
-    Blitter blitter_;
+    std::function<void(const std::string&)> log_;
+    std::vector<std::string> logged_;
+    Sources sources_;
+    GLuint output_ = 0;
+    std::optional<Presenter> presenter_;
+    std::vector<std::vector<std::byte>> spare_rows_;
     std::unique_ptr<Link> link_;
 
     // Frames are numbered from the engine's start. A frame uses the slot of its number.
@@ -99,7 +129,14 @@ private:
     std::int64_t next_feed_ = 0;
     /// Feeds that an earlier link had made for the next frames.
     std::deque<std::vector<interop::GlObject>> carried_;
-    std::deque<FrameTime> in_flight_;
+    struct Flight {
+        FrameTime time;
+        std::optional<FrameCamera> camera;
+    };
+    std::deque<Flight> in_flight_;
+    std::array<Sources::Read, limits::frames_in_flight> read_;  ///< By slot.
+    std::vector<compute::Memory> input_memories_;
+    std::vector<InputTexture> lent_inputs_;
     Result last_;
     std::vector<Geometry> geometry_;
     FrameTime time_;

@@ -146,7 +146,7 @@ std::shared_ptr<const Node> share(Node node) {
 }  // namespace
 
 Workspace::Workspace(const Settings& settings) : state_(std::make_shared<State>()) {
-    state_->compiler.cache_on_disk = settings.cache_on_disk;
+    state_->compiler.folder = pipeline::cache_folder_of(settings);
     state_->schedule = settings.schedule;
     state_->device = pipeline::Modes(backends::all(), std::nullopt, state_->compiler)
                          .select({settings.mode.backend}, settings.device)

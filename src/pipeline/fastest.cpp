@@ -1,6 +1,7 @@
 #include "pipeline/fastest.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
@@ -36,21 +37,22 @@ double time_with_gl(const Recipe& recipe, Job& effects, Size size, double to_bea
     Link link(link_shape(recipe.settings, recipe.selection.choice, effects, feeds, size));
     const LinkShape& shape = link.shape();
     constexpr std::array<float, 4> grey{0.5F, 0.5F, 0.5F, 1};
-    // The frame, and any depth.
-    const auto fill = [&](int slot, Size area) {
-        for (const std::size_t share : {std::size_t{0}, shape.depth.value_or(0)})
-            glClearTexSubImage(link.object(slot, share).name(), 0, 0, 0, 0, area.width, area.height,
-                               1, GL_RGBA, GL_FLOAT, grey.data());
+    const auto fill = [&](int slot, std::size_t share, Size area) {
+        glClearTexSubImage(link.object(slot, share).name(), 0, 0, 0, 0, area.width, area.height, 1,
+                           GL_RGBA, GL_FLOAT, grey.data());
     };
-    for (int slot = 0; slot < shape.slots; ++slot) fill(slot, size);
+    for (int slot = 0; slot < shape.slots; ++slot) {
+        for (std::size_t share = 0; share < shape.first_feed; ++share)
+            fill(slot, share, shape.shares[share].size);
+    }
     const auto frame = [&](int number) {
         const int slot = number % shape.slots;
         link.await(slot);
         // GL has a turn in each frame, since changing contexts is most of a hand-over's cost.
-        fill(slot, {1, 1});
+        fill(slot, 0, {1, 1});
         link.hand_over(slot, [&](std::span<const compute::Memory> memories) {
             effects.run({.frame = memories[0],
-                         .depth = memories[shape.depth.value_or(0)],
+                         .inputs = memories.subspan(shape.first_input),
                          .result = memories[shape.result]},
                         {}, nullptr);
             for (std::size_t i = 0; i < feeds.size(); ++i)
@@ -65,11 +67,16 @@ double time_with_gl(const Recipe& recipe, Job& effects, Size size, double to_bea
 }
 
 double time_on_host(const Recipe& recipe, Job& effects, Size size, double to_beat) {
-    const Image in = Image::zeroed(size, recipe.settings.format);
+    std::deque<Image> images{Image::zeroed(size, recipe.settings.format)};
+    std::vector<std::span<const std::byte>> in{images[0].pixels};
+    for (const plan::Resource& input : effects.plan().inputs()) {
+        const Size own = size_of(effects.plan(), input.extent, effects.moment(size));
+        in.emplace_back(images.emplace_back(Image::zeroed(own, input.format)).pixels);
+    }
     Image out = Image::zeroed(effects.result_size(size), recipe.settings.out_format);
     HostFrames host;
     const auto frame = [&](int) {
-        host.pass(*recipe.selection.choice.device, in.pixels, out.pixels,
+        host.pass(*recipe.selection.choice.device, in, out.pixels,
                   [&](const Ports& ports) { effects.run(ports, {}, nullptr); });
     };
     return time_of(frame, [] {}, 1, to_beat);
@@ -95,8 +102,9 @@ std::vector<Recipe> likely(const Settings& settings, effect::Library& library, M
 }
 
 /// Empty if nothing is to be remembered.
-Path memory_for(const Recipe& recipe, Size size, Modes& modes, const Needs& needs) {
-    if (!recipe.settings.cache_on_disk || cache_folder().empty()) return {};
+Path memory_for(const Path& folder, const Recipe& recipe, Size size, Modes& modes,
+                const Needs& needs) {
+    if (folder.empty()) return {};
     std::string key = fmt::format("{} {}x{} {} {}", subject_of(recipe), size.width, size.height,
                                   modes.gl() ? modes.gl()->api : "host", needs.native_queue);
     for (const std::string& backend : modes.names(&Mode::backend)) {
@@ -107,7 +115,7 @@ Path memory_for(const Recipe& recipe, Size size, Modes& modes, const Needs& need
             key += "\nno " + backend;
         }
     }
-    return cache_folder() / "fastest" / fmt::format("{:016x}.txt", hash_bytes(key));
+    return folder / "fastest" / fmt::format("{:016x}.txt", hash_bytes(key));
 }
 
 /// A file holds the winner's name on one line, and the times on the next.
@@ -149,7 +157,7 @@ std::string subject_of(const Recipe& recipe) {
 Verdict find_fastest(const Recipe& recipe, Size size, effect::Library& library, Modes& modes,
                      Compiler& compiler, const Needs& needs) {
     const Settings& settings = recipe.settings;
-    const Path file = memory_for(recipe, size, modes, needs);
+    const Path file = memory_for(compiler.folder, recipe, size, modes, needs);
     if (std::optional<Verdict> known = recall(file, settings, modes)) return *known;
 
     const std::vector<Recipe> recipes = likely(settings, library, modes, compiler, needs);

@@ -1,6 +1,11 @@
 // What the engine does in each frame. engine.cpp changes what it runs.
+#include <algorithm>
+
 #include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/text.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/rows.hpp"
 
 namespace baton::pipeline {
 namespace {
@@ -24,7 +29,7 @@ FrameTime Engine::time_or_clock(const std::optional<FrameTime>& time) {
 void Engine::run(const Ports& ports, Size size, const FrameTime& time) {
     resize(size);
     if (timers_) timers_->start_frame();
-    effects_->run(ports, time, timers_.get());
+    effects_->run(ports, time, timers_.get(), cameras.values());
     if (!hook_) return;
     hook_({.backend = std::string(device()->language()),
            .context = device()->native_context(),
@@ -64,8 +69,14 @@ Canvas Engine::begin(Size size, std::optional<FrameTime> time) {
     Canvas canvas{.size = size,
                   .framebuffer = link_->framebuffer(slot),
                   .colour = link_->object(slot, 0).name(),
-                  .format = settings_.format,
-                  .depth = shape.depth ? link_->object(slot, *shape.depth).name() : 0};
+                  .format = settings_.format};
+    lent_inputs_.clear();
+    for (std::size_t i = 0; i < shape.inputs.size(); ++i) {
+        if (!shape.inputs[i].from_z_buffer) lent_inputs_.push_back(link_->inputs(slot)[i]);
+    }
+    canvas.inputs = lent_inputs_;
+    canvas.depth = canvas.input("depth");
+    if (effects_->plan().reads_jitter) canvas.jitter = jitter_offset(time_.index);
     geometry_.clear();
     for (std::size_t i = 0; i < feeds_.size(); ++i) {
         const Job& feed = *feeds_[i];
@@ -84,15 +95,64 @@ Canvas Engine::begin(Size size, std::optional<FrameTime> time) {
     return canvas;
 }
 
+void Engine::set_input(std::string_view name, const Source& source) {
+    const Settings& settings = wanted_steps();
+    const bool known =
+        std::ranges::any_of(settings.inputs,
+                            [&](const auto& each) { return each.first == name; }) ||
+        (name == "depth" && ((settings.has_depth && settings.use_gl) || settings.has_camera));
+    if (!known) {
+        std::vector<std::string> names;
+        for (const auto& input : inputs_of(settings)) names.push_back(input.first);
+        bad_usage("the settings have no input '{}'{}", name, suggestion(name, names));
+    }
+    if (source.texture != 0 && !modes.gl()) bad_usage("a texture as an input needs use_gl");
+    // Its size is checked in each frame.
+    sources_.set(
+        name, {source.texture == 0 ? 0 : CallersTexture(source.texture, name).name, source.rows});
+}
+
+void Engine::set_output(GLuint texture) {
+    if (!modes.gl()) bad_usage("a texture as the output needs use_gl");
+    output_ = texture == 0 ? 0 : CallersTexture(texture, "the output").name;
+}
+
+void Engine::prepare_camera() {
+    if (effects_->plan().reads_camera && !cameras.is_set())
+        bad_usage("an effect needs the camera; set it before the frame ends");
+    if (cameras.is_set())
+        cameras.prepare(modes.gl() && gl::integer_of(GL_CLIP_DEPTH_MODE) == GL_ZERO_TO_ONE);
+}
+
 Result Engine::end() {
     if (phase_ == Phase::idle) bad_usage("end() needs a begin() before it");
-    if (std::exchange(phase_, Phase::idle) == Phase::skipping) return last_;
+    return std::exchange(phase_, Phase::idle) == Phase::skipping ? last_ : finish({});
+}
+
+Result Engine::finish(Sources::Given given) {
     const LinkShape& shape = link_->shape();
+    const int slot = slot_of(frame_);
     Stopwatch watch;
-    link_->hand_over(slot_of(frame_), [&](std::span<const compute::Memory> memories) {
+    // All that the caller can get wrong comes first, so that a refused frame was never begun.
+    if (output_ != 0)
+        CallersTexture(output_, "the output").expect(shape.shares[shape.result].size, "the output");
+    prepare_camera();
+    given.top_row_first = settings_.top_row_first;
+    Sources::Read& read = read_.at(slot);
+    sources_.gather(*link_, slot, given, cameras, read);
+
+    link_->hand_over(slot, [&](std::span<const compute::Memory> memories) {
         timings.acquire = watch.lap();
-        run({.frame = memories[0],
-             .depth = shape.depth ? memories[*shape.depth] : compute::Memory{},
+        const auto memory_of = [&](std::size_t share, GLuint texture) {
+            return texture == link_->object(slot, share).name() ? memories[share]
+                                                                : link_->borrow(texture).value();
+        };
+        input_memories_.clear();
+        for (const InputTexture& input : read.inputs)
+            input_memories_.push_back(
+                memory_of(shape.first_input + input_memories_.size(), input.texture));
+        run({.frame = memory_of(0, read.frame),
+             .inputs = input_memories_,
              .result = memories[shape.result]},
             effects_->size(), time_);
         // After a switch to fewer frames in flight, the feeds are further ahead than this for a
@@ -103,7 +163,8 @@ Result Engine::end() {
     });
     ++frame_;
     if (!carried_.empty()) carried_.pop_front();
-    in_flight_.push_back(time_);
+    in_flight_.push_back({time_, cameras.prepared()});
+    cameras.advance();
 
     // A link's first frame is delivered at once, so that there is always something to show.
     const Result result =
@@ -118,14 +179,22 @@ Result Engine::end() {
 Result Engine::deliver() {
     const int slot = slot_of(frame_ - std::ssize(in_flight_));
     link_->await(slot);
-    const std::optional<std::size_t> depth = link_->shape().depth;
+    const Sources::Read& read = read_.at(slot);
+    const auto depth = std::ranges::find(read.inputs, "depth", &InputTexture::name);
     last_ = {.texture = link_->object(slot, link_->shape().result).name(),
              .format = settings_.out_format,
-             .input = link_->object(slot, 0).name(),
-             .depth = depth ? link_->object(slot, *depth).name() : 0,
+             .input = read.frame,
+             .depth = depth != read.inputs.end() ? depth->texture : 0,
              .size = link_->shape().shares[link_->shape().result].size,
-             .time = in_flight_.front()};
+             .time = in_flight_.front().time,
+             .inputs = read.inputs,
+             .camera = in_flight_.front().camera};
     in_flight_.pop_front();
+    if (output_ != 0) {
+        const CallersTexture output(output_, "the output");
+        output.expect(last_.size, "the output");
+        (presenter_ ? *presenter_ : presenter_.emplace()).copy(last_, output);
+    }
     Result result = last_;
     result.fresh = true;
     return result;
@@ -136,35 +205,51 @@ std::optional<Result> Engine::drain() {
     return in_flight_.empty() ? std::nullopt : std::optional(deliver());
 }
 
-Result Engine::process(GLuint texture, std::optional<FrameTime> time, GLuint depth) {
-    if (!modes.gl()) bad_usage("processing a texture needs use_gl");
-    const Size size = Blitter::size_of(texture);
-    if (depth != 0 && Blitter::size_of(depth) != size)
-        bad_usage("the depth texture must have the frame's size");
-    const Canvas canvas = begin(size, time);
-    phase_ = Phase::idle;
-    if (canvas.depth != 0 && depth == 0)
-        bad_usage("an effect binds depth, so pass a depth texture");
-    blitter_.copy(texture, canvas.colour, canvas.format, size);
-    if (canvas.depth != 0) blitter_.copy(depth, canvas.depth, Format::r32f, size);
-    phase_ = Phase::drawing;
-    return end();
+void Engine::present(GLuint framebuffer, PresentArea area) {
+    if (!modes.gl()) bad_usage("presenting needs use_gl");
+    check_idle();
+    if (last_.texture == 0) bad_usage("there is no result to present; finish a frame first");
+    (presenter_ ? *presenter_ : presenter_.emplace()).present(last_, framebuffer, area);
 }
 
-void Engine::process(const void* in, void* out, Size size, std::optional<FrameTime> time) {
+Result Engine::process(GLuint texture, std::optional<FrameTime> time, GLuint depth) {
+    if (!modes.gl()) bad_usage("processing a texture needs use_gl");
+    const Size size = CallersTexture(texture, "the frame").size;
+    if (depth != 0 && CallersTexture(depth, "depth").size != size)
+        bad_usage("the depth texture must have the frame's size");
+    begin(size, time);
+    phase_ = Phase::idle;
+    return finish({texture, depth});
+}
+
+void Engine::process(HostRows<const void> in, HostRows<void> out, Size size,
+                     std::optional<FrameTime> time) {
     if (modes.gl()) bad_usage("processing host memory needs use_gl to be false");
-    if (in == nullptr || out == nullptr) bad_usage("process() was given a null pointer");
+    if (in.pixels == nullptr || out.pixels == nullptr)
+        bad_usage("process() was given a null pointer");
+    baton::check_size(size.width, size.height, "the frame");
     adopt_when_built();
     choose_fastest(size);
     resize(size);
+    prepare_camera();
+    const std::vector<plan::Resource> inputs = effects_->plan().inputs();
+    spare_rows_.resize(inputs.size() + 2);
+    std::vector bytes{packed(in, size, settings_.format, false, spare_rows_[0])};
+    for (const plan::Resource& input : inputs) {
+        const HostRows<const void> rows = sources_.of(input.name).rows;
+        if (rows.pixels == nullptr) bad_usage("an effect binds {}, so set that input", input.name);
+        bytes.push_back(packed(rows,
+                               size_of(effects_->plan(), input.extent, effects_->moment(size)),
+                               input.format, false, spare_rows_[bytes.size()]));
+    }
+    const Size result = effects_->result_size(size);
+    const std::span<std::byte> room =
+        room_for(out, result, settings_.out_format, spare_rows_.back());
     time_ = time_or_clock(time);
-    host_frames_.pass(
-        *device(),
-        {static_cast<const std::byte*>(in), size.area() * bytes_per_pixel(settings_.format)},
-        {static_cast<std::byte*>(out),
-         effects_->result_size(size).area() * bytes_per_pixel(settings_.out_format)},
-        [&](const Ports& ports) { run(ports, size, time_); });
+    host_frames_.pass(*device(), bytes, room, [&](const Ports& ports) { run(ports, size, time_); });
+    unpack(room, out, result, settings_.out_format);
     ++frame_;
+    cameras.advance();
     if (timers_) timers_->collect(timings.kernels);
     check_loops(true);
 }

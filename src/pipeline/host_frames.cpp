@@ -2,24 +2,33 @@
 
 namespace baton::pipeline {
 
-void HostFrames::pass(compute::Device& device, std::span<const std::byte> in,
+void HostFrames::pass(compute::Device& device, std::span<const std::span<const std::byte>> in,
                       std::span<std::byte> out, const std::function<void(const Ports&)>& work) {
-    // Kernels may read a pixel after they have written its neighbour, so one buffer cannot be both.
-    const std::array wrapped{in.data() == out.data()
-                                 ? nullptr
-                                 : device.wrap(const_cast<std::byte*>(in.data()), in.size()),
-                             device.wrap(out.data(), out.size())};
-    std::array<compute::Memory, 2> memories;
-    for (const int i : {0, 1}) {
-        if (!wrapped[i] && !copies_[i])
-            copies_[i] = device.allocate(i == 0 ? in.size() : out.size());
-        memories[i] = (wrapped[i] ? wrapped[i] : copies_[i])->memory();
-    }
+    copies_.resize(in.size() + 1);
+    std::vector<std::unique_ptr<compute::Buffer>> wrapped;
+    std::vector<compute::Memory> memories;
+    const auto add = [&](std::unique_ptr<compute::Buffer> own, std::size_t bytes) {
+        std::unique_ptr<compute::Buffer>& copy = copies_[memories.size()];
+        if (!own && !copy) copy = device.allocate(bytes);
+        memories.push_back((own ? own : copy)->memory());
+        return wrapped.emplace_back(std::move(own)) != nullptr;
+    };
     try {
-        if (!wrapped[0]) device.upload(memories[0], in.data(), in.size());
-        work({.frame = memories[0], .result = memories[1]});
+        for (const std::span<const std::byte> bytes : in) {
+            // Kernels may read a pixel after they have written its neighbour, so one buffer cannot
+            // be both.
+            auto own = bytes.data() == out.data()
+                           ? nullptr
+                           : device.wrap(const_cast<std::byte*>(bytes.data()), bytes.size());
+            if (!add(std::move(own), bytes.size()))
+                device.upload(memories.back(), bytes.data(), bytes.size());
+        }
+        add(device.wrap(out.data(), out.size()), out.size());
+        work({.frame = memories[0],
+              .inputs = std::span(memories).subspan(1, in.size() - 1),
+              .result = memories.back()});
         // Reading a wrapped buffer into its own memory copies nothing, and makes that memory valid.
-        device.download(out.data(), memories[1], out.size());
+        device.download(out.data(), memories.back(), out.size());
         device.finish();
     } catch (...) {
         device.settle();

@@ -5,15 +5,15 @@
 
 namespace baton::pipeline {
 
-/// It keeps buffers for one device and one size, where the device cannot use the memory itself.
+/// It keeps buffers for one job and one size, where the device cannot use the memory itself.
 class HostFrames {
 public:
-    /// `work` queues the kernels. Blocks.
-    void pass(compute::Device& device, std::span<const std::byte> in, std::span<std::byte> out,
-              const std::function<void(const Ports&)>& work);
+    /// `in` is the frame, and then the plan's inputs. `work` queues the kernels. Blocks.
+    void pass(compute::Device& device, std::span<const std::span<const std::byte>> in,
+              std::span<std::byte> out, const std::function<void(const Ports&)>& work);
 
 private:
-    std::array<std::unique_ptr<compute::Buffer>, 2> copies_;
+    std::vector<std::unique_ptr<compute::Buffer>> copies_;
 };
 
 }  // namespace baton::pipeline

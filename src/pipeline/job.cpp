@@ -130,6 +130,11 @@ void Job::set_values(Steps steps) {
     steps_ = std::move(steps);
 }
 
+void Job::set_value(std::size_t step, int binding, const effect::Numbers& numbers) {
+    std::ranges::copy(numbers, steps_[step].values[binding].begin());
+    values_changed_ = true;
+}
+
 void Job::resize(Size size) {
     if (size == size_) return;
     std::map<std::size_t, Storage> fresh;
@@ -192,12 +197,16 @@ compute::Memory Job::memory_of(int index, const Ports& ports) const {
     const Resource& resource = plan().resources[index];
     if (resource.role == Role::overrun) return overrun_->memory();
     if (resource.role == Role::picture) return ports.pictures.at(resource.name);
-    return resource.role == Role::frame   ? ports.frame
-           : resource.role == Role::depth ? ports.depth
-                                          : ports.result;
+    if (resource.role == Role::input) {
+        const std::span before = std::span(plan().resources).first(index);
+        return ports.inputs[std::ranges::count(before, Role::input, &Resource::role)];
+    }
+    return resource.role == Role::frame ? ports.frame : ports.result;
 }
 
-void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers) {
+void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
+              const effect::CameraValues& camera) {
+    if (std::exchange(values_changed_, false)) prepared_.clear();
     if (restart_) reset_state();
     if (overrun_ && (restart_ || prepared_.empty())) overrun_->reset();
     plan::Moment now = moment(size_);
@@ -205,6 +214,7 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers) {
     now.time_step = time.step;
     now.frame_number = time.index;
     now.restart = restart_;
+    now.camera = &camera;
     prepared_.resize(plan().kernels.size());
     for (const plan::Launch& launch : plan().launches) {
         const plan::Kernel& kernel = plan().kernels[launch.kernel];

@@ -11,8 +11,8 @@ using Layers = std::map<std::string, std::shared_ptr<const Image>>;
 /// Memory that the job does not own.
 struct Ports {
     compute::Memory frame{};
-    compute::Memory depth{};
-    compute::Memory result{};  ///< Or the vertex buffer.
+    std::span<const compute::Memory> inputs{};  ///< In the order of `Plan::inputs`.
+    compute::Memory result{};                   ///< Or the vertex buffer.
     std::map<std::string, compute::Memory> pictures{};
 };
 
@@ -50,6 +50,8 @@ public:
     [[nodiscard]] bool keeps_sizes(const Steps& steps) const;
     /// They must keep the sizes.
     void set_values(Steps steps);
+    /// The same for one parameter, with no allocation.
+    void set_value(std::size_t step, int binding, const effect::Numbers& numbers);
     /// Allocates, and restarts, if the size is new. If it throws, the job is as it was.
     void resize(Size size);
     void restart() { restart_ = true; }
@@ -57,7 +59,8 @@ public:
     void inherit(const Job& old);
 
     /// Queues every launch.
-    void run(const Ports& ports, const FrameTime& time, KernelTimers* timers);
+    void run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
+             const effect::CameraValues& camera = {});
     /// As `OverrunWatch::check`; it costs nothing if the plan has no guarded loop.
     void check_loops(bool wait);
 
@@ -102,6 +105,7 @@ private:
         Size groups;
     };
     std::vector<Prepared> prepared_;
+    bool values_changed_ = false;  ///< Since the last run.
     std::optional<OverrunWatch> overrun_;
     std::vector<compute::Memory> memories_;
 };

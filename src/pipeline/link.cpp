@@ -13,8 +13,16 @@ Link::Link(LinkShape shape)
           {*shape_.choice.device, shape_.choice.sync, shape_.shares, shape_.slots})) {
     if (shape_.z_buffer) z_buffer_ = gl::make_z_buffer(shape_.shares[0].size);
     for (int slot = 0; slot < shape_.slots; ++slot) {
-        const GLuint depth = shape_.depth ? object(slot, *shape_.depth).name() : 0;
-        slots_.push_back({gl::make_framebuffer(object(slot, 0).name(), depth, z_buffer_.get())});
+        std::vector<GLuint> colours{object(slot, 0).name()};
+        std::vector<InputTexture> inputs;
+        for (const LinkInput& input : shape_.inputs) {
+            const GLuint texture = object(slot, shape_.first_input + inputs.size()).name();
+            inputs.push_back({input.name, texture, input.attachment});
+            if (input.attachment < 0) continue;
+            colours.resize(std::max<std::size_t>(colours.size(), input.attachment + 1));
+            colours[input.attachment] = texture;
+        }
+        slots_.push_back({gl::make_framebuffer(colours, z_buffer_.get()), std::move(inputs)});
     }
 }
 

@@ -1,6 +1,7 @@
 // A route with its framebuffers, and the record of which slots the device still holds.
 #pragma once
 
+#include "baton/pipeline.hpp"
 #include "interop/backend.hpp"
 #include "pipeline/compiler.hpp"
 
@@ -17,11 +18,22 @@ struct Choice {
     bool operator==(const Choice&) const = default;
 };
 
+/// One of `Settings::inputs` that the effects read.
+struct LinkInput {
+    std::string name{};
+    bool colour = false;
+    bool from_z_buffer = false;  ///< Unless the caller sets another source.
+    int attachment = -1;
+
+    bool operator==(const LinkInput&) const = default;
+};
+
 struct LinkShape {
     Choice choice{};
     std::vector<interop::Share> shares{};  ///< The frame comes first.
     std::size_t result = 0;                ///< Indices into `shares`.
-    std::optional<std::size_t> depth{};
+    std::size_t first_input = 0;
+    std::vector<LinkInput> inputs{};
     std::size_t first_feed = 0;  ///< The rest are made by the device for GL to draw with.
     int slots = 1;
     bool z_buffer = false;
@@ -60,6 +72,14 @@ public:
         return route_->object(slot, share);
     }
     [[nodiscard]] GLuint framebuffer(int slot) const { return slots_[slot].framebuffer.get(); }
+    [[nodiscard]] GLuint z_buffer() const { return z_buffer_.get(); }
+    /// The lent textures of the shape's inputs.
+    [[nodiscard]] std::span<const InputTexture> inputs(int slot) const {
+        return slots_[slot].inputs;
+    }
+    [[nodiscard]] std::optional<compute::Memory> borrow(GLuint texture) const {
+        return route_->borrow(texture);
+    }
     [[nodiscard]] std::string detail() const { return route_->detail(); }
 
 private:
@@ -67,11 +87,12 @@ private:
 
     struct Slot {
         gl::Framebuffer framebuffer;
+        std::vector<InputTexture> inputs;
         bool released = false;
     };
     LinkShape shape_;
     std::unique_ptr<interop::Route> route_;
-    gl::Renderbuffer z_buffer_;
+    gl::Texture z_buffer_;
     std::vector<Slot> slots_;
     /// Where nothing else blocks, these keep the host from running ahead without bound.
     std::array<gl::Sync, 8> brakes_;

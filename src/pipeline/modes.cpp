@@ -104,6 +104,12 @@ std::vector<std::string> Modes::names(std::string Mode::* part, const Mode& filt
     return found;
 }
 
+const interop::RouteSpec& Modes::route_of(const Mode& mode) const {
+    const auto named = [&](const Api& each) { return each.backend->name() == mode.backend; };
+    const std::span routes = std::ranges::find_if(apis_, named)->backend->routes();
+    return *std::ranges::find(routes, mode.route, &interop::RouteSpec::name);
+}
+
 bool Modes::is_in_gl(const std::string& backend) const {
     return std::ranges::any_of(apis_, [&](const Api& each) {
         return each.backend->name() == backend && each.backend->routes()[0].in_gl;

@@ -18,6 +18,8 @@ public:
     [[nodiscard]] std::vector<std::string> names(std::string Mode::* part,
                                                  const Mode& filter = {}) const;
     [[nodiscard]] bool is_in_gl(const std::string& backend) const;
+    /// Of one of `all`.
+    [[nodiscard]] const interop::RouteSpec& route_of(const Mode& mode) const;
     /// Throws `usage` if the request has an unknown name, or matches no triple.
     void check(const Mode& request) const;
 

@@ -1,6 +1,8 @@
 // The public Pipeline, which hides the engine's headers.
 #include "baton/pipeline.hpp"
 
+#include <algorithm>
+
 #include "backends/backends.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
@@ -23,23 +25,56 @@ const Settings& Pipeline::settings() const {
 }
 
 void Pipeline::set(const std::string& effect, const std::string& key, const std::string& value) {
-    Settings changed = engine_->wanted();
-    bool found = false;
-    for (Chain* chain : {&changed.effects, &changed.deformers, &changed.generator.chain}) {
-        for (Step& step : *chain) {
-            if (step.effect != effect) continue;
-            step.values[key] = value;
-            found = true;
-        }
-    }
-    if (!found) bad_usage("no step uses the effect '{}'", effect);
-    configure(changed);
+    engine_->set_text(pipeline::steps_using(engine_->wanted_steps(), effect), key, value);
 }
 
 void Pipeline::set(const std::string& effect, const std::string& key, double value) {
-    set(effect, key, fmt::format("{}", value));
+    for (const pipeline::StepPlace place : pipeline::steps_using(engine_->wanted_steps(), effect))
+        engine_->set_value(place, key, {&value, 1});
 }
 
+void Pipeline::set_value(std::string_view step, std::string_view key, double value) {
+    set_value(step, key, std::span<const double>(&value, 1));
+}
+
+void Pipeline::set_value(std::string_view step, std::string_view key,
+                         std::span<const double> values) {
+    engine_->set_value(pipeline::find_step(engine_->wanted_steps(), step), key, values);
+}
+
+void Pipeline::set_value(std::string_view step, std::string_view key,
+                         std::span<const float> values) {
+    std::array<double, 16> few{};
+    // Only a ramp has more.
+    if (values.size() > few.size())
+        return set_value(step, key, std::vector<double>(values.begin(), values.end()));
+    std::ranges::copy(values, few.begin());
+    set_value(step, key, std::span<const double>(few.data(), values.size()));
+}
+
+void Pipeline::set_text(std::string_view step, std::string_view key, const std::string& text) {
+    engine_->set_text(std::array{pipeline::find_step(engine_->wanted_steps(), step)}, key, text);
+}
+
+void Pipeline::set_log(std::function<void(const std::string&)> log) {
+    engine_->set_log(std::move(log));
+}
+void Pipeline::set_camera(const FrameCamera& camera) {
+    engine_->cameras.set(camera);
+}
+void Pipeline::set_input(std::string_view name, unsigned texture) {
+    engine_->set_input(name, {.texture = texture});
+}
+void Pipeline::set_input(std::string_view name, HostRows<const void> rows) {
+    engine_->set_input(name, {.rows = rows});
+}
+void Pipeline::set_output(unsigned texture) {
+    engine_->set_output(texture);
+}
+
+bool Pipeline::forget_changed_files() {
+    return engine_->library.refresh();
+}
 bool Pipeline::reload() {
     return engine_->reload();
 }
@@ -53,6 +88,10 @@ Result Pipeline::end() {
     return engine_->end();
 }
 
+void Pipeline::cancel() {
+    engine_->cancel();
+}
+
 Result Pipeline::process(unsigned texture, std::optional<FrameTime> time, unsigned depth) {
     return engine_->process(texture, time, depth);
 }
@@ -62,7 +101,16 @@ std::optional<Result> Pipeline::drain() {
 }
 
 void Pipeline::process(const void* in, void* out, Size size, std::optional<FrameTime> time) {
+    engine_->process({in}, {out}, size, time);
+}
+
+void Pipeline::process(HostRows<const void> in, HostRows<void> out, Size size,
+                       std::optional<FrameTime> time) {
     engine_->process(in, out, size, time);
+}
+
+void Pipeline::present(unsigned framebuffer, PresentArea area) {
+    engine_->present(framebuffer, area);
 }
 
 Size Pipeline::result_size(Size frame) const {

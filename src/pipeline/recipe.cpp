@@ -36,9 +36,40 @@ void check_settings(const Settings& settings) {
         }
         check_size(image->size.width, image->size.height, name);
     }
+    for (const auto& [name, input] : settings.inputs) {
+        if (name == "src" || name.empty() || name.starts_with('#'))
+            bad_usage("'{}' cannot name an input", name);
+        if (name == "depth" && input.format != Format::r32f)
+            bad_usage("the input 'depth' must be r32f");
+        if (settings.use_gl) gl::pixel_type(input.format);
+        if (input.size != Size{}) check_size(input.size.width, input.size.height, name);
+    }
     if (!settings.use_gl && (!settings.deformers.empty() || !settings.generator.chain.empty())) {
         bad_usage("deformers and generators make GL objects, so they need use_gl");
     }
+}
+
+bool reads_layer(const Steps& steps, std::string_view name) {
+    return std::ranges::any_of(steps, [&](const effect::Instance& step) {
+        return std::ranges::any_of(step.effect->bindings, [&](const effect::Binding& binding) {
+            return binding.kind == effect::Binding::Kind::layer && !binding.writable &&
+                   binding.source == name;
+        });
+    });
+}
+
+/// It follows from the settings alone, so that a renderer's shaders need not know the chain.
+int attachment_of(const std::string& name, const std::map<std::string, InputLayer>& inputs) {
+    constexpr std::array<std::string_view, 3> fixed{"depth", "normal", "motion"};
+    const auto place = [&](std::string_view each) {
+        return std::ranges::find(fixed, each) - fixed.begin();
+    };
+    if (!inputs.at(name).size.empty()) return -1;
+    if (place(name) < 3) return 1 + static_cast<int>(place(name));
+    const auto before = std::count_if(inputs.begin(), inputs.find(name), [&](const auto& other) {
+        return place(other.first) == 3 && other.second.size.empty();
+    });
+    return before < 4 ? 4 + static_cast<int>(before) : -1;
 }
 
 bool writes(const Steps& steps, std::string_view attribute) {
@@ -163,8 +194,17 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
     if (!in_place)
         shape.result =
             add({.to_gl = true, .format = settings.out_format, .size = effects.result_size(size)});
-    if (effects.plan().uses(Role::depth))
-        shape.depth = add({.to_device = true, .format = Format::r32f, .size = size});
+    shape.first_input = shape.shares.size();
+    const std::map<std::string, InputLayer> inputs = inputs_of(settings);
+    for (const plan::Resource& resource : effects.plan().inputs()) {
+        const InputLayer& input = inputs.at(resource.name);
+        const bool drawn = settings.inputs.contains(resource.name) || settings.has_depth;
+        add({.to_device = true,
+             .format = input.format,
+             .size = input.size.empty() ? size : input.size});
+        shape.inputs.push_back({resource.name, input.colour, !drawn,
+                                drawn ? attachment_of(resource.name, inputs) : -1});
+    }
     shape.first_feed = shape.shares.size();
     for (const auto& feed : feeds) {
         if (feed->plan().uses(Role::vertices)) {
@@ -193,6 +233,24 @@ bool Recipe::ready() const {
            std::ranges::all_of(feeds, is_ready, &Order::compilation);
 }
 
+std::map<std::string, InputLayer> inputs_of(const Settings& settings) {
+    std::map<std::string, InputLayer> inputs = settings.inputs;
+    if ((settings.has_depth && settings.use_gl) || settings.has_camera)
+        inputs.try_emplace("depth", InputLayer{Format::r32f});
+    return inputs;
+}
+
+Steps effect_steps(const Settings& settings, effect::Library& library) {
+    Steps steps = library.resolve(settings.effects, Kind::effects, settings.iterations);
+    for (const std::string layer : {"normal", "motion"}) {
+        if (!settings.has_camera || settings.inputs.contains(layer) ||
+            settings.layers.contains(layer) || !reads_layer(steps, layer))
+            continue;
+        steps.insert(steps.begin(), effect::instantiate(library.deriving(layer)))->provides = layer;
+    }
+    return steps;
+}
+
 plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
                                  const plan::Target& target, bool images) {
     plan::PixelRequest request{.steps = steps,
@@ -202,7 +260,8 @@ plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
                                .out_format = settings.out_format,
                                .images = images,
                                .top_row_first = settings.top_row_first && !settings.use_gl,
-                               .has_depth = settings.has_depth && settings.use_gl};
+                               .inputs = inputs_of(settings),
+                               .has_camera = settings.has_camera};
     for (const auto& [name, image] : settings.layers) request.pictures[name] = {image->format};
     return request;
 }
@@ -254,12 +313,11 @@ Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& libr
 Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& modes,
                    Compiler& compiler, const Needs& needs) {
     check_settings(settings);
-    compiler.cache_on_disk = settings.cache_on_disk;
+    compiler.folder = cache_folder_of(settings);
+    library.use(settings);
     Recipe recipe{.settings = settings};
     // A mistake in a chain is reported before any driver is started.
-    recipe.effects = {
-        .steps = library.resolve(settings.effects, Kind::effects, settings.iterations),
-        .layers = settings.layers};
+    recipe.effects = {.steps = effect_steps(settings, library), .layers = settings.layers};
     choose_mode(recipe, library, modes, compiler, needs);
 
     std::set<std::string> warnings;

@@ -43,6 +43,11 @@ std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_pt
 LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
                      const Jobs& feeds, Size size);
 
+/// All that the caller can give with each frame.
+std::map<std::string, InputLayer> inputs_of(const Settings& settings);
+/// The enabled effects, after those that derive any layers which they bind and nobody gives.
+Steps effect_steps(const Settings& settings, effect::Library& library);
+
 /// The planner's view of the settings, for a device and a kind of route.
 plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
                                  const plan::Target& target, bool images);

@@ -83,17 +83,23 @@ Expr Assembly::size(const Extent& extent) {
 
 Expr Assembly::value(const Unit& unit, int index) {
     const Binding& binding = unit.binding(index);
-    const bool baked = !binding.choices.empty() || (bake_radius_ && unit.effect().is_radius(index));
+    const bool baked = !binding.choices.empty() || (bake_radius_ && binding.is_radius);
     const Type type = binding.type.in_code(unit.precision);
     const Type row = type.is_array() ? type.part(0) : type;
+    plan.reads_camera |= binding.camera != nullptr;
+    plan.reads_jitter |= binding.source == "camera:jitter" && unit.instance->provides.empty();
     Exprs rows;
     for (int first = 0; first < binding.type.components; first += row.count) {
         Exprs lanes;
         for (int c = first; c < first + row.count; ++c) {
-            lanes.push_back(baked || !binding.settable()
-                                ? number(row.lane(), unit.instance->values[index][c])
-                                : input({.step = unit.step, .binding = index, .component = c},
-                                        binding.name, row.lane()));
+            lanes.push_back(
+                binding.camera != nullptr
+                    ? input({.kind = Kind::camera, .component = binding.camera->first + c},
+                            binding.name, row.lane())
+                : baked || !binding.settable()
+                    ? number(row.lane(), unit.instance->values[index][c])
+                    : input({.step = unit.step, .binding = index, .component = c}, binding.name,
+                            row.lane()));
         }
         rows.push_back(compose(row, lanes));
     }
@@ -162,8 +168,7 @@ passes::Range Assembly::common_range(const Unit& unit, const Node& access) {
             each = {std::floor(binding.min.value_or(each.low)),
                     std::ceil(binding.max.value_or(each.high))};
         } else {
-            const double most =
-                unit.effect().is_radius(index) ? binding.max.value_or(FLT_MAX) : FLT_MAX;
+            const double most = binding.is_radius ? binding.max.value_or(FLT_MAX) : FLT_MAX;
             each = {-most, most, false, true};
         }
     }

@@ -46,7 +46,12 @@ public:
                 ? given({.role = Role::frame, .name = "frame", .format = *request_.format})
                 : add({.kind = Value::Kind::constant, .label = "black", .range = Range(4, {0, 1})});
         for (const effect::Instance& instance : request_.steps) {
+            const ValueId before = graph_.result;
             add_step(instance);
+            if (!instance.provides.empty()) {
+                graph_.values[graph_.result].space = Space::data;
+                provided_[instance.provides] = std::exchange(graph_.result, before);
+            }
             results_.push_back(graph_.result);
         }
         // The last stage is limited by the result's format, not by that of an intermediate.
@@ -103,8 +108,16 @@ private:
                           .format = picture->second.format,
                           .extent = extent});
         }
-        if (name == "depth" && request_.has_depth)
-            return given({.role = Role::depth, .name = name, .format = Format::r32f});
+        if (const auto input = request_.inputs.find(name); input != request_.inputs.end()) {
+            const auto [format, size, colour] = input->second;
+            const ValueId layer = given({.role = Role::input,
+                                         .name = name,
+                                         .format = format,
+                                         .extent = size.empty() ? Extent{} : Extent::fixed(size)});
+            if (!colour) graph_.values[layer].space = Space::data;
+            return layer;
+        }
+        if (provided_.contains(name)) return provided_.at(name);
         if (name == blue_noise_name) {
             const ValueId noise =
                 given({.role = Role::picture,
@@ -116,7 +129,8 @@ private:
         }
         if (binding.optional) return std::nullopt;
         error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
-                 name == "depth" ? "draw a scene, or " : "", advice::give_layer, name);
+                 is_one_of(name, "depth normal motion") ? "draw a scene, or " : "",
+                 advice::give_layer, name);
     }
 
     /// Of a layer as the step writes it. Without `size=` it follows the chain so far.
@@ -159,6 +173,9 @@ private:
         current_.clear();
         extents_.clear();
         for (int index = 0; index < std::ssize(bindings); ++index) {
+            if (bindings[index].camera != nullptr && !request_.has_camera)
+                error_at(bindings[index].at, "{} needs the camera; {}", instance.effect->name,
+                         advice::give_camera);
             if (bindings[index].kind != Binding::Kind::layer || bindings[index].state) continue;
             const std::optional<ValueId> value = outside(instance, bindings[index]);
             if (value) current_[index] = *value;
@@ -398,6 +415,7 @@ private:
     Graph graph_;
     std::map<std::pair<Role, std::string>, ValueId> given_;
     std::vector<ValueId> results_;
+    std::map<std::string, ValueId> provided_;
     /// From a value to the one that takes its place in the next frame or iteration.
     std::map<ValueId, ValueId> follows_;
 

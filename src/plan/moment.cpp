@@ -32,6 +32,8 @@ double value_of(const HostValue& wanted, const Moment& moment) {
             return moment.iteration;
         case restart:
             return moment.restart ? 1 : 0;
+        case camera:
+            return moment.camera->at(wanted.component);
         case value:
             break;
     }

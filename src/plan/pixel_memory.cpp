@@ -24,7 +24,7 @@ struct Place {
 
 Place locate(const KernelContext& context, int index, const Expr& at) {
     const Resource resource = context.assembly.plan.resources[index];
-    const bool shared = resource.role == Role::frame || resource.role == Role::depth ||
+    const bool shared = resource.role == Role::frame || resource.role == Role::input ||
                         resource.role == Role::result;
     if (shared && context.request.images)
         return {context.assembly.memory(resource, {}), at, {}, resource.format};

@@ -40,6 +40,12 @@ std::string Kernel::label() const {
     return stages.empty() ? "copy" : join(stages, " > ");
 }
 
+std::vector<Resource> Plan::inputs() const {
+    std::vector<Resource> found = resources;
+    std::erase_if(found, [](const Resource& each) { return each.role != Resource::Role::input; });
+    return found;
+}
+
 bool Plan::uses(Resource::Role role) const {
     return std::ranges::find(resources, role, &Resource::role) != resources.end();
 }

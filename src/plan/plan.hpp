@@ -24,7 +24,7 @@ struct Extent {
 struct Resource {
     enum class Role {
         frame,
-        depth,
+        input,  ///< A layer that comes with each frame.
         result,
         picture,
         table,  ///< The ramp or LUT at `step` and `binding`.
@@ -61,6 +61,7 @@ struct HostValue {
         frame,
         iteration,
         restart,  ///< 1 if state begins afresh.
+        camera,   ///< Number `component` of its values.
     };
 
     Kind kind = Kind::value;
@@ -128,11 +129,15 @@ struct Plan {
     std::vector<lang::Location> guarded_loops;
     Extent result;
     bool animated = false;  ///< Some kernel reads the time or the frame's number.
+    bool reads_camera = false;
+    bool reads_jitter = false;  ///< An effect asks for it; the derived layers do not count.
     Target target;
     bool images = false;
     bool in_place = false;  ///< `Role::frame` is also the result.
 
     [[nodiscard]] bool uses(Resource::Role role) const;
+    /// The resources of that role, in order.
+    [[nodiscard]] std::vector<Resource> inputs() const;
 };
 
 struct Picture {
@@ -146,11 +151,12 @@ struct PixelRequest {
     Schedule schedule{};
     std::optional<Format> format = Format::rgba16f;  ///< None: the chain starts on black.
     Format out_format = Format::rgba8;
-    bool images = false;  ///< Frame, depth and result are images, not linear buffers.
+    bool images = false;  ///< Frame, inputs and result are images, not linear buffers.
     bool top_row_first = false;
-    bool has_depth = false;
-    std::map<std::string, Picture> pictures{};
-    bool keep_unused = false;  ///< Compile stages whose result nothing reads.
+    std::map<std::string, InputLayer> inputs{};
+    bool has_camera = false;
+    std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
+    bool keep_unused = false;                   ///< Compile stages whose result nothing reads.
 };
 /// This and `plan_points` throw `Unsupported` for a block with more buffers than `Target::gl`
 /// allows.
@@ -185,6 +191,7 @@ struct Moment {
     int frame_number = 0;
     int iteration = 0;
     bool restart = false;
+    const effect::CameraValues* camera = nullptr;
 };
 
 /// Each side is at least 1. Throws if one is beyond the limit for pictures.

@@ -17,9 +17,15 @@ public:
                     .deformers = Chain{}};
     }
 
-    void draw(const Canvas& canvas, const Camera&, double) override {
-        if (canvas.size != image_.size) return draw_scaled(canvas);
-        // At its own size the picture is copied, not drawn, so that every bit arrives.
+    std::optional<FrameCamera> draw(const Canvas& canvas, const Camera&,
+                                    const FrameTime&) override {
+        canvas.size == image_.size ? copy(canvas) : draw_scaled(canvas);
+        return {};
+    }
+
+private:
+    /// At its own size the picture is not drawn, so that every bit arrives.
+    void copy(const Canvas& canvas) {
         if (canvas.format != image_.format && converted_.format != canvas.format) converted_ = {};
         if (canvas.format != image_.format && converted_.pixels.empty())
             converted_ = convert(image_, canvas.format);
@@ -27,7 +33,6 @@ public:
         gl::write_texture(canvas.colour, {source.format, source.size}, source.pixels.data());
     }
 
-private:
     void draw_scaled(const Canvas& canvas) {
         if (!program_) {
             // In linear light, with nothing in it that filtering would spread.

@@ -21,8 +21,9 @@ inline Chain default_effects(bool is_float) {
 class Scene : public Pinned {
 public:
     /// Fills every pixel of the canvas. Changes GL's state freely, but leaves the default
-    /// framebuffer bound, and blending and depth tests off.
-    virtual void draw(const Canvas& canvas, const Camera& camera, double seconds) = 0;
+    /// framebuffer bound, and blending and depth tests off. Gives its camera, if it is in space.
+    virtual std::optional<FrameCamera> draw(const Canvas& canvas, const Camera& camera,
+                                            const FrameTime& time) = 0;
 
     /// What a preset that says nothing gets. It has a camera and depth if the scene is in space,
     /// and a size if it is a picture.

@@ -14,7 +14,9 @@ Settings Show::settings(Settings base) const {
     base.layers = layers;
     base.mesh = scene->mesh;
     base.generator = scene->generator;
-    base.has_depth = base.z_buffer = scene->mesh != nullptr;
+    base.has_depth = base.has_camera = base.z_buffer = scene->mesh != nullptr;
+    base.inputs.clear();
+    if (scene->mesh) base.inputs = {{"normal", {}}, {"motion", {}}};
     base.format = preset.format.value_or(base.format);
     base.iterations = preset.iterations;
     base.precision = preset.precision;

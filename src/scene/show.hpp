@@ -12,8 +12,10 @@ struct Show {
 
     /// `base` with this show's chains, mesh, layers and format.
     [[nodiscard]] Settings settings(Settings base) const;
-    void draw(const Canvas& canvas, double seconds) const {
-        scene->draw(canvas, preset.camera.value_or(Camera{}), seconds);
+    /// Gives the camera for the pipeline, if the scene has one.
+    [[nodiscard]] std::optional<FrameCamera> draw(const Canvas& canvas,
+                                                  const FrameTime& time) const {
+        return scene->draw(canvas, preset.camera.value_or(Camera{}), time);
     }
 };
 

@@ -1,40 +1,14 @@
 // The scenes in space: a sky, a mesh and sparks, and for the demo a ray-traced court around them.
-#include <glm/gtc/matrix_transform.hpp>
-#include <glm/gtc/type_ptr.hpp>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "scene/scene.hpp"
+#include "scene/shot.hpp"
 #include "scene/sky.hpp"
 
 namespace baton::scene {
 namespace {
-
-/// The block `View` in shaders/view.glsl.
-struct View {
-    glm::mat4 to_clip;
-    glm::vec4 eye;      ///< w: seconds.
-    glm::vec4 forward;  ///< w: 1 if the canvas holds encoded values.
-    glm::vec4 right;    ///< Scaled to the frame's edge. w: 1 if there is a sun.
-    glm::vec4 up;       ///< w: the frame's height.
-};
-
-View view_of(const Canvas& canvas, const Camera& camera, double seconds, bool sun) {
-    const double yaw = glm::radians(camera.yaw + camera.orbit * seconds);
-    const double pitch = glm::radians(camera.pitch);
-    const glm::dvec3 back(std::sin(yaw) * std::cos(pitch), std::sin(pitch),
-                          std::cos(yaw) * std::cos(pitch));
-    const glm::dvec3 right(std::cos(yaw), 0, -std::sin(yaw));
-    const glm::dvec3 eye = glm::make_vec3(camera.target.data()) + camera.distance * back;
-    const double aspect = static_cast<double>(canvas.size.width) / canvas.size.height;
-    const double tangent = std::tan(glm::radians(camera.fov) / 2);
-    return {glm::infinitePerspective(glm::radians(camera.fov), aspect, camera.distance / 50) *
-                glm::lookAt(eye, eye - back, glm::dvec3(0, 1, 0)),
-            {eye, seconds},
-            {-back, is_encoded(canvas.format) ? 1 : 0},
-            {right * tangent * aspect, sun ? 1 : 0},
-            {glm::cross(back, right) * tangent, canvas.size.height}};
-}
 
 class Stage : public Scene {
 public:
@@ -66,11 +40,18 @@ public:
         warnings = std::move(model.warnings);
     }
 
-    void draw(const Canvas& canvas, const Camera& camera, double seconds) override {
+    std::optional<FrameCamera> draw(const Canvas& canvas, const Camera& camera,
+                                    const FrameTime& time) override {
         // Made here, so that exporting a mesh never pays for it.
         if (!sky_.sharp) sky_ = make_sky(std::exchange(panorama_, {}));
-        const View view = view_of(canvas, camera, seconds, sun_);
-        glNamedBufferSubData(view_.get(), 0, sizeof view, &view);
+        // After a jump in time there is no last frame to have moved from, so the camera's is worked
+        // out.
+        const bool follows = last_view_ && (time.index == last_index_ + 1 || time.step == 0);
+        if (!follows) last_view_ = shot_of(canvas, camera, time.seconds - time.step, sun_, {}).view;
+        const Shot shot = shot_of(canvas, camera, time.seconds, sun_, last_view_);
+        last_view_ = shot.view;
+        last_index_ = time.index;
+        glNamedBufferSubData(view_.get(), 0, sizeof shot.block, &shot.block);
         glBindBufferBase(GL_UNIFORM_BUFFER, 0, view_.get());
         glBindFramebuffer(GL_FRAMEBUFFER, canvas.framebuffer);
         glViewport(0, 0, canvas.size.width, canvas.size.height);
@@ -84,7 +65,15 @@ public:
         glDepthFunc(GL_LESS);
 
         const bool deformed = !canvas.geometry.empty() && !canvas.geometry[0].cloud;
-        draw_mesh(deformed ? canvas.geometry[0] : Geometry{rest_.get(), mesh->point_count()});
+        const Geometry surface =
+            deformed ? canvas.geometry[0] : Geometry{rest_.get(), mesh->point_count()};
+        glVertexArrayVertexBuffer(vertices_.get(), 4,
+                                  follows && last_points_ ? last_points_.get() : surface.buffer, 0,
+                                  12);
+        draw_mesh(surface);
+        glVertexArrayVertexBuffer(vertices_.get(), 4, 0, 0, 12);
+        keep_points(deformed && canvas.input("motion") != 0 ? std::optional(surface)
+                                                            : std::nullopt);
 
         glUseProgram(sparks_.get());
         glEnable(GL_PROGRAM_POINT_SIZE);
@@ -104,9 +93,21 @@ public:
             glVertexArrayVertexBuffers(array->get(), 0, 3, nullptr, nullptr, nullptr);
         glBindTextureUnit(2, 0);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
+        return shot.view;
     }
 
 private:
+    void keep_points(const std::optional<Geometry>& surface) {
+        if (!surface) {
+            last_points_ = {};
+            return;
+        }
+        const std::size_t bytes = surface->points * 12;
+        if (!last_points_) last_points_ = gl::make_buffer(bytes);
+        glCopyNamedBufferSubData(surface->buffer, last_points_.get(), 0, 0,
+                                 static_cast<GLsizeiptr>(bytes));
+    }
+
     void upload(const Mesh& from) {
         std::vector<float> planes;
         for (const char* name : {"P", "N", "Cd", "uv"}) {
@@ -129,9 +130,9 @@ private:
         glVertexArrayElementBuffer(vertices_.get(), indices_.get());
         glVertexArrayVertexBuffer(vertices_.get(), 3, rest_.get(),
                                   static_cast<GLintptr>(from.point_count() * 36), 8);
-        for (GLuint attribute = 0; attribute < 4; ++attribute) {
+        for (GLuint attribute = 0; attribute < 5; ++attribute) {
             for (const gl::VertexArray* array : {&vertices_, &cloud_}) {
-                if (attribute == 3 && array == &cloud_) continue;
+                if (attribute >= 3 && array == &cloud_) continue;
                 glEnableVertexArrayAttrib(array->get(), attribute);
                 glVertexArrayAttribFormat(array->get(), attribute, attribute == 3 ? 2 : 3, GL_FLOAT,
                                           GL_FALSE, 0);
@@ -171,7 +172,10 @@ private:
     gl::Program backdrop_;
     gl::Program surface_;
     gl::Program sparks_;
-    gl::Buffer view_ = gl::make_buffer(sizeof(View), nullptr, GL_DYNAMIC_STORAGE_BIT);
+    gl::Buffer view_ = gl::make_buffer(sizeof(ViewBlock), nullptr, GL_DYNAMIC_STORAGE_BIT);
+    std::optional<FrameCamera> last_view_;
+    int last_index_ = 0;
+    gl::Buffer last_points_;  ///< Only while a deformed mesh's motion is wanted.
     gl::Buffer rest_;
     gl::Buffer indices_;
     std::vector<gl::Texture> textures_;

@@ -1,7 +1,6 @@
 // The chains, their values, and time.
 #include <algorithm>
 
-#include "pipeline/engine.hpp"
 #include "ui/panel.hpp"
 #include "ui/widgets.hpp"
 
@@ -14,30 +13,26 @@ constexpr int allow_overlap = ImGuiTreeNodeFlags_AllowItemOverlap;
 #endif
 namespace {
 
-using Kind = effect::Library::Kind;
-
-/// Null if it does not load; the pipeline shows why.
-std::shared_ptr<const effect::Effect> find_effect(effect::Library& library,
-                                                  const std::string& reference) {
+/// Nothing if it does not load; the pipeline shows why.
+std::optional<EffectInfo> find_effect(const Pipeline& pipeline, const std::string& reference) {
     try {
-        return library.load(reference);
+        return pipeline.describe(reference);
     } catch (const Error&) {
-        return nullptr;
+        return {};
     }
 }
 
-void edit_values(Step& step, const effect::Effect& effect) {
-    for (const effect::Binding& binding : effect.bindings) {
-        if (!binding.settable()) continue;
-        ImGui::PushID(binding.name.c_str());
-        label(binding.name, binding.tooltip);
-        const auto known = step.values.find(binding.name);
+void edit_values(Step& step, const EffectInfo& effect) {
+    for (const ParameterInfo& parameter : effect.parameters) {
+        ImGui::PushID(parameter.name.c_str());
+        label(parameter.name, parameter.tooltip);
+        const auto known = step.values.find(parameter.name);
         std::string text = known == step.values.end() ? "" : known->second;
-        if (edit_value(binding, text)) {
-            step.values[binding.name] = text;
-            if (text.empty()) step.values.erase(binding.name);
+        if (edit_value(parameter, text)) {
+            step.values[parameter.name] = text;
+            if (text.empty()) step.values.erase(parameter.name);
         }
-        if (binding.kind != effect::Binding::Kind::ramp) tooltip(binding.tooltip);
+        if (parameter.kind != ParameterInfo::Kind::ramp) tooltip(parameter.tooltip);
         ImGui::PopID();
     }
 }
@@ -59,22 +54,21 @@ bool step_menu(Chain& chain, std::size_t index) {
 }
 
 /// A parameter that was renamed or removed in the file would otherwise block every reload.
-void drop_stale_values(Step& step, const effect::Effect& effect) {
+void drop_stale_values(Step& step, const EffectInfo& effect) {
     std::erase_if(step.values, [&](const auto& entry) {
-        return effect.find(entry.first) < 0 && entry.first != "iterations" &&
-               entry.first != "points";
+        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
+               entry.first != "iterations" && entry.first != "points";
     });
 }
 
 }  // namespace
 
 void Panel::chain_editor(Chain& chain, bool deformers) {
-    effect::Library& library = studio_.pipeline.engine().library;
     ImGui::PushID(deformers ? 1 : 0);
     std::map<std::string, int> uses;
     for (std::size_t i = 0; i < chain.size(); ++i) {
         Step& step = chain[i];
-        const auto effect = find_effect(library, step.effect);
+        const auto effect = find_effect(studio_.pipeline, step.effect);
         if (effect) drop_stale_values(step, *effect);
         ImGui::PushID(fmt::format("{} {}", step.effect, uses[step.effect]++).c_str());
         ImGui::Checkbox("##on", &step.enabled);
@@ -93,13 +87,14 @@ void Panel::chain_editor(Chain& chain, bool deformers) {
         if (moved) break;
     }
     if (ImGui::Button(deformers ? "Add a deformer" : "Add an effect", {-1, 0})) {
-        addable_ = effect::Library::names(deformers ? Kind::deformers : Kind::effects);
+        addable_ = (deformers ? deformer_names : effect_names)(studio_.pipeline.settings());
         ImGui::OpenPopup("add");
     }
     if (ImGui::BeginPopup("add")) {
         for (const std::string& name : addable_) {
             if (ImGui::MenuItem(name.c_str())) scene::add_step(chain, {name});
-            if (const auto effect = ImGui::IsItemHovered() ? find_effect(library, name) : nullptr)
+            if (const auto effect =
+                    ImGui::IsItemHovered() ? find_effect(studio_.pipeline, name) : std::nullopt)
                 tooltip(effect->description);
         }
         ImGui::EndPopup();

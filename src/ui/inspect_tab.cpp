@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "core/format.hpp"
-#include "pipeline/engine.hpp"
 #include "ui/panel.hpp"
 #include "ui/widgets.hpp"
 
@@ -52,7 +51,6 @@ void Panel::inspect_tab() {
     using View = Viewer::View;
     inspecting = true;
     const Settings& settings = studio_.pipeline.settings();
-    pipeline::Modes& modes = studio_.pipeline.engine().modes;
     const float third =
         (ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 3;
     for (const auto& [name, view] : {std::pair{"result", View::result},
@@ -68,10 +66,9 @@ void Panel::inspect_tab() {
         label("against");
         if (ImGui::BeginCombo("##other", viewer_.other_mode.name().c_str(),
                               ImGuiComboFlags_HeightLarge)) {
-            for (const Mode& mode : modes.all()) {
-                if (modes.obstacle(mode, "", false).empty() &&
-                    ImGui::Selectable(mode.name().c_str()))
-                    viewer_.other_mode = mode;
+            for (const ModeInfo& each : studio_.pipeline.modes()) {
+                if (each.obstacle.empty() && ImGui::Selectable(each.mode.name().c_str()))
+                    viewer_.other_mode = each.mode;
             }
             ImGui::EndCombo();
         }

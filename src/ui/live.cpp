@@ -13,7 +13,6 @@
 
 #include "core/format.hpp"
 #include "gl/window.hpp"
-#include "pipeline/engine.hpp"
 #include "ui/input.hpp"
 #include "ui/screenshots.hpp"
 #include "ui/widgets.hpp"
@@ -32,7 +31,9 @@ public:
         panel_.automatic_scale = studio_.status.cpu || gl::attach().software;
         panel_.render_scale = panel_.automatic_scale && studio_.show.scene->mesh ? 0.4F : 1;
         const Mode& mode = studio_.status.mode;
-        const bool in_gl = studio_.pipeline.engine().modes.is_in_gl(mode.backend);
+        const bool in_gl = std::ranges::any_of(studio_.pipeline.modes(), [&](const ModeInfo& each) {
+            return each.mode == mode && !each.hands_over;
+        });
         viewer_.other_mode = in_gl ? mode : Mode{mode.backend, "copy", "finish"};
         ImGui::CreateContext();
         ImGui::GetIO().IniFilename = nullptr;

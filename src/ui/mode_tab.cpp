@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "pipeline/engine.hpp"
 #include "ui/panel.hpp"
 #include "ui/widgets.hpp"
 
@@ -42,16 +41,14 @@ void Panel::measure_next() {
 }
 
 void Panel::measurements() {
-    pipeline::Modes& modes = studio_.pipeline.engine().modes;
     ImGui::Spacing();
     if (choice(is_measuring() ? fmt::format("Measuring, {} to go", unmeasured_.size())
                               : "Measure the modes",
                false, "", -1) &&
         !is_measuring()) {
         measured_.clear();
-        for (const Mode& mode : modes.all()) {
-            if (modes.obstacle(mode, studio_.base.device, false).empty())
-                unmeasured_.push_back(mode);
+        for (const ModeInfo& each : studio_.pipeline.modes(studio_.base.device)) {
+            if (each.obstacle.empty()) unmeasured_.push_back(each.mode);
         }
     }
     tooltip("Times one cheap effect's round trip in each mode, at this frame's size.");
@@ -75,10 +72,9 @@ void Panel::mode_tab() {
     label("device");
     if (ImGui::BeginCombo("##device", status.device.c_str())) {
         int index = 0;
-        for (const compute::DeviceInfo& device :
-             studio_.pipeline.engine().modes.devices(status.mode.backend)) {
-            if (ImGui::Selectable(fmt::format("{}: {}", index, device.name).c_str(),
-                                  device.name == status.device)) {
+        for (const std::string& device : studio_.pipeline.devices(status.mode.backend)) {
+            if (ImGui::Selectable(fmt::format("{}: {}", index, device).c_str(),
+                                  device == status.device)) {
                 base.device = std::to_string(index);
                 base.mode = {status.mode.backend};
             }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "pipeline/engine.hpp"
 
 namespace baton::ui {
 namespace {
@@ -85,7 +84,7 @@ void Studio::poll() {
     if (since_poll_.elapsed() > 200) {
         since_poll_.lap();
         attempt([&] {
-            if (!pipeline.engine().library.refresh()) return;
+            if (!pipeline.forget_changed_files()) return;
             // Not `reload`: a step that was refused for its error may have been mended.
             pipeline.configure(sent_ = show.settings(base));
             error.clear();
@@ -109,7 +108,7 @@ void Studio::poll() {
 }
 
 bool Studio::is_animated() const {
-    return !paused && (show.scene->mesh != nullptr || pipeline.engine().effects().plan().animated);
+    return !paused && (show.scene->mesh != nullptr || pipeline.is_animated());
 }
 
 void Studio::render(Size size, FrameCost& cost) {
@@ -126,9 +125,10 @@ void Studio::render(Size size, FrameCost& cost) {
         Stopwatch watch;
         const Canvas canvas = pipeline.begin(size, time);
         try {
-            show.draw(canvas, time.seconds);
+            if (const std::optional<FrameCamera> view = show.draw(canvas, time))
+                pipeline.set_camera(*view);
         } catch (...) {
-            pipeline.end();
+            pipeline.cancel();
             throw;
         }
         const double draw = watch.lap();
@@ -238,26 +238,31 @@ Preset Studio::snapshot() const {
 }
 
 std::vector<std::string> Studio::names_of(std::string Mode::* part) {
-    return pipeline.engine().modes.names(
-        part, part == &Mode::backend ? Mode{} : Mode{status.mode.backend});
+    std::vector<std::string> names;
+    for (const ModeInfo& each : pipeline.modes()) {
+        const bool belongs = part == &Mode::backend || each.mode.backend == status.mode.backend;
+        if (belongs && std::ranges::count(names, each.mode.*part) == 0)
+            names.push_back(each.mode.*part);
+    }
+    return names;
 }
 
 Mode Studio::mode_with(std::string Mode::* part, const std::string& value, std::string& obstacle) {
-    pipeline::Modes& modes = pipeline.engine().modes;
     const Mode& now = status.mode;
     // A new back end may need another route, and a new route another sync, but never the reverse.
-    std::vector<Mode> candidates = modes.all();
-    std::erase_if(candidates, [&](const Mode& mode) {
+    std::vector<ModeInfo> candidates = pipeline.modes(part == &Mode::backend ? "" : base.device);
+    std::erase_if(candidates, [&](const ModeInfo& each) {
+        const Mode& mode = each.mode;
         return mode.*part != value || (part != &Mode::backend && mode.backend != now.backend) ||
                (part == &Mode::sync && mode.route != now.route);
     });
-    std::ranges::stable_sort(candidates, {}, [&](const Mode& mode) {
-        return (mode.route != now.route ? 2 : 0) + (mode.sync != now.sync ? 1 : 0);
+    std::ranges::stable_sort(candidates, {}, [&](const ModeInfo& each) {
+        return (each.mode.route != now.route ? 2 : 0) + (each.mode.sync != now.sync ? 1 : 0);
     });
     obstacle = fmt::format("'{}' means nothing on the {} route", value, now.route);
-    for (const Mode& mode : candidates) {
-        obstacle = modes.obstacle(mode, part == &Mode::backend ? "" : base.device, false);
-        if (obstacle.empty()) return mode;
+    for (const ModeInfo& each : candidates) {
+        obstacle = each.obstacle;
+        if (obstacle.empty()) return each.mode;
     }
     return now;
 }

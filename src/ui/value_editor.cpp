@@ -1,4 +1,4 @@
-// An editor for any parameter, built from its #bind line.
+// An editor for any parameter, built from its reflection.
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -10,8 +10,8 @@
 namespace baton::ui {
 namespace {
 
-using effect::Binding;
-using effect::Numbers;
+using Kind = ParameterInfo::Kind;
+using Numbers = std::vector<double>;
 
 /// Values are linear, and the picker shows sRGB.
 bool edit_colour(double* numbers, int components) {
@@ -25,17 +25,17 @@ bool edit_colour(double* numbers, int components) {
     return true;
 }
 
-bool edit_row(const Binding& binding, double* numbers, int count) {
-    const bool whole = binding.type.is_integer();
-    if (count >= 3 && !whole && (binding.ui == "color" || binding.kind == Binding::Kind::ramp))
+bool edit_row(const ParameterInfo& parameter, double* numbers, int count) {
+    const bool whole = parameter.integer;
+    if (count >= 3 && !whole && (parameter.ui == "color" || parameter.kind == Kind::ramp))
         return edit_colour(numbers, count);
-    const double low = binding.min.value_or(whole ? INT_MIN : -1e30);
-    const double high = binding.max.value_or(whole ? INT_MAX : 1e30);
+    const double low = parameter.min.value_or(whole ? INT_MIN : -1e30);
+    const double high = parameter.max.value_or(whole ? INT_MAX : 1e30);
     const char* format = whole ? "%.0f" : "%.3f";
     const bool changed =
-        binding.min && binding.max
+        parameter.min && parameter.max
             ? ImGui::SliderScalarN("##value", ImGuiDataType_Double, numbers, count, &low, &high,
-                                   format, binding.ui == "log" ? ImGuiSliderFlags_Logarithmic : 0)
+                                   format, parameter.ui == "log" ? ImGuiSliderFlags_Logarithmic : 0)
             : ImGui::DragScalarN("##value", ImGuiDataType_Double, numbers, count,
                                  whole ? 0.1F : 0.01F, &low, &high, format);
     // A typed value may go past a float's slider, but not past what the type holds.
@@ -46,16 +46,16 @@ bool edit_row(const Binding& binding, double* numbers, int count) {
 }
 
 /// A matrix, or a long vector, takes several rows.
-bool edit_numbers(const Binding& binding, double* numbers) {
-    const int count = binding.type.components;
-    const int each = binding.type.rows > 0 ? binding.type.rows : std::min(count, 4);
+bool edit_numbers(const ParameterInfo& parameter, double* numbers) {
+    const int count = parameter.components;
+    const int each = parameter.rows > 0 ? parameter.rows : std::min(count, 4);
     const float left = ImGui::GetCursorPosX();
     bool changed = false;
     for (int first = 0; first < count; first += each) {
         ImGui::PushID(first);
         ImGui::SetCursorPosX(left);
         ImGui::SetNextItemWidth(-1);
-        changed |= edit_row(binding, numbers + first, each);
+        changed |= edit_row(parameter, numbers + first, each);
         ImGui::PopID();
     }
     return changed;
@@ -69,8 +69,8 @@ ImU32 key_colour(const double* values, int components) {
 }
 
 /// A strip with a handle for each key. The selected key's value is edited below it.
-bool edit_ramp(const Binding& binding, Numbers& keys) {
-    const int stride = binding.type.components + 1;
+bool edit_ramp(const ParameterInfo& parameter, Numbers& keys) {
+    const int stride = parameter.components + 1;
     const int count = static_cast<int>(keys.size()) / stride;
     const auto key = [&](int index) {
         return keys.data() + static_cast<std::ptrdiff_t>(std::clamp(index, 0, count - 1)) * stride;
@@ -124,15 +124,15 @@ bool edit_ramp(const Binding& binding, Numbers& keys) {
         *key(selected) = std::clamp(position, selected > 0 ? *key(selected - 1) : 0,
                                     selected + 1 < count ? *key(selected + 1) : 1);
     label(fmt::format("  at {:.2f}", *key(selected)));
-    return edit_numbers(binding, key(selected) + 1) || dragged;
+    return edit_numbers(parameter, key(selected) + 1) || dragged;
 }
 
-bool edit_choice(const Binding& binding, double& index) {
+bool edit_choice(const ParameterInfo& parameter, double& index) {
     const double before = index;
-    if (!ImGui::BeginCombo("##choice", binding.choices[static_cast<std::size_t>(index)].c_str()))
+    if (!ImGui::BeginCombo("##choice", parameter.choices[static_cast<std::size_t>(index)].c_str()))
         return false;
-    for (int i = 0; i < std::ssize(binding.choices); ++i) {
-        if (ImGui::Selectable(binding.choices[i].c_str(), i == index)) index = i;
+    for (int i = 0; i < std::ssize(parameter.choices); ++i) {
+        if (ImGui::Selectable(parameter.choices[i].c_str(), i == index)) index = i;
     }
     ImGui::EndCombo();
     return index != before;
@@ -140,22 +140,21 @@ bool edit_choice(const Binding& binding, double& index) {
 
 }  // namespace
 
-bool edit_value(const Binding& binding, std::string& text) {
-    if (binding.kind == Binding::Kind::lut)
-        return text_input("##file", "a .cube file, then Enter", text);
+bool edit_value(const ParameterInfo& parameter, std::string& text) {
+    if (parameter.kind == Kind::lut) return text_input("##file", "a .cube file, then Enter", text);
     Numbers numbers;
     try {
-        numbers = text.empty() ? binding.initial : parse_value(binding, text);
+        numbers = text.empty() ? parameter.initial : parse_value(parameter, text);
     } catch (const Error&) {
         // The file was reloaded with another type or range. The pipeline reports that; this mends
         // it.
         text.clear();
         return ImGui::Button("reset");
     }
-    const bool changed = binding.kind == Binding::Kind::ramp ? edit_ramp(binding, numbers)
-                         : binding.choices.empty()           ? edit_numbers(binding, numbers.data())
-                                                             : edit_choice(binding, numbers[0]);
-    if (changed) text = spell_value(binding, numbers);
+    const bool changed = parameter.kind == Kind::ramp ? edit_ramp(parameter, numbers)
+                         : parameter.choices.empty()  ? edit_numbers(parameter, numbers.data())
+                                                      : edit_choice(parameter, numbers[0]);
+    if (changed) text = spell_value(parameter, numbers);
     return changed;
 }
 

@@ -4,7 +4,6 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "pipeline/engine.hpp"
 
 namespace baton::ui {
 
@@ -32,15 +31,18 @@ void Viewer::compare(Studio& studio) {
                                    return a.effect == b.effect && a.enabled == b.enabled;
                                });
         if (!other_) other_ = std::make_unique<Pipeline>(settings);
-        if (other_->engine().library.refresh() || other_->settings() != settings)
+        if (other_->forget_changed_files() || other_->settings() != settings)
             other_->configure(settings);
         if (!goes_on) {
             // Effects with state must start together.
             other_->restart();
             studio.seek(studio.time.seconds);
         }
-        other_result_ =
-            other_->process(studio.result.input, studio.result.time, studio.result.depth);
+        const Result& result = studio.result;
+        if (result.camera) other_->set_camera(*result.camera);
+        for (const InputTexture& input : result.inputs)
+            other_->set_input(input.name, input.texture);
+        other_result_ = other_->process(result.input, result.time);
     });
     if (!compared) view = View::result;
 }

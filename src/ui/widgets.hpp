@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "effect/binding.hpp"
+#include "baton/reflection.hpp"
 
 namespace baton::ui {
 
@@ -33,7 +33,7 @@ void bar(const std::string& name, const std::string& value, double share, ImU32 
 /// True when Enter is pressed.
 bool text_input(const char* id, const char* hint, std::string& text);
 
-/// The editor that suits the binding. True if it has changed `text`, which is the value as spelt.
-bool edit_value(const effect::Binding& binding, std::string& text);
+/// The editor that suits the parameter. True if it has changed `text`, which is the value as spelt.
+bool edit_value(const ParameterInfo& parameter, std::string& text);
 
 }  // namespace baton::ui

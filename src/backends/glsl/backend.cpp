@@ -33,6 +33,9 @@ public:
     [[nodiscard]] const interop::GlObject& object(int slot, std::size_t share) const override {
         return slots_[slot].objects[share];
     }
+    [[nodiscard]] std::optional<Memory> borrow(GLuint texture) const override {
+        return memory_of(Memory::Kind::image, texture);
+    }
 
 private:
     struct Slot {

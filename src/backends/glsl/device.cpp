@@ -238,7 +238,7 @@ void Device::bind(gl::Bindings& bindings, const GlUnit& unit, GLuint name) {
     if (unit.kind == GlUnit::Kind::storage) return bindings.storage(unit.index, name);
     if (unit.kind == GlUnit::Kind::image) return bindings.image(unit.index, name, unit.format);
     if (unit.kind == GlUnit::Kind::texture)
-        return bindings.texture(unit.index, GL_TEXTURE_2D, name);
+        return bindings.texture(unit.index, GL_TEXTURE_2D, name, own_->sampler.get());
     GLint64 bytes = 0;
     glGetNamedBufferParameteri64v(name, GL_BUFFER_SIZE, &bytes);
     if (bytes / unit.element_bytes > gl::integer_of(GL_MAX_TEXTURE_BUFFER_SIZE))

@@ -66,6 +66,7 @@ private:
     /// What must be made and destroyed in the context.
     struct Own {
         Builder builder;
+        gl::Sampler sampler = gl::make_plain_sampler();
         std::optional<gl::Bindings> bindings{};
         std::vector<gl::Texture> texel_views{};  ///< By unit.
         std::deque<Download> downloads{};

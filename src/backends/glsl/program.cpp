@@ -91,6 +91,7 @@ Programs from_binaries(const std::vector<std::string>& binaries) {
 /// nothing.
 void warm_up(const Programs& programs, const compute::ProgramSource& source) {
     if (!gl::is_software(gl::text_of(GL_RENDERER))) return;
+    const gl::Sampler sampler = gl::make_plain_sampler();
     const std::array<GLuint, 3> no_groups{};
     const gl::Buffer command = gl::make_buffer(sizeof no_groups, no_groups.data());
     glBindBuffer(GL_DISPATCH_INDIRECT_BUFFER, command.get());
@@ -101,8 +102,9 @@ void warm_up(const Programs& programs, const compute::ProgramSource& source) {
         for (const GlUnit& unit : source.kernels[kernel].units) {
             if (unit.kind != GlUnit::Kind::texture && unit.kind != GlUnit::Kind::image) continue;
             const GLuint name = textures.emplace_back(gl::make_texture(unit.format, {3, 3})).get();
-            unit.kind == GlUnit::Kind::image ? bindings.image(unit.index, name, unit.format)
-                                             : bindings.texture(unit.index, GL_TEXTURE_2D, name);
+            unit.kind == GlUnit::Kind::image
+                ? bindings.image(unit.index, name, unit.format)
+                : bindings.texture(unit.index, GL_TEXTURE_2D, name, sampler.get());
         }
         glDispatchComputeIndirect(0);
     }

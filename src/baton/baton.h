@@ -1,0 +1,290 @@
+/* baton for C99, and for any language that can call C.
+ *
+ * A call that fails returns a status other than BATON_OK and leaves the pipeline usable;
+ * baton_last_error has the cause. Calls on one pipeline must not overlap, and need the GL context
+ * that it was made in to be current. None changes that context's state.
+ *
+ * A struct that you fill starts with `struct_size`: set it to the struct's sizeof, and zero the
+ * rest for the defaults. A struct that baton gives belongs to the pipeline. It is good until the
+ * next call of the function that gave it, and later releases may add members at its end. Lists end
+ * with NULL.
+ */
+#ifndef BATON_BATON_H
+#define BATON_BATON_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct baton_pipeline baton_pipeline;
+typedef struct baton_preset baton_preset;
+
+typedef enum baton_status {
+    BATON_OK = 0,
+    BATON_BAD_INPUT = 1,   /* A file, effect or value. */
+    BATON_BAD_USAGE = 2,   /* Arguments that make no sense, or calls in the wrong order. */
+    BATON_UNAVAILABLE = 3, /* This machine lacks the mode or device. */
+    BATON_DRIVER_FAILED = 4,
+    BATON_OUT_OF_MEMORY = 5
+} baton_status;
+
+/* The message of the last call that failed on this thread; never NULL. */
+const char* baton_last_error(void);
+
+/* ---- Making a pipeline */
+
+/* Integer formats hold sRGB-encoded colour, and float formats linear Rec.709. */
+typedef enum baton_format {
+    BATON_DEFAULT_FORMAT = 0,
+    BATON_RGBA8 = 1,
+    BATON_RGBA16F = 2,
+    BATON_RGBA32F = 3,
+    BATON_R32F = 4,
+    /* In host memory only. */
+    BATON_RGB8 = 5,
+    BATON_RGBA16 = 6,
+    BATON_GBRP32F = 7
+} baton_format;
+
+/* A layer that comes with each frame, such as "normal" or "motion". */
+typedef struct baton_input {
+    size_t struct_size;
+    const char* name;
+    baton_format format; /* Default: RGBA16F; for "depth", R32F. */
+    int width, height;   /* Default: the frame's. */
+    int colour;          /* It is converted as the frame is. Otherwise its values are data. */
+} baton_input;
+
+/* An effect that has no file. */
+typedef struct baton_source {
+    size_t struct_size;
+    const char* name;
+    const char* text;
+} baton_source;
+
+enum {
+    BATON_HAS_CAMERA = 1,        /* Effects can read the camera and the depth buffer. */
+    BATON_HOST_MEMORY = 2,       /* Frames are in host memory, and no GL context is needed. */
+    BATON_TOP_ROW_FIRST = 4,     /* The row order of host memory. */
+    BATON_NO_Z_BUFFER = 8,       /* The lent framebuffer has no depth and stencil buffer. */
+    BATON_BACKGROUND_BUILD = 16, /* Changes compile on another thread while the old kernels run. */
+    BATON_NO_DISK_CACHE = 32,
+    BATON_BAKE_RADIUS = 64, /* Faster filters, but a change of radius recompiles. */
+    BATON_NO_FUSION = 128
+};
+
+/* baton keeps none of these pointers but the functions and `log_data`. */
+typedef struct baton_settings {
+    size_t struct_size;
+    const char* const* effects; /* Steps such as "tonemap:curve=aces". */
+    const baton_preset* preset; /* Its effects come before those. */
+    unsigned flags;
+    const char* backend; /* auto, fastest, gl, opencl or cuda. */
+    const char* route;
+    const char* sync;
+    const char* device;      /* An index, or part of a name. */
+    int in_flight;           /* 1 to 4. A result arrives in_flight - 1 frames after its input. */
+    baton_format format;     /* Default: RGBA16F. */
+    baton_format out_format; /* Default: RGBA8. */
+    const baton_input* const* inputs;
+    const baton_source* const* sources;
+    const char* const* search_folders; /* For NAME.cl and included files. */
+    const char* cache_folder;
+    void* (*gl_loader)(const char* name); /* Such as SDL_GL_GetProcAddress. Optional. */
+    /* Gets the chosen mode, warnings, and errors of background builds, during calls. */
+    void (*log)(const char* message, void* log_data);
+    void* log_data;
+} baton_settings;
+
+/* Picks the mode and compiles the chain. Blocks. On failure *pipeline is NULL. */
+baton_status baton_create(const baton_settings* settings, baton_pipeline** pipeline);
+/* NULL is allowed. */
+void baton_destroy(baton_pipeline* pipeline);
+/* Replaces all the settings, between frames. */
+baton_status baton_configure(baton_pipeline* pipeline, const baton_settings* settings);
+/* Reads the files that have changed on disk, and says whether there were any. `changed` may be
+ * NULL. */
+baton_status baton_reload(baton_pipeline* pipeline, int* changed);
+/* The error of a background build that failed, once. */
+baton_status baton_take_error(baton_pipeline* pipeline);
+/* Starts the effects' state afresh. Call it when time jumps, or the camera cuts. */
+baton_status baton_restart(baton_pipeline* pipeline);
+
+/* ---- Frames */
+
+/* Where clip space's z starts. */
+enum { BATON_CLIP_AS_GL = 0, BATON_CLIP_MINUS_ONE = 1, BATON_CLIP_ZERO = 2 };
+
+typedef struct baton_camera {
+    size_t struct_size;
+    const float* view;       /* 16 floats, column after column. Default: the identity. */
+    const float* projection; /* The same, without the jitter. */
+    float jitter[2];         /* How far this frame's picture was moved, in pixels. */
+    int clip;                /* Default: as glClipControl stands when the frame ends. */
+} baton_camera;
+
+/* Where a pointer to one is NULL, baton uses a clock. */
+typedef struct baton_time {
+    size_t struct_size;
+    double seconds;
+    double step; /* Seconds since the frame before. */
+    int frame;
+} baton_time;
+
+typedef struct baton_input_texture {
+    const char* name;
+    unsigned texture;
+    int attachment; /* 1 for depth, 2 for normal, 3 for motion, 4 to 7 for others by name; or -1. */
+} baton_input_texture;
+
+/* GL objects that are lent from baton_begin until baton_end. Their contents start undefined. */
+typedef struct baton_canvas {
+    unsigned framebuffer; /* 0 if the size is empty. */
+    unsigned colour;
+    const baton_input_texture* const* inputs; /* Those that an effect binds. */
+    float jitter[2];                          /* Zero unless an effect reads it. */
+} baton_canvas;
+
+typedef struct baton_result {
+    unsigned texture; /* 0 if there is no frame. It is good until the next frame begins. */
+    baton_format format;
+    int width, height;
+    int frame;
+    int fresh; /* 0 if it was given before, as happens while frames fill the pipe. */
+} baton_result;
+
+/* The camera of the frame that ends next, and of later ones until it is set again. */
+baton_status baton_set_camera(baton_pipeline* pipeline, const baton_camera* camera);
+/* That frame's jitter, and the projection to draw with for a camera's jitter. */
+baton_status baton_jitter(int frame, float jitter[2]);
+baton_status baton_jittered_projection(const baton_camera* camera, int width, int height,
+                                       float projection[16]);
+
+/* Each later frame reads the input from this texture or memory, as it is when the frame ends. 0 or
+ * NULL goes back to the lent texture. A stride of 0 means tightly packed. */
+baton_status baton_set_input_texture(baton_pipeline* pipeline, const char* name, unsigned texture);
+baton_status baton_set_input_memory(baton_pipeline* pipeline, const char* name, const void* pixels,
+                                    size_t stride);
+/* Each later result also goes into this texture, which has its size. 0 ends that. */
+baton_status baton_set_output(baton_pipeline* pipeline, unsigned texture);
+
+/* In each of these, `result` may be NULL. */
+baton_status baton_begin(baton_pipeline* pipeline, int width, int height, const baton_time* time,
+                         const baton_canvas** canvas);
+baton_status baton_end(baton_pipeline* pipeline, const baton_result** result);
+/* Gives up a frame that was begun. */
+baton_status baton_cancel(baton_pipeline* pipeline);
+/* A whole frame from your own textures, multisampled or not. `depth` may be 0. */
+baton_status baton_process(baton_pipeline* pipeline, unsigned colour, unsigned depth,
+                           const baton_time* time, const baton_result** result);
+/* The oldest frame that is still in flight. */
+baton_status baton_drain(baton_pipeline* pipeline, const baton_result** result);
+/* Draws the last result, whether or not the framebuffer is sRGB. A size of 0 is the result's own.
+ */
+baton_status baton_present(baton_pipeline* pipeline, unsigned framebuffer, int x, int y, int width,
+                           int height);
+
+/* With BATON_HOST_MEMORY. `out` has the size that baton_result_size gives. Blocks. */
+baton_status baton_process_memory(baton_pipeline* pipeline, const void* in, size_t in_stride,
+                                  void* out, size_t out_stride, int width, int height,
+                                  const baton_time* time);
+baton_status baton_result_size(baton_pipeline* pipeline, int width, int height, int* result_width,
+                               int* result_height);
+
+/* ---- Values
+ *
+ * `step` is an effect's name, or "blur#2" for the second of several. These may be called at any
+ * time. Numbers allocate nothing; a choice's index, or a value that sizes a layer, may compile. */
+
+baton_status baton_set_float(baton_pipeline* pipeline, const char* step, const char* name,
+                             double value);
+baton_status baton_set_int(baton_pipeline* pipeline, const char* step, const char* name, int value);
+baton_status baton_set_floats(baton_pipeline* pipeline, const char* step, const char* name,
+                              const float* values, size_t count);
+/* Any value, spelt as in a step: "aces", "look.cube", "0@0/1@1". */
+baton_status baton_set_text(baton_pipeline* pipeline, const char* step, const char* name,
+                            const char* text);
+
+/* ---- Reflection */
+
+typedef enum baton_parameter_kind {
+    BATON_NUMBER = 0,
+    BATON_CHOICE = 1,
+    BATON_RAMP = 2,
+    BATON_LUT = 3
+} baton_parameter_kind;
+
+typedef struct baton_parameter {
+    const char* name;
+    const char* tooltip;
+    baton_parameter_kind kind;
+    const char* type; /* As the file has it: "float", "int2", "mat3". */
+    int components;
+    int integer;
+    int has_min, has_max;
+    double min, max; /* An integer's limits, or the ends of a float's slider. */
+    const char* ui;  /* "color", "log" or "". */
+    const char* const* choices;
+    /* The components; a choice's index; or a ramp's keys, each a position and components. */
+    const double* initial;
+    size_t initial_count;
+    const double* value; /* As the step had it when the list was made. */
+    size_t value_count;
+} baton_parameter;
+
+typedef struct baton_effect {
+    const char* name;
+    const char* step; /* What the setters take; NULL unless it is from baton_steps. */
+    const char* description;
+    const baton_parameter* const* parameters;
+    const char* const* layers; /* Those that it reads from outside. */
+    int reads_camera;
+} baton_effect;
+
+typedef struct baton_mode {
+    const char* backend;
+    const char* route;
+    const char* sync;
+    const char* obstacle; /* Why it is unavailable, with the cure; "" if it is not. */
+    int zero_copy;
+} baton_mode;
+
+typedef struct baton_state {
+    const baton_mode* mode;
+    const char* device;
+    const char* driver;
+    int building;     /* A background build has not finished. */
+    int wants_jitter; /* An effect reads it. */
+} baton_state;
+
+/* The chain. */
+baton_status baton_steps(baton_pipeline* pipeline, const baton_effect* const** steps);
+/* Every effect that can be named, or one by its name or file. Here `pipeline` may be NULL, which
+ * needs no device; the answer then belongs to the thread. */
+baton_status baton_effects(baton_pipeline* pipeline, const baton_effect* const** effects);
+baton_status baton_describe(baton_pipeline* pipeline, const char* name,
+                            const baton_effect** effect);
+/* In the order that "auto" tries them. With `probe` each is tried once, which blocks. */
+baton_status baton_modes(baton_pipeline* pipeline, int probe, const baton_mode* const** modes);
+baton_status baton_get_state(baton_pipeline* pipeline, const baton_state** state);
+
+/* ---- Presets */
+
+/* A file, or a built-in look such as "noir". */
+baton_status baton_preset_load(const char* name_or_path, baton_preset** preset);
+/* Errors name `origin`, and relative paths start beside it. */
+baton_status baton_preset_parse(const char* text, const char* origin, baton_preset** preset);
+/* The chain with its values as they are now. */
+baton_status baton_preset_of(baton_pipeline* pipeline, baton_preset** preset);
+/* The text of a file at `destination`, which may be NULL. It belongs to the preset. */
+baton_status baton_preset_text(baton_preset* preset, const char* destination, const char** text);
+void baton_preset_destroy(baton_preset* preset);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,85 @@
+// What a program needs to build its own controls: effects, parameters, modes and kernels.
+#pragma once
+
+#include <string_view>
+
+#include "baton/settings.hpp"
+
+namespace baton {
+
+struct ParameterInfo {
+    enum class Kind { number, choice, ramp, lut };
+
+    std::string name{};
+    std::string tooltip{};
+    Kind kind = Kind::number;
+    std::string type{};  ///< As the file has it: "float", "int2", "mat3".
+    int components = 1;
+    int rows = 0;  ///< Of a matrix, which is square.
+    bool integer = false;
+    /// The components; a choice's index; or a ramp's keys, each a position and components.
+    std::vector<double> initial{};
+    /// An integer's limits, or the ends of a float's slider.
+    std::optional<double> min{};
+    std::optional<double> max{};
+    std::string ui{};  ///< "color", "log" or empty.
+    std::vector<std::string> choices{};
+};
+
+/// Between a value as `Step::values` spells it and numbers like `initial`. Not for a LUT's path.
+BATON_API std::vector<double> parse_value(const ParameterInfo& parameter, std::string_view text);
+BATON_API std::string spell_value(const ParameterInfo& parameter,
+                                  const std::vector<double>& numbers);
+
+struct EffectInfo {
+    /// One that it reads from outside, other than the chain so far.
+    struct Layer {
+        std::string name{};
+        bool optional = false;
+    };
+
+    std::string name{};
+    std::string description{};
+    std::string file{};
+    bool deformer = false;
+    bool reads_camera = false;
+    std::vector<ParameterInfo> parameters{};
+    std::vector<Layer> layers{};
+};
+
+/// These need no device. Of the settings they use `sources` and `search_folders`.
+BATON_API std::vector<std::string> effect_names(const Settings& settings = {});
+BATON_API std::vector<std::string> deformer_names(const Settings& settings = {});
+BATON_API EffectInfo describe_effect(const std::string& effect, const Settings& settings = {});
+
+struct StepInfo {
+    std::string address{};  ///< What `Pipeline::set_value` takes: "bloom", or "blur#2".
+    bool enabled = true;
+    EffectInfo effect{};
+};
+
+struct ModeInfo {
+    Mode mode{};
+    std::string obstacle{};  ///< Why it is unavailable, with the cure; empty if it is not.
+    bool zero_copy = false;
+    bool hands_over = true;  ///< False for gl.
+};
+
+/// The kernels that the effects, a deformed mesh, a cloud or the generator became.
+struct ProgramInfo {
+    enum class Kind { effects, geometry, generator };
+    struct Kernel {
+        std::string name{};
+        std::string stages{};
+        Size block{};
+        int work_items = 0;
+        std::size_t shared_bytes = 0;
+        std::size_t bytes_moved = 0;  ///< In one launch, at the least.
+        double milliseconds = 0;      ///< All its launches, if `Settings::time_kernels` is on.
+    };
+
+    Kind kind = Kind::effects;
+    std::vector<Kernel> kernels{};
+};
+
+}  // namespace baton
