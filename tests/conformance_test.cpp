@@ -343,7 +343,8 @@ struct Usage {
     double heap_mb = static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd) / 1e6;
     double free_gpu_mb = [] {
         GLint kibibytes = 0;
-        if (GLAD_GL_NVX_gpu_memory_info != 0)
+        // llvmpipe has the extension, and answers with the whole machine's memory.
+        if (GLAD_GL_NVX_gpu_memory_info != 0 && !gl::attach().software)
             glGetIntegerv(GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX, &kibibytes);
         return kibibytes / 1024.0;
     }();

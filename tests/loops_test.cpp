@@ -31,11 +31,11 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
                       1)[0];
         };
         EXPECT_EQ(count_to(60000), 60001);
-        if (pipeline_with({.mode = mode}).engine().device()->info().emulated) {
-            EXPECT_THAT(error_of([&] { count_to(900000); }), HasSubstr("65535 turns"));
-        } else {
-            EXPECT_EQ(count_to(900000), 900001);
-        }
+        // Older versions of llvmpipe end a loop early, which must never pass for a result.
+        const std::string error = error_of([&] { EXPECT_EQ(count_to(900000), 900001); });
+        const bool emulated = shared_pipeline().engine().device()->info().emulated;
+        EXPECT_THAT(error,
+                    testing::AnyOf("no error", HasSubstr(emulated ? "65535 turns" : "no error")));
     }
 }
 

@@ -209,7 +209,7 @@ TEST_F(Program, JsonReportsHaveTheirFields) {
     EXPECT_GT(plan["kernels"][0]["shared_bytes"], 0);
 
     const auto doctor = nlohmann::json::parse(succeed("baton doctor --json"));
-    EXPECT_EQ(doctor["modes"].size(), 26U);
+    EXPECT_EQ(doctor["modes"].size(), 27U);
     for (const auto& mode : doctor["modes"]) {
         EXPECT_EQ(mode.at("available"), mode.at("reason").get<std::string>().empty()) << mode;
         EXPECT_EQ(mode.at("available"), mode.at("context").is_string()) << mode;

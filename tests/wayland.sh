@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
-# tests/wayland.sh BATON: the window under headless weston with no X, on a 100% and a 200% display.
+# tests/wayland.sh BATON: the window under weston with no X, on a 100% and a 200% display.
+# weston itself runs on an Xvfb: its headless back end has no seat, and GLFW 3.4 crashes without one.
 # It copies its screenshots to BATON_WAYLAND_SHOTS, if that is set.
 set -euo pipefail
 baton=$(realpath "$1")
 command -v weston >/dev/null || { echo "skipped: weston is not installed"; exit 77; }
 pkg-config --atleast-version 3.4 glfw3 || { echo "skipped: before 3.4, GLFW is built for X11 alone"; exit 77; }
+[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec xvfb-run -a -s "-screen 0 2560x1440x24" "$0" "$@"
 folder=$(mktemp -d)
 started=()
 trap 'kill "${started[@]}" 2>/dev/null || true; rm -rf "$folder"' EXIT
 cd "$folder"
+server=$DISPLAY
 unset DISPLAY
 export XDG_RUNTIME_DIR=$folder
 ffmpeg -v error -f lavfi -i color=0xff00ff:s=1280x720,format=rgb24 -frames:v 1 magenta.png
@@ -21,7 +24,7 @@ picture_start() {
 
 for scale in 1 2; do
   export WAYLAND_DISPLAY=display$scale
-  weston --backend=headless --renderer=pixman --shell=kiosk --debug --no-config --socket="$WAYLAND_DISPLAY" \
+  DISPLAY=$server weston --backend=x11 --renderer=pixman --shell=kiosk --debug --no-config --socket="$WAYLAND_DISPLAY" \
     --width=1280 --height=720 --scale=$scale >weston.log 2>&1 &
   started=($!)
   for _ in $(seq 100); do [[ -S $WAYLAND_DISPLAY ]] || sleep 0.1; done

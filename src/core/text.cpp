@@ -131,9 +131,9 @@ std::string nearest(std::string_view name, const std::vector<std::string>& known
     std::string best;
     std::size_t least = 3;
     for (const std::string& candidate : known) {
-        // One slip in a word, or two in a long one. Any two short names are that close.
+        // One slip in a word, or two in a long one. Any two of one or two letters are that close.
         const std::size_t longer = std::max(wanted.size(), candidate.size());
-        const std::size_t allowed = longer < 4 ? 0 : longer < 8 ? 1 : 2;
+        const std::size_t allowed = longer < 3 ? 0 : longer < 8 ? 1 : 2;
         if (longer - std::min(wanted.size(), candidate.size()) > allowed) continue;
         const std::size_t distance = edit_distance(wanted, lower_case(candidate));
         if (distance > allowed || distance >= least) continue;

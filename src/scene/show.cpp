@@ -4,9 +4,20 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "effect/library.hpp"
 
 namespace baton::scene {
+namespace {
+
+/// A file with a mistake still joins a chain, where its error is shown until it is mended.
+bool works_on_points(const std::string& path) {
+    try {
+        return describe_effect(path).deformer;
+    } catch (const Error&) {
+        return read_text(path, limits::text_bytes).find("#bind point") != std::string::npos;
+    }
+}
+
+}  // namespace
 
 Settings Show::settings(Settings base) const {
     base.effects = preset.effects.value_or(Chain{});
@@ -62,8 +73,7 @@ void add_file(Preset& preset, const Path& file) {
     const std::string path = as_path(file.string());
     const bool lut = io::sniff(file) == io::FileKind::lut;
     const Step step = lut ? Step{"lut", {{"file", path}}} : Step{path};
-    std::optional<Chain>& chain =
-        !lut && effect::Library().load(path)->is_deformer ? preset.deformers : preset.effects;
+    std::optional<Chain>& chain = !lut && works_on_points(path) ? preset.deformers : preset.effects;
     if (!chain) chain.emplace();
     if (std::ranges::any_of(
             *chain, [&](const Step& known) { return lut ? known == step : known.effect == path; }))
