@@ -147,7 +147,7 @@ private:
 
     /// Safe to add, multiply or negate.
     std::string tame(Type type, int depth) {
-        const std::string value = expression(type, depth);
+        std::string value = expression(type, depth);
         if (type.is_float())
             return fmt::format("(rint(clamp({}, -64.0f, 64.0f) * 4.0f) * 0.25f)", value);
         if (!type.is_signed() && (type.lanes > 1 || type.scalar > int_index)) return value;

@@ -80,6 +80,7 @@ TEST(Geometry, ParticlesAreTheSameThroughSwitchesToEveryMode) {
         return FrameTime{0.02 * static_cast<double>(n), 0.02, static_cast<int>(n)};
     };
     std::vector<Floats> steady;
+    steady.reserve(2 * modes.size());
     Pipeline& pipeline = pipeline_with(settings);
     for (std::size_t n = 0; n < 2 * modes.size(); ++n)
         steady.push_back(vertices(pipeline, time(n)));

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Everything that needs a real GPU. baton and baton_tests must be on PATH.
 #
-#   tests/gpu.sh FOLDER [PART...]    parts: doctor tests sanitizer window bench; default: all
+#   tests/gpu.sh FOLDER [PART...]    parts: doctor tests conformance sanitizer window bench; default: all
 #
 # Logs, figures and pictures go to FOLDER. GLX and the window need DISPLAY.
 set -uo pipefail
 out=${1:?usage: tests/gpu.sh FOLDER [PART...]}
 shift
-parts=" ${*:-doctor tests sanitizer window bench} "
+parts=" ${*:-doctor tests conformance sanitizer window bench} "
 here=$(dirname "$0")
 mkdir -p "$out"
 scratch=$(mktemp -d)
@@ -18,7 +18,7 @@ status=0
 step() {
   local name=$1 start=$SECONDS
   shift
-  if timeout 400 "$@" >"$scratch/$name.log" 2>&1; then
+  if timeout "${BATON_STEP_SECONDS:-400}" "$@" >"$scratch/$name.log" 2>&1; then
     echo "ok    $name ($((SECONDS - start)) s)"
   else
     echo "FAIL  $name ($((SECONDS - start)) s)"
@@ -36,11 +36,18 @@ if [[ $parts == *" doctor "* ]]; then
   step doctor baton doctor || status=1
 fi
 if [[ $parts == *" tests "* ]]; then
-  for suite in Effects Subset Language Compiler Layers Loops Generated Schedule Geometry Library Expression Glsl Maths Fastest\
-    Inputs Values CInterface; do
-    step "glx-$suite" env BATON_TEST_CONTEXT=glx baton_tests --gtest_brief=1 --gtest_filter="$suite.*" &
+  # Compiling takes most of the time, so each group of suites has a process.
+  for suites in Effects Subset Language Compiler Layers:Loops Schedule Geometry:Library:Expression \
+    Glsl:Fastest Maths Inputs Values:CInterface; do
+    step "glx-${suites%%:*}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_brief=1 --gtest_filter="${suites//:/.*:}.*" &
+  done
+  for first in 16 20 24 28; do
+    step "glx-Generated-$first" env BATON_TEST_CONTEXT=glx BATON_TEST_SEEDS=$first:4 baton_tests --gtest_brief=1 \
+      --gtest_filter='Generated.*' &
   done
   wait_for_all
+fi
+if [[ $parts == *" conformance "* ]]; then
   # One at a time, because these watch the GPU's free memory.
   for context in glx egl; do
     step "$context-Conformance" env BATON_TEST_CONTEXT=$context baton_tests --gtest_brief=1 \

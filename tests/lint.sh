@@ -9,7 +9,7 @@ find src tests docs/examples \( -name '*.[ch]pp' -o -name '*.[ch]' \) -print0 | 
 skip=backends/no_cuda.cpp
 grep -q backends/cuda/ "$build/compile_commands.json" || skip=backends/cuda/
 tidy=("clang-tidy-$2" --quiet --extra-arg=-w --extra-arg=-fno-caret-diagnostics)
-find src tests -name '*.cpp' | grep -v $skip | xargs -P "$(nproc)" -n 4 "${tidy[@]}" -p "$build"
+find src tests -name '*.cpp' | grep -v $skip | xargs -P "$(nproc)" -n 1 "${tidy[@]}" -p "$build"
 # These are built by another configuration, or against the installed package.
 "${tidy[@]}" src/backends/no_cuda.cpp docs/examples/*.cpp -- -std=c++20 -Isrc -isystem "$build/generated/glad/include"
 read -ra sdl < <(pkg-config --cflags sdl2)

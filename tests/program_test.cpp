@@ -121,8 +121,7 @@ TEST_F(Program, NoNameThatBatonMakesUpLandsOnAnInputOrAnotherOutput) {
           "cp in.png f.png; baton render f.png m.gltf -o D/",
           "ln -s ../D/f.png E/in.png; baton render in.png D/f.png -o E/",
           "cp in.png E/f.png; ln -s f.png E/m.png; baton render D/f.png D/m.png -o E/",
-          "baton render - --size 1x1 --frames 2 --layer depth=D/f_0001.png -e fog -o "
-          "D/f_%04d.png"}) {
+          "baton render - --size 1x1 --frames 2 --layer m=D/f_0001.png -o D/f_%04d.png"}) {
         EXPECT_EQ(folder.shell(fresh + command).status, 2) << command;
         succeed("test $(ls D | wc -l) = 3 && for f in D/*; do cmp in.png $f || exit; done");
     }

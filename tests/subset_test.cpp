@@ -1,5 +1,7 @@
 // Every construct of the subset gives the value that OpenCL C defines, on each back end.
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "backends/backends.hpp"
 #include "core/text.hpp"
@@ -232,7 +234,12 @@ std::string effect_of(const std::vector<Case>& cases) {
 
 void expect_defined_values(const std::string& where,
                            const std::function<Image(const std::string&, const Image&)>& apply) {
-    for (const std::vector<Case>& cases : {language_cases(), maths_cases()}) {
+    std::vector<Case> all = language_cases();
+    std::ranges::copy(maths_cases(), std::back_inserter(all));
+    // GLSL compilers take far more than twice as long over twice the code.
+    for (auto first = all.begin(); first != all.end();) {
+        const auto end = first + std::min(all.end() - first, std::ptrdiff_t{24});
+        const std::vector<Case> cases(std::exchange(first, end), end);
         const Image in = make_image({static_cast<int>(cases.size()), 1}, Format::rgba32f,
                                     [](int, int) { return Colour{1, 2, 3, 4}; });
         const Image out = apply(effect_of(cases), in);

@@ -33,6 +33,7 @@ void time_threads(Row& row, const Floats& rest, const Floats& normals, int sines
     std::barrier gate(static_cast<std::ptrdiff_t>(count) + 1);
     bool done = false;
     std::vector<std::jthread> threads;
+    threads.reserve(count);
     for (std::size_t t = 0; t < count; ++t) {
         threads.emplace_back([&, t] {
             for (gate.arrive_and_wait(); !done; gate.arrive_and_wait()) {

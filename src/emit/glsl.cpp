@@ -68,7 +68,7 @@ public:
                 each == entry_.function ? "main" : names.global(each.get(), each->name);
             std::vector<std::string> parameters;
             for (const VariablePtr& parameter : each->parameters)
-                parameters.push_back(Printer::declarator(*parameter));
+                parameters.push_back(declarator(*parameter));
             add(fmt::format("\n{} {}({}) {{\n{}}}\n", type_name(each->result), name,
                             join(parameters, ", "), block(each->body, 4)));
             names.leave_function();

@@ -16,6 +16,7 @@ public:
     bool uses_longs = false;
 
 protected:
+    std::string declarator(const lang::Variable& variable) override;
     static bool is_long(const Type& type) {
         return type.has_integers() && bytes_of(type.scalar) == 8;
     }
@@ -33,7 +34,6 @@ private:
     std::string special_number(double value, lang::Scalar scalar) override;
     Text scalar(std::uint64_t bits, lang::Scalar scalar, bool in_table) override;
     Text composite(const Type& type, const std::vector<std::string>& parts, bool in_table) override;
-    std::string declarator(const lang::Variable& variable) override;
 
     Text conversion(const Type& to, const Expr& from);
     Text reinterpretation(const Type& to, const Expr& from);

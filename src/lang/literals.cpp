@@ -11,9 +11,9 @@ namespace {
 template <class Real>
 double read_real(const Token& token, std::string_view digits, bool hex) {
     Real value = 0;
-    const char* end = digits.data() + digits.size();
+    const char* end = digits.end();
     const auto [stop, error] = std::from_chars(
-        digits.data(), end, value, hex ? std::chars_format::hex : std::chars_format::general);
+        digits.begin(), end, value, hex ? std::chars_format::hex : std::chars_format::general);
     if (stop != end) error_at(token.at, "'{}' is not a number", token.text);
     if (error == std::errc{}) return value;
     // Out of range, in one direction or the other.
@@ -30,8 +30,8 @@ Expr real_literal(const Token& token, std::string_view digits, bool hex, bool do
 
 Expr integer_literal(const Token& token, std::string_view digits, int base) {
     std::uint64_t value = 0;
-    const char* end = digits.data() + digits.size();
-    const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
+    const char* end = digits.end();
+    const auto [stop, error] = std::from_chars(digits.begin(), end, value, base);
     const std::string_view suffix(stop, end);
     if (error == std::errc::result_out_of_range)
         error_at(token.at, "{} does not fit in 64 bits", token.text);

@@ -82,7 +82,8 @@ public:
                     line.arguments.back().space_before |=
                         peek(tokens, i - 1).kind == Token::Kind::comment;
                 }
-            } while (++i < tokens.size() && tokens[i].lines_before == 0);
+                ++i;
+            } while (i < tokens.size() && tokens[i].lines_before == 0);
 
             Tokens& words = line.arguments;
             if (words.empty()) continue;

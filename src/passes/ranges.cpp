@@ -171,7 +171,7 @@ private:
         const int binding = node.picks[0];
         if (node.member == "set") facts.written[binding] = joined(facts.written[binding], in[0]);
         if (node.type.is_void()) return {};
-        const Range given = accesses_(node);
+        Range given = accesses_(node);
         if (!node.member.empty() || !node.operands.empty()) return given;
         if (loops_in_hand_ > 0 && set_bindings_.contains(binding)) return anything(node.type);
         return facts.written.contains(binding) ? joined(given, facts.written[binding]) : given;

@@ -80,7 +80,9 @@ private:
         studio_.poll();
         collect_screenshots();
         glfwGetFramebufferSize(window_, &size_.width, &size_.height);
-        return !hidden && !size_.empty() && redraws_ > 0 && redraws_-- > 0;
+        if (hidden || size_.empty() || redraws_ == 0) return false;
+        --redraws_;
+        return true;
     }
 
     void collect_screenshots() {

@@ -3,6 +3,7 @@
 #include <CL/cl_icd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "core/advice.hpp"
@@ -20,7 +21,8 @@ cl_platform_id platform_of(cl_device_id id) {
 /// From "OpenCL 1.2 and so on".
 int version_in(const std::string& text) {
     const std::vector<std::string_view> parts = words(text);
-    return static_cast<int>(10 * to_number(parts.size() > 1 ? parts[1] : "").value_or(0) + 0.5);
+    return static_cast<int>(
+        std::lround(10 * to_number(parts.size() > 1 ? parts[1] : "").value_or(0)));
 }
 
 std::vector<cl_platform_id> platforms() {
