@@ -1,5 +1,7 @@
 // Generated programs give the same result through baton as they do given straight to OpenCL.
 // BATON_TEST_SEEDS=FIRST:COUNT runs others than the usual few.
+#include <fmt/ranges.h>
+
 #include "backends/opencl/api.hpp"
 #include "core/text.hpp"
 #include "generator.hpp"

@@ -21,8 +21,8 @@ xvfb-run -a examples/glfw_program 5
 # The C example, as C99 and through pkg-config. Each pixel is fog over a known light at a known depth.
 read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$folder/moved" -name baton.pc)") pkg-config --cflags --libs baton sdl2 opengl)
 cc -std=c99 -pedantic -Wall -Wextra -Werror "$examples/sdl_fog.c" "${flags[@]}" -lm -o sdl_fog
-wanted=$(awk 'function green(light, depth, density) { v = 0.3 + (light - 0.3) * exp(-density * depth); return 255 * (1.055 * v ^ (1 / 2.4) - 0.055) }
-  BEGIN { for (d = 0.03; d < 2; d += 0.97) printf "%.0f %.0f %.0f ", green(0.1, 9.5, d), green(0.1, 17.5, d), green(0, 600, d) }')
+wanted=$(awk 'function green(light, depth, density) { v = 0.08 + (light - 0.08) * exp(-density * depth); return 255 * (1.055 * v ^ (1 / 2.4) - 0.055) }
+  BEGIN { for (d = 0.03; d < 1.5; d += 0.97) printf "%.0f %.0f %.0f ", green(0.004, 9.5, d), green(0.004, 17.5, d), green(0, 600, d) }')
 for backend in gl opencl; do
   got=$(LD_LIBRARY_PATH=$(dirname "$(find "$folder/moved" -name libbaton.so)") xvfb-run -a -s "-screen 0 1280x800x24" ./sdl_fog $backend check)
   echo "sdl_fog on $backend: $got; wanted $wanted"

@@ -13,9 +13,9 @@ cat >wild.cl <<'EFFECT'
 EFFECT
 # Oclgrind's LLVM breaks llvmpipe's, so nothing here may make GL run a shader.
 "$baton" render --size 67x35 -e none -o in.exr 2>/dev/null
-# It also lacks the intrinsics that come of optimising, and of inlining 'restrict'.
+# It also lacks the intrinsics that come of optimising and of inlining.
 grind() {
-  timeout 300 oclgrind --build-options '-cl-opt-disable -Drestrict=' --data-races --log log "$baton" render --backend opencl --route copy "$@" 2>said ||
+  timeout 300 oclgrind --build-options '-cl-opt-disable -Dalways_inline=noinline' --data-races --log log "$baton" render --backend opencl --route copy "$@" 2>said ||
     { cat said; exit 1; }
   # Oclgrind exits with 0 even after a race.
   if [[ -s log ]] || ! grep -q Oclgrind said; then

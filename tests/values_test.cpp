@@ -131,6 +131,9 @@ TEST(Values, ReflectionDescribesStepsAndModes) {
     EXPECT_EQ(json["effects"][0]["parameters"][3]["default_text"], "0.45,0.42,0.5");
     EXPECT_EQ(json["effects"][0]["parameters"][0]["min"], 0.001);
     EXPECT_EQ(json["deformers"][0]["name"], "ripple");
+    const auto modes = nlohmann::json::parse(Folder().shell("baton effects --json").out)["modes"];
+    EXPECT_EQ(modes.size(), pipeline.modes().size());
+    for (const auto& mode : modes) EXPECT_EQ(mode["available"], mode["reason"] == "") << mode;
 }
 
 TEST(Values, TheCallerSaysWhereEffectsAreFoundAndKeptAndGetsMessages) {

@@ -38,7 +38,7 @@ static const char* const vertex_shader =
     "    p = ground ? p * vec3(500, 1, 500) - vec3(0, 1, 0)\n"
     "        : lamp ? foot + p * 0.2 + vec3(0, 4.3, 0) : foot + p * vec3(0.5, 2, 0.5) + vec3(0, 2, "
     "0);\n"
-    "    light = ground ? vec3(0.03) : lamp ? vec3(24, 10, 3) : vec3(face < 2 ? 0.1 : 0.25);\n"
+    "    light = ground ? vec3(0.002) : lamp ? vec3(24, 7, 1) : vec3(face < 2 ? 0.004 : 0.02);\n"
     "    gl_Position = projection * view * vec4(p, 1);\n"
     "}\n";
 static const char* const fragment_shader =
@@ -81,7 +81,7 @@ static Renderer make_renderer(void) {
 static void draw_scene(const Renderer* renderer, const float* projection, const float* view) {
     glBindFramebuffer(GL_FRAMEBUFFER, renderer->framebuffer);
     glViewport(0, 0, WIDTH, HEIGHT);
-    glClearColor(0, 0, 0, 1);
+    glClearColor(0.04F, 0.08F, 0.2F, 1);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     glUseProgram(renderer->program);
     glUniformMatrix4fv(0, 1, GL_FALSE, projection);
@@ -169,8 +169,8 @@ static void print_green(int x, int y) {
 }
 
 static int run(SDL_Window* window, const char* backend, int check) {
-    const char* const effects[] = {"fog:density=0.03:colour=0.25,0.3,0.45", check ? NULL : "bloom",
-                                   "tonemap", "dither", NULL};
+    const char* const effects[] = {"fog:density=0.03:colour=0.04,0.08,0.2",
+                                   check ? NULL : "bloom:amount=0.15", "tonemap", "dither", NULL};
     const baton_settings settings = {.struct_size = sizeof settings,
                                      .effects = effects,
                                      .flags = BATON_HAS_CAMERA,

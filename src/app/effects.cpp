@@ -2,10 +2,13 @@
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
+#include "app/flags.hpp"
+#include "backends/backends.hpp"
 #include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "effect/library.hpp"
+#include "gl/context.hpp"
+#include "pipeline/modes.hpp"
 
 namespace baton::app {
 namespace {
@@ -52,6 +55,30 @@ Json json_of(const EffectInfo& effect) {
     return json;
 }
 
+/// With what is known against each under EGL. `baton doctor` tries them, and under GLX too.
+Json modes_json() {
+    std::unique_ptr<gl::Context> context;
+    std::string no_context;
+    try {
+        context = gl::make_egl_context();
+    } catch (const Error& error) {
+        no_context = error.what();
+    }
+    pipeline::Compiler unused;
+    pipeline::Modes modes(backends::all(), context ? std::optional(gl::attach()) : std::nullopt,
+                          unused);
+    Json all = Json::array();
+    for (const Mode& mode : modes.all()) {
+        const std::string reason = context ? modes.obstacle(mode, "", false) : no_context;
+        all.push_back({{"backend", mode.backend},
+                       {"route", mode.route},
+                       {"sync", mode.sync},
+                       {"available", reason.empty()},
+                       {"reason", with_flags(reason)}});
+    }
+    return all;
+}
+
 /// Those that are named, or else all that load.
 std::vector<EffectInfo> effects_for(const std::vector<std::string>& named) {
     std::vector<EffectInfo> effects;
@@ -78,6 +105,7 @@ int list_effects(const Options& options) {
         Json all{{"effects", Json::array()}, {"deformers", Json::array()}};
         for (const EffectInfo& effect : effects)
             all[effect.deformer ? "deformers" : "effects"].push_back(json_of(effect));
+        if (options.files.empty()) all["modes"] = modes_json();
         print(all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
         return 0;
     }

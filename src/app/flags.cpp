@@ -39,7 +39,7 @@ std::string with_flags(std::string message) {
           {advice::use_glx, "use --context glx"},
           {advice::use_opencl, "use --backend opencl"},
           {advice::use_floats, "use --precision 32"},
-          {advice::give_camera, "only scenes and models have one"},
+          {advice::give_camera, "draw a scene"},
           {advice::as_deformer, "give it to --deform"},
           {advice::as_effect, "give it to -e"}}) {
         for (auto at = message.find(plain); at != std::string::npos; at = message.find(plain, at))

@@ -13,7 +13,7 @@ constexpr std::string_view use_opencl = "use the opencl back end";
 constexpr std::string_view use_floats = "use a precision of 32";
 constexpr std::string_view as_deformer = "put it among the deformers";
 constexpr std::string_view as_effect = "put it among the effects";
-constexpr std::string_view give_camera = "give one with each frame";
+constexpr std::string_view give_camera = "say in the settings that frames have a camera";
 /// The layer's name and a closing quote follow.
 constexpr std::string_view give_layer = "give a picture as the layer '";
 

@@ -31,6 +31,8 @@ void Pipeline::set(const std::string& effect, const std::string& key, const std:
 void Pipeline::set(const std::string& effect, const std::string& key, double value) {
     for (const pipeline::StepPlace place : pipeline::steps_using(engine_->wanted_steps(), effect))
         engine_->set_value(place, key, {&value, 1});
+    // A caller may hold the reference that `settings` gave.
+    engine_->settings();
 }
 
 void Pipeline::set_value(std::string_view step, std::string_view key, double value) {

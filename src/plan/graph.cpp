@@ -129,7 +129,9 @@ private:
         }
         if (binding.optional) return std::nullopt;
         error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
-                 is_one_of(name, "depth normal motion") ? "draw a scene, or " : "",
+                 is_one_of(name, "depth normal motion")
+                     ? fmt::format("{}, or ", advice::give_camera)
+                     : "",
                  advice::give_layer, name);
     }
 
