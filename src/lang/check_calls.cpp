@@ -96,8 +96,8 @@ std::string spelt(std::string_view name, const Operands& arguments) {
                                                                             : Scalar::i32;
         const int lanes = first.is_numeric() && has_lanes(row, first.count) ? first.count : 3;
         Operands like;
-        for (const Type& type : row.signatures(numeric(scalar, lanes))[0])
-            like.push_back({.type = type});
+        const auto signatures = row.signatures(numeric(scalar, lanes));
+        for (const Type& type : signatures[0]) like.push_back({.type = type});
         like.erase(like.begin());
         cure = "there is " + spelt(name, like);
     }

@@ -148,7 +148,7 @@ Expr Checker::arm_for(const Operand& value, const Syntax& body) {
     Expr arm = out_.let("arm", integer(otherwise.value_or(labels)));
     for (const auto& [bits, number] : arms) {
         out_.when(binary(Op::equal, chosen, constant(type, {bits})),
-                  [&, number = number] { out_.assign(arm, integer(number)); });
+                  [&, label = number] { out_.assign(arm, integer(label)); });
     }
     return arm;
 }

@@ -1,4 +1,6 @@
-// Fuzzes an effect's whole way from text to both APIs' source. Only a baton::Error may come out.
+// Fuzzes an effect's whole way from text to every target's source. Only a baton::Error may come
+// out.
+#include <algorithm>
 #include <cstdint>
 
 #include "core/error.hpp"
@@ -21,9 +23,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                      .keep_unused = size % 2 == 0});
         emit::opencl(plan.entries, {});
         emit::cuda(plan.entries);
+        const GlLimits roomy{1000, 1000, 1000};
+        if (std::ranges::all_of(plan.entries, [&](const auto& entry) {
+                return emit::units_of(entry, roomy).has_value();
+            }))
+            emit::glsl(plan.entries, {.gl = roomy});
+        const effect::CameraValues camera{};
         std::vector<std::byte> fields;
         for (const plan::Kernel& kernel : plan.kernels)
-            write_fields(plan, kernel, {.steps = steps, .frame = {64, 48}}, true, fields);
+            write_fields(plan, kernel, {.steps = steps, .frame = {64, 48}, .camera = &camera}, true,
+                         fields);
     } catch (const Error&) {
         return 0;
     }
