@@ -71,7 +71,7 @@ add_library(baton_library SHARED $<TARGET_OBJECTS:baton_pipeline> $<TARGET_OBJEC
                                  $<TARGET_OBJECTS:baton_effect> $<TARGET_OBJECTS:baton_c>)
 add_library(baton::baton ALIAS baton_library)
 set_target_properties(baton_library PROPERTIES OUTPUT_NAME baton EXPORT_NAME baton
-                      VERSION ${PROJECT_VERSION} SOVERSION 1 LINKER_LANGUAGE CXX)
+                      VERSION 1.0.0 SOVERSION 1 LINKER_LANGUAGE CXX)
 target_compile_features(baton_library PUBLIC cxx_std_20)
 target_link_libraries(baton_library PRIVATE baton_pipeline baton_preset)
 target_link_options(baton_library PRIVATE

@@ -30,11 +30,6 @@ public:
           input_(window, studio_, viewer_, panel_) {
         panel_.automatic_scale = studio_.status.cpu || gl::attach().software;
         panel_.render_scale = panel_.automatic_scale && studio_.show.scene->mesh ? 0.4F : 1;
-        const Mode& mode = studio_.status.mode;
-        const bool in_gl = std::ranges::any_of(studio_.pipeline.modes(), [&](const ModeInfo& each) {
-            return each.mode == mode && !each.hands_over;
-        });
-        viewer_.other_mode = in_gl ? mode : Mode{mode.backend, "copy", "finish"};
         ImGui::CreateContext();
         ImGui::GetIO().IniFilename = nullptr;
         ImGui_ImplGlfw_InitForOpenGL(window, true);

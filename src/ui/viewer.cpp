@@ -6,6 +6,21 @@
 #include "core/format.hpp"
 
 namespace baton::ui {
+namespace {
+
+/// A blocking copy, on the same back end if that has one; else the mode that is running.
+Mode plainest_mode(const Studio& studio) {
+    Mode found = studio.status.mode;
+    for (const ModeInfo& each : studio.pipeline.modes()) {
+        if (!each.obstacle.empty() || each.mode.route != "copy" || each.mode.sync != "finish")
+            continue;
+        found = each.mode;
+        if (found.backend == studio.status.mode.backend) break;
+    }
+    return found;
+}
+
+}  // namespace
 
 void Viewer::compare(Studio& studio) {
     // In place, the frame that both other views need is gone.
@@ -16,6 +31,7 @@ void Viewer::compare(Studio& studio) {
         return;
     }
     if (studio.result.texture == 0) return;
+    if (other_mode == Mode{}) other_mode = plainest_mode(studio);
     Settings settings = studio.pipeline.settings();
     settings.deformers = {};
     settings.generator = {};
