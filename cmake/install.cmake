@@ -27,8 +27,12 @@ set(CPACK_PACKAGE_CONTACT "baton maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Drivers are loaded at run time, where dpkg-shlibdeps cannot see them.
+# Drivers and FFmpeg's libraries are loaded at run time, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgl1")
+foreach(name libavcodec libswscale)
+  string(REGEX MATCH "^[0-9]+" major ${libav_${name}_VERSION})
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${name}${major}")
+endforeach()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, libvulkan1, libgl1-mesa-dri")
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/triggers CONTENT "activate-noawait ldconfig\n")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/generated/triggers)

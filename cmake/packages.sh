@@ -4,10 +4,11 @@
 packages=(g++ cmake ninja-build pkg-config python3-glad libglfw3-dev libimgui-dev libstb-dev libpng-dev
   libopenexr-dev libtinygltf-dev ocl-icd-opencl-dev libvulkan-dev libegl-dev libglx-dev libopengl-dev libcli11-dev
   libfmt-dev libglm-dev libtomlplusplus-dev nlohmann-json3-dev libeigen3-dev libegl-mesa0 libglx-mesa0
-  libgl1-mesa-dri fonts-inter fonts-dejavu-core clinfo)
+  libgl1-mesa-dri fonts-inter fonts-dejavu-core clinfo liblcms2-dev libtiff-dev libjpeg-dev libdraco-dev
+  libavcodec-dev libswscale-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool ffmpeg opencolorio-tools
   openimageio-tools libplacebo-dev dpkg-dev file git pocl-opencl-icd python3-pip glslang-tools
-  libsdl2-dev)
+  libsdl2-dev draco)
 # One version everywhere, because each formats a little differently.
 clang=19
 

@@ -7,13 +7,22 @@ find_package(glfw3 3.3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR REQUIRED)
 find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(TIFF REQUIRED)
+find_library(BATON_TIFFXX tiffxx REQUIRED)
+find_library(BATON_DRACO draco REQUIRED)
+pkg_check_modules(lcms REQUIRED IMPORTED_TARGET lcms2)
+# Only their headers: the libraries are loaded when a file needs them.
+pkg_check_modules(libav REQUIRED libavcodec libavutil libswscale)
 find_library(BATON_TINYGLTF tinygltf REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 baton_module(window FOLDER gl SOURCES window.cpp PUBLIC baton_gl glfw)
 baton_module(io PUBLIC baton_core
-             PRIVATE PkgConfig::stb PNG::PNG OpenEXR::OpenEXR glm::glm ${BATON_TINYGLTF})
+             PRIVATE PkgConfig::stb PNG::PNG OpenEXR::OpenEXR glm::glm ${BATON_TINYGLTF} ${BATON_DRACO}
+                     JPEG::JPEG TIFF::TIFF ${BATON_TIFFXX} PkgConfig::lcms nlohmann_json::nlohmann_json)
+target_include_directories(baton_io SYSTEM PRIVATE ${libav_INCLUDE_DIRS})
 baton_module(scene PUBLIC baton_io baton_preset baton_gl PRIVATE glm::glm)
 baton_module(bench PUBLIC baton_pipeline baton_scene PRIVATE nlohmann_json::nlohmann_json Eigen3::Eigen)
 baton_module(ui PUBLIC baton_bench baton_window PRIVATE PkgConfig::imgui)

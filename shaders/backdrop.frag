@@ -1,4 +1,4 @@
-// The sky with its sun, and the court.
+// The sky with its sun, and the court; or the studio's plain backdrop.
 #include "light.glsl"
 in vec2 uv;
 
@@ -8,6 +8,9 @@ void main() {
     const float pixel = length(up) / frame_height;
     const float disc = smoothstep(0.009 + pixel, 0.009 - pixel, distance(d, SUN));
     vec3 light = sky(d, 0.0) + has_sun * disc * vec3(1500.0, 760.0, 260.0);
+#if STUDIO
+    light = vec3(mix(0.2, 0.11, smoothstep(0.0, 1.5, length(place - vec2(0.0, 0.2)))));
+#endif
     float depth = FAR;
     vec3 normal = -forward;
     vec4 was = vec4(d, 0.0);

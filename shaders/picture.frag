@@ -2,6 +2,7 @@
 #include "srgb.glsl"
 layout(binding = 0) uniform sampler2D picture;
 layout(location = 0) uniform bool encode;
+layout(location = 1) uniform bool straighten;  // The picture was premultiplied only for this.
 in vec2 uv;
 out vec4 colour;
 
@@ -16,5 +17,6 @@ void main() {
         }
     }
     colour /= float(taps.x * taps.y);
+    if (straighten && colour.a > 0.0) colour.rgb /= colour.a;
     if (encode) colour.rgb = srgb_encode(colour.rgb);
 }

@@ -12,7 +12,8 @@ find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(baton_tests support.cpp generator.cpp host_cuda.cpp ${sources})
 target_link_libraries(baton_tests PRIVATE baton_ui baton_c GTest::gmock OpenCL::OpenCL
-                      ${BATON_RAPIDCHECK} Eigen3::Eigen glm::glm nlohmann_json::nlohmann_json)
+                      ${BATON_RAPIDCHECK} Eigen3::Eigen glm::glm nlohmann_json::nlohmann_json
+                      ZLIB::ZLIB)
 target_compile_definitions(baton_tests PRIVATE BATON_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 target_compile_options(baton_tests PRIVATE -O1)
 baton_warnings(baton_tests)
@@ -40,7 +41,8 @@ endfunction()
 set(gtest $<TARGET_FILE:baton_tests> --gtest_brief=1)
 set(listed Sharing.*)
 foreach(suites Language:Subset:Planner:Expression Compiler:Layers:Loops Generated Effects:Geometry
-               Schedule Glsl:Maths:Fastest Conformance:Library Inputs:Values:CInterface)
+               Schedule Glsl:Maths:Fastest Conformance:Library Inputs:Values:CInterface
+               Files:Alphas:Colours:Exr:Gltf)
   string(REGEX MATCH "^[A-Za-z]+" name ${suites})
   string(TOLOWER ${name} name)
   string(REPLACE ":" ".*:" filter ${suites})

@@ -1,9 +1,8 @@
-// Pictures and models: whole, damaged, and as other programs write them.
+// Pictures: whole, damaged, and as other programs write them.
 #include <rapidcheck.h>
 
 #include "core/text.hpp"
-#include "io/model.hpp"
-#include "io/picture.hpp"
+#include "io/raster.hpp"
 #include "support.hpp"
 
 namespace baton::test {
@@ -28,8 +27,8 @@ TEST(Files, EveryFormatComesBackAndNoTruncationPasses) {
     const Image picture = make_image(
         {40, 9}, Format::rgba8, [](int x, int y) { return Colour{x / 80.0, y / 20.0, 0.5, 1}; });
     std::map<std::string, std::string> files;
-    for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.pfm"}) {
-        files[name] = io::encode_picture(picture, name);
+    for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.pfm", "a.tif"}) {
+        files[name] = encoded(picture, name);
         const Image back = convert(io::decode_picture(files[name], name).image, Format::rgba8);
         EXPECT_LE(difference(back, picture), is_one_of(name, "a.jpg a.hdr") ? 0.05 : 0) << name;
     }
@@ -70,16 +69,16 @@ TEST(Files, PfmInBothByteOrdersAndExifInBoth) {
         const Image image =
             random_image({static_cast<int>(1 + seed % 7), static_cast<int>(1 + seed % 5)},
                          Format::rgba32f, seed, 1e6);
-        RC_ASSERT(mean_difference(io::decode_pfm(io::encode_pfm(image), "pfm"), image) == 0);
-        error_of([&] { io::decode_pfm("PF\n" + junk, "junk"); });
+        RC_ASSERT(
+            mean_difference(io::decode_picture(encoded(image, "a.pfm"), "pfm").image, image) == 0);
+        error_of([&] { io::decode_picture("PF\n" + junk, "junk"); });
 
         const char turn = static_cast<char>(1 + seed % 8);
         const std::string tiff = seed % 16 < 8
                                      ? "MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s + turn
                                      : "II*\0\x08\0\0\0\1\0\x12\x01\3\0\1\0\0\0"s + turn + '\0';
-        RC_ASSERT(io::exif_orientation("\xff\xd8\xff\xe1\0\x22"s + "Exif\0\0"s + tiff + junk) ==
-                  turn);
-        const int any = io::exif_orientation("\xff\xd8\xff\xe1\0\x22"s + "Exif\0\0MM"s + junk);
+        RC_ASSERT(io::exif_orientation(tiff + junk) == turn);
+        const int any = io::exif_orientation("MM\0*"s + junk);
         RC_ASSERT(any >= 1 && any <= 8);
     }));
     // Where the first stored pixel of a 3 by 2 picture ends up, counting from the top left.
@@ -110,15 +109,9 @@ TEST(Files, PublicPicturesAgreeWithOpenImageIo) {
     const Folder::Outcome outcome = folder.shell("sh convert.sh");
     ASSERT_EQ(outcome.status, 0) << outcome.error;
     for (std::size_t i = 0; i < files.size(); ++i) {
-        const io::Picture ours = io::read_picture(files[i]);
-        const Image theirs = io::read_picture(folder.path / fmt::format("{}.exr", i)).image;
-        // OpenImageIO gives integers as they are stored, not as light.
-        const Image stored = make_image(ours.image.size, Format::rgba32f, [&](int x, int y) {
-            Colour c = at(ours.image, x, y);
-            const bool decoded = !ours.is_float && ours.image.format != Format::rgba8;
-            for (double& value : c) value = decoded ? srgb_encode(value) : value;
-            return c;
-        });
+        const Image stored = io::read_picture(files[i], {.space = "raw"}).image;
+        const Image theirs =
+            io::read_picture(folder.path / fmt::format("{}.exr", i), {.space = "raw"}).image;
         // JPEG decoders may round and upsample chroma in their own ways.
         EXPECT_LE(mean_difference(stored, theirs), files[i].extension() == ".jpg" ? 0.002 : 1e-6)
             << files[i];
@@ -131,7 +124,7 @@ TEST(Files, ExrsOfEveryLayoutOpen) {
     const Image picture = make_image({70, 45}, Format::rgba16f, [](int x, int y) {
         return Colour{0.25 + x / 256.0, 0.5 + y / 128.0, 3, 1};
     });
-    folder.write("in.exr", io::encode_picture(picture, "in.exr"));
+    folder.write("in.exr", encoded(picture, "in.exr"));
     std::map<std::string, double> cases{{"in.exr --mulc 0 --siappend", 0},
                                         {"-d float --origin -7+9 --fullpixels", 0},
                                         {"--chnames beauty.R,beauty.G,beauty.B,beauty.A", 0}};
@@ -173,7 +166,7 @@ TEST(Files, RadianceInEveryOrientation) {
     }
 }
 
-TEST(Files, PublicExrsAndModelsOpenAsMeant) {
+TEST(Files, PublicExrsOpenAsMeant) {
     NEED_PUBLIC_DATA();
     const auto exr = [](const char* name) {
         return io::read_picture(public_data() / "exr" / name).image;
@@ -199,50 +192,49 @@ TEST(Files, PublicExrsAndModelsOpenAsMeant) {
     EXPECT_GT(
         stored_pixel(run({}, {"tonemap"}, convert(park, Format::rgba16f), Format::rgba8), sun)[2],
         0.99);
-    for (const Path& file : files_in(public_data(), ".glb"))
-        EXPECT_FALSE(io::read_model(file).parts.empty());
 }
 
-TEST(Files, GltfAppliesNodesAndNamesWhatItCannotUse) {
-    const Folder folder;
-    const auto model = [&](const std::string& node, int count, const std::string& more = "") {
-        return folder.write("model", triangle_model(node, count, more));
-    };
-    const std::string moved = R"("translation": [0, 0, 5])";
-    EXPECT_EQ(io::sniff(model(moved, 3)), io::FileKind::model);
-    EXPECT_THAT(io::read_model(model(moved, 3)).mesh.attributes["P"].values,
-                testing::ElementsAre(0, 0, 10, 2, 0, 10, 0, 2, 10));
-    EXPECT_THAT(error_of([&] { io::read_model(model(moved, 300)); }), HasSubstr("past the end"));
-    EXPECT_THAT(error_of([&] { io::read_model(model(R"("children": [0])", 3)); }),
-                HasSubstr("loop"));
-    EXPECT_THAT(
-        error_of([&] { io::read_model(model(moved, 3, R"("extensionsRequired": ["EXT_odd"],)")); }),
-        HasSubstr("EXT_odd"));
-    std::string hollow = triangle_model(moved, 16000000);
-    hollow.replace(hollow.find(R"("bufferView": 0,)"), 16, "");
-    EXPECT_THAT(error_of([&] { io::read_model(folder.write("model", hollow)); }),
-                HasSubstr("has no data"));
+TEST(Files, RadianceNeedsNoFormatLine) {
+    const Image image = io::decode_picture("#?RADIANCE\n\n-Y 1 +X 1\n\x80\x40\x20\x82", "a").image;
+    EXPECT_THAT(at(image, 0, 0), is_near({2, 1, 0.5, 1}, 0.01));
 }
 
-TEST(Files, GltfFindsItsFilesBesideItAndNowhereElse) {
+TEST(Files, TiffWebpAndDpxOpenInTheirUsualFormsAndNotWhenCut) {
+    NEED_PROGRAM("oiiotool");
+    NEED_PROGRAM("ffmpeg");
     const Folder folder;
-    const std::array<float, 9> points{0, 0, 0, 1, 0, 0, 0, 1, 0};
-    folder.write("a+b c.bin", {reinterpret_cast<const char*>(points.data()), sizeof points});
-    folder.write("unused.png", "");
-    std::string text =
-        triangle_model(R"("translation": [0, 0, 5])", 3, R"("images": [{"uri": "unused.png"}],)");
-    const std::size_t uri = text.find("data:");
-    text.replace(uri, text.find('"', uri) - uri, "/a+b%20c.bin");
-    EXPECT_THAT(io::read_model(folder.write("m.gltf", text)).mesh.attributes["P"].values,
-                testing::ElementsAre(0, 0, 10, 2, 0, 10, 0, 2, 10));
-    EXPECT_THAT(folder
-                    .shell("mkdir far && mv m.gltf far && cp a*.bin 'a b c.bin' && "
-                           "baton render far/m.gltf -o m.obj")
-                    .error,
-                HasSubstr("File not found"));
-    std::filesystem::resize_file(folder.write("far/a b c.bin", "x"), std::uintmax_t{3} << 30U);
-    EXPECT_THAT(error_of([&] { io::read_model(folder.path / "far/m.gltf"); }),
-                HasSubstr("a b c.bin: the file is too large"));
+    const Image picture = make_image(
+        {37, 21}, Format::rgba8, [](int x, int y) { return Colour{x / 40.0, y / 20.0, 0.5, 1}; });
+    folder.write("in.png", encoded(picture, "in.png"));
+    const std::string oiio = "oiiotool in.png ";
+    const std::string ffmpeg = "ffmpeg -v error -y -i in.png ";
+    for (const auto& [command, loss] : std::vector<std::pair<std::string, double>>{
+             {oiio + "--compression none -o out.tif", 0},
+             {oiio + "--compression lzw -d uint16 -o out.tif", 1e-6},
+             {oiio + "--compression zip --tile 16 16 -o out.tif", 0},
+             {oiio + "--compression packbits --planarconfig separate -o out.tif", 0},
+             {oiio + "--attrib tiff:bigtiff 1 -o out.tif", 0},
+             {oiio + "--ch R,G,B --compression jpeg -o out.tif", 0.02},
+             {oiio + "--ch R,G,B -d uint12 -o out.tif", 2e-4},
+             {oiio + "-d float -o out.tif", 1e-6},
+             {oiio + "-d half --attrib tiff:half 1 -o out.tif", 1e-3},
+             {oiio + "--rotate180 --orientation 3 -o out.tif", 0},
+             {oiio + "--ch R,G,B -d uint10 -o out.dpx", 1e-3},
+             {oiio + "-d uint16 -o out.dpx", 1e-6},
+             {ffmpeg + "-pix_fmt gbrp12le out.dpx", 4e-3},
+             {ffmpeg + "-lossless 1 out.webp", 0},
+             {ffmpeg + "-quality 95 out.webp", 0.02}}) {
+        ASSERT_EQ(folder.shell(command).status, 0) << command;
+        const std::string name = command.substr(command.rfind(' ') + 1);
+        const std::string bytes = folder.read(name);
+        EXPECT_LE(mean_difference(io::decode_picture(bytes, name, {.space = "raw"}).image, picture),
+                  loss + 1e-7)
+            << command;
+        for (const std::size_t kept : {std::size_t{20}, bytes.size() / 2, bytes.size() - 9})
+            EXPECT_THAT(error_of([&] { io::decode_picture(bytes.substr(0, kept), name); }),
+                        HasSubstr(name + ": "))
+                << command;
+    }
 }
 
 TEST(Files, CurvesMatchFfmpegOnGreys) {

@@ -29,8 +29,8 @@ TEST(Presets, Version1OpensWholeAndSurvivesSaving) {
         64,
         {{"mask", folder / "mask.png"}}};
     EXPECT_TRUE(load_preset(folder / "version1.toml") == wanted);
-    const std::string png =
-        io::encode_picture(Image::zeroed({1, 1}, Format::rgba8), "a.png", spell_preset(wanted, ""));
+    const std::string png = io::encode_picture(Image::zeroed({1, 1}, Format::rgba8),
+                                               {.preset = spell_preset(wanted, "")});
     EXPECT_TRUE(parse_preset(io::embedded_preset(png), "elsewhere/a.png") == wanted);
     EXPECT_TRUE(rc::check([&](float number, unsigned seed, const std::string& junk) {
         Preset preset = wanted;

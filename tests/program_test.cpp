@@ -2,26 +2,15 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
-#include "io/picture.hpp"
 #include "support.hpp"
 
 namespace baton::test {
 namespace {
 
-class Program : public testing::Test {
+class Program : public WithFiles {
 protected:
-    void SetUp() override { folder.write("in.png", io::encode_picture(picture, "in.png")); }
+    void SetUp() override { folder.write("in.png", encoded(picture, "in.png")); }
 
-    std::string succeed(const std::string& command) {
-        const Folder::Outcome outcome = folder.shell(command);
-        EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.error;
-        return outcome.out;
-    }
-    [[nodiscard]] Image read(const std::string& name) const {
-        return io::read_picture(folder.path / name).image;
-    }
-
-    Folder folder;
     Image picture = random_image({37, 21}, Format::rgba8, 1);
 };
 
@@ -34,7 +23,7 @@ TEST_F(Program, APictureComesBackExactlyWhateverItsName) {
     EXPECT_EQ(succeed("ls 100* 9%d/* one/*"),
               "100%%.png\n9%d/my%20dog_0000.png\n9%d/my%20dog_0001.png\none/my%20dog.png\n");
     const Image light = random_image({9, 5}, Format::rgba32f, 2, 1e6);
-    folder.write("in.exr", io::encode_picture(light, "in.exr"));
+    folder.write("in.exr", encoded(light, "in.exr"));
     succeed("baton render in.exr -e none -o out.exr");
     EXPECT_EQ(read("out.exr").pixels, light.pixels);
 }

@@ -30,7 +30,7 @@ protected:
     std::string grey(const std::string& name, double value) {
         const Image image = make_image({4, 4}, Format::rgba8,
                                        [&](int, int) { return Colour{value, value, value, 1}; });
-        return folder.write(name, io::encode_picture(image, name));
+        return folder.write(name, encoded(image, name));
     }
 
     std::string effect(const std::string& colour) {

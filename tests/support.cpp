@@ -7,6 +7,7 @@
 #include "backends/backends.hpp"
 #include "core/text.hpp"
 #include "gl/window.hpp"
+#include "io/picture.hpp"
 #include "pipeline/engine.hpp"
 
 namespace baton::test {
@@ -235,6 +236,31 @@ Folder::Outcome Folder::shell(const std::string& command) const {
                                 path.string(), program_folder().string(), command)
                         .c_str());
     return {WEXITSTATUS(status), read(".out"), read(".error")};
+}
+
+std::string encoded(const Image& image, const std::string& name) {
+    return io::encode_picture(image, io::target_for(name, {}, {}, image.format));
+}
+
+std::string WithFiles::succeed(const std::string& command) {
+    const Folder::Outcome outcome = folder.shell(command);
+    EXPECT_EQ(outcome.status, 0) << command << "\n" << outcome.error;
+    return outcome.out;
+}
+
+std::string WithFiles::messages(const std::string& command) {
+    return succeed("(" + command + ") 2>&1");
+}
+
+Image WithFiles::read(const std::string& reference) const {
+    return io::read_picture(folder.path / reference).image;
+}
+
+Colour WithFiles::stored(const std::string& name, int x, int y) const {
+    const io::Picture picture = io::read_picture(folder.path / name, {.space = "raw"});
+    Colour colour = at(picture.image, x, y);
+    for (double& value : colour) value = picture.origin.bits == 8 ? std::round(255 * value) : value;
+    return colour;
 }
 
 std::string triangle_model(const std::string& node, int count, const std::string& more) {

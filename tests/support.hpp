@@ -84,6 +84,25 @@ struct Folder {
     Path path;
 };
 
+/// A file of the kind that `name` says.
+std::string encoded(const Image& image, const std::string& name);
+
+/// Runs the program on files.
+class WithFiles : public testing::Test {
+protected:
+    /// What it printed; and the same for its messages.
+    std::string succeed(const std::string& command);
+    std::string messages(const std::string& command);
+    [[nodiscard]] Image read(const std::string& reference) const;
+    /// As the file stores it, from the bottom left: bytes from 0 to 255, and all else as floats.
+    [[nodiscard]] Colour stored(const std::string& name, int x = 4, int y = 4) const;
+
+    Folder folder;
+};
+inline auto is_near(const Colour& wanted, double within) {
+    return testing::Pointwise(testing::DoubleNear(within), wanted);
+}
+
 /// A glTF file of one triangle under two nodes. `node` is the inner one's members, `count` the
 /// accessor's, and `more` stands among the file's own.
 std::string triangle_model(const std::string& node = R"("translation": [0, 0, 5])", int count = 3,

@@ -1,4 +1,4 @@
-// The forms of BMP and TGA that stb_image alone refuses or misreads.
+// The rarer forms of BMP and TGA.
 #include <rapidcheck.h>
 
 #include "io/picture.hpp"

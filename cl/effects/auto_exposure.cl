@@ -7,6 +7,7 @@
 #bind parm high float val=0.9 min=0 max=1  // Pixels above this percentile are ignored.
 #bind parm speed float val=2 min=0.1 max=10 ui=log  // The rate of adaptation, for each second.
 #bind parm range float val=12 min=0 max=16  // The largest correction, in stops.
+#alpha premultiplied
 
 // 64 counts of half a stop each, from 2^-16 up; then for each the sum of its pixels' places in it.
 #bind bins &histogram size=128 downscale=4

@@ -4,6 +4,7 @@
 #bind layer !&glow downscale=2 levels=7
 #bind parm amount float val=0.05 min=0 max=1  // The share of the light that is scattered.
 #bind parm spread float val=0.65 min=0 max=1  // The share that each level passes to the next wider one.
+#alpha premultiplied
 
 float3 row_of_four(layer finer, int y)
 {

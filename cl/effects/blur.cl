@@ -4,6 +4,7 @@
 #bind layer !&dst
 #bind parm radius int val=7 min=0 max=64  // Pixels on each side: 7 makes 15 taps.
 #bind parm sigma float val=0 min=0 max=32  // The Gaussian's width in pixels; 0 takes a third of the radius.
+#alpha premultiplied
 
 // Each weight is the last one times a ratio that itself shrinks, so one exp serves them all.
 float4 gaussian(layer from, int2 axis)

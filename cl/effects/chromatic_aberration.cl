@@ -2,6 +2,7 @@
 #bind layer src
 #bind layer !&dst
 #bind parm amount float val=0.004 min=0 max=0.05  // How much larger the red picture is than the green.
+#alpha premultiplied
 
 @KERNEL
 {

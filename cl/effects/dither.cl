@@ -4,6 +4,7 @@
 #bind layer !&dst
 #bind parm bits int val=8 min=1 max=16  // The depth to dither for. Below 8 it also rounds, to show the pattern.
 #space display
+#alpha straight
 
 @KERNEL
 {

@@ -4,6 +4,7 @@
 #bind parm style int choices=glow|ink val=glow  // glow shows only the edges; ink draws them over the picture.
 #bind parm strength float val=2 min=0 max=8  // At 1, a step from black to white gives a full edge.
 #space display
+#alpha premultiplied
 
 float3 at(int x, int y) { return @src.bufferIndex(@ixy + (int2)(x, y)).xyz; }
 

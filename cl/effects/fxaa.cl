@@ -4,6 +4,7 @@
 #bind parm threshold float val=0.125 min=0.03 max=0.35  // The least local contrast that counts as an edge.
 #bind parm subpixel float val=0.5 min=0 max=1  // How much single-pixel detail is softened.
 #space display
+#alpha premultiplied
 
 float luma(int2 offset)
 {
@@ -53,5 +54,12 @@ float luma(int2 offset)
     const float around = (2.0f * (n + s + e + w) + ne + nw + se + sw) * (1.0f / 12.0f);
     const float speck = smoothstep(0.0f, 1.0f, fabs(around - m) / contrast);
     const float blend = fmax(stair, speck * speck * @subpixel);
-    @dst.set((float4)(mix(@src.xyz, @src.bufferIndex(@ixy + across).xyz, blend), @src.w));
+    const float4 beside = @src.bufferIndex(@ixy + across);
+    float4 smooth = (float4)(mix(@src.xyz, beside.xyz, blend), @src.w);
+    if (@Coverage) {
+        // Alpha is linear, so along a silhouette the colour has to be mixed as light too.
+        smooth.xyz = srgb_encode(mix(srgb_decode(@src.xyz), srgb_decode(beside.xyz), blend));
+        smooth.w = mix(@src.w, beside.w, blend);
+    }
+    @dst.set(smooth);
 }

@@ -9,6 +9,7 @@
 #bind parm lift float3 val=0 min=-0.1 max=0.1  // Moves black, and leaves white.
 #bind parm gamma float3 val=1 min=0.25 max=4  // Above 1 brightens the middle tones.
 #bind parm gain float3 val=1 min=0 max=4 ui=color  // Scales each channel.
+#alpha straight
 
 #define LOG2_MIDDLE_GREY -2.47393119f
 

@@ -6,6 +6,7 @@
 #bind parm size float val=1 min=1 max=6  // In pixels.
 #bind parm seed int val=0 min=0 max=9999  // Another number gives other grain.
 #space display
+#alpha straight
 
 @KERNEL
 {

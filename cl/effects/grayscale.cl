@@ -3,6 +3,7 @@
 #bind layer !&dst
 #bind parm weights int choices=classic|rec709 val=classic  // classic: 0.30, 0.59, 0.11 on encoded values. rec709: linear luminance.
 #space display if weights=classic
+#alpha straight
 
 @KERNEL
 {

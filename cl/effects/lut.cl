@@ -5,6 +5,7 @@
 #bind parm space int choices=display|linear val=display  // display gives the table sRGB-encoded values; linear gives them as they are.
 #bind parm amount float val=1 min=0 max=1  // Blends with the original.
 #space display if space=display
+#alpha straight
 
 @KERNEL
 {

@@ -12,6 +12,7 @@
 #bind parm speed float val=0.25 min=0 max=4  // Change each second.
 #bind parm seed int val=0 min=0 max=9999  // Another number gives another pattern.
 #bind ramp colours float3 val=0@0/1@1  // From the noise's lowest value to its highest.
+#alpha straight
 
 @KERNEL
 {

@@ -3,6 +3,7 @@
 #bind layer !&dst
 #bind parm amount float val=0.5 min=0 max=1  // 0 changes nothing.
 #space display
+#alpha premultiplied
 
 @KERNEL
 {

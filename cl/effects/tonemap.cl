@@ -4,6 +4,7 @@
 #bind layer !&dst
 #bind parm curve int choices=agx|aces|neutral|hable|reinhard|reinhard_extended|clip val=agx  // agx desaturates gently; aces has more contrast; neutral keeps base colours.
 #bind parm white float val=4 min=1 max=64 ui=log  // For reinhard_extended: the light that becomes white.
+#alpha straight
 
 // John Hable's filmic curve, with E/F folded in so that 0 gives exactly 0.
 float3 hable(float3 x) {

@@ -61,6 +61,12 @@ float2 texture_position(int2 at, int2 size) {
 float2 image_position(int2 at, int2 size) {
     return convert_float2(2 * at + (1 - size)) * (1.0f / longer(size));
 }
+float2 inside_overscan(float2 at, int2 frame, int2 low, int2 high) {
+    return (at * longer(frame) - convert_float2(low - high)) / longer(max(frame - low - high, 1));
+}
+float2 with_overscan(float2 at, int2 frame, int2 low, int2 high) {
+    return (at * longer(max(frame - low - high, 1)) + convert_float2(low - high)) / longer(frame);
+}
 float2 texture_to_buffer(float2 at, int2 size) { return at * convert_float2(size) - 0.5f; }
 float2 image_to_buffer(float2 at, int2 size) {
     return (at * longer(size) + convert_float2(size - 1)) * 0.5f;

@@ -64,6 +64,7 @@ void warn_unused(const Options& options, std::string_view flags, std::string_vie
 
 void warn_unused(const Options& options, const Preset& preset, bool has_mesh) {
     if (!has_mesh) warn_unused(options, "--env", "on a picture");
+    if (has_mesh) warn_unused(options, "--in-space", "on anything but a picture");
     if (!is_one_of(preset.scene, "demo grid") && !preset.scene.empty())
         warn_unused(options, "--grid", "outside the demo and grid scenes");
     if (preset.deformers.value_or(Chain{}).empty())

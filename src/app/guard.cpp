@@ -76,7 +76,8 @@ OutputGuard::OutputGuard(const Options& options, const Inputs& inputs,
 const std::map<OutputGuard::Identity, Path>& OutputGuard::read_files() {
     if (read_files_) return *read_files_;
     read_files_.emplace();
-    for (const Path& path : named_files(options_, inputs_)) {
+    for (const Path& named : named_files(options_, inputs_)) {
+        const Path path = io::parse_reference(named).path;
         if (const auto identity = identity_of(path)) read_files_->emplace(*identity, path);
     }
     return *read_files_;

@@ -54,6 +54,8 @@ Inputs sort_inputs(const Options& options) {
     if (over.size) p.size = over.size;
     if (over.grid) p.grid = over.grid;
     if (over.format) p.format = over.format;
+    if (over.alpha) p.alpha = over.alpha;
+    if (!over.in_space.empty()) p.in_space = over.in_space;
     if (over.effects) p.effects = over.effects;
     if (over.deformers) p.deformers = over.deformers;
     for (const auto& [name, path] : over.layers) p.layers[name] = path;

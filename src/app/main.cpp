@@ -19,7 +19,7 @@ int open_window(const Options& options) {
         bad_usage("the window shows one picture or model; 'baton render' takes many");
     if (!inputs.scenes.empty()) inputs.preset.scene = inputs.scenes[0];
     Settings settings = options.settings;
-    settings.out_format = options.out_format.value_or(Format::rgba8);
+    settings.out_format = options.wishes.format.value_or(Format::rgba8);
     ui::run({.preset = inputs.preset,
              .additions = inputs.additions,
              .settings = settings,

@@ -65,7 +65,8 @@ std::vector<std::string> outputs_for(const Options& options,
                 options.extension.empty()
                     ? "png"
                     : options.extension.substr(options.extension.starts_with('.') ? 1 : 0);
-            const std::string stem = input.empty() ? "baton" : Path(input).stem().string();
+            const std::string stem =
+                input.empty() ? "baton" : io::parse_reference(input).path.stem().string();
             const auto named = [&](const std::string& name) {
                 return fmt::format("{}{}.{}", literal_pattern(Path(options.output) / name),
                                    sequence ? "_%04d" : "", extension);
@@ -76,7 +77,7 @@ std::vector<std::string> outputs_for(const Options& options,
             if (std::ranges::count(outputs, output) > 0)
                 bad_usage("two inputs would both be written to {}", frame_file(output, 0).string());
         }
-        if (output != "-" && !is_mesh_file(output)) io::holds_floats(output);
+        if (output != "-" && !is_mesh_file(output)) io::target_for(output, options.wishes);
         if (sequence && output != "-" && !has_number(output))
             bad_usage("a sequence needs a pattern such as f_%04d.png, not {}", options.output);
         outputs.push_back(output);

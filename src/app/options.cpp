@@ -1,10 +1,13 @@
 #include "app/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
 #include "app/flags.hpp"
 #include "backends/backends.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "pipeline/modes.hpp"
@@ -136,6 +139,10 @@ void add_mode(CLI::App& command, Options& o) {
             o.settings.in_flight, 1, limits::frames_in_flight);
 }
 
+std::string space_choices() {
+    return fmt::format("{}", fmt::join(words(io::space_names), "|"));
+}
+
 void add_look(CLI::App& command, Options& o) {
     const std::map<std::string, Format> formats{
         {"rgba8", Format::rgba8}, {"rgba16f", Format::rgba16f}, {"rgba32f", Format::rgba32f}};
@@ -145,7 +152,8 @@ void add_look(CLI::App& command, Options& o) {
            [&o](const auto& steps) { o.look.effects = parse_chain(steps); });
     g.text("--preset", "NAME|FILE", "dusk, film, ink, neon, noir, a preset file or a screenshot",
            o.preset);
-    g.list("--layer", "NAME=FILE", "A picture for effects that bind NAME",
+    g.list("--layer", "NAME=FILE",
+           "A picture for effects that bind NAME; FILE:LAYER picks, and FILE:raw is not converted",
            [&o](const auto& layers) {
                for (Text layer : layers) {
                    const std::size_t equals = layer.find('=');
@@ -179,7 +187,18 @@ void add_look(CLI::App& command, Options& o) {
     g.value("--time", "SECONDS", "The time of frame 0",
             [&o](Text t) { o.time = parse_number("--time", t, -1e9, 1e9); });
     g.format("--format", "The shared frame", o.look.format, formats);
-    g.format("--out-format", "The result", o.out_format, formats);
+    g.format("--out-format", "The result", o.wishes.format, formats);
+    g.value("--alpha", "none|straight|premultiplied",
+            "What the input's alpha is, whatever its file says", [&o](Text name) {
+                o.look.alpha = alpha_named(name);
+                if (!o.look.alpha)
+                    bad_usage("--alpha: '{}' is not one of none, straight, premultiplied", name);
+            });
+    g.value("--in-space", space_choices() + "|raw", "The same for a picture's colours",
+            [&o](Text name) {
+                if (name != "raw") io::named_space(name, false);
+                o.look.in_space = name;
+            });
 
     Group s(command, "Schedule");
     Schedule& schedule = o.settings.schedule;
@@ -206,6 +225,15 @@ void add_output(CLI::App& command, Options& o) {
     g.value("--fps", "N", "Frames each second (60)",
             [&o](Text text) { o.fps = parse_number("--fps", text, 0.001, 1e6); });
     g.text("--ext", "EXT", "The kind of file to write into a folder (png)", o.extension);
+    g.value("--bits", "8|16|32", "For each channel; by default as the input has", [&o](Text bits) {
+        if (!is_one_of(bits, "8 16 32")) bad_usage("--bits: expected 8, 16 or 32, not '{}'", bits);
+        o.wishes.bits = std::stoi(bits);
+    });
+    g.value("--out-space", space_choices(), "The output's colours (srgb; for floats, linear)",
+            [&o](Text name) {
+                io::named_space(name, false);
+                o.wishes.space = name;
+            });
     g.format("--pix-fmt", "Raw video on standard input (rgba)", o.pixel_format, raw);
     g.format("--out-pix-fmt", "Raw video on standard output, when the input is raw too (rgba)",
              o.out_pixel_format, raw);

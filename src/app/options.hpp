@@ -5,6 +5,7 @@
 #include <set>
 
 #include "baton/preset.hpp"
+#include "io/picture.hpp"
 
 namespace baton::app {
 
@@ -18,7 +19,7 @@ struct Options {
     /// The mode, device, schedule and frames in flight.
     Settings settings;
     std::string context = "auto";
-    std::optional<Format> out_format;
+    io::Wishes wishes;  ///< The result's format, and an output's bits and colour space.
 
     std::string preset;
     /// What the command line sets over the preset. An empty or unset member leaves the preset's.

@@ -4,11 +4,11 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "io/picture.hpp"
+#include "core/text.hpp"
 
 namespace baton::app {
 
-void FrameWriter::write(Image image, const Path& path) {
+void FrameWriter::write(Image image, const Path& path, const io::Target& target) {
     // Raw frames must stay in order, so only one is under way.
     const std::size_t most =
         path == "-" ? 1 : std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
@@ -17,14 +17,15 @@ void FrameWriter::write(Image image, const Path& path) {
         pending_.pop_front();
         oldest.get();
     }
-    pending_.push_back(std::async(std::launch::async, [image = std::move(image), path]() mutable {
-        if (path == "-") {
-            flip_rows(image);
-            print({reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size()});
-        } else {
-            write_file(path, io::encode_picture(std::move(image), path));
-        }
-    }));
+    pending_.push_back(
+        std::async(std::launch::async, [image = std::move(image), path, target]() mutable {
+            if (path == "-") {
+                flip_rows(image);
+                print({reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size()});
+            } else {
+                write_file(path, io::encode_picture(std::move(image), target));
+            }
+        }));
 }
 
 void FrameWriter::finish() {
@@ -46,6 +47,28 @@ void Progress::advance() {
 
 void Progress::clear() {
     if (std::exchange(shown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+io::Target target_of(const Options& options, const std::string& output, const io::Origin& origin,
+                     Format frame) {
+    if (output != "-") return io::target_for(output, options.wishes, origin, frame);
+    if (options.wishes.bits || !options.wishes.space.empty())
+        bad_usage("raw video is sRGB, or linear as floats; it takes no --bits or --out-space");
+    return {.format = options.wishes.format.value_or(Format::rgba8)};
+}
+
+void suit_default_chain(Chain& chain, const io::Target& target, bool is_float_picture) {
+    if (target.space.is_hdr()) {
+        std::erase_if(
+            chain, [](const Step& step) { return is_one_of(step.effect, "tonemap fxaa dither"); });
+    } else if (target.floats && is_float_picture) {
+        say("the default chain tone-maps this picture, though the output holds floats; -e none "
+            "keeps its light");
+    }
+    for (Step& step : chain) {
+        if (step.effect == "dither" && target.bits == 16 && !target.floats)
+            step.values["bits"] = "16";
+    }
 }
 
 void announce(const Status& status) {

@@ -14,7 +14,7 @@ namespace baton::app {
 class FrameWriter {
 public:
     /// "-" is standard output, top row first.
-    void write(Image image, const Path& path);
+    void write(Image image, const Path& path, const io::Target& target);
     void finish();
 
 private:
@@ -39,6 +39,13 @@ private:
     double next_draw_ = 500;
     bool shown_ = false;
 };
+
+/// For a picture file, or for "-".
+io::Target target_of(const Options& options, const std::string& output, const io::Origin& origin,
+                     Format frame = Format::rgba32f);
+/// Suits a chain that nobody chose to the file, and says if it tone-maps light that the file could
+/// hold.
+void suit_default_chain(Chain& chain, const io::Target& target, bool is_float_picture);
 
 /// Says which mode runs and why, and any warnings.
 void announce(const Status& status);

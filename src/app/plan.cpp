@@ -53,8 +53,9 @@ int show_plan(const Options& options) {
     for (const Path& file : inputs.additions) scene::add_file(preset, file);
     Settings settings = options.settings;
     settings.format = preset.format.value_or(Format::rgba16f);
-    settings.out_format = options.out_format.value_or(Format::rgba8);
-    settings.layers = scene::load_layers(preset);
+    settings.out_format = options.wishes.format.value_or(Format::rgba8);
+    scene::load_layers(preset).give_to(settings);
+    settings.alpha = preset.alpha.value_or(Alpha::none);
     settings.precision = preset.precision;
     settings.has_depth = settings.has_camera = settings.schedule.bake_radius = true;
     settings.inputs = {{"normal", {}}, {"motion", {}}};
@@ -72,11 +73,14 @@ int show_plan(const Options& options) {
         target = pipeline::target_of({.shared_bytes = std::size_t{32} << 10U, .gl = GlLimits{}});
     }
     effect::Library library;
-    const pipeline::Steps steps =
-        library.resolve((points ? preset.deformers : preset.effects).value_or(Chain{}),
-                        points ? Kind::deformers : Kind::effects, preset.iterations);
+    settings.effects = preset.effects.value_or(Chain{});
+    settings.iterations = preset.iterations;
+    const pipeline::Steps steps = points ? library.resolve(preset.deformers.value_or(Chain{}),
+                                                           Kind::deformers, preset.iterations)
+                                         : pipeline::effect_steps(settings, library);
     std::ranges::for_each(pipeline::unbound_layers(settings, steps), say);
-    warn_unused(options, "--scene --env --time --sync --context --in-flight", "on a plan");
+    warn_unused(options, "--scene --env --in-space --time --sync --context --in-flight",
+                "on a plan");
     if (!points) warn_unused(options, "--deform --grid --precision", "on the plan of effects");
     const Mesh grid =
         scene::make_grid(points ? preset.grid.value_or(scene::default_grid) : Size{2, 2});

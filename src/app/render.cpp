@@ -79,7 +79,7 @@ public:
             if (!result.fresh || frame < first || is_mesh_file(output)) return;
             Image image = gl::read_image(result.texture, result.format, result.size);
             pipeline_->engine().check_loops(true);
-            writer.write(std::move(image), guard_.file(output, frame));
+            writer.write(std::move(image), guard_.file(output, frame), target_);
             progress.advance();
         };
         // State depends on every frame before, so a range replays them. Motion needs only one.
@@ -97,9 +97,7 @@ public:
                 if (!is_mesh_file(output)) {
                     if (const auto view = show_.draw(canvas, time)) pipeline_->set_camera(*view);
                 } else if (frame >= first) {
-                    mesh =
-                        io::encode_obj(*show_.scene->mesh, read_attribute(*pipeline_, canvas, "P"),
-                                       read_attribute(*pipeline_, canvas, "N"));
+                    mesh = mesh_at(canvas, time);
                 }
             } catch (const Error&) {
                 // The next file goes through the same pipeline.
@@ -117,6 +115,17 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string mesh_at(const Canvas& canvas, const FrameTime& time) const {
+        io::Pose pose{read_attribute(*pipeline_, canvas, "P"),
+                      read_attribute(*pipeline_, canvas, "N")};
+        if (show_.scene->movement) {
+            const io::Pose moved = show_.scene->movement(time.seconds);
+            for (const auto list : {&io::Pose::positions, &io::Pose::normals})
+                std::ranges::transform(pose.*list, moved.*list, (pose.*list).begin(), std::plus());
+        }
+        return io::encode_obj(*show_.scene->mesh, pose.positions, pose.normals);
+    }
+
     [[nodiscard]] Size frame_size(const std::string& output) const {
         return is_mesh_file(output) ? Size{1, 1} : show_.preset.size.value_or(scene::default_size);
     }
@@ -136,7 +145,8 @@ private:
     void warn_of_options(bool to_mesh) const {
         if (to_mesh) {
             warn_unused(options_,
-                        "--effect --env --size --format --out-format --tiles --no-tiles --in-place",
+                        "--effect --env --size --format --out-format --tiles --no-tiles --in-place "
+                        "--alpha --bits --out-space",
                         "on a mesh file");
         } else if (!pipeline_->status().in_place) {
             warn_unused(options_, "--in-place", "with this chain, these formats and this device");
@@ -146,11 +156,29 @@ private:
     }
 
     void prepare(const std::string& input, const std::string& output) {
+        // Only an EXR can keep overscan, and only while its pixels stay where they are.
+        const bool is_exr = lower_case(Path(output).extension().string()) == ".exr";
+        load(input, output, is_exr && !inputs_.preset.size);
+        const Size frame = frame_size(output);
+        if (show_.scene->overscan != Overscan{} && pipeline_->result_size(frame) != frame) {
+            show_ = {};
+            load(input, output, false);
+        }
+        std::ranges::for_each(io::losses(target_, pipeline_->result_size(frame_size(output))), say);
+    }
+
+    void load(const std::string& input, const std::string& output, bool overscan) {
         Preset preset = inputs_.preset;
         if (!input.empty()) preset.scene = as_path(input);
-        show_ = scene::make_show(preset, show_.scene ? &show_ : nullptr);
+        show_ = scene::make_show(preset, show_.scene ? &show_ : nullptr, overscan);
+        std::ranges::for_each(show_.notes(), say);
+        const io::Origin& origin = show_.scene->origin;
+        if (!is_mesh_file(output)) {
+            target_ = target_of(options_, output, origin, show_.preset.format.value());
+            if (!preset.effects)
+                suit_default_chain(show_.preset.effects.value(), target_, origin.is_float);
+        }
         for (const Path& file : inputs_.additions) scene::add_file(show_.preset, file);
-        std::ranges::for_each(show_.scene->warnings, say);
         const bool deforms = !options_.look.deformers.value_or(Chain{}).empty();
         if (!show_.scene->mesh && (is_mesh_file(output) || deforms))
             bad_usage("{} is a picture, and has no mesh", preset.scene);
@@ -163,12 +191,8 @@ private:
             // The doubles on the device are those of the furthest frame ahead.
             if (settings.precision == 64) settings.in_flight = 1;
         } else {
-            const bool floats = output != "-" && io::holds_floats(output);
-            const bool halves = lower_case(Path(output).extension().string()) == ".exr" &&
-                                settings.format == Format::rgba16f;
-            settings.out_format = options_.out_format.value_or(!floats  ? Format::rgba8
-                                                               : halves ? Format::rgba16f
-                                                                        : Format::rgba32f);
+            settings.out_format = target_.format;
+            if (output != "-") settings.out_alpha = target_.alpha;
         }
         if (pipeline_) {
             while (pipeline_->drain()) {
@@ -189,6 +213,7 @@ private:
     std::string api_;
     std::unique_ptr<gl::Context> context_;
     scene::Show show_;
+    io::Target target_;
     std::unique_ptr<Pipeline> pipeline_;
 };
 

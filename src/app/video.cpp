@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <system_error>
@@ -72,18 +73,21 @@ private:
     std::future<std::size_t> reading_;
 };
 
-Settings video_settings(const Options& options, const Preset& preset, Format format) {
+Settings video_settings(const Options& options, const Preset& preset, Format format,
+                        const io::Target& target) {
     Settings settings = options.settings;
     if (settings.mode.route != "auto" || settings.mode.sync != "auto")
         bad_usage("raw video never meets GL, so it has no --route or --sync");
-    const bool floats = options.output != "-" && io::holds_floats(options.output);
     if (options.out_pixel_format && options.output != "-") bad_usage("--out-pix-fmt is for -o -");
     settings.effects = preset.effects.value_or(Chain{});
-    settings.layers = scene::load_layers(preset);
+    const scene::Layers layers = scene::load_layers(preset);
+    std::ranges::for_each(layers.notes, say);
+    layers.give_to(settings);
+    settings.alpha = preset.alpha.value_or(Alpha::none);
+    if (options.output != "-") settings.out_alpha = target.alpha;
     settings.iterations = preset.iterations;
     settings.format = format;
-    settings.out_format = options.out_pixel_format.value_or(
-        options.out_format.value_or(floats ? Format::rgba32f : Format::rgba8));
+    settings.out_format = options.out_pixel_format.value_or(target.format);
     settings.schedule.bake_radius = true;
     settings.use_gl = false;
     settings.top_row_first = true;
@@ -98,7 +102,14 @@ int render_video(const Options& options) {
     if (!inputs.scenes.empty()) bad_usage("give - or pictures, not both");
     if (!options.look.size) bad_usage("raw video needs --size WxH");
     const Format format = options.pixel_format.value_or(Format::rgba8);
-    if (!preset.effects) preset.effects = scene::default_effects(!is_encoded(format));
+    if (!preset.in_space.empty())
+        bad_usage("raw video is sRGB, or linear as floats; it takes no --in-space");
+    const io::Target target =
+        target_of(options, options.output, {.bits = format == Format::rgba16 ? 16 : 8});
+    if (!preset.effects) {
+        preset.effects = scene::default_effects(!is_encoded(format));
+        suit_default_chain(*preset.effects, target, !is_encoded(format));
+    }
     for (const Path& file : inputs.additions) scene::add_file(preset, file);
     const Size size = *options.look.size;
     warn_unused(options,
@@ -108,7 +119,7 @@ int render_video(const Options& options) {
     preset.deformers.reset();
     warn_unused(options, preset, true);
     OutputGuard guard(options, inputs, {pattern_of(options.output)});
-    Pipeline pipeline(video_settings(options, preset, format));
+    Pipeline pipeline(video_settings(options, preset, format, target));
     pipeline.engine().choose_fastest(size);
     announce(pipeline.status());
     // Fewer, larger reads and writes. This fails harmlessly on anything but a pipe.
@@ -143,7 +154,7 @@ int render_video(const Options& options) {
                     "standard input has more than one frame; give a pattern such as f_%04d.png");
             }
             flip_rows(result);
-            files.write(result, guard.file(pattern_of(options.output), frame));
+            files.write(result, guard.file(pattern_of(options.output), frame), target);
         }
     }
     if (printing.valid()) printing.get();

@@ -49,6 +49,9 @@ typedef enum baton_format {
     BATON_GBRP32F = 7
 } baton_format;
 
+/* What a frame's fourth channel means. Premultiplied alpha is multiplied into the linear light. */
+enum { BATON_ALPHA_NONE = 0, BATON_ALPHA_STRAIGHT = 1, BATON_ALPHA_PREMULTIPLIED = 2 };
+
 /* A layer that comes with each frame, such as "normal" or "motion". */
 typedef struct baton_input {
     size_t struct_size;
@@ -97,6 +100,8 @@ typedef struct baton_settings {
     /* Gets the chosen mode, warnings, and errors of background builds, during calls. */
     void (*log)(const char* message, void* log_data);
     void* log_data;
+    int alpha;     /* Unless it is NONE, frames are converted for effects that declare #alpha. */
+    int out_alpha; /* Default: the frame's. */
 } baton_settings;
 
 /* Picks the mode and compiles the chain. Blocks. On failure *pipeline is NULL. */

@@ -24,6 +24,14 @@ enum class Format {
 
 BATON_API std::size_t bytes_per_pixel(Format format);
 
+/// What a picture's fourth channel means.
+enum class Alpha {
+    none,           ///< Nothing: the four channels are independent.
+    straight,       ///< Coverage, which is not multiplied into the colour.
+    premultiplied,  ///< Coverage, which is multiplied into the linear light.
+    opaque,         ///< Coverage that is 1 everywhere, so that nothing needs converting.
+};
+
 /// In pixels.
 struct Size {
     int width = 0;

@@ -35,6 +35,8 @@ struct Preset {
     int iterations = 1;
     int precision = 32;
     std::map<std::string, std::string> layers{};  ///< The path of each picture.
+    std::optional<Alpha> alpha{};                 ///< Of the scene, whatever its file says.
+    std::string in_space{};  ///< The same for a picture's colours, such as "p3".
 
     bool operator==(const Preset&) const = default;
 };

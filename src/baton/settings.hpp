@@ -63,6 +63,16 @@ struct InputLayer {
     bool operator==(const InputLayer&) const = default;
 };
 
+/// Pixels at each edge of a frame that lie outside the picture which is shown.
+struct Overscan {
+    int left = 0;
+    int bottom = 0;
+    int right = 0;
+    int top = 0;
+
+    bool operator==(const Overscan&) const = default;
+};
+
 struct Settings {
     Chain effects{};
     std::map<std::string, std::shared_ptr<const Image>> layers{};  ///< Pictures that effects bind.
@@ -100,6 +110,12 @@ struct Settings {
     std::string cache_folder{};  ///< Default: baton's under XDG_CACHE_HOME.
     /// Finds GL's functions, as `SDL_GL_GetProcAddress` does. Default: EGL's or GLX's own.
     void* (*gl_loader)(const char* name) = nullptr;
+
+    /// Unless it is `none`, the frame is converted for the effects that declare `#alpha`.
+    Alpha alpha = Alpha::none;
+    std::optional<Alpha> out_alpha{};  ///< Straight or premultiplied. Default: the frame's.
+    std::map<std::string, Alpha> layer_alphas{};  ///< Of `layers` and `inputs`. Default: none.
+    Overscan overscan{};                          ///< `@P` spans what is left of the frame.
 
     bool operator==(const Settings&) const = default;
 };

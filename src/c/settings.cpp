@@ -26,6 +26,11 @@ Format format_or(const baton_format& given_format, Format otherwise) {
     return format == BATON_DEFAULT_FORMAT ? otherwise : static_cast<Format>(format - 1);
 }
 
+Alpha alpha_of(int alpha) {
+    if (alpha < 0 || alpha > BATON_ALPHA_PREMULTIPLIED) bad_usage("{} is no kind of alpha", alpha);
+    return static_cast<Alpha>(alpha);
+}
+
 Settings settings_of(const baton_settings& from) {
     if (from.flags >= 2 * BATON_NO_FUSION)
         bad_usage("the settings have a flag that this release of baton lacks");
@@ -46,7 +51,9 @@ Settings settings_of(const baton_settings& from) {
         .has_camera = has(BATON_HAS_CAMERA),
         .search_folders = strings_of(from.search_folders),
         .cache_folder = text_or(from.cache_folder, ""),
-        .gl_loader = from.gl_loader};
+        .gl_loader = from.gl_loader,
+        .alpha = alpha_of(from.alpha)};
+    if (from.out_alpha != 0) settings.out_alpha = alpha_of(from.out_alpha);
     if (from.preset != nullptr) {
         settings.effects = from.preset->preset.effects.value_or(Chain{});
         settings.iterations = from.preset->preset.iterations;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -35,6 +36,29 @@ std::array<T, 4> load4(const std::byte* at) {
     return values;
 }
 
+template <class T>
+std::array<T, 4> whole_steps(const Pixel& pixel) {
+    std::array<T, 4> steps{};
+    std::ranges::transform(pixel, steps.begin(), [](float v) {
+        return static_cast<T>(v > 0 ? std::lrint(std::min(v, 1.0F) * std::numeric_limits<T>::max())
+                                    : 0);
+    });
+    return steps;
+}
+
+template <class T>
+Pixel decoded(const std::byte* at) {
+    constexpr int most = std::numeric_limits<T>::max();
+    static const std::vector<float> light = [] {
+        std::vector<float> table(most + 1);
+        for (int i = 0; i <= most; ++i)
+            table[i] = static_cast<float>(srgb_decode(static_cast<double>(i) / most));
+        return table;
+    }();
+    const auto [r, g, b, a] = load4<T>(at);
+    return {light[r], light[g], light[b], static_cast<float>(a) / most};
+}
+
 }  // namespace
 
 std::size_t bytes_per_pixel(Format format) {
@@ -42,6 +66,15 @@ std::size_t bytes_per_pixel(Format format) {
 }
 std::string_view name_of(Format format) {
     return row(format).name;
+}
+std::string_view name_of(Alpha alpha) {
+    return std::array{"none", "straight", "premultiplied", "opaque"}.at(static_cast<int>(alpha));
+}
+std::optional<Alpha> alpha_named(std::string_view name) {
+    for (const Alpha each : {Alpha::none, Alpha::straight, Alpha::premultiplied}) {
+        if (name == name_of(each)) return each;
+    }
+    return std::nullopt;
 }
 bool is_encoded(Format format) {
     return row(format).encoded;
@@ -90,6 +123,10 @@ Pixel stored_pixel(const Image& image, std::size_t index) {
             std::ranges::transform(load4<std::uint8_t>(at), pixel.begin(),
                                    [](std::uint8_t v) { return static_cast<float>(v) / 255; });
             return pixel;
+        case Format::rgba16:
+            std::ranges::transform(load4<std::uint16_t>(at), pixel.begin(),
+                                   [](std::uint16_t v) { return static_cast<float>(v) / 65535; });
+            return pixel;
         case Format::rgba16f:
             std::ranges::transform(load4<std::uint16_t>(at), pixel.begin(), from_half);
             return pixel;
@@ -107,9 +144,9 @@ void store_pixel(Image& image, std::size_t index, const Pixel& value) {
     const std::size_t bytes = bytes_per_pixel(image.format);
     std::byte* at = image.pixels.data() + index * bytes;
     if (image.format == Format::rgba8) {
-        std::ranges::transform(value, at, [](float v) {
-            return static_cast<std::byte>(v > 0 ? std::lrint(std::min(v, 1.0F) * 255) : 0);
-        });
+        std::memcpy(at, whole_steps<std::uint8_t>(value).data(), bytes);
+    } else if (image.format == Format::rgba16) {
+        std::memcpy(at, whole_steps<std::uint16_t>(value).data(), bytes);
     } else if (image.format == Format::rgba16f) {
         std::array<std::uint16_t, 4> halves{};
         std::ranges::transform(value, halves.begin(), to_half);
@@ -122,17 +159,10 @@ void store_pixel(Image& image, std::size_t index, const Pixel& value) {
 }
 
 Pixel linear_pixel(const Image& image, std::size_t index) {
-    static const std::array<float, 256> decoded = [] {
-        std::array<float, 256> table{};
-        for (int i = 0; i < 256; ++i) table[i] = static_cast<float>(srgb_decode(i / 255.0));
-        return table;
-    }();
-    Pixel pixel = stored_pixel(image, index);
-    if (image.format != Format::rgba8) return pixel;
-    for (std::size_t c = 0; c < 3; ++c) {
-        pixel[c] = decoded[std::to_integer<std::size_t>(image.pixels[index * 4 + c])];
-    }
-    return pixel;
+    const std::byte* at = image.pixels.data() + index * bytes_per_pixel(image.format);
+    return image.format == Format::rgba8    ? decoded<std::uint8_t>(at)
+           : image.format == Format::rgba16 ? decoded<std::uint16_t>(at)
+                                            : stored_pixel(image, index);
 }
 
 Image convert(Image image, Format format) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "baton/image.hpp"
@@ -13,6 +14,13 @@ using Pixel = std::array<float, 4>;
 constexpr float half_max = 65504.0F;
 
 std::string_view name_of(Format format);
+std::string_view name_of(Alpha alpha);
+/// Among the three that a user can name.
+std::optional<Alpha> alpha_named(std::string_view name);
+/// True if the alpha says how much of a pixel is covered, and may be below 1.
+inline bool is_coverage(Alpha alpha) {
+    return alpha == Alpha::straight || alpha == Alpha::premultiplied;
+}
 /// True if the format holds sRGB-encoded integers.
 bool is_encoded(Format format);
 
@@ -25,7 +33,7 @@ std::uint16_t to_half(float value);
 double srgb_encode(double linear);
 double srgb_decode(double encoded);
 
-/// The values as stored, integers scaled to 0..1. For the three RGBA frame formats and r32f.
+/// The values as stored, integers scaled to 0..1. For the RGBA formats and r32f.
 Pixel stored_pixel(const Image& image, std::size_t index);
 void store_pixel(Image& image, std::size_t index, const Pixel& value);
 /// The linear colour, whatever the format.

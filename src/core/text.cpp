@@ -1,8 +1,11 @@
 #include "core/text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -40,27 +43,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](std::size_t at) {
-        const unsigned first = static_cast<unsigned char>(bytes[at]);
-        const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
-        return big_endian ? first << 8U | second : second << 8U | first;
-    };
-    std::string text;
-    for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-        unsigned code = unit(at);
-        if ((code & 0xfc00U) == 0xd800U && at + 3 < bytes.size()) {
-            at += 2;
-            code = 0x10000U + ((code & 0x3ffU) << 10U | (unit(at) & 0x3ffU));
-        }
-        const unsigned tails = code < 0x80U ? 0 : code < 0x800U ? 1 : code < 0x10000U ? 2 : 3;
-        const unsigned lead = tails == 0 ? 0 : (0xff80U >> tails) & 0xffU;
-        text += static_cast<char>(lead | code >> (6 * tails));
-        for (unsigned i = tails; i-- > 0;) {
-            text += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3fU));
-        }
-    }
-    return text;
+/// The byte-order mark says which end comes first. What is not UTF-16 is left out.
+std::string from_utf16(std::string bytes) {
+    const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8//IGNORE", "UTF-16"),
+                                                            iconv_close);
+    std::string text(bytes.size() * 3 / 2, '\0');
+    char* from = bytes.data();
+    char* to = text.data();
+    std::size_t left = bytes.size();
+    std::size_t room = text.size();
+    iconv(converter.get(), &from, &left, &to, &room);
+    return text.substr(0, text.size() - room);
 }
 
 }  // namespace
@@ -152,7 +145,7 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& kn
 std::string normalise_text(std::string_view bytes) {
     std::string decoded;
     if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-        decoded = from_utf16(bytes, bytes[0] == '\xfe');
+        decoded = from_utf16(std::string(bytes));
         bytes = decoded;
     }
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);

@@ -130,6 +130,7 @@ lang::Setting setting_for(const Effect& effect, const lang::Tokens& code, int pr
     add("Time TimeInc", precision == 64 && setting.doubles ? numeric(lang::Scalar::f64) : floats());
     add(effect.is_deformer ? "Frame Iteration elemnum" : "Frame Iteration ix iy xres yres", ints());
     if (effect.is_deformer) return setting;
+    add("Coverage", ints());
     add("ixy res", ints(2));
     add("P", floats(2), "image texture pixel");
     return setting;

@@ -30,7 +30,7 @@ public:
             if (entries() == 0) reject("LUT_1D_SIZE or LUT_3D_SIZE must come before the entries");
             if (table_.size() == header + 3 * entries()) reject("more entries than the size says");
             for (const float value : numbers(fields, 0, 3)) table_.push_back(value);
-        } else if (key != "title") {
+        } else if (!is_one_of(key, "title bmd_title")) {
             keyword(key, fields);
         }
     }
@@ -46,10 +46,22 @@ public:
                 bad_input("{}: the domain's minimum must be below its maximum", path_);
             }
         }
+        if (video_in_) widen_domain(table_[curve] > 0 ? curve : grid);
+        const auto shaper = static_cast<std::size_t>(table_[grid] > 0 ? table_[curve] : 0);
+        for (std::size_t i = header + 3 * shaper; video_out_ && i < table_.size(); ++i)
+            table_[i] = from_video(table_[i]);
         return std::move(table_);
     }
 
 private:
+    /// Video's black and white are 64 and 940 of 1023.
+    static float from_video(float level) { return (1023 * level - 64) / 876; }
+
+    void widen_domain(std::size_t table) {
+        for (std::size_t i = table + minimum; i < table + maximum + 3; ++i)
+            table_[i] = from_video(table_[i]);
+    }
+
     [[noreturn]] void reject(std::string_view why) const {
         bad_input("{}:{}: {}", path_, line_, why);
     }
@@ -88,6 +100,9 @@ private:
             const std::array<float, 3> range = numbers(fields, 1, 2);
             std::fill_n(&table_[table + minimum], 3, range[0]);
             std::fill_n(&table_[table + maximum], 3, range[1]);
+        } else if (is_one_of(key, "lut_in_video_range lut_out_video_range")) {
+            if (fields.size() > 1) reject("this keyword takes no value");
+            (key.starts_with("lut_in") ? video_in_ : video_out_) = true;
         } else if (is_one_of(key, "domain_min domain_max")) {
             const std::size_t end = key == "domain_min" ? minimum : maximum;
             for (const std::size_t each : {curve, grid}) {
@@ -98,12 +113,15 @@ private:
             reject(fmt::format(
                 "unknown keyword '{}'{}", name,
                 suggestion(name, {"TITLE", "LUT_1D_SIZE", "LUT_3D_SIZE", "DOMAIN_MIN", "DOMAIN_MAX",
-                                  "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE"})));
+                                  "LUT_1D_INPUT_RANGE", "LUT_3D_INPUT_RANGE", "LUT_IN_VIDEO_RANGE",
+                                  "LUT_OUT_VIDEO_RANGE"})));
         }
     }
 
     std::string_view path_;
     std::size_t line_ = 0;
+    bool video_in_ = false;
+    bool video_out_ = false;
     std::vector<float> table_ = identity_cube();
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "effect/extents.hpp"
@@ -47,6 +48,14 @@ void set_space(Effect& effect, const Directive& directive) {
              "'#space display if NAME=CHOICE', where NAME has named choices");
 }
 
+void set_alpha(Effect& effect, const Directive& directive) {
+    const std::vector<Word>& line = directive.words;
+    effect.alpha = alpha_named(line.size() == 1 ? line[0].text : "").value_or(Alpha::none);
+    if (effect.alpha == Alpha::none)
+        error_at(directive.name.at, "expected '#alpha straight' or '#alpha premultiplied'");
+    if (effect.is_deformer) error_at(directive.name.at, "#alpha is for effects on layers");
+}
+
 /// `#points COUNT [cpu=COUNT]`.
 void set_points(Effect& effect, const Directive& directive, Constants& constants) {
     const std::vector<Word>& line = directive.words;
@@ -84,11 +93,12 @@ void read_directives(Effect& effect, const std::vector<Directive>& directives,
     for (const Directive& directive : directives) {
         errors.attempt([&] {
             if (directive.name.is("space")) return set_space(effect, directive);
+            if (directive.name.is("alpha")) return set_alpha(effect, directive);
             if (directive.name.is("points")) return set_points(effect, directive, constants);
             if (directive.name.is_any("bind runover")) return;
-            error_at(
-                directive.name.at, "unknown directive '#{}'{}", directive.name.text,
-                suggestion(directive.name.text, {"bind", "space", "points", "define", "include"}));
+            error_at(directive.name.at, "unknown directive '#{}'{}", directive.name.text,
+                     suggestion(directive.name.text,
+                                {"bind", "space", "alpha", "points", "define", "include"}));
         });
     }
     errors.raise();

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "baton/image.hpp"
 #include "effect/binding.hpp"
 
 namespace baton::effect {
@@ -49,6 +50,8 @@ struct Effect {
         int choice = 0;
     };
     std::optional<DisplaySpace> display{};
+
+    Alpha alpha = Alpha::none;  ///< `#alpha`.
 
     /// `#points`: the size of the cloud that it makes, in place of deforming the mesh.
     int points_on_gpu = 0;

@@ -200,10 +200,10 @@ void Library::use(const Settings& settings) {
     sources_ = settings.sources;
 }
 
-std::shared_ptr<const Effect> Library::deriving(const std::string& layer) {
-    if (const auto known = deriving_.find(layer); known != deriving_.end()) return known->second;
-    const std::shared_ptr<const Source> source = built_in("cl/runtime/derived_" + layer + ".cl");
-    return source ? deriving_[layer] = parse(source) : nullptr;
+std::shared_ptr<const Effect> Library::helper(const std::string& name) {
+    std::shared_ptr<const Effect>& known = helpers_[name];
+    if (!known) known = parse(built_in("cl/runtime/" + name + ".cl"));
+    return known;
 }
 
 Table Library::load_lut(const std::string& reference) {

@@ -21,13 +21,15 @@ struct Instance {
     int iterations = 1;
     int points = 0;          ///< Overrides the effect's `#points`.
     std::string identity{};  ///< Unique in its chain; names the state that it keeps.
-    /// Layers that come from somewhere else than usual: a picture's name, or "#N" for step N's
-    /// result.
+    /// Layers that come from somewhere else than usual: a picture's name, "#N" for step N's
+    /// result, or "#-1" for the frame.
     std::map<std::string, std::string> inputs{};
     std::vector<bool> edited{};  ///< For each binding: its value is newer than its step's text.
     int position = -1;           ///< Of its step in the chain, with those that are disabled.
-    /// If set, its result is this layer's data, and the chain goes on as if it were not there.
+    /// If set, its result is this layer, and the chain goes on as if it were not there. The layer
+    /// is data, unless the step has a `src` among its `inputs`.
     std::string provides{};
+    bool coverage = false;  ///< `@Coverage`: the alpha that it gets is straight or premultiplied.
 
     [[nodiscard]] bool works_on_display_values() const;
 };
@@ -49,8 +51,8 @@ public:
     void define(const std::string& name, const std::string& text);
     /// Takes the settings' sources and search folders, in place of those it had.
     void use(const Settings& settings);
-    /// The effect in cl/runtime/ that derives the layer; null if there is none.
-    std::shared_ptr<const Effect> deriving(const std::string& layer);
+    /// An effect in cl/runtime/, which the pipeline adds to chains by itself.
+    std::shared_ptr<const Effect> helper(const std::string& name);
     /// The enabled steps. `iterations` goes to those that iterate; in a chain of deformers where
     /// none does, it goes to all.
     std::vector<Instance> resolve(const Chain& chain, Kind kind, int iterations = 1);
@@ -73,7 +75,7 @@ private:
     void set_value(Instance& instance, const std::string& key, const std::string& text);
 
     std::map<std::string, std::shared_ptr<const Effect>> effects_;
-    std::map<std::string, std::shared_ptr<const Effect>> deriving_;
+    std::map<std::string, std::shared_ptr<const Effect>> helpers_;
     std::map<std::string, std::string> sources_;
     std::vector<Path> folders_{user_folder()};
     std::map<std::string, Error> failures_;

@@ -1,155 +1,162 @@
-// Reading pictures: the choice of decoder, and those that stb_image provides.
-#include <stb/stb_image.h>
-
+// Reading pictures: the choice of decoder, and the way from what it gives to baton's colours.
 #include <algorithm>
-#include <cstring>
-#include <memory>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
 #include "io/bytes.hpp"
-#include "io/picture.hpp"
-#include "io/variants.hpp"
+#include "io/raster.hpp"
 
 namespace baton::io {
 namespace {
 
-/// Feeds stb_image and notices a read past the end, which it would otherwise take as zeros.
-struct Feed {
-    std::string_view rest;
-    bool radiance = false;
-    bool overrun = false;
-    const char* stb_buffer = nullptr;
-
-    static int read(void* user, char* to, int wanted) {
-        Feed& feed = *static_cast<Feed*>(user);
-        if (feed.stb_buffer == nullptr) feed.stb_buffer = to;
-        const auto got = static_cast<int>(feed.rest.copy(to, wanted));
-        feed.rest.remove_prefix(got);
-        // Refilling its own buffer may come up short; a read straight into the picture may not.
-        feed.overrun |= to == feed.stb_buffer ? got == 0 : got < wanted;
-        if (got > 0 || !feed.radiance) return got;
-        // A run of length zero would make its Radiance reader spin for ever.
-        std::memset(to, 1, wanted);
-        return wanted;
-    }
-    static void skip(void* user, int count) {
-        Feed& feed = *static_cast<Feed*>(user);
-        feed.overrun |= count > std::ssize(feed.rest);
-        feed.rest.remove_prefix(std::min<std::size_t>(count, feed.rest.size()));
-    }
-    static int at_end(void* user) { return static_cast<Feed*>(user)->rest.empty() ? 1 : 0; }
-};
-
-[[noreturn]] void unreadable(const std::string& name) {
-    bad_input("{}: not a picture that baton can read, or its header is damaged", name);
-}
-
-/// stb_image has readers for other kinds too, but they give wrong pictures for some valid files.
-Owed simplify(std::string& bytes, const std::string& name) {
-    if (bytes.starts_with("\x89PNG")) return {};
-    if (bytes.starts_with("\xff\xd8")) return {exif_orientation(bytes)};
-    if (bytes.starts_with("#?")) return simplify_radiance(bytes);
-    if (is_tga(bytes)) return simplify_tga(bytes, name);
-    if (!bytes.starts_with("BM")) unreadable(name);
-    simplify_bmp(bytes, name);
-    return {};
-}
-
-void make_opaque_if_invisible(Image& rgba8) {
-    for (std::size_t i = 3; i < rgba8.pixels.size(); i += 4) {
-        if (rgba8.pixels[i] != std::byte{0}) return;
-    }
-    for (std::size_t i = 3; i < rgba8.pixels.size(); i += 4) rgba8.pixels[i] = std::byte{255};
-}
-
-/// The most pixels that one byte of the file's kind can stand for.
-std::size_t best_compression(std::string_view bytes) {
-    if (bytes.starts_with("\x89PNG")) return 8256;
-    return bytes.starts_with("\xff\xd8") ? 1024 : 64;
-}
-
-Picture decode_with_stb(std::string& bytes, const std::string& name) {
-    const bool radiance = bytes.starts_with("#?");
-    const Owed owed = simplify(bytes, name);
-    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
-    const auto length = static_cast<int>(bytes.size());
-    Size size;
-    int channels = 0;
-    if (bytes.starts_with("\x89PNG") && length >= 24) {
-        // stb_image will not even report the size of a very large PNG.
-        const auto side = [&](int at) {
-            return static_cast<std::int64_t>(number_at(bytes, at, 4, true));
-        };
-        check_size(side(16), side(20), name);
-    }
-    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0)
-        unreadable(name);
-    check_size(size.width, std::abs(std::int64_t{size.height}), name);
-    if (Size{size.width, std::abs(size.height)}.area() > bytes.size() * best_compression(bytes))
-        cut_short(name);
-
-    const bool deep = stbi_is_16_bit_from_memory(data, length) != 0;
-    const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
-    Feed feed{.rest = bytes, .radiance = radiance};
-    const auto load = [&](auto function) -> void* {
-        return function(&callbacks, &feed, &size.width, &size.height, &channels, 4);
+/// TGA has no signature, so this asks whether the header's fields make sense.
+bool is_tga(std::string_view head) {
+    const auto among = [&](std::size_t at, std::initializer_list<std::size_t> known) {
+        return std::ranges::count(known, number_at(head, at, 1)) > 0;
     };
-    const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
-        radiance ? load(stbi_loadf_from_callbacks)
-        : deep   ? load(stbi_load_16_from_callbacks)
-                 : load(stbi_load_from_callbacks),
-        stbi_image_free);
-    if (feed.overrun) cut_short(name);
-    if (!pixels) {
-        const char* reason = stbi_failure_reason();
-        bad_input("{}: cannot decode it: {}", name,
-                  reason != nullptr && *reason != '\0' ? reason : "the file is damaged");
-    }
+    return head.size() >= 18 && among(1, {0, 1}) && among(2, {1, 2, 3, 9, 10, 11}) &&
+           among(16, {8, 15, 16, 24, 32});
+}
 
-    Image image = Image::zeroed(size, radiance || deep ? Format::rgba32f : Format::rgba8);
-    if (deep) {
-        std::vector<float> linear(65536);
-        for (int i = 0; i < 65536; ++i) linear[i] = static_cast<float>(srgb_decode(i / 65535.0));
-        const auto* v = static_cast<const std::uint16_t*>(pixels.get());
-        for (std::size_t i = 0; i < size.area(); ++i, v += 4) {
-            store_pixel(
-                image, i,
-                {linear[v[0]], linear[v[1]], linear[v[2]], static_cast<float>(v[3]) / 65535});
-        }
-    } else {
-        std::memcpy(image.pixels.data(), pixels.get(), image.pixels.size());
+bool every_pixel(const Image& image, const auto& holds) {
+    for (std::size_t i = 0; i < image.size.area(); ++i) {
+        if (!holds(stored_pixel(image, i))) return false;
     }
-    if (owed.doubtful_alpha) make_opaque_if_invisible(image);
-    image = oriented(std::move(image), owed.orientation);
-    flip_rows(image);
-    return {std::move(image), radiance};
+    return true;
 }
 
 Image narrowest(Image image) {
-    if (image.format != Format::rgba32f) return image;
-    for (std::size_t i = 0; i < image.size.area(); ++i) {
-        for (const float value : stored_pixel(image, i)) {
-            if (value == value && from_half(to_half(value)) != value) return image;
-        }
+    const auto fits = [](float value) {
+        return value != value || from_half(to_half(value)) == value;
+    };
+    const bool halves =
+        every_pixel(image, [&](const Pixel& pixel) { return std::ranges::all_of(pixel, fits); });
+    return halves ? convert(std::move(image), Format::rgba16f) : std::move(image);
+}
+
+void keep_channel(Raster& raster, const std::string& channel, const std::string& name) {
+    const std::size_t which =
+        channel.size() == 1 ? std::string_view("rgba").find(lower_case(channel)) : 4;
+    if (which > 3)
+        bad_input("{}: it has no layer '{}'; it has the channels R, G, B and A", name, channel);
+    for (std::size_t i = 0; i < raster.image.size.area(); ++i) {
+        const float value = stored_pixel(raster.image, i)[which];
+        store_pixel(raster.image, i, {value, value, value, 1});
     }
-    return convert(std::move(image), Format::rgba16f);
+    if (which < 3) return;
+    raster.space = linear_space;
+    raster.profile.clear();
+}
+
+/// With no profile to say what the inks are, each takes away its own third of the light.
+void ink_to_rgb(Image& image) {
+    for (std::size_t i = 0; i < image.size.area(); ++i) {
+        const auto [c, m, y, k] = stored_pixel(image, i);
+        store_pixel(image, i, {(1 - c) * (1 - k), (1 - m) * (1 - k), (1 - y) * (1 - k), 1});
+    }
+}
+
+/// Gives the picture its image, and says whether that is scene light.
+void set_colours(Picture& picture, Raster& raster, const std::string& named) {
+    const bool floats = !is_encoded(raster.image.format);
+    std::optional<Image> light;
+    if (named.empty() && !raster.profile.empty()) light = through_profile(raster);
+    const ColourSpace space = named == "raw" ? linear_space
+                              : !named.empty()
+                                  ? named_space(named, floats)
+                                  : raster.space.value_or(floats ? linear_space : srgb_space);
+    picture.origin.is_float =
+        space.is_hdr() || (floats && space.curve == Curve::linear && named != "raw");
+    if (light) {
+        picture.image = std::move(*light);
+        return;
+    }
+    if (raster.model == Raster::Model::cmyk) ink_to_rgb(raster.image);
+    if (raster.image.format == Format::rgba8 && space == srgb_space) {
+        picture.image = std::move(raster.image);
+    } else {
+        picture.image = to_working(std::move(raster.image), space);
+        if (floats && space == linear_space) picture.image = narrowest(std::move(picture.image));
+    }
+}
+
+Raster decode_raster(std::string& bytes, const std::string& name) {
+    const Decoder decoder = decoder_for(bytes);
+    if (decoder == nullptr)
+        bad_input("{}: not a picture that baton can read, or its header is damaged", name);
+    Raster raster = decoder(bytes, name);
+    raster.image = oriented(std::move(raster.image), raster.orientation);
+    return raster;
 }
 
 }  // namespace
 
-Picture decode_picture(std::string bytes, const std::string& name) {
-    if (bytes.starts_with("v/1\x01")) return {narrowest(decode_exr(bytes, name)), true};
-    if (bytes.starts_with("PF") || bytes.starts_with("Pf"))
-        return {narrowest(decode_pfm(bytes, name)), true};
-    Picture picture = decode_with_stb(bytes, name);
-    if (picture.is_float) picture.image = narrowest(std::move(picture.image));
+void cut_short(const std::string& name) {
+    bad_input("{}: the file is cut short or damaged", name);
+}
+
+Size checked_size(std::int64_t width, std::int64_t height, std::string_view bytes, std::size_t most,
+                  const std::string& name) {
+    check_size(width, height, name);
+    const Size size{static_cast<int>(width), static_cast<int>(height)};
+    if (size.area() > bytes.size() * most) cut_short(name);
+    return size;
+}
+
+Decoder decoder_for(std::string_view head) {
+    using namespace std::string_view_literals;
+    const auto begins = [&](std::initializer_list<std::string_view> signatures) {
+        return std::ranges::any_of(signatures,
+                                   [&](std::string_view each) { return head.starts_with(each); });
+    };
+    if (begins({"\x89PNG"})) return decode_png;
+    if (begins({"\xff\xd8"})) return decode_jpeg;
+    if (begins({"#?"})) return decode_radiance;
+    if (begins({"PF\n", "Pf\n", "PF\r", "Pf\r", "PF ", "Pf "})) return decode_pfm;
+    if (begins({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return decode_tiff;
+    if (begins({"BM"})) return decode_bmp;
+    if (begins({"SDPX", "XPDS"})) return decode_dpx;
+    if (begins({"RIFF"}) && head.find("WEBP") == 8) return decode_webp;
+    return is_tga(head) ? decode_tga : nullptr;
+}
+
+Picture decode_picture(std::string bytes, const std::string& name, const Reading& reading) {
+    Picture picture;
+    Raster raster = is_exr(bytes) ? decode_exr(std::exchange(bytes, {}), name, reading, picture)
+                                  : decode_raster(bytes, name);
+    if (!picture.origin.exr && !reading.layer.empty()) keep_channel(raster, reading.layer, name);
+    const Format stored = raster.image.format;
+    picture.origin.bits = stored == Format::rgba8 ? 8 : stored == Format::rgba16 ? 16 : 32;
+    set_colours(picture, raster, reading.space);
+    flip_rows(picture.image);
+    const bool opaque =
+        every_pixel(picture.image, [](const Pixel& pixel) { return pixel[3] == 1; });
+    picture.origin.alpha = reading.alpha.value_or(reading.space == "raw" ? Alpha::none
+                                                  : opaque               ? Alpha::opaque
+                                                                         : raster.alpha);
+    for (const std::string& warning : raster.warnings)
+        picture.notes.push_back(fmt::format("warning: {}: {}", name, warning));
     return picture;
 }
 
-Picture read_picture(const Path& path) {
-    return decode_picture(read_file(path, limits::file_bytes), path.string());
+Picture read_picture(const std::string& reference, Reading reading) {
+    const auto [path, layer, raw] = parse_reference(reference);
+    if (!layer.empty()) reading.layer = layer;
+    if (raw) reading.space = "raw";
+    return decode_picture(read_file(path, limits::file_bytes), path.string(), reading);
+}
+
+Image decode_texture(std::string bytes, const std::string& name) {
+    Raster raster = decode_raster(bytes, name);
+    if (raster.model == Raster::Model::cmyk) ink_to_rgb(raster.image);
+    if (raster.image.format != Format::rgba16)
+        return convert(std::move(raster.image), Format::rgba8);
+    Image narrow = Image::zeroed(raster.image.size, Format::rgba8);
+    for (std::size_t i = 0; i < narrow.size.area(); ++i)
+        store_pixel(narrow, i, stored_pixel(raster.image, i));
+    return narrow;
 }
 
 }  // namespace baton::io

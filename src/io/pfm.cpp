@@ -6,11 +6,12 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
-#include "io/picture.hpp"
+#include "io/raster.hpp"
 
 namespace baton::io {
 
-Image decode_pfm(std::string_view bytes, const std::string& name) {
+Raster decode_pfm(std::string& file, const std::string& name) {
+    const std::string_view bytes = file;
     const std::vector<std::string_view> header = words(bytes.substr(0, 128));
     const auto field = [&](std::size_t i) { return i < header.size() ? header[i] : ""; };
     const std::optional<std::int64_t> width = to_integer(field(1));
@@ -40,16 +41,18 @@ Image decode_pfm(std::string_view bytes, const std::string& name) {
         }
         store_pixel(image, i, pixel);
     }
-    return image;
+    flip_rows(image);
+    return {std::move(image)};
 }
 
-std::string encode_pfm(const Image& image) {
+std::string encode_pfm(const Image& image, const Target&) {
     std::string bytes = fmt::format("PF\n{} {}\n{}\n", image.size.width, image.size.height,
                                     std::endian::native == std::endian::little ? "-1.0" : "1.0");
     bytes.reserve(bytes.size() + image.size.area() * 3 * sizeof(float));
-    for (std::size_t i = 0; i < image.size.area(); ++i) {
-        bytes.append(reinterpret_cast<const char*>(linear_pixel(image, i).data()),
-                     3 * sizeof(float));
+    for (std::size_t y = image.size.height; y-- > 0;) {
+        for (std::size_t i = y * image.size.width; i < (y + 1) * image.size.width; ++i)
+            bytes.append(reinterpret_cast<const char*>(stored_pixel(image, i).data()),
+                         3 * sizeof(float));
     }
     return bytes;
 }

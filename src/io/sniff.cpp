@@ -1,19 +1,29 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/picture.hpp"
-#include "io/variants.hpp"
+#include "io/raster.hpp"
 
 namespace baton::io {
 
-FileKind sniff(const Path& path) {
+Reference parse_reference(const std::string& text) {
+    std::error_code missing;
+    if (std::filesystem::exists(text, missing)) return {text};
+    for (std::size_t colon = text.rfind(':'); colon != std::string::npos && colon > 0;
+         colon = text.rfind(':', colon - 1)) {
+        Reference found{text.substr(0, colon), text.substr(colon + 1)};
+        if (!std::filesystem::is_regular_file(found.path, missing)) continue;
+        found.raw = found.layer == "raw" || found.layer.ends_with(":raw");
+        if (found.raw) found.layer.resize(std::max<std::size_t>(found.layer.size(), 4) - 4);
+        return found;
+    }
+    return {text};
+}
+
+FileKind sniff(const std::string& reference) {
+    const Path path = parse_reference(reference).path;
     const std::string head = read_head(path, 65536);
     if (head.empty()) bad_input("{}: the file is empty", path.string());
     if (head.starts_with("glTF")) return FileKind::model;
-    for (const std::string_view magic : {"\x89PNG", "\xff\xd8", "v/1\x01", "#?RADIANCE", "#?RGBE",
-                                         "BM", "PF\n", "Pf\n", "PF\r", "Pf\r", "PF ", "Pf "}) {
-        if (head.starts_with(magic)) return FileKind::picture;
-    }
-    if (is_tga(head)) return FileKind::picture;
+    if (is_exr(head) || decoder_for(head) != nullptr) return FileKind::picture;
     const std::string text = normalise_text(head);
     if (trim(text).starts_with('{')) return FileKind::model;
     for (std::string_view line : split(text, '\n')) {
@@ -29,7 +39,8 @@ FileKind sniff(const Path& path) {
     if (extension == ".cl") return FileKind::effect;
     if (extension == ".cube") return FileKind::lut;
     bad_input(
-        "{}: not a file that baton knows; it opens PNG, JPEG, EXR, HDR, PFM, TGA, BMP, glTF, "
+        "{}: not a file that baton knows; it opens PNG, JPEG, EXR, TIFF, WebP, DPX, HDR, PFM, TGA, "
+        "BMP, glTF, "
         "presets, effects and .cube tables",
         path.string());
 }

@@ -13,8 +13,8 @@ constexpr std::size_t remembered = 32;
 std::string steps_key(std::span<const effect::Instance> steps, bool bake_radius) {
     std::string key;
     for (const effect::Instance& step : steps) {
-        key += fmt::format("|{} {} {}", static_cast<const void*>(step.effect.get()),
-                           step.iterations, step.identity);
+        key += fmt::format("|{} {} {} {}", static_cast<const void*>(step.effect.get()),
+                           step.iterations, step.identity, step.coverage);
         for (int index = 0; index < std::ssize(step.values); ++index) {
             if (!step.effect->bindings[index].choices.empty() ||
                 (bake_radius && step.effect->bindings[index].is_radius)) {
@@ -110,6 +110,8 @@ Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest&
                     schedule.block.height, request.format ? static_cast<int>(*request.format) : -1,
                     static_cast<int>(request.out_format), request.images, request.top_row_first,
                     request.has_camera);
+    const auto [left, bottom, right, top] = request.overscan;
+    key += fmt::format(" {} {} {} {}", left, bottom, right, top);
     for (const auto& [name, input] : request.inputs) {
         key += fmt::format(" {}<{}:{}x{}:{}", name, static_cast<int>(input.format),
                            input.size.width, input.size.height, input.colour);

@@ -8,6 +8,7 @@
 #include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "pipeline/alpha.hpp"
 
 namespace baton::pipeline {
 namespace {
@@ -44,6 +45,12 @@ void check_settings(const Settings& settings) {
         if (settings.use_gl) gl::pixel_type(input.format);
         if (input.size != Size{}) check_size(input.size.width, input.size.height, name);
     }
+    if (settings.out_alpha && !is_coverage(*settings.out_alpha))
+        bad_usage("the result's alpha can be straight or premultiplied");
+    const auto [left, bottom, right, top] = settings.overscan;
+    if (std::min({left, bottom, right, top}) < 0 ||
+        std::max({left, bottom, right, top}) > limits::picture_side)
+        bad_usage("overscan must be 0 to {} pixels", limits::picture_side);
     if (!settings.use_gl && (!settings.deformers.empty() || !settings.generator.chain.empty())) {
         bad_usage("deformers and generators make GL objects, so they need use_gl");
     }
@@ -246,9 +253,10 @@ Steps effect_steps(const Settings& settings, effect::Library& library) {
         if (!settings.has_camera || settings.inputs.contains(layer) ||
             settings.layers.contains(layer) || !reads_layer(steps, layer))
             continue;
-        steps.insert(steps.begin(), effect::instantiate(library.deriving(layer)))->provides = layer;
+        steps.insert(steps.begin(), effect::instantiate(library.helper("derived_" + layer)))
+            ->provides = layer;
     }
-    return steps;
+    return with_alpha_conversions(std::move(steps), settings, library);
 }
 
 plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
@@ -261,7 +269,8 @@ plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
                                .images = images,
                                .top_row_first = settings.top_row_first && !settings.use_gl,
                                .inputs = inputs_of(settings),
-                               .has_camera = settings.has_camera};
+                               .has_camera = settings.has_camera,
+                               .overscan = settings.overscan};
     for (const auto& [name, image] : settings.layers) request.pictures[name] = {image->format};
     return request;
 }
@@ -287,7 +296,7 @@ std::vector<std::string> unbound_layers(const Settings& settings, const Steps& s
     for (const effect::Instance& step : steps) {
         for (const effect::Binding& binding : step.effect->bindings) {
             if (binding.kind == effect::Binding::Kind::layer && !binding.writable &&
-                binding.source != "src")
+                binding.source != "src" && step.position >= 0)
                 bound.insert(binding.source);
         }
     }

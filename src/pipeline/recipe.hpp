@@ -45,7 +45,8 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
 
 /// All that the caller can give with each frame.
 std::map<std::string, InputLayer> inputs_of(const Settings& settings);
-/// The enabled effects, after those that derive any layers which they bind and nobody gives.
+/// The enabled effects, after those that derive any layers which they bind and nobody gives,
+/// and with the conversions of alpha between them.
 Steps effect_steps(const Settings& settings, effect::Library& library);
 
 /// The planner's view of the settings, for a device and a kind of route.

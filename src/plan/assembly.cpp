@@ -135,6 +135,7 @@ Expr Assembly::common(const Unit& unit, const Node& access, const Exprs& operand
     if (index < 0) {
         if (member == "Time") return input({Kind::time}, "time", access.type);
         if (member == "TimeInc") return input({Kind::time_step}, "time_step", access.type);
+        if (member == "Coverage") return integer(unit.instance->coverage ? 1 : 0);
         return member == "Frame" ? input({Kind::frame}, "frame") : Expr();
     }
     const Binding& binding = unit.binding(index);
@@ -155,6 +156,8 @@ Expr Assembly::common(const Unit& unit, const Node& access, const Exprs& operand
 passes::Range Assembly::common_range(const Unit& unit, const Node& access) {
     passes::Range range = passes::anything(access.type);
     const int index = access.picks[0];
+    if (access.member == "Coverage")
+        return {passes::Interval{1.0 * unit.instance->coverage, 1.0 * unit.instance->coverage}};
     const bool is_parameter = index >= 0 && unit.binding(index).kind == Binding::Kind::parm;
     if (!is_parameter && access.member != "bound") return range;
     const Expr given = common(unit, access, {});

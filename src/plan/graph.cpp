@@ -45,11 +45,13 @@ public:
             request_.format
                 ? given({.role = Role::frame, .name = "frame", .format = *request_.format})
                 : add({.kind = Value::Kind::constant, .label = "black", .range = Range(4, {0, 1})});
+        results_.push_back(graph_.result);
         for (const effect::Instance& instance : request_.steps) {
             const ValueId before = graph_.result;
             add_step(instance);
             if (!instance.provides.empty()) {
-                graph_.values[graph_.result].space = Space::data;
+                if (!instance.inputs.contains("src"))
+                    graph_.values[graph_.result].space = Space::data;
                 provided_[instance.provides] = std::exchange(graph_.result, before);
             }
             results_.push_back(graph_.result);
@@ -94,7 +96,7 @@ private:
             name = other->second;
         if (name == "src") return graph_.result;
         if (binding.writable) return std::nullopt;
-        if (name.starts_with('#')) return results_.at(to_integer(name.substr(1)).value_or(-1));
+        if (name.starts_with('#')) return results_.at(to_integer(name.substr(1)).value() + 1);
         if (const auto picture = request_.pictures.find(name); picture != request_.pictures.end()) {
             Extent extent;
             if (!picture->second.frame_sized) {
@@ -416,7 +418,7 @@ private:
     Assembly& assembly_;
     Graph graph_;
     std::map<std::pair<Role, std::string>, ValueId> given_;
-    std::vector<ValueId> results_;
+    std::vector<ValueId> results_;  ///< The frame, and what each step leaves.
     std::map<std::string, ValueId> provided_;
     /// From a value to the one that takes its place in the next frame or iteration.
     std::map<ValueId, ValueId> follows_;

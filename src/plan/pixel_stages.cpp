@@ -22,6 +22,15 @@ Expr narrowed(const Expr& pixel, const Type& type) {
     return select(pixel, {lanes.begin(), lanes.begin() + type.count});
 }
 
+/// Between image positions that span the whole frame and those that span what is shown.
+Expr across_overscan(std::string_view function, const Expr& position,
+                     const KernelContext& context) {
+    const Overscan& extra = context.request.overscan;
+    if (extra == Overscan{}) return position;
+    return runtime(function, {position, context.assembly.size({}), pair(extra.left, extra.bottom),
+                              pair(extra.right, extra.top)});
+}
+
 }  // namespace
 
 PhaseScope::PhaseScope(const KernelContext& context, KernelParts& parts, int phase)
@@ -102,7 +111,8 @@ Expr PhaseScope::position(const Stage& stage, const std::string& name) {
     if (name == "ix" || name == "iy") return part(pixel, name[1] - 'x');
     if (name.ends_with("res")) return part(size, name[0] - 'x');
     if (name == "P.pixel") return convert(floats(2), pixel);
-    return runtime(name == "P.texture" ? "texture_position" : "image_position", {pixel, size});
+    if (name == "P.texture") return runtime("texture_position", {pixel, size});
+    return across_overscan("inside_overscan", runtime("image_position", {pixel, size}), context_);
 }
 
 Expr PhaseScope::layer(StageId id, const Node& access, const Exprs& in, BoundStage& bound,
@@ -119,10 +129,11 @@ Expr PhaseScope::layer(StageId id, const Node& access, const Exprs& in, BoundSta
     if (member.ends_with("res")) return member == "res" ? size : part(size, member[0] - 'x');
     const Reader& reader = readers_.at({id, binding});
     if (member == "bufferIndex") return narrowed(call(reader.nearest, in), access.type);
-    const Expr at = member == "bufferSample"
-                        ? in[0]
-                        : runtime(member == "imageSample" ? "image_to_buffer" : "texture_to_buffer",
-                                  {in[0], size});
+    const Expr at =
+        member == "bufferSample" ? in[0]
+        : member == "imageSample"
+            ? runtime("image_to_buffer", {across_overscan("with_overscan", in[0], context_), size})
+            : runtime("texture_to_buffer", {in[0], size});
     return narrowed(call(reader.bilinear, {at}), access.type);
 }
 

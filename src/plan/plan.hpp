@@ -155,6 +155,7 @@ struct PixelRequest {
     bool top_row_first = false;
     std::map<std::string, InputLayer> inputs{};
     bool has_camera = false;
+    Overscan overscan{};
     std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
     bool keep_unused = false;                   ///< Compile stages whose result nothing reads.
 };

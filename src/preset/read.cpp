@@ -30,7 +30,7 @@ public:
         }
         only(table,
              "version description scene environment camera size grid time frame format effects "
-             "deformers iterations precision layers");
+             "deformers iterations precision layers alpha in_space");
         Preset preset;
         for (const auto& [key, node] : table) {
             if (key == "description") preset.description = text(node);
@@ -48,6 +48,10 @@ public:
             if (key == "precision") preset.precision = whole(node, 32, 64);
             if (key == "precision" && preset.precision % 32 != 0)
                 reject(node.source(), "expected 32 or 64");
+            if (key == "in_space") preset.in_space = text(node);
+            if (key == "alpha") preset.alpha = alpha_named(text(node));
+            if (key == "alpha" && !preset.alpha)
+                reject(node.source(), "expected none, straight or premultiplied");
             if (key != "layers") continue;
             for (const auto& [name, path] : as_table(node))
                 preset.layers[std::string(name)] = text(path);

@@ -73,6 +73,9 @@ std::string spell_preset(const Preset& preset, const std::string& destination) {
     if (p.time != 0) text += fmt::format("time = {}\n", p.time);
     if (p.frame != 0) text += fmt::format("frame = {}\n", p.frame);
     if (p.format) text += fmt::format("format = {}\n", in_quotes(name_of(*p.format)));
+    if (p.alpha && p.alpha != Alpha::opaque)
+        text += fmt::format("alpha = {}\n", in_quotes(name_of(*p.alpha)));
+    if (!p.in_space.empty()) text += fmt::format("in_space = {}\n", in_quotes(p.in_space));
     if (p.iterations != 1) text += fmt::format("iterations = {}\n", p.iterations);
     if (p.precision != 32) text += fmt::format("precision = {}\n", p.precision);
     if (p.effects && p.effects->empty()) text += "effects = []\n";

@@ -10,20 +10,52 @@ namespace {
 
 class PictureScene : public Scene {
 public:
-    explicit PictureScene(io::Picture picture) : image_(std::move(picture.image)) {
+    explicit PictureScene(io::Picture picture)
+        : image_(std::move(picture.image)), unread_(std::move(picture.passes)) {
         defaults = {.size = image_.size,
                     .format = image_.format,
-                    .effects = default_effects(picture.is_float),
+                    .effects = default_effects(picture.origin.is_float),
                     .deformers = Chain{}};
+        origin = picture.origin;
+        overscan = picture.overscan;
+        warnings = std::move(picture.notes);
+        for (const auto& [name, read] : unread_) passes.push_back(name);
     }
 
     std::optional<FrameCamera> draw(const Canvas& canvas, const Camera&,
                                     const FrameTime&) override {
         canvas.size == image_.size ? copy(canvas) : draw_scaled(canvas);
+        for (const InputTexture& input : canvas.inputs) {
+            const Image& image = pass(std::string(input.name), canvas.size);
+            gl::write_texture(input.texture, {image.format, image.size}, image.pixels.data());
+        }
         return {};
     }
 
 private:
+    /// It is read when an effect first binds it. At another size each pixel takes the nearest one,
+    /// since an average of two depths is a surface that is not there.
+    const Image& pass(const std::string& name, Size size) {
+        Image& known = read_[name];
+        if (known.size == size) return known;
+        const Image whole = unread_.at(name)();
+        known = Image::zeroed(size, pass_format(name));
+        const auto under = [](std::size_t at, int from, int to) {
+            return (2 * at + 1) * to / (2UL * from);
+        };
+        for (std::size_t i = 0; i < size.area(); ++i) {
+            Pixel pixel = stored_pixel(
+                whole, under(i / size.width, size.height, whole.size.height) * whole.size.width +
+                           under(i % size.width, size.width, whole.size.width));
+            if (name == "motion") {
+                pixel[0] *= static_cast<float>(size.width) / static_cast<float>(whole.size.width);
+                pixel[1] *= static_cast<float>(size.height) / static_cast<float>(whole.size.height);
+            }
+            store_pixel(known, i, pixel);
+        }
+        return known;
+    }
+
     /// At its own size the picture is not drawn, so that every bit arrives.
     void copy(const Canvas& canvas) {
         if (canvas.format != image_.format && converted_.format != canvas.format) converted_ = {};
@@ -41,6 +73,7 @@ private:
                 Pixel pixel = stored_pixel(linear, i);
                 for (float& v : pixel)
                     v = std::isfinite(v) ? v : std::isnan(v) ? 0 : std::copysign(half_max, v);
+                for (int c = 0; origin.alpha == Alpha::straight && c < 3; ++c) pixel[c] *= pixel[3];
                 store_pixel(linear, i, pixel);
             }
             texture_ = gl::make_texture(linear);
@@ -52,6 +85,7 @@ private:
         glViewport(0, 0, canvas.size.width, canvas.size.height);
         glUseProgram(program_.get());
         glUniform1i(0, is_encoded(canvas.format) ? 1 : 0);
+        glUniform1i(1, origin.alpha == Alpha::straight ? 1 : 0);
         glBindTextureUnit(0, texture_.get());
         glBindVertexArray(vertices_.get());
         glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -60,6 +94,8 @@ private:
 
     Image image_;
     Image converted_;
+    std::map<std::string, std::function<Image()>> unread_;
+    std::map<std::string, Image> read_;
     gl::Texture texture_;
     gl::Program program_;
     gl::VertexArray vertices_;

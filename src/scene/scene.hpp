@@ -17,6 +17,10 @@ inline Chain default_effects(bool is_float) {
     return is_float ? parse_chain({"tonemap", "dither"}) : Chain{};
 }
 
+inline Format pass_format(std::string_view name) {
+    return name == "depth" ? Format::r32f : Format::rgba32f;
+}
+
 /// Needs a current GL context for its whole life.
 class Scene : public Pinned {
 public:
@@ -29,15 +33,22 @@ public:
     /// and a size if it is a picture.
     Preset defaults;
     std::shared_ptr<const Mesh> mesh;
+    std::function<io::Pose(double seconds)> movement;  ///< As in `io::Model`.
     Generator generator;
+    io::Origin origin;
+    Overscan overscan;
+    std::vector<std::string> passes;  ///< The layers that it can fill, with a picture's frames.
     std::vector<std::string> warnings;
 };
 
-/// From the preset's `scene`, `environment` and `grid`.
-std::unique_ptr<Scene> make_scene(const Preset& preset);
+/// From the preset's `scene`, `environment`, `grid`, `alpha` and `in_space`. `overscan` is as in
+/// `io::Reading`.
+std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan = false);
 std::unique_ptr<Scene> make_picture_scene(io::Picture picture);
-/// A lit model. `court` adds the demo's surroundings; an empty panorama gives the built-in sky.
-std::unique_ptr<Scene> make_stage(io::Model model, bool court, Image panorama);
+/// The court is the demo's, under the sunset.
+enum class Surroundings { court, sunset, studio };
+/// A lit model. A panorama that is not empty takes the place of the sky or the studio.
+std::unique_ptr<Scene> make_stage(io::Model model, Surroundings around, Image panorama);
 
 /// 10 by 10 units in the XZ plane, centred, in quads; x changes fastest.
 Mesh make_grid(Size points);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/limits.hpp"
 
 namespace baton::scene {
@@ -17,44 +18,76 @@ bool works_on_points(const std::string& path) {
     }
 }
 
+/// Repeats the edges into the overscan, if that makes the image as large as the frame.
+void extend(Image& image, const Overscan& by, Size frame) {
+    const auto [width, height] = image.size;
+    if (frame != Size{width + by.left + by.right, height + by.bottom + by.top}) return;
+    Image wider = Image::zeroed(frame, image.format);
+    for (std::size_t i = 0; i < frame.area(); ++i) {
+        const std::size_t x = std::clamp(static_cast<int>(i % frame.width) - by.left, 0, width - 1);
+        const std::size_t y =
+            std::clamp(static_cast<int>(i / frame.width) - by.bottom, 0, height - 1);
+        store_pixel(wider, i, stored_pixel(image, y * width + x));
+    }
+    image = std::move(wider);
+}
+
 }  // namespace
 
 Settings Show::settings(Settings base) const {
     base.effects = preset.effects.value_or(Chain{});
     base.deformers = preset.deformers.value_or(Chain{});
-    base.layers = layers;
+    layers.give_to(base);
+    base.alpha = preset.alpha.value_or(scene->origin.alpha);
+    base.overscan = scene->overscan;
     base.mesh = scene->mesh;
     base.generator = scene->generator;
     base.has_depth = base.has_camera = base.z_buffer = scene->mesh != nullptr;
     base.inputs.clear();
     if (scene->mesh) base.inputs = {{"normal", {}}, {"motion", {}}};
+    for (const std::string& pass : scene->passes) base.inputs[pass] = {pass_format(pass)};
     base.format = preset.format.value_or(base.format);
     base.iterations = preset.iterations;
     base.precision = preset.precision;
     return base;
 }
 
-std::map<std::string, std::shared_ptr<const Image>> load_layers(const Preset& preset) {
-    std::map<std::string, std::shared_ptr<const Image>> layers;
-    for (const auto& [name, path] : preset.layers)
-        layers[name] = std::make_shared<const Image>(io::read_picture(path).image);
+std::vector<std::string> Show::notes() const {
+    std::vector<std::string> all = scene->warnings;
+    all.insert(all.end(), layers.notes.begin(), layers.notes.end());
+    return all;
+}
+
+Layers load_layers(const Preset& preset, const Scene* scene) {
+    Layers layers;
+    for (const auto& [name, path] : preset.layers) {
+        io::Picture picture =
+            io::read_picture(path, {.space = name == "depth" ? "raw" : "", .role = name});
+        if (scene != nullptr && scene->overscan != Overscan{})
+            extend(picture.image, scene->overscan, scene->defaults.size.value());
+        layers.images[name] = std::make_shared<const Image>(std::move(picture.image));
+        layers.alphas[name] = picture.origin.alpha;
+        layers.notes.insert(layers.notes.end(), picture.notes.begin(), picture.notes.end());
+    }
     return layers;
 }
 
-Show make_show(Preset preset, const Show* old) {
+Show make_show(Preset preset, const Show* old, bool overscan) {
     if (preset.scene.empty()) preset.scene = "demo";
-    const bool same = old != nullptr && old->preset.scene == preset.scene &&
-                      old->preset.environment == preset.environment &&
-                      old->preset.grid == preset.grid;
-    const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset);
+    const auto source = [](const Preset& p) {
+        return std::tie(p.scene, p.environment, p.grid, p.alpha, p.in_space);
+    };
+    const bool same = old != nullptr && source(old->preset) == source(preset);
+    const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset, overscan);
     const Preset& defaults = scene->defaults;
     if (!preset.camera || !defaults.camera) preset.camera = defaults.camera;
     if (!preset.deformers || !scene->mesh) preset.deformers = defaults.deformers;
     if (!preset.effects) preset.effects = defaults.effects;
     if (!preset.format) preset.format = defaults.format;
     if (!preset.size) preset.size = defaults.size;
-    auto layers =
-        old != nullptr && old->preset.layers == preset.layers ? old->layers : load_layers(preset);
+    const bool same_layers = old != nullptr && old->preset.layers == preset.layers &&
+                             old->scene->overscan == Overscan{} && scene->overscan == Overscan{};
+    Layers layers = same_layers ? old->layers : load_layers(preset, scene.get());
     return {std::move(preset), scene, std::move(layers)};
 }
 

@@ -5,13 +5,29 @@
 
 namespace baton::scene {
 
+/// The pictures that a preset gives to effects.
+struct Layers {
+    std::map<std::string, std::shared_ptr<const Image>> images;
+    std::map<std::string, Alpha> alphas;
+    std::vector<std::string> notes;
+
+    void give_to(Settings& settings) const {
+        settings.layers = images;
+        settings.layer_alphas = alphas;
+    }
+};
+/// Those that are as large as what `scene` shows are given its overscan too.
+Layers load_layers(const Preset& preset, const Scene* scene = nullptr);
+
 struct Show {
     Preset preset;  ///< Its format and chains are always set; so is its camera, in space.
     std::shared_ptr<Scene> scene;
-    std::map<std::string, std::shared_ptr<const Image>> layers;
+    Layers layers;
 
     /// `base` with this show's chains, mesh, layers and format.
     [[nodiscard]] Settings settings(Settings base) const;
+    /// What was guessed or left out in reading its files.
+    [[nodiscard]] std::vector<std::string> notes() const;
     /// Gives the camera for the pipeline, if the scene has one.
     [[nodiscard]] std::optional<FrameCamera> draw(const Canvas& canvas,
                                                   const FrameTime& time) const {
@@ -21,8 +37,7 @@ struct Show {
 
 /// Loads the preset's files, and takes what it leaves unset from the scene. `old`'s scene is kept
 /// if it is the same one.
-Show make_show(Preset preset, const Show* old = nullptr);
-std::map<std::string, std::shared_ptr<const Image>> load_layers(const Preset& preset);
+Show make_show(Preset preset, const Show* old = nullptr, bool overscan = false);
 
 /// A preset by name, from its file, or from inside a screenshot.
 Preset open_preset(const std::string& reference);

@@ -22,7 +22,7 @@ gl::Texture make_panorama(Size size, int levels) {
 
 }  // namespace
 
-Sky make_sky(Image panorama) {
+Sky make_sky(Image panorama, std::string_view painter) {
     const bool given = !panorama.size.empty();
     const Size size = given ? panorama.size : Size{1536, 768};
     Sky sky{make_panorama(size, static_cast<int>(std::bit_width(
@@ -37,8 +37,8 @@ Sky make_sky(Image panorama) {
         }
         gl::write_texture(sky.sharp.get(), {light.format, size}, light.pixels.data());
     } else {
-        const gl::Program sunset = gl::make_program({{GL_COMPUTE_SHADER, "sunset.comp"}});
-        glUseProgram(sunset.get());
+        const gl::Program paint = gl::make_program({{GL_COMPUTE_SHADER, painter}});
+        glUseProgram(paint.get());
         fill(sky.sharp, 0, size);
     }
     glGenerateTextureMipmap(sky.sharp.get());

@@ -10,8 +10,8 @@ struct Sky {
     gl::Texture blurred;  ///< Its levels are the reflections of ever rougher surfaces.
 };
 
-/// From a panorama, or the built-in sunset if that is empty. The sunset's sun is not in the
+/// From a panorama, or else as the shader `painter` paints it. The sunset's sun is not in the
 /// textures.
-Sky make_sky(Image panorama);
+Sky make_sky(Image panorama, std::string_view painter);
 
 }  // namespace baton::scene

@@ -120,13 +120,20 @@ private:
         frames_at_scale_ = 0;
     }
 
-    /// A screenshot is of a frame at full size, and for an EXR in floats, so it may wait for one.
+    [[nodiscard]] io::Target shot_target() const {
+        const scene::Show& show = studio_.show;
+        return io::target_for(panel_.shot == Panel::Shot::linear ? "shot.exr" : "shot.png", {},
+                              show.scene->origin, show.preset.format.value());
+    }
+
+    /// A screenshot is of a frame at full size, and as its file holds it, so it may wait for one.
     Size frame_size() {
         const bool capturing =
             panel_.shot == Panel::Shot::picture || panel_.shot == Panel::Shot::linear;
+        const io::Target target = capturing ? shot_target() : io::Target{};
         const Format usual = start_.settings.out_format;
-        studio_.base.out_format =
-            panel_.shot == Panel::Shot::linear && is_encoded(usual) ? Format::rgba16f : usual;
+        studio_.base.out_format = is_encoded(usual) ? target.format : usual;
+        studio_.base.out_alpha = target.alpha;
         if (!studio_.show.scene->mesh) return studio_.show.preset.size.value_or(size_);
         const auto scaled = [&](int side) {
             return std::max(
@@ -139,16 +146,18 @@ private:
     void take_screenshot() {
         using Shot = Panel::Shot;
         const Result& result = studio_.result;
-        if (panel_.shot == Shot::none ||
-            (panel_.shot == Shot::linear && is_encoded(result.format) && studio_.status.building))
-            return;
-        const Shot shot = std::exchange(panel_.shot, Shot::none);
+        const Settings& running = studio_.pipeline.settings();
+        const bool ready =
+            result.format == studio_.base.out_format && running.out_alpha == studio_.base.out_alpha;
+        if (panel_.shot == Shot::none || (!ready && studio_.status.building)) return;
+        const bool of_window = panel_.shot == Shot::with_panel || result.texture == 0;
+        io::Target target = of_window ? io::Target{} : shot_target();
+        panel_.shot = Shot::none;
         studio_.attempt([&] {
-            const std::string preset = spell_preset(studio_.snapshot(), "");
-            if (shot == Shot::with_panel || result.texture == 0)
-                return screenshots_.take(0, Format::rgba8, size_, ".png", preset);
-            screenshots_.take(result.texture, result.format, result.size,
-                              shot == Shot::linear ? ".exr" : ".png", preset);
+            target.preset = spell_preset(studio_.snapshot(), "");
+            if (of_window) return screenshots_.take(0, Format::rgba8, size_, target, false);
+            screenshots_.take(result.texture, result.format, result.size, target,
+                              running.alpha != Alpha::none);
         });
     }
 
@@ -174,7 +183,7 @@ private:
         studio_.attempt([&] {
             if (panel_.inspecting) viewer_.measure(studio_.result);
             const bool beside = panel_.visible && !studio_.show.scene->mesh;
-            viewer_.present(studio_.result, size_,
+            viewer_.present(studio_.result, studio_.pipeline.settings(), size_,
                             beside ? static_cast<int>(1.05F * density_ * Panel::width()) : 0);
         });
         ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());

@@ -10,13 +10,13 @@
 namespace baton::ui {
 namespace {
 
-Path save(Image image, const std::string& extension, const std::string& preset) {
-    for (std::size_t i = 0; i < image.size.area(); ++i) {
+Path save(Image image, const io::Target& target, bool transparent) {
+    for (std::size_t i = 0; !transparent && i < image.size.area(); ++i) {
         Pixel pixel = stored_pixel(image, i);
         pixel[3] = 1;
         store_pixel(image, i, pixel);
     }
-    const std::string bytes = io::encode_picture(std::move(image), "shot" + extension, preset);
+    const std::string bytes = io::encode_picture(std::move(image), target);
     std::error_code failure;
     std::filesystem::create_directories("screenshots", failure);
     if (failure) bad_input("cannot make the folder screenshots: {}", failure.message());
@@ -28,15 +28,15 @@ Path save(Image image, const std::string& extension, const std::string& preset) 
                   localtime_r(&now, &local));
     for (int attempt = 1;; ++attempt) {
         const Path path =
-            stem.data() + (attempt > 1 ? fmt::format("-{}", attempt) : "") + extension;
+            stem.data() + (attempt > 1 ? fmt::format("-{}", attempt) : "") + target.extension;
         if (write_file(path, bytes, Existing::keep)) return std::filesystem::absolute(path);
     }
 }
 
 }  // namespace
 
-void Screenshots::take(GLuint texture, Format format, Size size, const std::string& extension,
-                       const std::string& preset) {
+void Screenshots::take(GLuint texture, Format format, Size size, const io::Target& target,
+                       bool transparent) {
     if (shots_.size() >= 8)
         bad_usage("eight screenshots are still being saved; try again in a moment");
     Shot& shot =
@@ -52,7 +52,7 @@ void Screenshots::take(GLuint texture, Format format, Size size, const std::stri
     shot.save = [=, host = shot.pixels.host] {
         Image image = Image::zeroed(size, format);
         std::memcpy(image.pixels.data(), host, image.pixels.size());
-        return save(std::move(image), extension, preset);
+        return save(std::move(image), target, transparent);
     };
 }
 

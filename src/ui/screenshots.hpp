@@ -7,14 +7,14 @@
 
 #include "core/files.hpp"
 #include "interop/host.hpp"
+#include "io/picture.hpp"
 
 namespace baton::ui {
 
 class Screenshots {
 public:
-    /// `extension` is ".png" or ".exr". A texture of 0 is the window's back buffer.
-    void take(GLuint texture, Format format, Size size, const std::string& extension,
-              const std::string& preset);
+    /// A texture of 0 is the window's back buffer. Unless `transparent`, its alpha means nothing.
+    void take(GLuint texture, Format format, Size size, const io::Target& target, bool transparent);
     /// The path of one that has been saved since the last call. Throws if one has failed.
     std::optional<Path> poll();
     [[nodiscard]] bool busy() const { return !shots_.empty(); }

@@ -17,6 +17,7 @@ scene::Show first_show(const Start& start) {
 
 Settings live_settings(Settings settings) {
     settings.background_build = settings.time_kernels = true;
+    settings.out_alpha = Alpha::straight;
     return settings;
 }
 
@@ -34,7 +35,7 @@ Studio::Studio(const Start& start)
       log_(start.log),
       sent_(show.settings(base)),
       settled_(show.preset) {
-    std::ranges::for_each(show.scene->warnings, log_);
+    std::ranges::for_each(show.notes(), log_);
     if (start.opened) start.opened(show.preset, show.scene->mesh != nullptr);
     poll();
     if (!status.fallback.empty()) log_("not zero-copy: " + status.fallback);
@@ -155,7 +156,7 @@ void Studio::replace_show(scene::Show next) {
     error.clear();
     result = {};
     redraw();
-    std::ranges::for_each(show.scene->warnings, [&](const std::string& warning) { tell(warning); });
+    std::ranges::for_each(show.notes(), [&](const std::string& warning) { tell(warning); });
 }
 
 void Studio::open(const Path& file) {

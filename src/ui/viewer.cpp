@@ -63,7 +63,7 @@ void Viewer::compare(Studio& studio) {
     if (!compared) view = View::result;
 }
 
-void Viewer::present(const Result& result, Size window, int left) {
+void Viewer::present(const Result& result, const Settings& settings, Size window, int left) {
     glViewport(0, 0, window.width, window.height);
     if (result.texture == 0) return glClear(GL_COLOR_BUFFER_BIT);
     const auto room = static_cast<float>(std::max(window.width - left, 1));
@@ -82,8 +82,10 @@ void Viewer::present(const Result& result, Size window, int left) {
     const bool nearest = scale > 2 && zoom > 1;
     // Without a GPU, every instruction of this shader costs a frame rate.
     const bool plain = is_encoded(result.format) && !nearest && scale >= 1;
-    const std::string defines = fmt::format("#define COMPARE {:d}\n#define PLAIN {:d}",
-                                            differs || view == View::wipe, plain);
+    const bool transparent = settings.alpha != Alpha::none;
+    const std::string defines =
+        fmt::format("#define COMPARE {:d}\n#define PLAIN {:d}\n#define TRANSPARENT {:d}",
+                    differs || view == View::wipe, plain && !transparent, transparent);
     gl::Program& program = programs_[defines];
     if (!program)
         program = gl::make_program(
@@ -99,6 +101,9 @@ void Viewer::present(const Result& result, Size window, int left) {
     glUniform3i(location("style"), is_encoded(result.format) ? 1 : 0, other_encoded ? 1 : 0,
                 nearest ? 1 : 0);
     glUniform2f(location("compare"), wipe * static_cast<float>(window.width), differs ? gain : 0);
+    const bool straight = settings.out_alpha == Alpha::straight;
+    const bool other_straight = differs ? straight : settings.alpha == Alpha::straight;
+    glUniform2i(location("straight"), straight ? 1 : 0, other_straight ? 1 : 0);
     const std::array<GLuint, 2> textures{result.texture,
                                          differs ? other_result_.texture : result.input};
     glBindTextures(0, 2, textures.data());

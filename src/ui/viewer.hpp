@@ -21,7 +21,7 @@ public:
     /// Runs the result's frame through `other_mode` too, if the difference is being shown.
     void compare(Studio& studio);
     /// Draws into the bound framebuffer. `left` pixels of the window are kept free when fitting.
-    void present(const Result& result, Size window, int left);
+    void present(const Result& result, const Settings& settings, Size window, int left);
     /// Starts a measurement, and takes in the last one if it is ready.
     void measure(const Result& result);
 

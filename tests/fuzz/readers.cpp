@@ -1,5 +1,4 @@
-// Fuzzes baton's own readers: .cube, PFM, EXIF, BMP and TGA headers, presets, a PNG's preset, and
-// -e.
+// Fuzzes the readers: .cube, pictures, EXIF, presets, a PNG's preset, and -e.
 #include <cstdint>
 #include <cstdlib>
 
@@ -7,8 +6,7 @@
 #include "core/text.hpp"
 #include "effect/cube.hpp"
 #include "effect/library.hpp"
-#include "io/picture.hpp"
-#include "io/variants.hpp"
+#include "io/raster.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace baton;
@@ -21,13 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         }
     };
     attempt([&] { effect::parse_cube(normalise_text(text), "fuzz"); });
-    attempt([&] { io::decode_pfm(text, "fuzz"); });
-    attempt([&] {
-        std::string bytes = text;
-        if (io::is_tga(bytes)) io::simplify_tga(bytes, "fuzz");
-        if (bytes.starts_with("#?")) io::simplify_radiance(bytes);
-        if (bytes.starts_with("BM")) io::simplify_bmp(bytes, "fuzz");
-    });
+    attempt([&] { io::decode_picture(text, "fuzz"); });
     attempt([&] { spell_preset(parse_preset(text, "fuzz"), "fuzz"); });
     attempt([&] {
         for (const Step& step : parse_chain({text})) {

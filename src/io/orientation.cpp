@@ -1,12 +1,11 @@
 #include <cstring>
 
 #include "io/bytes.hpp"
-#include "io/picture.hpp"
+#include "io/raster.hpp"
 
 namespace baton::io {
-namespace {
 
-int tiff_orientation(std::string_view tiff) {
+int exif_orientation(std::string_view tiff) {
     const bool big = tiff.starts_with("MM");
     const std::size_t directory = number_at(tiff, 4, 4, big);
     for (std::size_t i = 0; i < number_at(tiff, directory, 2, big); ++i) {
@@ -15,26 +14,6 @@ int tiff_orientation(std::string_view tiff) {
         const std::size_t value =
             number_at(tiff, entry + 8, number_at(tiff, entry + 2, 2, big) == 4 ? 4 : 2, big);
         return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
-    }
-    return 1;
-}
-
-}  // namespace
-
-int exif_orientation(std::string_view jpeg) {
-    if (!jpeg.starts_with("\xff\xd8")) return 1;
-    for (std::size_t at = 2;
-         at + 4 < jpeg.size() && jpeg[at] == '\xff' && jpeg[at + 1] != '\xda';) {
-        if (jpeg[at + 1] == '\xff') {
-            ++at;
-            continue;
-        }
-        const std::size_t length = number_at(jpeg, at + 2, 2, true);
-        const std::string_view segment = jpeg.substr(at + 4, length < 2 ? 0 : length - 2);
-        if (jpeg[at + 1] == '\xe1' && segment.starts_with(std::string_view("Exif\0\0", 6))) {
-            return tiff_orientation(segment.substr(6));
-        }
-        at += 2 + length;
     }
     return 1;
 }
