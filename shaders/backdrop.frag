@@ -6,7 +6,7 @@ void main() {
     const vec2 place = (uv - jitter / frame_size) * 2.0 - 1.0;
     const vec3 d = normalize(forward + place.x * right + place.y * up);
     const float pixel = length(up) / frame_height;
-    const float disc = smoothstep(0.009 + pixel, 0.009 - pixel, distance(d, SUN));
+    const float disc = 1.0 - smoothstep(0.009 - pixel, 0.009 + pixel, distance(d, SUN));
     vec3 light = sky(d, 0.0) + has_sun * disc * vec3(1500.0, 760.0, 260.0);
 #if STUDIO
     light = vec3(mix(0.2, 0.11, smoothstep(0.0, 1.5, length(place - vec2(0.0, 0.2)))));
@@ -17,12 +17,13 @@ void main() {
     gl_FragDepth = 1.0;
 #if COURT
     Surface s;
-    const float t = trace(eye, d, s);
+    vec3 before;
+    const float t = trace(eye, d, s, before);
     if (t < FAR) {
         light = mix(light, shade(s, -d), exp(-max(t - 15.0, 0.0) / 70.0));
         depth = t * dot(d, forward);
         normal = s.n;
-        was = vec4(s.p, 1.0);
+        was = vec4(before, 1.0);
         // The pool's waves dip below the floor, so there the floor hides nothing.
         const vec4 clip = to_clip * vec4(s.p, 1.0);
         if (s.p.y > 1e-3 || length(s.p.xz) > POOL) gl_FragDepth = 0.5 + 0.5 * clip.z / clip.w;

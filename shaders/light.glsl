@@ -1,4 +1,4 @@
-// Lighting for every surface, and the demo's court, which is ray traced.
+// Lighting for every surface.
 #include "panorama.glsl"
 #include "srgb.glsl"
 #include "view.glsl"
@@ -46,7 +46,7 @@ vec3 respond(Surface s, vec3 v, vec3 l, float spread) {
 }
 
 #if COURT
-#include "court.glsl"
+#include "court_light.glsl"
 #else
 vec3 direct_light(Surface s, vec3 v) {
     return has_sun * SUNLIGHT * respond(s, v, SUN, 0.01);
@@ -72,7 +72,5 @@ void finish(vec3 light, float depth, vec3 n, vec4 was) {
     out_colour = vec4(encode > 0.0 ? srgb_encode(light) : light, 1.0);
     out_depth = depth;
     out_normal = vec4(dot(n, normalize(right)), dot(n, normalize(up)), -dot(n, forward), 1.0);
-    const vec4 last = to_last_clip * was;
-    const vec2 moved = (0.5 * last.xy / last.w + 0.5) * frame_size - (gl_FragCoord.xy - jitter);
-    out_motion = vec4(last.w > 0.0 ? moved : vec2(0.0), 0.0, 1.0);
+    out_motion = vec4(motion_from(was, gl_FragCoord.xy), 0.0, 1.0);
 }

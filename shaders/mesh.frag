@@ -20,8 +20,9 @@ vec2 uv_of(int map) {
     return uv_moves[map] * vec3(uv_sets[map] == 1 ? point.uvs.zw : point.uvs.xy, 1.0);
 }
 
-// GLSL lets only a constant choose among samplers.
-#define TEXEL(map) (uv_sets[map] < 0 ? vec4(1.0) : texture(maps[map], uv_of(map)))
+// GLSL lets only a constant choose among samplers. Jittered frames are averaged, so they can take a
+// finer level.
+#define TEXEL(map) (uv_sets[map] < 0 ? vec4(1.0) : texture(maps[map], uv_of(map), jitter == vec2(0.0) ? 0.0 : -1.0))
 
 void main() {
     const vec3 v = normalize(eye - point.p);

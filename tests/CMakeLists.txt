@@ -10,7 +10,7 @@ endif()
 find_package(GTest REQUIRED)
 find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(baton_tests support.cpp generator.cpp host_cuda.cpp ${sources})
+add_executable(baton_tests support.cpp shots.cpp generator.cpp host_cuda.cpp ${sources})
 target_link_libraries(baton_tests PRIVATE baton_ui baton_c GTest::gmock OpenCL::OpenCL
                       ${BATON_RAPIDCHECK} Eigen3::Eigen glm::glm nlohmann_json::nlohmann_json
                       ZLIB::ZLIB)
@@ -42,7 +42,7 @@ set(gtest $<TARGET_FILE:baton_tests> --gtest_brief=1)
 set(listed Sharing.*)
 foreach(suites Language:Subset:Planner:Expression Compiler:Layers:Loops Generated Effects:Geometry
                Schedule Glsl:Maths:Fastest Conformance:Library Inputs:Values:CInterface
-               Files:Alphas:Colours:Exr:Gltf)
+               Files:Alphas:Colours:Exr:Gltf Realism:RealismInFiles Resampling)
   string(REGEX MATCH "^[A-Za-z]+" name ${suites})
   string(TOLOWER ${name} name)
   string(REPLACE ":" ".*:" filter ${suites})

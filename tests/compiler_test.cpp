@@ -118,7 +118,7 @@ TEST(Compiler, ErrorsNameTheTypesAndACure) {
         {"c = c.xyz;", "float3"},
         {"c = c.xyz + c;", "a float3 and a float4"},
         {"c = (int4)(1);", "convert_float4"},
-        {"c = clamp(c, 1);", "there is clamp(float4, float4, float4)"},
+        {"c = clamp(c, c.xy, 1);", "there is clamp(float4, float4, float4)"},
         {"c = c % 2;", "fmod"},
         {"if (c > 0) c = 0;", "any"},
         {"float colour = 1; c = color;", "did you mean 'colour'?"},

@@ -38,7 +38,7 @@ fi
 if [[ $parts == *" tests "* ]]; then
   # Compiling takes most of the time, so each group of suites has a process.
   for suites in Effects Subset Language Compiler Layers:Loops Schedule Geometry:Library:Expression \
-    Glsl:Fastest Maths Inputs Values:CInterface; do
+    Glsl:Fastest Maths Inputs Values:CInterface Realism:RealismInFiles Resampling Alphas:Colours Exr:Gltf; do
     step "glx-${suites%%:*}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_brief=1 --gtest_filter="${suites//:/.*:}.*" &
   done
   for first in 16 20 24 28; do
@@ -59,8 +59,10 @@ if [[ $parts == *" sanitizer "* ]]; then
     for route in texture external; do
       step "$tool-$route" compute-sanitizer --tool $tool --error-exitcode 1 baton render --backend cuda \
         --route $route --size 211x97 --frames 2..2 --deform ripple --deform smooth \
-        --deform particles:points=3000 -e fog -e auto_exposure -e bloom -e blur -e noise -e tonemap \
-        -e fxaa -e grayscale -e sharpen -e chromatic_aberration -e edges -e grain -e dither \
+        --deform particles:points=3000 -e ao -e dof -e taa -e motion_blur -e lens_flare -e fog \
+        -e auto_exposure -e bloom -e blur -e noise -e tonemap \
+        -e fxaa -e grayscale -e sharpen -e chromatic_aberration -e edges -e upscale -e deband \
+        -e lens_distortion -e resize:width=99 -e crop:x=3 -e grain -e dither \
         -o "$scratch/$tool-$route.png" &
     done
   done

@@ -126,6 +126,22 @@ TEST(Inputs, NormalsAndMotionAreDerivedWhereTheyAreNotGiven) {
     }
 }
 
+TEST(Inputs, AnyLayerOfAStepCanBeShownInPlaceOfTheResult) {
+    const std::string effect = define(R"(#bind layer &src
+        #bind layer !&own downscale=2 levels=2
+        @KERNEL levels(0, 1) { @own.set((float4)(1 + @Level)); }
+        @KERNEL { @src.set((float4)(9)); })");
+    Settings settings{.effects = {{"exposure"}, {effect}},
+                      .out_format = Format::rgba32f,
+                      .shown = {effect, "own.1", 0.25}};
+    EXPECT_THAT(shared_pipeline().describe(effect).all_layers,
+                testing::ElementsAre("src", "own", "own.1"));
+    EXPECT_EQ(at(run(pipeline_with(settings), Image::zeroed({9, 9}, Format::rgba16f)), 8, 8),
+              (Colour{0.5, 0.5, 0.5, 1}));
+    settings.shown.layer = "other";
+    EXPECT_THAT(error_of([&] { pipeline_with(settings); }), HasSubstr("has no layer 'other'"));
+}
+
 TEST(Inputs, EffectsReadTheCameraAndGetJitterOnlyIfTheyAsk) {
     const std::string effect = define(R"(#bind layer !&dst
         #bind parm near float name=camera:near
@@ -133,8 +149,9 @@ TEST(Inputs, EffectsReadTheCameraAndGetJitterOnlyIfTheyAsk) {
         #bind parm last mat4 name=camera:last_view
         #bind parm shift float2 name=camera:jitter
         @KERNEL { @dst.set((float4)(@near, @far, @last.sc, @shift.y)); })");
-    EXPECT_THAT(error_of([&] { pipeline_with({.effects = {{effect}}}); }),
-                HasSubstr("needs the camera"));
+    EXPECT_THAT(pipeline_with({.effects = {{effect}}}).status().warnings,
+                testing::Contains(HasSubstr("no camera")));
+    EXPECT_FALSE(shared_pipeline().wants_jitter());
     EXPECT_THAT(error_of([&] { define("#bind layer !&dst\n#bind parm v float name=camera:view"); }),
                 HasSubstr("is a mat4"));
     EXPECT_EQ(pipeline_with({.has_camera = true}).begin(size).jitter, (std::array<float, 2>{}));

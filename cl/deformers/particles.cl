@@ -12,7 +12,7 @@
 #bind parm swirl float val=1.5 min=0 max=10  // The strength of the curl noise.
 #bind parm life float val=3 min=0.2 max=10  // The longest life, in seconds.
 #bind parm glow float val=1 min=0 max=8  // The light of the whole fountain, whatever the count.
-#bind ramp colours float3 val=0@1,0.75,0.4/0.3@1,0.36,0.06/0.75@0.45,0.05,0.01/1@0  // From birth to death.
+#bind ramp colours float3 val=0@1,0.55,0.16/0.3@1,0.34,0.05/0.75@0.45,0.05,0.01/1@0  // From birth to death.
 
 typedef struct {
     float3 position;
@@ -60,5 +60,6 @@ Spark moved(Spark spark, float dt, float time, float gravity, float swirl) {
     // A few sparks carry most of the light, so single ones show in a cloud of any size.
     const float u = unit(hash(id + 7u));
     const float share = @elemnum < 1500 ? 60.0f * u * u * u : 5000.0f / (float)@P.len;
-    @Cd.set(@colours(age / span) * @glow * share);
+    // They light up as they spread out, or the nozzle would burn to white.
+    @Cd.set(@colours(age / span) * @glow * share * smoothstep(-0.1f, 0.7f, age));
 }

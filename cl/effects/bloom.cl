@@ -1,9 +1,9 @@
 // Scatters part of the light widely, as a lens does. It moves light, and adds none.
 #bind layer src
 #bind layer !&dst
-#bind layer !&glow downscale=2 levels=7
+#bind layer !&glow downscale=2 levels=9
 #bind parm amount float val=0.05 min=0 max=1  // The share of the light that is scattered.
-#bind parm spread float val=0.65 min=0 max=1  // The share that each level passes to the next wider one.
+#bind parm spread float val=0.65 min=0 max=1  // The share of each width that goes on to twice that width.
 #alpha premultiplied
 
 float3 row_of_four(layer finer, int y)
@@ -33,13 +33,24 @@ float3 doubled(layer coarser)
     return (9.0f / 16.0f) * (near_row + third * far_row);
 }
 
-@KERNEL down_0 { @glow.set(halved(@src)); }
+// The halo has seven widths, which at 1080 rows are the first seven levels.
+float beyond_width(float width) { return width <= 0.0f ? 1.0f : width > 6.0f ? 0.0f : pown(@spread, (int)width); }
 
-@KERNEL down levels(1, 6) { @glow.set(halved(@glow.level(@Level - 1))); }
-
-@KERNEL up levels(5, 0)
+// The share of the halo that is at least as wide as a level of this picture.
+float beyond(int level)
 {
-    @glow.set((float4)(mix(@glow.xyz, doubled(@glow.level(@Level + 1)), @spread), 0.0f));
+    const float width = (float)level - log2((float)@src.yres / 1080.0f);
+    return mix(beyond_width(floor(width)), beyond_width(floor(width) + 1.0f), width - floor(width));
 }
 
-@KERNEL mix { @dst.set((float4)(mix(@src.xyz, doubled(@glow), @amount), @src.w)); }
+@KERNEL down_0 { @glow.set(halved(@src)); }
+
+@KERNEL down levels(1, 8) { @glow.set(halved(@glow.level(@Level - 1))); }
+
+@KERNEL up levels(7, 0)
+{
+    const float passed = beyond(@Level + 1) / fmax(beyond(@Level), 1e-30f);
+    @glow.set((float4)(mix(@glow.xyz, doubled(@glow.level(@Level + 1)), passed), 0.0f));
+}
+
+@KERNEL mix { @dst.set((float4)(mix(@src.xyz, doubled(@glow), @amount * beyond(0)), @src.w)); }

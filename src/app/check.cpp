@@ -12,8 +12,7 @@ using effect::Binding;
 
 /// A plan that compiles every block of the effect, with all that it needs taken to be there.
 plan::Plan plan_for_check(const pipeline::Steps& steps, const plan::Target& target) {
-    plan::PixelRequest pixels{
-        .steps = steps, .target = target, .has_camera = true, .keep_unused = true};
+    plan::PixelRequest pixels{.steps = steps, .target = target, .keep_unused = true};
     plan::PointRequest points{.steps = steps, .target = target, .has_faces = true};
     for (const Binding& binding : steps[0].effect->bindings) {
         if (binding.kind == Binding::Kind::layer && !binding.writable)

@@ -306,7 +306,8 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     Group b(*bench, "Options");
     b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)",
             [&](Text size) { o.look.size = parse_size("--size", size); });
-    b.list("--only", "SUITE", "modes, handover, kernels, shaders, geometry, expressions or costs",
+    b.list("--only", "SUITE",
+           "modes, handover, kernels, effects, shaders, geometry, expressions or costs",
            [&](const auto& names) { o.suites = names; });
     b.text("--svg", "FILE", "Also draw a chart", o.svg);
 

@@ -46,6 +46,16 @@ bool keeps_state(const pipeline::Engine& engine) {
            std::ranges::any_of(engine.feeds(), [&](const auto& feed) { return stateful(*feed); });
 }
 
+/// State depends on every frame before, so a range replays them; with jitter, a round of it comes
+/// first, so that frame 0 is as smooth as the rest. Motion needs only one frame before.
+int first_to_draw(const Pipeline& pipeline, int first) {
+    if (keeps_state(pipeline.engine())) return pipeline.wants_jitter() ? -jitter_period : 0;
+    const plan::Plan& plan = pipeline.engine().effects().plan();
+    const bool looks_back =
+        plan.reads_camera || std::ranges::count(plan.inputs(), "motion", &plan::Resource::name) > 0;
+    return std::max(first - (looks_back ? 1 : 0), 0);
+}
+
 class Renderer {
 public:
     Renderer(const Options& options, const Inputs& inputs, OutputGuard& guard)
@@ -82,13 +92,8 @@ public:
             writer.write(std::move(image), guard_.file(output, frame), target_);
             progress.advance();
         };
-        // State depends on every frame before, so a range replays them. Motion needs only one.
-        const plan::Plan& plan = pipeline_->engine().effects().plan();
-        const bool looks_back = plan.reads_camera || std::ranges::count(plan.inputs(), "motion",
-                                                                        &plan::Resource::name) > 0;
-        for (int frame =
-                 keeps_state(pipeline_->engine()) ? 0 : std::max(first - (looks_back ? 1 : 0), 0);
-             frame <= last && !interrupted(); ++frame) {
+        for (int frame = first_to_draw(*pipeline_, first); frame <= last && !interrupted();
+             ++frame) {
             const FrameTime time{preset.time + frame / options_.fps, 1 / options_.fps,
                                  preset.frame + frame};
             const Canvas canvas = pipeline_->begin(frame_size(output), time);

@@ -26,7 +26,8 @@ struct FrameCamera {
     bool operator==(const FrameCamera&) const = default;
 };
 
-/// Sixteen offsets within half a pixel, which then repeat: Halton's sequence in bases 2 and 3.
+constexpr int jitter_period = 16;
+/// Offsets within half a pixel, which repeat: Halton's sequence in bases 2 and 3.
 BATON_API std::array<float, 2> jitter_offset(int frame);
 /// The projection to draw with: the camera's own, moved by its jitter.
 BATON_API FrameCamera::Matrix jittered_projection(const FrameCamera& camera, Size size);

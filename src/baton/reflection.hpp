@@ -22,7 +22,7 @@ struct ParameterInfo {
     /// An integer's limits, or the ends of a float's slider.
     std::optional<double> min{};
     std::optional<double> max{};
-    std::string ui{};  ///< "color", "log" or empty.
+    std::string ui{};  ///< "color", "log", "depth" or empty.
     std::vector<std::string> choices{};
 };
 
@@ -45,6 +45,8 @@ struct EffectInfo {
     bool reads_camera = false;
     std::vector<ParameterInfo> parameters{};
     std::vector<Layer> layers{};
+    /// The name of each layer that it binds, its own too. "glow.2" is a level of a pyramid.
+    std::vector<std::string> all_layers{};
 };
 
 /// These need no device. Of the settings they use `sources` and `search_folders`.

@@ -73,6 +73,15 @@ struct Overscan {
     bool operator==(const Overscan&) const = default;
 };
 
+/// One of a step's layers, to look at in place of the result.
+struct ShownLayer {
+    std::string step{};   ///< Its address, as in `Pipeline::set_value`. Empty shows the result.
+    std::string layer{};  ///< One of `EffectInfo::all_layers`.
+    double gain = 1;
+
+    bool operator==(const ShownLayer&) const = default;
+};
+
 struct Settings {
     Chain effects{};
     std::map<std::string, std::shared_ptr<const Image>> layers{};  ///< Pictures that effects bind.
@@ -101,7 +110,8 @@ struct Settings {
     /// Each costs nothing unless an effect binds it. `has_depth` is short for an R32F "depth".
     std::map<std::string, InputLayer> inputs{};
     /// The caller gives a `FrameCamera` for each frame. Effects can then read it, and the depth
-    /// buffer, and any "normal" or "motion" that is not given is derived from those.
+    /// buffer, and a "motion" that is not given is derived from those. Without it, effects see a
+    /// still camera of 40 degrees.
     bool has_camera = false;
 
     std::map<std::string, std::string> sources{};  ///< The text of effects that have no file.
@@ -116,6 +126,7 @@ struct Settings {
     std::optional<Alpha> out_alpha{};  ///< Straight or premultiplied. Default: the frame's.
     std::map<std::string, Alpha> layer_alphas{};  ///< Of `layers` and `inputs`. Default: none.
     Overscan overscan{};                          ///< `@P` spans what is left of the frame.
+    ShownLayer shown{};
 
     bool operator==(const Settings&) const = default;
 };

@@ -35,6 +35,7 @@ struct Setup {
 void time_modes(const Setup& setup);
 void time_handover(const Setup& setup);
 void time_kernels(const Setup& setup);
+void time_effects(const Setup& setup);
 void time_shaders(const Setup& setup);
 void time_geometry(const Setup& setup);
 void time_expressions(const Setup& setup);

@@ -26,6 +26,16 @@ void dispatch(GLuint target, GLenum format, Size size) {
                         : GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
 }
 
+/// As in cl/effects/bloom.cl.
+float beyond(int level, Size size) {
+    const auto share = [](double width) {
+        return width > 6 ? 0 : std::pow(0.65, std::max(width, 0.0));
+    };
+    const double width = level - std::log2(size.height / 1080.0);
+    const double below = std::floor(width);
+    return static_cast<float>(std::lerp(share(below), share(below + 1), width - below));
+}
+
 void use_glow(GLuint texture, Size size, float share) {
     glBindTextureUnit(2, texture);
     glUniform4f(0, 1 / static_cast<float>(size.width), 1 / static_cast<float>(size.height), share,
@@ -42,7 +52,8 @@ ByHand::ByHand(Size size)
       bloom_(make("BLOOM")),
       noise_(gl::make_texture(Format::r32f, noise_size)) {
     gl::write_texture(noise_.get(), {Format::r32f, noise_size}, pipeline::blue_noise().data());
-    while (levels_.size() < 7) {
+    while (levels_.empty() ||
+           (beyond(static_cast<int>(levels_.size()), size_) > 0 && levels_.size() < 9)) {
         size = {(size.width + 1) / 2, (size.height + 1) / 2};
         levels_.push_back({size, gl::make_texture(Format::rgba16f, size)});
     }
@@ -64,12 +75,13 @@ void ByHand::bloom(GLuint from, GLuint to) const {
         use_glow(level.texture.get(), level.size, 0);
     }
     glUseProgram(up_.get());
-    for (std::size_t i = levels_.size() - 1; i > 0; --i) {
-        use_glow(levels_[i].texture.get(), levels_[i].size, 0.65F);
+    for (int i = static_cast<int>(levels_.size()) - 1; i > 0; --i) {
+        use_glow(levels_[i].texture.get(), levels_[i].size,
+                 beyond(i, size_) / beyond(i - 1, size_));
         dispatch(levels_[i - 1].texture.get(), GL_RGBA16F, levels_[i - 1].size);
     }
     glUseProgram(bloom_.get());
-    use_glow(levels_[0].texture.get(), levels_[0].size, 0.05F);
+    use_glow(levels_[0].texture.get(), levels_[0].size, 0.05F * beyond(0, size_));
     glBindTextureUnit(0, from);
     glBindTextureUnit(1, noise_.get());
     dispatch(to, GL_RGBA8, size_);

@@ -89,7 +89,7 @@ void apply_option(Binding& binding, std::string_view key, const Word& word, Cons
         (key == "min" ? binding.min : binding.max) =
             parse_value({}, constants.spelt(word.value, !binding.type.is_integer()))[0];
     } else if (key == "ui") {
-        if (!is_one_of(value, "color log")) bad_input("expected color or log");
+        if (!is_one_of(value, "color log depth")) bad_input("expected color, log or depth");
         binding.ui = value;
     } else if (key == "name") {
         binding.source = value;

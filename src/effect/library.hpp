@@ -22,7 +22,7 @@ struct Instance {
     int points = 0;          ///< Overrides the effect's `#points`.
     std::string identity{};  ///< Unique in its chain; names the state that it keeps.
     /// Layers that come from somewhere else than usual: a picture's name, "#N" for step N's
-    /// result, or "#-1" for the frame.
+    /// result, "#N:NAME" for another of its layers, or "#-1" for the frame.
     std::map<std::string, std::string> inputs{};
     std::vector<bool> edited{};  ///< For each binding: its value is newer than its step's text.
     int position = -1;           ///< Of its step in the chain, with those that are disabled.

@@ -54,6 +54,7 @@ EffectInfo effect::info_of(const Effect& effect) {
         if (binding.settable()) info.parameters.push_back(parameter_of(binding));
         if (binding.kind == Binding::Kind::layer && !binding.writable && binding.source != "src")
             info.layers.push_back({binding.source, binding.optional});
+        if (binding.kind == Binding::Kind::layer) info.all_layers.push_back(binding.name);
         info.reads_camera |= binding.camera != nullptr;
     }
     return info;

@@ -30,7 +30,7 @@ std::array<glm::dmat4, 2> right_handed(const FrameCamera& camera) {
 }  // namespace
 
 std::array<float, 2> jitter_offset(int frame) {
-    const int index = (frame & 15) + 1;
+    const int index = (frame & (jitter_period - 1)) + 1;
     return {radical_inverse(index, 2) - 0.5F, radical_inverse(index, 3) - 0.5F};
 }
 
@@ -56,6 +56,16 @@ void pipeline::Cameras::set(const FrameCamera& camera) {
         bad_usage("the camera's projection is transposed; give it column after column");
     if (!std::isfinite(camera.jitter[0] + camera.jitter[1])) bad_usage("the jitter is not finite");
     next_ = camera;
+}
+
+void pipeline::Cameras::assume(Size frame) {
+    const glm::mat4 projection = glm::infinitePerspective(
+        glm::radians(assumed_degrees),
+        static_cast<float>(frame.width) / static_cast<float>(frame.height), 0.1F);
+    Cameras still;
+    std::copy_n(glm::value_ptr(projection), 16, still.next_.emplace().projection.begin());
+    still.prepare(false);
+    values_ = still.values_;
 }
 
 void pipeline::Cameras::prepare(bool zero_to_one) {

@@ -14,6 +14,8 @@ struct DepthRows {
 };
 /// The linear depth of what is infinitely far. Its square is still finite.
 constexpr float farthest_depth = 1e9F;
+/// From the bottom of a picture to its top.
+constexpr float assumed_degrees = 40;
 
 class Cameras {
 public:
@@ -21,6 +23,8 @@ public:
     void set(const FrameCamera& camera);
     /// Works out the next frame's values. `zero_to_one` counts if the camera does not say.
     void prepare(bool zero_to_one);
+    /// Gives the values of a still camera with the usual field of view.
+    void assume(Size frame);
     /// The camera as it was prepared becomes the last one.
     void advance() { last_ = prepared_; }
     void restart() { last_.reset(); }

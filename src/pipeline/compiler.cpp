@@ -104,12 +104,11 @@ std::shared_ptr<const compute::Program> RecentPrograms::get(const DevicePtr& dev
 Compilation Compiler::compile(const DevicePtr& device, const plan::PixelRequest& request) {
     const Schedule& schedule = request.schedule;
     std::string key =
-        fmt::format("pixels {} {} {} {} {} {}x{} {} {} {} {} {}", schedule.fuse,
+        fmt::format("pixels {} {} {} {} {} {}x{} {} {} {} {}", schedule.fuse,
                     schedule.tiles.has_value(), schedule.tiles.value_or(false),
                     schedule.bake_radius, schedule.in_place, schedule.block.width,
                     schedule.block.height, request.format ? static_cast<int>(*request.format) : -1,
-                    static_cast<int>(request.out_format), request.images, request.top_row_first,
-                    request.has_camera);
+                    static_cast<int>(request.out_format), request.images, request.top_row_first);
     const auto [left, bottom, right, top] = request.overscan;
     key += fmt::format(" {} {} {} {}", left, bottom, right, top);
     for (const auto& [name, input] : request.inputs) {

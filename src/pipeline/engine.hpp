@@ -59,6 +59,10 @@ public:
     [[nodiscard]] const Settings& wanted_steps() const {
         return deferred_ ? *deferred_ : building_ ? building_->settings : settings_;
     }
+    /// Only a camera can say how a frame was jittered.
+    [[nodiscard]] bool wants_jitter() const {
+        return settings_.has_camera && effects_->plan().reads_jitter;
+    }
     [[nodiscard]] const DevicePtr& device() const { return selection_.choice.device; }
     [[nodiscard]] const Job& effects() const { return *effects_; }
     [[nodiscard]] const std::vector<std::shared_ptr<Job>>& feeds() const { return feeds_; }

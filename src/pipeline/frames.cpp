@@ -29,6 +29,7 @@ FrameTime Engine::time_or_clock(const std::optional<FrameTime>& time) {
 void Engine::run(const Ports& ports, Size size, const FrameTime& time) {
     resize(size);
     if (timers_) timers_->start_frame();
+    if (effects_->plan().reads_camera && !cameras.is_set()) cameras.assume(size);
     effects_->run(ports, time, timers_.get(), cameras.values());
     if (!hook_) return;
     hook_({.backend = std::string(device()->language()),
@@ -76,7 +77,7 @@ Canvas Engine::begin(Size size, std::optional<FrameTime> time) {
     }
     canvas.inputs = lent_inputs_;
     canvas.depth = canvas.input("depth");
-    if (effects_->plan().reads_jitter) canvas.jitter = jitter_offset(time_.index);
+    if (wants_jitter()) canvas.jitter = jitter_offset(time_.index);
     geometry_.clear();
     for (std::size_t i = 0; i < feeds_.size(); ++i) {
         const Job& feed = *feeds_[i];
@@ -118,7 +119,7 @@ void Engine::set_output(GLuint texture) {
 }
 
 void Engine::prepare_camera() {
-    if (effects_->plan().reads_camera && !cameras.is_set())
+    if (effects_->plan().reads_camera && settings_.has_camera && !cameras.is_set())
         bad_usage("an effect needs the camera; set it before the frame ends");
     if (cameras.is_set())
         cameras.prepare(modes.gl() && gl::integer_of(GL_CLIP_DEPTH_MODE) == GL_ZERO_TO_ONE);

@@ -8,7 +8,7 @@
 #include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "pipeline/alpha.hpp"
+#include "pipeline/camera.hpp"
 
 namespace baton::pipeline {
 namespace {
@@ -56,12 +56,9 @@ void check_settings(const Settings& settings) {
     }
 }
 
-bool reads_layer(const Steps& steps, std::string_view name) {
-    return std::ranges::any_of(steps, [&](const effect::Instance& step) {
-        return std::ranges::any_of(step.effect->bindings, [&](const effect::Binding& binding) {
-            return binding.kind == effect::Binding::Kind::layer && !binding.writable &&
-                   binding.source == name;
-        });
+bool reads_camera(const Steps& steps) {
+    return std::ranges::any_of(steps, [](const effect::Instance& step) {
+        return std::ranges::any_of(step.effect->bindings, &effect::Binding::camera);
     });
 }
 
@@ -240,25 +237,6 @@ bool Recipe::ready() const {
            std::ranges::all_of(feeds, is_ready, &Order::compilation);
 }
 
-std::map<std::string, InputLayer> inputs_of(const Settings& settings) {
-    std::map<std::string, InputLayer> inputs = settings.inputs;
-    if ((settings.has_depth && settings.use_gl) || settings.has_camera)
-        inputs.try_emplace("depth", InputLayer{Format::r32f});
-    return inputs;
-}
-
-Steps effect_steps(const Settings& settings, effect::Library& library) {
-    Steps steps = library.resolve(settings.effects, Kind::effects, settings.iterations);
-    for (const std::string layer : {"normal", "motion"}) {
-        if (!settings.has_camera || settings.inputs.contains(layer) ||
-            settings.layers.contains(layer) || !reads_layer(steps, layer))
-            continue;
-        steps.insert(steps.begin(), effect::instantiate(library.helper("derived_" + layer)))
-            ->provides = layer;
-    }
-    return with_alpha_conversions(std::move(steps), settings, library);
-}
-
 plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
                                  const plan::Target& target, bool images) {
     plan::PixelRequest request{.steps = steps,
@@ -269,7 +247,6 @@ plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,
                                .images = images,
                                .top_row_first = settings.top_row_first && !settings.use_gl,
                                .inputs = inputs_of(settings),
-                               .has_camera = settings.has_camera,
                                .overscan = settings.overscan};
     for (const auto& [name, image] : settings.layers) request.pictures[name] = {image->format};
     return request;
@@ -334,6 +311,9 @@ Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& mo
                       std::inserter(warnings, warnings.end()));
     for (const std::string& reason : recipe.selection.passed_over)
         warnings.insert("warning: " + reason);
+    if (!settings.has_camera && reads_camera(recipe.effects.steps))
+        warnings.insert(fmt::format("there is no camera, so a still one of {} degrees is assumed",
+                                    assumed_degrees));
     const auto gather = [&](const Order& order) {
         for (const effect::Instance& step : order.steps)
             warnings.insert(step.effect->warnings.begin(), step.effect->warnings.end());

@@ -1,6 +1,7 @@
 // From Settings to jobs: finds the effects, starts the builds, and keeps what can be kept.
 #pragma once
 
+#include "pipeline/helpers.hpp"
 #include "pipeline/job.hpp"
 #include "pipeline/modes.hpp"
 
@@ -42,12 +43,6 @@ using Jobs = std::vector<std::shared_ptr<Job>>;
 std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old);
 LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
                      const Jobs& feeds, Size size);
-
-/// All that the caller can give with each frame.
-std::map<std::string, InputLayer> inputs_of(const Settings& settings);
-/// The enabled effects, after those that derive any layers which they bind and nobody gives,
-/// and with the conversions of alpha between them.
-Steps effect_steps(const Settings& settings, effect::Library& library);
 
 /// The planner's view of the settings, for a device and a kind of route.
 plan::PixelRequest pixel_request(const Settings& settings, const Steps& steps,

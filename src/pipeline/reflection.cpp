@@ -23,7 +23,7 @@ bool Pipeline::is_animated() const {
 }
 
 bool Pipeline::wants_jitter() const {
-    return engine_->effects().plan().reads_jitter;
+    return engine_->wants_jitter();
 }
 
 EffectInfo Pipeline::describe(const std::string& effect) const {

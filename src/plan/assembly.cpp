@@ -81,6 +81,17 @@ Expr Assembly::size(const Extent& extent) {
     return extent.downscale == 1 ? base : (base + (extent.downscale - 1)) / extent.downscale;
 }
 
+Expr Assembly::named_size(const Expr& size) {
+    if (is_constant(size)) return size;
+    const auto known =
+        std::ranges::find(plan.sizes, size->hash, [](const Expr& each) { return each->hash; });
+    const auto index = static_cast<int>(known - plan.sizes.begin());
+    if (known == plan.sizes.end()) plan.sizes.push_back(size);
+    return compose(ints(2),
+                   {input({.kind = Kind::side, .step = index}, "layer_width"),
+                    input({.kind = Kind::side, .step = index, .component = 1}, "layer_height")});
+}
+
 Expr Assembly::value(const Unit& unit, int index) {
     const Binding& binding = unit.binding(index);
     const bool baked = !binding.choices.empty() || (bake_radius_ && binding.is_radius);

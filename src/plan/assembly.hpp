@@ -40,6 +40,8 @@ public:
     Expr input(const HostValue& wanted, const std::string& name,
                const lang::Type& type = lang::ints());
     Expr size(const Extent& extent);
+    /// Stands for that size, so that one which is made from it need not write it out again.
+    Expr named_size(const Expr& size);
     /// A binding's value as the user set it.
     Expr value(const Unit& unit, int binding);
 

@@ -55,6 +55,7 @@ public:
                 provided_[instance.provides] = std::exchange(graph_.result, before);
             }
             results_.push_back(graph_.result);
+            step_layers_.push_back(current_);
         }
         // The last stage is limited by the result's format, not by that of an intermediate.
         Value& result = graph_.values[graph_.result];
@@ -96,6 +97,11 @@ private:
             name = other->second;
         if (name == "src") return graph_.result;
         if (binding.writable) return std::nullopt;
+        if (const std::size_t colon = name.find(':'); name.starts_with('#') && colon != name.npos) {
+            const auto step = to_integer(name.substr(1, colon - 1)).value();
+            return step_layers_.at(step).at(
+                graph_.units[step].effect().find(name.substr(colon + 1)));
+        }
         if (name.starts_with('#')) return results_.at(to_integer(name.substr(1)).value() + 1);
         if (const auto picture = request_.pictures.find(name); picture != request_.pictures.end()) {
             Extent extent;
@@ -162,11 +168,8 @@ private:
         for (const Extent& each : mentioned) {
             if (assembly_.size(each)->hash == size->hash) return extents_[index] = each;
         }
-        // Each size holds those that it is made from, written out.
-        if (size->depth > 24)
-            error_at(binding.at, "the size of '{}' is made from too many other sizes",
-                     binding.name);
-        return extents_[index] = {lang::builtin("max", {size, number(lang::ints(2), 1)})};
+        return extents_[index] = {
+                   assembly_.named_size(lang::builtin("max", {size, number(lang::ints(2), 1)}))};
     }
 
     /// Sets every layer of the step to what it holds before the first block.
@@ -177,9 +180,6 @@ private:
         current_.clear();
         extents_.clear();
         for (int index = 0; index < std::ssize(bindings); ++index) {
-            if (bindings[index].camera != nullptr && !request_.has_camera)
-                error_at(bindings[index].at, "{} needs the camera; {}", instance.effect->name,
-                         advice::give_camera);
             if (bindings[index].kind != Binding::Kind::layer || bindings[index].state) continue;
             const std::optional<ValueId> value = outside(instance, bindings[index]);
             if (value) current_[index] = *value;
@@ -418,7 +418,8 @@ private:
     Assembly& assembly_;
     Graph graph_;
     std::map<std::pair<Role, std::string>, ValueId> given_;
-    std::vector<ValueId> results_;  ///< The frame, and what each step leaves.
+    std::vector<ValueId> results_;                     ///< The frame, and what each step leaves.
+    std::vector<std::map<int, ValueId>> step_layers_;  ///< Each step's, as it leaves them.
     std::map<std::string, ValueId> provided_;
     /// From a value to the one that takes its place in the next frame or iteration.
     std::map<ValueId, ValueId> follows_;

@@ -34,16 +34,23 @@ double value_of(const HostValue& wanted, const Moment& moment) {
             return moment.restart ? 1 : 0;
         case camera:
             return moment.camera->at(wanted.component);
+        case side:
         case value:
             break;
     }
     return moment.steps[wanted.step].values[wanted.binding][wanted.component];
 }
 
-lang::Evaluator evaluator_for(const Plan& plan, const Moment& moment) {
+/// `sizes` holds those of the plan that have been worked out so far.
+lang::Evaluator evaluator_for(const Plan& plan, const Moment& moment,
+                              std::vector<lang::Value>& sizes) {
     return lang::Evaluator([&](const lang::Variable& input) {
-        return lang::Value{
-            bits_of(value_of(plan.host_values[input.tag], moment), input.type.scalar)};
+        const HostValue& wanted = plan.host_values[input.tag];
+        if (wanted.kind != HostValue::Kind::side)
+            return lang::Value{bits_of(value_of(wanted, moment), input.type.scalar)};
+        while (std::ssize(sizes) <= wanted.step)
+            sizes.push_back(evaluator_for(plan, moment, sizes)(plan.sizes[sizes.size()]));
+        return lang::Value{sizes[wanted.step][wanted.component]};
     });
 }
 
@@ -76,7 +83,8 @@ bool Extent::operator==(const Extent& other) const {
 Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
     Size size = moment.frame;
     if (extent.base) {
-        const lang::Value sides = evaluator_for(plan, moment)(extent.base);
+        std::vector<lang::Value> sizes;
+        const lang::Value sides = evaluator_for(plan, moment, sizes)(extent.base);
         size = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
         if (std::max(size.width, size.height) > limits::picture_side) {
             bad_input("an effect asks for a layer of {}x{}; the limit is {} a side", size.width,
@@ -89,7 +97,8 @@ Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
 void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
                   std::vector<std::byte>& bytes) {
     bytes.resize(kernel.fields_bytes);
-    lang::Evaluator evaluate = evaluator_for(plan, moment);
+    std::vector<lang::Value> sizes;
+    lang::Evaluator evaluate = evaluator_for(plan, moment, sizes);
     for (const Field& field : kernel.fields) {
         if (all || field.changes)
             std::memcpy(&bytes[field.offset], evaluate(field.value).data(),

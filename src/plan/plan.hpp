@@ -53,6 +53,7 @@ struct HostValue {
         width,  ///< Of the frame or of `picture`; the number of points in a deformer.
         height,
         value,  ///< Component `component` of the value at `step` and `binding`.
+        side,   ///< Component `component` of number `step` in `Plan::sizes`.
         first_iteration,
         last_iteration,  ///< Of `step`.
         // These change from launch to launch.
@@ -126,6 +127,7 @@ struct Plan {
     std::vector<Launch> launches;
     std::vector<lang::Entry> entries;
     std::vector<HostValue> host_values;  ///< By the tag of an input variable.
+    lang::Exprs sizes;                   ///< Each may use those before it.
     std::vector<lang::Location> guarded_loops;
     Extent result;
     bool animated = false;  ///< Some kernel reads the time or the frame's number.
@@ -154,7 +156,6 @@ struct PixelRequest {
     bool images = false;  ///< Frame, inputs and result are images, not linear buffers.
     bool top_row_first = false;
     std::map<std::string, InputLayer> inputs{};
-    bool has_camera = false;
     Overscan overscan{};
     std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
     bool keep_unused = false;                   ///< Compile stages whose result nothing reads.

@@ -10,14 +10,6 @@ namespace {
 /// The inputs of shaders/mesh.vert. Each has the binding of its own number.
 enum Input : GLuint { P, N, Cd, uv, uv2, alpha, last_P, move_P, move_N, last_move_P };
 
-void feed(const gl::VertexArray& array, GLuint input, int components, GLuint buffer,
-          std::size_t first_float) {
-    glEnableVertexArrayAttrib(array.get(), input);
-    glVertexArrayAttribFormat(array.get(), input, components, GL_FLOAT, GL_FALSE, 0);
-    glVertexArrayVertexBuffer(array.get(), input, buffer, static_cast<GLintptr>(4 * first_float),
-                              4 * components);
-}
-
 gl::Texture make_map(const io::Model::Texture& from) {
     const Size size = from.image.size;
     gl::Texture texture = gl::make_texture_name();
@@ -38,6 +30,14 @@ gl::Texture make_map(const io::Model::Texture& from) {
 }
 
 }  // namespace
+
+void feed(const gl::VertexArray& array, GLuint input, int components, GLuint buffer,
+          std::size_t first_float) {
+    glEnableVertexArrayAttrib(array.get(), input);
+    glVertexArrayAttribFormat(array.get(), input, components, GL_FLOAT, GL_FALSE, 0);
+    glVertexArrayVertexBuffer(array.get(), input, buffer, static_cast<GLintptr>(4 * first_float),
+                              4 * components);
+}
 
 void attach(const gl::VertexArray& array, const Geometry& geometry) {
     for (const GLuint plane : {P, N, Cd})

@@ -17,6 +17,7 @@ struct ViewBlock {
     glm::vec4 right;         ///< Scaled to the frame's edge. w: 1 if there is a sun.
     glm::vec4 up;            ///< w: the frame's height.
     glm::vec4 jitter;        ///< In pixels. zw: the frame's size.
+    glm::vec4 last{};        ///< x: the last frame's seconds.
 };
 
 struct Shot {

@@ -7,6 +7,7 @@
 #include "scene/scene.hpp"
 #include "scene/shot.hpp"
 #include "scene/sky.hpp"
+#include "scene/sparks.hpp"
 
 namespace baton::scene {
 namespace {
@@ -22,8 +23,6 @@ public:
           figure_(model, defines_) {
         backdrop_ = gl::make_program(
             {{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "backdrop.frag"}}, defines_);
-        sparks_ = gl::make_program(
-            {{GL_VERTEX_SHADER, "sparks.vert"}, {GL_FRAGMENT_SHADER, "sparks.frag"}});
         mesh = std::make_shared<const Mesh>(std::move(model.mesh));
         movement = std::move(model.movement);
         warnings = std::move(model.warnings);
@@ -38,7 +37,8 @@ public:
         // out.
         const bool follows = last_view_ && (time.index == last_index_ + 1 || time.step == 0);
         if (!follows) last_view_ = shot_of(canvas, camera, time.seconds - time.step, sun_, {}).view;
-        const Shot shot = shot_of(canvas, camera, time.seconds, sun_, last_view_);
+        Shot shot = shot_of(canvas, camera, time.seconds, sun_, last_view_);
+        shot.block.last.x = static_cast<float>(time.seconds - time.step);
         last_view_ = shot.view;
         last_index_ = time.index;
         glNamedBufferSubData(view_.get(), 0, sizeof shot.block, &shot.block);
@@ -61,21 +61,9 @@ public:
                       .follows = follows,
                       .wants_motion = canvas.input("motion") != 0});
 
-        glUseProgram(sparks_.get());
-        glEnable(GL_PROGRAM_POINT_SIZE);
-        glEnable(GL_BLEND);
-        glBlendFunc(GL_ONE, GL_ONE);
-        glDepthMask(GL_FALSE);
-        for (const Geometry& geometry : canvas.geometry) {
-            if (!geometry.cloud) continue;
-            attach(cloud_, geometry);
-            glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(geometry.points));
-        }
-        glDepthMask(GL_TRUE);
-        glDisable(GL_BLEND);
+        sparks_.draw(canvas, follows);
         glDisable(GL_DEPTH_TEST);
         // Lent objects may be deleted before the next frame, and a binding would keep their memory.
-        glVertexArrayVertexBuffers(cloud_.get(), 0, 3, nullptr, nullptr, nullptr);
         glBindTextureUnit(2, 0);
         glBindFramebuffer(GL_FRAMEBUFFER, 0);
         return shot.view;
@@ -89,12 +77,11 @@ private:
     std::string defines_;
     Figure figure_;
     gl::Program backdrop_;
-    gl::Program sparks_;
+    Sparks sparks_;
     gl::Buffer view_ = gl::make_buffer(sizeof(ViewBlock), nullptr, GL_DYNAMIC_STORAGE_BIT);
     std::optional<FrameCamera> last_view_;
     int last_index_ = 0;
     gl::VertexArray nothing_ = gl::create<gl::VertexArray>(glCreateVertexArrays);
-    gl::VertexArray cloud_ = gl::create<gl::VertexArray>(glCreateVertexArrays);
 };
 
 }  // namespace

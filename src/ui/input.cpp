@@ -85,6 +85,13 @@ void Input::follow_mouse(float ui_scale) {
     const float x = (io.MousePos.x + 0.5F) * density;
     const float y = (io.DisplaySize.y - io.MousePos.y - 0.5F) * density;
     viewer_.point_at(x, y, studio_.result.size);
+    const bool clicked =
+        ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+        io.MouseDragMaxDistanceSqr[0] < io.MouseDragThreshold * io.MouseDragThreshold;
+    if (const auto pixel = viewer_.cursor; clicked && pixel) {
+        const Size size = studio_.result.size;
+        studio_.focus_at(((*pixel)[0] + 0.5) / size.width, ((*pixel)[1] + 0.5) / size.height);
+    }
     std::optional<Camera>& camera = studio_.show.preset.camera;
     const bool dragging = ImGui::IsMouseDragging(ImGuiMouseButton_Left);
     if (camera && dragging) {

@@ -45,6 +45,32 @@ void pixel_row(const char* name, const std::array<float, 4>& p, Format format) {
               quiet, false);
 }
 
+void layer_menu(Studio& studio) {
+    ShownLayer& shown = studio.base.shown;
+    label("layer", "Any layer that an effect reads or writes, as that effect leaves it.");
+    const std::string name = shown.step.empty() ? "the result" : shown.step + ": " + shown.layer;
+    if (ImGui::BeginCombo("##layer", name.c_str(), ImGuiComboFlags_HeightLarge)) {
+        if (ImGui::Selectable("the result")) shown = {};
+        std::vector<StepInfo> steps = studio.pipeline.steps();
+        steps.resize(studio.show.preset.effects.value_or(Chain{}).size());
+        for (const StepInfo& step : steps) {
+            if (!ImGui::BeginMenu(step.address.c_str(), step.enabled)) continue;
+            for (const std::string& layer : step.effect.all_layers) {
+                if (ImGui::Selectable(layer.c_str())) shown = {step.address, layer};
+            }
+            ImGui::EndMenu();
+        }
+        ImGui::EndCombo();
+    }
+    if (shown.step.empty()) return;
+    label("brightness",
+          "The layer's values are multiplied by this. A negative one shows what is below 0.");
+    auto gain = static_cast<float>(shown.gain);
+    if (ImGui::SliderFloat("##brightness", &gain, -100, 100, "%.3f",
+                           ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp))
+        shown.gain = gain;
+}
+
 }  // namespace
 
 void Panel::inspect_tab() {
@@ -81,6 +107,7 @@ void Panel::inspect_tab() {
                                                 : fmt::format("{:.3g}", largest),
                 largest > 0 ? accent : good);
     }
+    layer_menu(studio_);
     histogram(viewer_.readings);
     label("pixel", "Under the cursor, counted from the bottom left.");
     wrapped(viewer_.cursor ? fmt::format("{}, {}", (*viewer_.cursor)[0], (*viewer_.cursor)[1])

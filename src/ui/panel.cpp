@@ -184,6 +184,7 @@ void Panel::help_page() {
              {"Ctrl+F12", "Screenshot as linear EXR"},
              {"Ctrl+Z, Ctrl+Y", "Undo, redo"},
              {"Drag, wheel", "Orbit and approach; on a picture, pan and zoom"},
+             {"Click", "Focus there"},
              {"Right drag, Ctrl+wheel", "Pan and zoom"},
              {"0", "Fit the picture again"},
              {"Ctrl+click a slider", "Type a value"},

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "gl/context.hpp"
+#include "gl/objects.hpp"
 
 namespace baton::ui {
 namespace {
@@ -27,6 +29,12 @@ bool same_look(const Preset& a, const Preset& b) {
 
 }  // namespace
 
+bool same_steps(const Chain& a, const Chain& b) {
+    return std::ranges::equal(a, b, [](const Step& x, const Step& y) {
+        return x.effect == y.effect && x.enabled == y.enabled;
+    });
+}
+
 Studio::Studio(const Start& start)
     : show(first_show(start)),
       base(live_settings(start.settings)),
@@ -38,6 +46,12 @@ Studio::Studio(const Start& start)
     std::ranges::for_each(show.notes(), log_);
     if (start.opened) start.opened(show.preset, show.scene->mesh != nullptr);
     poll();
+    // The plainer look is on the screen while this one compiles.
+    if (show.preset.scene == "demo" && !start.preset.effects && start.additions.empty() &&
+        !status.cpu && !gl::attach().software) {
+        show.preset.effects = show.scene->defaults.effects = load_preset("cinema").effects;
+        settled_ = show.preset;
+    }
     if (!status.fallback.empty()) log_("not zero-copy: " + status.fallback);
 }
 
@@ -64,6 +78,7 @@ void Studio::apply(bool settled) {
         if (undo_.size() > 200) undo_.erase(undo_.begin());
         redo_.clear();
     }
+    if (!same_steps(show.preset.effects.value_or(Chain{}), sent_.effects)) base.shown = {};
     const Settings wanted = show.settings(base);
     if (wanted == sent_) return;
     const bool switching = wanted.mode != sent_.mode || wanted.device != sent_.device ||
@@ -115,13 +130,15 @@ bool Studio::is_animated() const {
 void Studio::render(Size size, FrameCost& cost) {
     const double step = std::min(clock_.lap() / 1000, 0.1);
     if (size != drawn_size_ || result.texture == 0 || show.preset.camera != drawn_camera_)
-        frames_owed_ = std::max(frames_owed_, base.in_flight);
+        frames_owed_ = std::max(frames_owed_, base.in_flight + frames_to_settle());
     if (is_still()) return;
     frames_owed_ = std::max(frames_owed_ - 1, 0);
     drawn_camera_ = show.preset.camera;
     drawn_size_ = size;
-    time = is_animated() ? FrameTime{time.seconds + step, step, time.index + 1}
-                         : FrameTime{time.seconds, 0, time.index};
+    time = is_animated()
+               ? FrameTime{time.seconds + step, step, time.index + 1}
+               : FrameTime{time.seconds, 0, time.index + (pipeline.wants_jitter() ? 1 : 0)};
+    if (is_animated()) frames_owed_ = std::max(frames_owed_, frames_to_settle());
     attempt([&] {
         Stopwatch watch;
         const Canvas canvas = pipeline.begin(size, time);
@@ -149,6 +166,7 @@ void Studio::render(Size size, FrameCost& cost) {
 
 void Studio::replace_show(scene::Show next) {
     // Built at once: a chain that fails must leave the old scene and its picture in place.
+    base.shown = {};
     Settings settings = next.settings(base);
     settings.background_build = next.scene == show.scene;
     pipeline.configure(settings);
@@ -221,10 +239,29 @@ void Studio::undo(bool again) {
     from.pop_back();
 }
 
+void Studio::focus_at(double u, double v) {
+    if (result.depth == 0 || !show.preset.effects) return;
+    float depth = 0;
+    glGetTextureSubImage(result.depth, 0, static_cast<int>(u * drawn_size_.width),
+                         static_cast<int>(v * drawn_size_.height), 0, 1, 1, 1, GL_RED, GL_FLOAT,
+                         sizeof depth, &depth);
+    if (!std::isfinite(depth) || depth <= 0) return;
+    attempt([&] {
+        for (Step& step : *show.preset.effects) {
+            if (!step.enabled) continue;
+            for (const ParameterInfo& parameter : pipeline.describe(step.effect).parameters) {
+                if (parameter.ui != "depth") continue;
+                step.values[parameter.name] = fmt::format("{:.4g}", depth);
+                tell(fmt::format("{}: {} {:.4g}", step.effect, parameter.name, depth));
+            }
+        }
+    });
+}
+
 void Studio::seek(double seconds) {
     time.seconds = seconds;
     pipeline.restart();
-    frames_owed_ = base.in_flight;
+    frames_owed_ = base.in_flight + frames_to_settle();
 }
 
 Preset Studio::snapshot() const {

@@ -13,6 +13,9 @@ struct FrameCost {
     std::array<float, parts> ms{};
 };
 
+/// Whatever their values.
+bool same_steps(const Chain& a, const Chain& b);
+
 class Studio {
 public:
     explicit Studio(const Start& start);
@@ -37,6 +40,8 @@ public:
     void use_scene(const std::string& name);
     void undo(bool again);
     [[nodiscard]] bool can_undo(bool again) const { return !(again ? redo_ : undo_).empty(); }
+    /// Gives the depth at a place in the frame, from 0 to 1, to each parameter with `ui=depth`.
+    void focus_at(double u, double v);
     void seek(double seconds);
     /// Everything that `baton render` needs to make the last frame again.
     [[nodiscard]] Preset snapshot() const;
@@ -61,7 +66,11 @@ public:
 private:
     [[nodiscard]] bool is_animated() const;
     /// Asks for enough frames to show a change, whatever is in flight.
-    void redraw() { frames_owed_ = 2 * base.in_flight + 2; }
+    void redraw() { frames_owed_ = 2 * base.in_flight + 2 + frames_to_settle(); }
+    /// An effect that jitters needs these to smooth a picture that has come to rest.
+    [[nodiscard]] int frames_to_settle() const {
+        return pipeline.wants_jitter() ? 2 * jitter_period : 0;
+    }
     void replace_show(scene::Show next);
 
     std::function<void(std::string_view)> log_;

@@ -40,12 +40,8 @@ void Viewer::compare(Studio& studio) {
     settings.in_flight = 1;
     settings.background_build = settings.time_kernels = settings.z_buffer = false;
     const bool compared = studio.attempt([&] {
-        const bool goes_on =
-            other_ && other_->settings().mode == settings.mode &&
-            std::ranges::equal(other_->settings().effects, settings.effects,
-                               [](const Step& a, const Step& b) {
-                                   return a.effect == b.effect && a.enabled == b.enabled;
-                               });
+        const bool goes_on = other_ && other_->settings().mode == settings.mode &&
+                             same_steps(other_->settings().effects, settings.effects);
         if (!other_) other_ = std::make_unique<Pipeline>(settings);
         if (other_->forget_changed_files() || other_->settings() != settings)
             other_->configure(settings);

@@ -19,7 +19,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                       {.steps = steps, .attributes = {{"P", 3}, {"N", 3}}, .has_faces = true})
                 : plan::plan_pixels({.steps = steps,
                                      .inputs = {{"depth", {Format::r32f}}},
-                                     .has_camera = true,
                                      .keep_unused = size % 2 == 0});
         emit::opencl(plan.entries, {});
         emit::cuda(plan.entries);

@@ -1,0 +1,35 @@
+// Smooths the steps in gradients that had too few bits, and leaves detail alone. Follow it with dither.
+#include "colour.h"
+#bind layer src border=MIRROR
+#bind layer blue_noise float border=WRAP
+#bind layer !&dst
+#bind parm threshold float val=3 min=0 max=16  // The largest difference that counts as a band, in steps of 255.
+#bind parm radius float val=0.04 min=0 max=0.2  // As a share of the picture's height. Match it to the bands' width.
+#space display
+#alpha straight
+
+#define PAIRS 8
+
+@KERNEL
+{
+    // Opposite pixels average to the centre's true value on any slope. The pairs lie on a spiral
+    // that each pixel turns differently, so what error is left is a fine noise.
+    const float noise = @blue_noise.bufferIndex(@ixy);
+    float2 way = (float2)(cos(M_PI_F * noise), sin(M_PI_F * noise));
+    const float3 centre = @src.xyz;
+    const float limit = @threshold / 255.0f;
+    float3 change = (float3)(0.0f);
+    float total = 1.0f;
+    for (int i = 0; i < PAIRS; ++i) {
+        const int2 step = convert_int2_rte(way * (@radius * (float)@yres * ((float)i + 0.5f + noise) / PAIRS));
+        const float3 ahead = @src.bufferIndex(@ixy + step).xyz - centre;
+        const float3 behind = @src.bufferIndex(@ixy - step).xyz - centre;
+        const float gap = largest(fmax(fabs(ahead), fabs(behind)));
+        const float weight = clamp(4.0f * (limit - gap) / fmax(limit, 1e-9f) + 1.0f, 0.0f, 1.0f);
+        change += weight * (ahead + behind);
+        total += 2.0f * weight;
+        way = (float2)(-0.737369f * way.x - 0.67549f * way.y, 0.67549f * way.x - 0.737369f * way.y);
+    }
+    // Rounding cannot have moved a value by more than half a band's step.
+    @dst.set((float4)(centre + clamp(change / total, -0.25f * limit, 0.25f * limit), @src.w));
+}

@@ -1,0 +1,100 @@
+// Anti-aliasing over time: it jitters the camera, follows each surface back, and adds up its samples.
+#include "camera.h"
+#include "colour.h"
+#include "sampling.h"
+#bind layer src
+#bind layer depth float
+#bind layer motion float2
+#bind layer ?reactive float val=0  // From 0 to 1: how much of a pixel is particles or other things with no motion.
+#bind layer !&dst size=src.res*scale
+#bind layer &history size=dst.res state format=rgba16f val=0
+#bind layer &memory size=dst.res state format=rgba16f val=0  // The history's weight, its depth in stops, its speed, and its lag.
+#bind parm scale float val=1 min=1 max=3  // Above 1, the result is that many times as large, and gains detail as frames come.
+#bind parm frames float val=16 min=2 max=32  // How many frames a still pixel remembers.
+#bind parm jitter float2 name=camera:jitter
+#alpha premultiplied
+
+// The filter's width: near that of a box of one pixel.
+#define NARROW 6.0f
+
+// Highlights are squeezed, so that one bright sample cannot flash; and luma is set apart from chroma.
+float4 packed(float4 c)
+{
+    const float3 s = c.xyz * native_recip(1.0f + 0.5f * largest(fabs(c.xyz)));
+    return (float4)(0.25f * (s.x + s.z) + 0.5f * s.y, 0.5f * (s.x - s.z), 0.5f * s.y - 0.25f * (s.x + s.z), c.w);
+}
+
+float4 unpacked(float4 c)
+{
+    const float3 s = (float3)(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z);
+    return (float4)(s * native_recip(fmax(1.0f - 0.5f * largest(fabs(s)), 1e-5f)), c.w);
+}
+
+@KERNEL
+{
+    const float2 size = convert_float2(@res);
+    const float2 drawn = convert_float2(@src.res);
+    const float2 zoom = size / drawn;
+    const float2 here = @P.texture * drawn + @jitter;
+    const int2 centre = convert_int2(floor(here));
+
+    float4 fresh = (float4)(0.0f), broad = fresh, mean = fresh, squares = fresh, right = fresh, up = fresh;
+    float fresh_weight = 0.0f, broad_weight = 0.0f;
+    float4 low = (float4)(MAXFLOAT), high = -low;
+    float nearest = MAXFLOAT;
+    float2 front = (float2)(0.0f);
+    for (int y = -1; y <= 1; ++y) {
+        for (int x = -1; x <= 1; ++x) {
+            const float4 c = packed(@src.bufferIndex(centre + (int2)(x, y)));
+            const float2 place = convert_float2(centre + (int2)(x, y)) + 0.5f;
+            const float2 d = place - here;
+            const float narrow = native_exp(-NARROW * dot(d * zoom, d * zoom));
+            const float wide = native_exp(-3.0f * dot(d, d));
+            fresh += narrow * c;
+            fresh_weight += narrow;
+            broad += wide * c;
+            broad_weight += wide;
+            mean += c * (1.0f / 9.0f);
+            squares += c * c * (1.0f / 9.0f);
+            right += c * ((float)x / 6.0f);
+            up += c * ((float)y / 6.0f);
+            low = fmin(low, c);
+            high = fmax(high, c);
+            // An edge moves with the nearer of its two surfaces.
+            const float depth = usable_depth(@depth.bufferIndex(pixel_at(place / drawn, @depth.res)));
+            front = depth < nearest ? place / drawn : front;
+            nearest = fmin(nearest, depth);
+        }
+    }
+
+    const float2 moved = @motion.bufferIndex(pixel_at(front, @motion.res)) * size / convert_float2(@motion.res);
+    const float speed = length(moved);
+    const float2 was = convert_float2(@ixy) + moved;
+    const float4 memory = @memory.bufferIndex(convert_int2_rte(was));
+    const float4 past = packed(sample_cubic(@history, was, 0.6f));
+
+    // Aliasing can explain only as much difference as the nine pixels have from their best plane.
+    // Where nothing moves there is more slack, since the jitter alone makes fine detail come and go.
+    const float2 off = here - convert_float2(centre) - 0.5f;
+    const float4 now = packed(@src.bufferIndex(centre)) + off.x * right + off.y * up;
+    const float4 rough = native_sqrt(fmax(squares - mean * mean - (2.0f / 3.0f) * (right * right + up * up), 0.0f));
+    const float moving = smoothstep(0.01f, 0.1f, speed);
+    const float4 slack = (1.0f - moving) * 0.25f * (high - low);
+    const float4 kept = clamp(clamp(past, now - 2.0f * rough - slack, now + 2.0f * rough + slack), low - slack, high + slack);
+
+    // Less is remembered of what moves, since resampling blurs; and where the past keeps erring to
+    // one side, as under a moving shadow or reflection.
+    const float lag = mix(memory.w, clamp((now.x - kept.x) / (4.0f * rough.x + 1e-3f), -1.0f, 1.0f), 0.1f);
+    const float frames = fmin(mix(@frames, 3.0f * zoom.x, moving), mix(@frames, zoom.x, smoothstep(0.09f, 0.18f, fabs(lag) / zoom.x)));
+    float weight = fmin(memory.x, frames * (M_PI_F / NARROW) / (zoom.x * zoom.y)) * (1.0f - clamp(@reactive, 0.0f, 1.0f));
+    // The past is another surface's if it lay off the frame, or at another depth and had another speed.
+    if (any(was < -0.5f) || any(was > size - 0.5f)) weight = 0.0f;
+    if (fabs(memory.y - native_log2(nearest)) > 0.1f) weight *= 1.0f - smoothstep(0.5f, 2.0f, fabs(memory.z - speed) / zoom.x);
+
+    const float total = weight + fresh_weight;
+    const float filler = fmax(0.25f - total, 0.0f);
+    const float4 result = unpacked((weight * kept + fresh + filler / broad_weight * broad) / (total + filler));
+    @dst.set(result);
+    @history.set(result);
+    @memory.set((float4)(total, native_log2(nearest), speed, lag));
+}

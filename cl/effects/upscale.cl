@@ -1,0 +1,69 @@
+// Enlarges with sharp, smooth edges, by a filter that turns to follow them. Put it after tonemap.
+#bind layer src radius=2
+#bind layer !&crisp
+#bind layer !&edge
+#bind layer !&dst size=src.res*scale
+#bind parm scale float val=2 min=1 max=4  // How many times as wide and as high. To shrink, use resize.
+#bind parm sharpness float val=0.2 min=0 max=1  // The default makes up for the blur of the pixels' own area.
+#space display
+#alpha premultiplied
+
+float luma(int x, int y) { return dot(@src.bufferIndex(@ixy + (int2)(x, y)), (float4)(0.3f, 0.55f, 0.15f, 0.0f)); }
+
+@KERNEL study
+{
+    // The structure tensor: the direction of the edge as a doubled angle, and the amount of change.
+    float3 tensor = (float3)(0.0f);
+    for (int y = -1; y <= 1; ++y) {
+        for (int x = -1; x <= 1; ++x) {
+            const float2 g = (float2)(luma(x + 1, y) - luma(x - 1, y), luma(x, y + 1) - luma(x, y - 1));
+            tensor += (float)((2 - abs(x)) * (2 - abs(y))) * (float3)(g.x * g.x - g.y * g.y, 2.0f * g.x * g.y, dot(g, g));
+        }
+    }
+    // Its length is 1 on a clean edge, and 0 in texture that has no direction.
+    @edge.set((float4)(tensor.xy / (tensor.z + 1e-3f), 0.0f, 0.0f));
+
+    const float4 left = @src.bufferIndex(@ixy - (int2)(1, 0)), right = @src.bufferIndex(@ixy + (int2)(1, 0));
+    const float4 down = @src.bufferIndex(@ixy - (int2)(0, 1)), up = @src.bufferIndex(@ixy + (int2)(0, 1));
+    const float4 low = fmin(@src, fmin(fmin(left, right), fmin(down, up)));
+    const float4 high = fmax(@src, fmax(fmax(left, right), fmax(down, up)));
+    const float4 sharp = @src + @sharpness * (@src - 0.25f * (left + right + down + up));
+    // It may overshoot its neighbours a little, but never past black or white.
+    const float4 room = 0.25f * (high - low);
+    @crisp.set(clamp(sharp, fmax(low - room, fmin(low, 0.0f)), fmin(high + room, fmax(high, 1.0f))));
+}
+
+@KERNEL enlarge
+{
+    const float2 at = @P.texture * convert_float2(@src.res) - 0.5f;
+    const int2 corner = convert_int2(floor(at));
+    const float2 edge = @edge.bufferSample(at).xy;
+    const float clean = length(edge);
+
+    // Distances grow across the edge and shrink along it, as a quadratic form.
+    const float across = 1.0f + 0.1f * clean * clean;
+    const float along = 1.0f - 0.55f * clean * clean;
+    const float2 turn = edge * (0.5f * (across - along) / fmax(clean, 1e-6f));
+    const float mean = 0.5f * (across + along);
+
+    float4 sum = (float4)(0.0f);
+    float total = 0.0f;
+    float4 low = (float4)(MAXFLOAT);
+    float4 high = -low;
+    for (int y = -1; y <= 2; ++y) {
+        for (int x = -1; x <= 2; ++x) {
+            const float4 c = @crisp.bufferIndex(corner + (int2)(x, y));
+            const float2 d = (float2)(x, y) - (at - floor(at));
+            const float r2 = fmin((mean + turn.x) * d.x * d.x + (mean - turn.x) * d.y * d.y + 2.0f * turn.y * d.x * d.y, 4.0f);
+            // A polynomial in the square of the distance, with one negative lobe.
+            const float window = 1.0f - 0.25f * r2;
+            const float weight = (1.0f - 0.92f * r2) * window * window * window * window;
+            sum += weight * c;
+            total += weight;
+            if (x < 0 || x > 1 || y < 0 || y > 1) continue;
+            low = fmin(low, c);
+            high = fmax(high, c);
+        }
+    }
+    @dst.set(clamp(sum / total, low, high));
+}
