@@ -23,6 +23,7 @@ baton_module(io PUBLIC baton_core
              PRIVATE PkgConfig::stb PNG::PNG OpenEXR::OpenEXR glm::glm ${BATON_TINYGLTF} ${BATON_DRACO}
                      JPEG::JPEG TIFF::TIFF ${BATON_TIFFXX} PkgConfig::lcms nlohmann_json::nlohmann_json)
 target_include_directories(baton_io SYSTEM PRIVATE ${libav_INCLUDE_DIRS})
+target_compile_definitions(baton_io PRIVATE __STDC_CONSTANT_MACROS)  # libavutil asks this of C++
 baton_module(scene PUBLIC baton_io baton_preset baton_gl PRIVATE glm::glm)
 baton_module(bench PUBLIC baton_pipeline baton_scene PRIVATE nlohmann_json::nlohmann_json Eigen3::Eigen)
 baton_module(ui PUBLIC baton_bench baton_window PRIVATE PkgConfig::imgui)

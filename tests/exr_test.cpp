@@ -1,4 +1,6 @@
 // A render's EXR: its passes, parts, windows and attributes.
+#include <algorithm>
+
 #include "support.hpp"
 
 namespace baton::test {

@@ -1,6 +1,8 @@
 // Pictures: whole, damaged, and as other programs write them.
 #include <rapidcheck.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "io/raster.hpp"
 #include "support.hpp"

@@ -1,6 +1,8 @@
 // glTF: its geometry, how it moves, and how it looks.
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "io/model.hpp"
 #include "io/picture.hpp"
 #include "support.hpp"

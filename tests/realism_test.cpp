@@ -1,4 +1,5 @@
 // The effects that stand in for more samples, each against the samples themselves.
+#include <algorithm>
 #include <numbers>
 
 #include "shots.hpp"

@@ -7,6 +7,7 @@
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/error.hpp"
