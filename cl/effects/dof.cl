@@ -88,7 +88,7 @@ void join(Group* group, float4 light, float4 blur, float2 offset)
 
 @KERNEL reach
 {
-    const int tiles = (int)(widest() / 16.0f) + 1;
+    const int tiles = min((int)(widest() / 16.0f), 15) + 1;
     float most = 0.0f;
     for (int y = -tiles; y <= tiles; ++y) {
         for (int x = -tiles; x <= tiles; ++x) {
@@ -137,16 +137,17 @@ void gather(Sums* sums, layer light, layer blur, int level, float own, float rea
     const float side = (float)(1 << level);
     if (level > 0 && reach < 4.0f * side) return;
     const int most = (int)(reach / side + 1.5f);
-    const int2 first = max((middle & -2) - 8, middle - most);
-    const int2 last = min((middle & -2) + 9, middle + most);
+    const int2 first = max(-8 - (middle & 1), -most);
+    const int2 last = min(9 - (middle & 1), most);
     for (int y = first.y; y <= last.y; ++y) {
         for (int x = first.x; x <= last.x; ++x) {
-            if (level > 0 && abs(x - middle.x) <= 4 && abs(y - middle.y) <= 4) continue;
-            const float4 its = blur.bufferIndex((int2)(x, y));
-            const float2 to = ((float2)(x, y) + 0.5f) * side - 0.5f + its.yz - convert_float2(@ixy);
+            if (level > 0 && abs(x) <= 4 && abs(y) <= 4) continue;
+            const int2 at = middle + (int2)(x, y);
+            const float4 its = blur.bufferIndex(at);
+            const float2 to = (convert_float2(at) + 0.5f) * side - 0.5f + its.yz - convert_float2(@ixy);
             // In front of the focus the aperture's image is turned round.
             const float out = aperture_through(its.x < 0.0f ? -to : to);
-            const float4 colour = light.bufferIndex((int2)(x, y));
+            const float4 colour = light.bufferIndex(at);
             const float in_front = clamp(fmin(own, 0.0f) * 1.1f - its.x - 0.5f, 0.0f, 1.0f);
             const float over = in_front * landing(out, fabs(its.x), side);
             // What lies behind shows only through this pixel's own blur. What is sharp is left to

@@ -36,12 +36,14 @@ constant float4 GHOSTS[6] = {(float4)(0.55f, 1.0f, 0.55f, 0.2f),  (float4)(0.28f
     const float2 centre = (convert_float2(@ixy) + 0.5f) * scale - 0.5f;
     const float2 width = fmax(scale, 1.0f);
     const int2 first = convert_int2(ceil(centre - width));
-    const int2 last = convert_int2(floor(centre + width));
+    // No frame is large enough to reach 128, but a known bound spares the loops their guard.
+    const int2 last = min(convert_int2(floor(centre + width)) - first, 128);
     float4 sum = (float4)(0.0f);
-    for (int y = first.y; y <= last.y; ++y) {
-        for (int x = first.x; x <= last.x; ++x) {
-            const float2 tent = 1.0f - fabs((float2)(x, y) - centre) / width;
-            sum += tent.x * tent.y * (float4)(@bright.bufferIndex((int2)(x, y)).xyz, 1.0f);
+    for (int y = 0; y <= last.y; ++y) {
+        for (int x = 0; x <= last.x; ++x) {
+            const int2 at = first + (int2)(x, y);
+            const float2 tent = 1.0f - fabs(convert_float2(at) - centre) / width;
+            sum += tent.x * tent.y * (float4)(@bright.bufferIndex(at).xyz, 1.0f);
         }
     }
     // A light fades as it leaves the frame, so that its flare does not vanish at once.
