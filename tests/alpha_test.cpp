@@ -69,8 +69,11 @@ TEST_F(Alphas, LightWhereNothingCoversIsKeptOrShown) {
     // Over black, the PNG shows the same light.
     succeed("baton render flame.exr -e none -o o.png");
     EXPECT_THAT(rendered("o.png", "o.pfm"), is_near({0.2, 0.1, 0.03, 1}, 0.002));
-    write("lamp.exr", Format::rgba16f,
-          [](int x, int y) { return x == 8 && y == 4 ? Colour{90, 90, 90, 1} : Colour{}; });
+    // A halo is a share of the height, so it takes a tall picture to reach four pixels.
+    const auto lamp = [](int x, int y) {
+        return x == 8 && y == 4 ? Colour{90, 90, 90, 1} : Colour{};
+    };
+    folder.write("lamp.exr", encoded(make_image({16, 1080}, Format::rgba16f, lamp), "lamp.exr"));
     EXPECT_GT(rendered("lamp.exr -e bloom -e tonemap", "o.png")[3], 2);
 }
 

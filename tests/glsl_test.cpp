@@ -41,7 +41,7 @@ TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
                                                      .target = gpu,
                                                      .out_format = out,
                                                      .images = out == Format::rgba8,
-                                                     .inputs = {{"depth", {Format::r32f}}}})),
+                                                     .inputs = renderer_inputs()})),
                       "")
                 << name;
         }

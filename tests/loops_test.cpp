@@ -43,8 +43,8 @@ TEST(Loops, BuiltInEffectsNeedNoGuard) {
     effect::Library library;
     for (const std::string& name : library.names(effect::Library::Kind::effects)) {
         const auto steps = library.resolve(parse_chain({name}), effect::Library::Kind::effects);
-        EXPECT_TRUE(plan::plan_pixels({.steps = steps, .inputs = {{"depth", {Format::r32f}}}})
-                        .guarded_loops.empty())
+        EXPECT_TRUE(
+            plan::plan_pixels({.steps = steps, .inputs = renderer_inputs()}).guarded_loops.empty())
             << name;
     }
 }

@@ -13,6 +13,7 @@ cat >wild.cl <<'EFFECT'
 EFFECT
 # Oclgrind's LLVM breaks llvmpipe's, so nothing here may make GL run a shader.
 "$baton" render --size 67x35 -e none -o in.exr 2>/dev/null
+"$baton" render --size 19x11 -e none -o small.exr 2>/dev/null
 # It also lacks the intrinsics that come of optimising and of inlining.
 grind() {
   timeout 300 oclgrind --build-options '-cl-opt-disable -Dalways_inline=noinline' --data-races --log log "$baton" render --backend opencl --route copy "$@" 2>said ||
@@ -24,5 +25,8 @@ grind() {
   fi
 }
 grind in.exr -o out.png --layer depth=in.exr --tiles -e fog -e auto_exposure -e blur:radius=5 -e tonemap -e grayscale -e wild.cl -e fxaa -e dither
+# Not lens_flare: its layers are as large for any frame, and take minutes here.
+grind small.exr -o out.png --tiles --layer depth=small.exr --layer motion=small.exr -e ao -e taa -e dof -e motion_blur
+grind small.exr -o out.png --tiles -e deband -e lens_distortion -e upscale -e resize:width=11
 grind --scene grid --grid 9x9 -o out.obj --deform ripple --deform smooth --deform particles:points=9
 grind in.exr -o out.png --no-tiles -e wild.cl -e bloom -e sharpen -e chromatic_aberration -e false_color

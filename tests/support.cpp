@@ -81,6 +81,10 @@ bool has_nvrtc() {
     return true;
 }
 
+std::map<std::string, InputLayer> renderer_inputs() {
+    return {{"depth", {Format::r32f}}, {"normal", {}}, {"motion", {}}};
+}
+
 Image make_image(Size size, Format format, const std::function<Colour(int, int)>& colour) {
     Image image = Image::zeroed(size, format);
     for (std::size_t i = 0; i < size.area(); ++i) {

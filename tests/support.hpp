@@ -37,6 +37,8 @@ Pipeline& shared_pipeline();
 Pipeline& pipeline_with(const Settings& settings);
 bool on_gpu();
 bool has_nvrtc();
+/// Every layer that a built-in effect needs of a renderer.
+std::map<std::string, InputLayer> renderer_inputs();
 
 Image make_image(Size size, Format format, const std::function<Colour(int x, int y)>& colour);
 /// Stored values from 0 to `most`; alpha to 1.

@@ -17,8 +17,10 @@ void draw_scene(baton::Size size, double seconds) {
     glClearColor(0.02F, 0.03F, 0.06F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     glEnable(GL_SCISSOR_TEST);
-    glScissor(size.width / 2 + static_cast<int>(100 * std::cos(seconds)),
-              size.height / 2 + static_cast<int>(100 * std::sin(seconds)), 40, 40);
+    const int side = size.height / 10;
+    glScissor((size.width - side) / 2 + static_cast<int>(1.5 * side * std::cos(seconds)),
+              (size.height - side) / 2 + static_cast<int>(1.5 * side * std::sin(seconds)), side,
+              side);
     glClearColor(60, 20, 4, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     glDisable(GL_SCISSOR_TEST);
