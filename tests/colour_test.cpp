@@ -55,11 +55,12 @@ TEST_F(Colours, APngsChunksCountInTheSpecificationsOrder) {
         return chunk("iCCP" + "x\0\0"s + deflated(io::profile_of(space)));
     };
     const std::string p3_profile = profile(io::named_space("p3", false));
+    const std::string three_kinds = gamma + srgb + p3_points;
     const Colour plain{200, 80, 60, 255};
     const Colour from_p3{216, 69, 50, 255};
     for (const auto& [chunks, wanted] : {std::pair{""s, plain},
                                          {gamma, {229, 152, 133, 255}},
-                                         {gamma + srgb + p3_points, plain},
+                                         {three_kinds, plain},
                                          {p3_points, from_p3},
                                          {srgb + p3_profile, from_p3},
                                          {gamma + profile(io::srgb_space), plain},

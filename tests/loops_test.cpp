@@ -18,8 +18,7 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
              {"int i = 0; while (i < 4) c *= 0.9f;", "for (uchar i = 0; i < 300; ++i) c.x += 1;",
               "for (int i = 0; i < 4; ++i) i = c.x;",
               "do { if (c.x < 1) continue; break; } while (1);",
-              "for (int i = 0; i < 2e9; ++i) for (int j = 0; j < INT_MAX; ++j) c.x = c.x * c.y + "
-              "j;",
+              "for (int i = 0; i < 2e9; ++i) for (int j = 0; j < INT_MAX; ++j) c = c * c.y + j;",
               "for (;;) {\nfor (int i = 0; i < c.x + 3; ++i) c.y += i; }"}) {
             EXPECT_THAT(error_of([&] { run(mode, {define(effect_with(loop))}, in); }),
                         testing::AllOf(HasSubstr(":6:"), HasSubstr("did not end")))

@@ -48,7 +48,7 @@ std::array<T, 4> whole_steps(const Pixel& pixel) {
 
 template <class T>
 Pixel decoded(const std::byte* at) {
-    constexpr int most = std::numeric_limits<T>::max();
+    static constexpr int most = std::numeric_limits<T>::max();
     static const std::vector<float> light = [] {
         std::vector<float> table(most + 1);
         for (int i = 0; i <= most; ++i)

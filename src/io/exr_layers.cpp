@@ -151,6 +151,7 @@ ExrLayer find_layer(std::span<const Imf::Header> parts, const std::string& wante
     });
     if (!under.empty()) return main_layer(under);
     std::vector<std::string> names;
+    names.reserve(layers.size());
     for (const ExrLayer& layer : layers) names.push_back(layer.name.empty() ? "0" : layer.name);
     bad_input("{}: it has no layer, part or channel '{}'{}", file, wanted,
               suggestion(wanted, names));

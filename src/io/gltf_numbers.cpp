@@ -79,8 +79,9 @@ std::vector<double> GltfFile::accessor(int index, int components) {
     if (held > (components == 1 ? 1 : std::max(components, 4)))
         reject("an attribute has too many components");
     // Accessors can share their bytes, so the file's length is no bound on their sum.
+    numbers_read_ += a.count * held;
     if (a.count > limits::mesh_points * (components == 1 ? 8 : 1) ||
-        (numbers_read_ += a.count * held) > 24 * limits::mesh_points)
+        numbers_read_ > 24 * limits::mesh_points)
         too_large();
     std::vector<double> all = unpacked_.contains(index) ? unpacked_[index] : stored(a, held);
     const std::size_t count = all.size() / held;
@@ -107,8 +108,8 @@ void GltfFile::unpack(const tinygltf::Primitive& primitive) {
     const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!decoded.ok()) reject("its Draco data is damaged: " + decoded.status().error_msg_string());
     const draco::Mesh& mesh = *decoded.value();
-    if (mesh.num_points() > limits::mesh_points ||
-        (numbers_read_ += mesh.num_faces()) > 24 * limits::mesh_points)
+    numbers_read_ += mesh.num_faces();
+    if (mesh.num_points() > limits::mesh_points || numbers_read_ > 24 * limits::mesh_points)
         too_large();
 
     for (draco::FaceIndex face(0); face < mesh.num_faces(); ++face) {
