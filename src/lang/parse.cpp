@@ -3,8 +3,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "lang/cursor.hpp"
 #include "lang/diagnostics.hpp"
 #include "lang/syntax.hpp"
 #include "lang/type.hpp"
@@ -14,35 +13,10 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-constexpr std::string_view qualifiers =
-    "const constant __constant global __global private __private restrict volatile";
 constexpr std::string_view storage_words = "static inline typedef";
 constexpr std::string_view integer_words = "signed unsigned char short int long";
 constexpr std::string_view statement_words =
     "break case continue default do else for if return sizeof switch while";
-
-/// Brackets are checked first, so that recovery can rely on them.
-void check_tokens(const Tokens& code) {
-    std::vector<const Token*> open;
-    for (const Token& token : code) {
-        if (token.kind == Token::Kind::string) error_at(token.at, "effects cannot use strings");
-        if (token.is_any(":: # ## $ ` \\ ' ...")) error_at(token.at, "stray '{}'", token.text);
-        if (token.is_any("asm goto union") ||
-            (token.text.starts_with("__") && !token.is_any(qualifiers)))
-            error_at(token.at, "{}", outside_the_subset(token.text));
-        if (token.is_any("( [ {")) open.push_back(&token);
-        if (std::ssize(open) > limits::nesting)
-            error_at(token.at, "this is nested more than {} deep", limits::nesting);
-        if (!token.is_any(") ] }")) continue;
-        if (open.empty()) error_at(token.at, "this '{}' closes nothing", token.text);
-        if (!is_one_of(open.back()->text + token.text, "() [] {}")) {
-            error_at(token.at, "found '{}', but the '{}' on line {} is still open", token.text,
-                     open.back()->text, open.back()->at.line);
-        }
-        open.pop_back();
-    }
-    if (!open.empty()) error_at(open.back()->at, "this '{}' is never closed", open.back()->text);
-}
 
 /// 0 for what is not a binary operator.
 int precedence_of(const Token& token) {
@@ -62,25 +36,24 @@ Syntax node(Kind kind, const Token* token, Parts... parts) {
     return made;
 }
 
-class Parser {
+class Parser : Cursor {
 public:
-    Parser(const Tokens& tokens, const std::set<std::string>& types) : tokens_(tokens), scopes_(1) {
-        check_tokens(tokens);
+    Parser(const Tokens& tokens, const std::set<std::string>& types) : Cursor(tokens), scopes_(1) {
         for (const std::string& name : types) scopes_[0][name] = Meaning::vector;
     }
 
     std::vector<Syntax> file() {
         std::vector<Syntax> items;
-        while (next_ < tokens_.size()) {
+        while (!at_end()) {
             if (!accept(";")) recovering([&] { items.push_back(item()); });
         }
-        errors_.raise();
+        raise_errors();
         return items;
     }
 
     Syntax whole_expression() {
         Syntax result = initialiser();
-        if (next_ < tokens_.size()) unexpected("an operator");
+        if (!at_end()) unexpected("an operator");
         return result;
     }
 
@@ -89,64 +62,9 @@ private:
     /// `(T)(a).x` differently if T is a vector.
     enum class Meaning { value, type, vector };
 
-    /// Counts what nests without brackets too: else-if, unary operators and assignments.
-    class Deeper {
-    public:
-        explicit Deeper(Parser& parser) : parser_(parser), before_(parser.depth_) { again(); }
-        Deeper(const Deeper&) = delete;
-        Deeper& operator=(const Deeper&) = delete;
-        ~Deeper() { parser_.depth_ = before_; }
-
-        void again() {
-            if (parser_.depth_ >= limits::syntax_depth)
-                error_at(parser_.here().at, "this is nested too deeply; split it up");
-            ++parser_.depth_;
-        }
-
-    private:
-        Parser& parser_;
-        int before_;
-    };
-
-    [[nodiscard]] const Token& ahead(std::size_t count = 0) const {
-        return peek(tokens_, next_ + count);
-    }
-    [[nodiscard]] const Token& here() const { return tokens_[std::min(next_, tokens_.size() - 1)]; }
-    const Token* take() { return &tokens_.at(next_++); }
-    bool accept(std::string_view text) {
-        const bool found = ahead().is(text);
-        next_ += found ? 1 : 0;
-        return found;
-    }
-
-    [[noreturn]] void unexpected(std::string_view wanted) const {
-        if (next_ >= tokens_.size()) error_at(here().at, "expected {} after this", wanted);
-        error_at(here().at, "expected {}, not '{}'", wanted, here().text);
-    }
-
-    void expect(std::string_view text) {
-        if (accept(text)) return;
-        if (text != ";") unexpected(fmt::format("'{}'", text));
-        Location after = tokens_[next_ - 1].at;
-        after.column += static_cast<int>(tokens_[next_ - 1].text.size());
-        // A new line is most likely a new statement, which can be read as it is.
-        if (ahead().lines_before == 0 && !ahead().is("}")) unexpected("';'");
-        errors_.add(diagnostic(after, "error", "expected ';' here"));
-    }
-
-    /// After an error, skips what is left of the statement or declaration.
     void recovering(const std::function<void()>& work) {
-        const std::size_t start = next_;
         const std::size_t scopes = scopes_.size();
-        if (errors_.attempt(work)) return;
-        scopes_.resize(scopes);
-        const std::size_t failed = next_;
-        for (next_ = start; next_ < tokens_.size() && !ahead().is("}");) {
-            const std::size_t last = ahead().is_any("( [ {") ? partner(tokens_, next_) : next_;
-            const bool is_body = ahead().is("{") && !peek(tokens_, next_ - 1).is("=");
-            next_ = last + 1;
-            if (next_ > failed && (is_body || tokens_[last].is(";")) && !ahead().is("else")) return;
-        }
+        if (!attempt(work)) scopes_.resize(scopes);
     }
 
     [[nodiscard]] Meaning meaning_of(const Token& token) const {
@@ -342,8 +260,7 @@ private:
     Syntax item() {
         if (!accept("@")) return declaration();
         if (!ahead().is_any("KERNEL WRITEBACK"))
-            error_at(tokens_[next_ - 1].at, "'@{}' works only in a block or a function",
-                     ahead().text);
+            error_at(previous().at, "'@{}' works only in a block or a function", ahead().text);
         Syntax result = node(Kind::kernel, take(), Syntax{}, Syntax{});
         if (ahead().kind == Token::Kind::identifier && !ahead(1).is("("))
             result.parts[0] = node(Kind::name, take());
@@ -413,7 +330,7 @@ private:
         if (ahead().is("{")) return block();
         if (ahead().is_any("for while do")) return loop();
         // Nothing can jump to a label, so it means nothing.
-        if (is_name(ahead()) && ahead(1).is(":")) next_ += 2;
+        if (is_name(ahead()) && ahead(1).is(":")) skip(2);
         if (!ahead().is_any("if switch case default break continue return"))
             return simple_statement();
         const Token* word = take();
@@ -558,11 +475,7 @@ private:
         return chain;
     }
 
-    const Tokens& tokens_;
-    std::size_t next_ = 0;
-    int depth_ = 0;
     std::vector<std::map<std::string, Meaning>> scopes_;
-    Diagnostics errors_;
 };
 
 }  // namespace
