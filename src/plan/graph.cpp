@@ -1,7 +1,6 @@
 #include "plan/graph.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 #include "core/advice.hpp"
@@ -9,6 +8,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "plan/footprint.hpp"
+#include "plan/layer_ranges.hpp"
 
 namespace baton::plan {
 namespace {
@@ -17,23 +17,6 @@ using effect::Binding;
 using effect::error_at;
 using passes::Range;
 using Role = Resource::Role;
-
-Range stored_range(Format format, bool trusted) {
-    const double most = format == Format::rgba16f ? half_max : FLT_MAX;
-    Range range(4, is_encoded(format) ? passes::Interval{0, 1, false, true}
-                   : trusted || format == Format::rgba16f
-                       ? passes::Interval{-most, most, false, true}
-                       : passes::anything(lang::Scalar::f32));
-    return range;
-}
-
-/// Of `as_pixel`.
-Range pixel_range(Range range) {
-    const passes::Interval third = range.size() == 1 ? range[0] : passes::Interval{};
-    if (range.size() < 3) range.resize(3, third);
-    range.resize(4, {1, 1});
-    return range;
-}
 
 class GraphBuilder {
 public:
@@ -215,13 +198,6 @@ private:
         return unit;
     }
 
-    static Range constant_range(const Binding& binding) {
-        if (binding.settable()) return stored_range(Format::rgba32f, true);
-        Range range;
-        for (const double each : binding.initial) range.push_back({each, each, false, true});
-        return pixel_range(range);
-    }
-
     [[nodiscard]] Size apron(const Unit& unit, const std::array<effect::Reach, 2>& radius) const {
         const auto pixels = [&](const effect::Reach& reach) {
             if (reach.parameter.empty() || !request_.schedule.bake_radius) return reach.pixels;
@@ -258,36 +234,6 @@ private:
         }
     }
 
-    Range range_of(const Unit& unit, const Stage& stage, const lang::Node& access) {
-        const int index = access.picks[0];
-        const std::string& member = access.member;
-        const auto all = [&](double low, double high) {
-            return Range(access.type.count, {low, high, false, access.type.has_reals()});
-        };
-        if (member.ends_with("res")) {
-            const Extent& extent = index < 0 ? stage.extent : stage.sizes.at(index);
-            if (!extent.is_fixed()) return all(1, limits::picture_side);
-            return all(1, std::max(number_in(extent.base, 0), number_in(extent.base, 1)));
-        }
-        if (index < 0 && is_one_of(member, "ix iy ixy P.pixel"))
-            return all(0, limits::picture_side - 1);
-        if (index < 0 && member.starts_with('P')) return all(member == "P.texture" ? 0 : -1, 1);
-        if (index < 0 && member == "Iteration") return all(0, limits::iterations);
-        const auto input = std::ranges::find(stage.inputs, index, &Input::binding);
-        if (input == stage.inputs.end() || member == "bound" ||
-            graph_.values[input->value].bins > 0)
-            return assembly_.common_range(unit, access);
-        Range range = graph_.values[input->value].range_in(space_);
-        range.resize(access.type.count);
-        const bool blends =
-            member.ends_with("Sample") || graph_.values[input->value].extent != stage.extent;
-        for (passes::Interval& each : range) {
-            if (input->access != Input::Access::point) each = joined(each, {});
-            if (blends && !each.within(-1e37, 1e37)) each = passes::anything(lang::Scalar::f32);
-        }
-        return range;
-    }
-
     [[nodiscard]] Format format_of(const Binding& binding, const Extent& extent) const {
         const Format usual = binding.type.components == 1 && !binding.state ? Format::r32f
                              : binding.state || extent.is_fixed()           ? Format::rgba32f
@@ -316,7 +262,8 @@ private:
         if (written.empty()) return;
         add_inputs(unit, stage);
         auto [code, set] = assembly_.guarded(
-            block.function, [&](const lang::Node& access) { return range_of(unit, stage, access); },
+            block.function,
+            [&](const lang::Node& access) { return range_of(graph_, assembly_, stage, access); },
             limits::loop_turns);
         stage.code = code;
         for (const int bound : written) {
@@ -432,13 +379,6 @@ private:
 };
 
 }  // namespace
-
-Range Value::range_in(Space wanted) const {
-    const Range own = mended(range, limit());
-    return converts(space, wanted)
-               ? mended(converted(own, space, wanted), limit_in(wanted, limit()))
-               : own;
-}
 
 Format intermediate_format(const PixelRequest& request) {
     const Format frame = request.format.value_or(request.out_format);
