@@ -15,8 +15,8 @@ protected:
               [](int x, int) { return Colour{0.2, 0.1, 0.03, x < 8 ? 0.0 : 1.0}; });
     }
     void write(const std::string& name, Format format,
-               const std::function<Colour(int, int)>& colour) {
-        folder.write(name, encoded(make_image({16, 16}, format, colour), name));
+               const std::function<Colour(int, int)>& colour, Size size = {16, 16}) {
+        folder.write(name, encoded(make_image(size, format, colour), name));
     }
     Colour rendered(const std::string& arguments, const std::string& output) {
         succeed("baton render " + arguments + " -o " + output);
@@ -73,7 +73,7 @@ TEST_F(Alphas, LightWhereNothingCoversIsKeptOrShown) {
     const auto lamp = [](int x, int y) {
         return x == 8 && y == 4 ? Colour{90, 90, 90, 1} : Colour{};
     };
-    folder.write("lamp.exr", encoded(make_image({16, 1080}, Format::rgba16f, lamp), "lamp.exr"));
+    write("lamp.exr", Format::rgba16f, lamp, {16, 1080});
     EXPECT_GT(rendered("lamp.exr -e bloom -e tonemap", "o.png")[3], 2);
 }
 

@@ -88,7 +88,7 @@ void join(Group* group, float4 light, float4 blur, float2 offset)
 
 @KERNEL reach
 {
-    const int tiles = min((int)(widest() / 16.0f), 15) + 1;
+    const int tiles = min((int)(widest() / 16.0f), (int)(WIDEST / 16.0f)) + 1;  // A known bound needs no guard.
     float most = 0.0f;
     for (int y = -tiles; y <= tiles; ++y) {
         for (int x = -tiles; x <= tiles; ++x) {
