@@ -110,7 +110,7 @@ TEST(Values, AWrongOneIsRefusedWithItsCause) {
 }
 
 TEST(Values, ReflectionDescribesStepsAndModes) {
-    const Pipeline& pipeline = two_steps();
+    Pipeline& pipeline = two_steps();
     const std::vector<StepInfo> steps = pipeline.steps();
     ASSERT_EQ(steps.size(), 3U);
     EXPECT_EQ(steps[1].address + steps[2].address + steps[2].effect.description,

@@ -5,7 +5,9 @@
 #include <glm/gtc/matrix_access.hpp>
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <span>
 
+#include "core/assert.hpp"
 #include "core/error.hpp"
 
 namespace baton {
@@ -13,6 +15,12 @@ namespace {
 
 glm::dmat4 matrix_of(const FrameCamera::Matrix& numbers) {
     return glm::make_mat4(numbers.data());
+}
+
+FrameCamera::Matrix numbers_of(const glm::mat4& matrix) {
+    FrameCamera::Matrix numbers;
+    std::copy_n(glm::value_ptr(matrix), numbers.size(), numbers.begin());
+    return numbers;
 }
 
 float radical_inverse(int index, int base) {
@@ -38,10 +46,7 @@ FrameCamera::Matrix jittered_projection(const FrameCamera& camera, Size size) {
     if (size.empty()) return camera.projection;
     const glm::dvec3 shift(2.0 * camera.jitter[0] / size.width,
                            2.0 * camera.jitter[1] / size.height, 0);
-    const glm::mat4 moved = glm::translate(glm::dmat4(1), shift) * matrix_of(camera.projection);
-    FrameCamera::Matrix numbers;
-    std::copy_n(glm::value_ptr(moved), numbers.size(), numbers.begin());
-    return numbers;
+    return numbers_of(glm::translate(glm::dmat4(1), shift) * matrix_of(camera.projection));
 }
 
 void pipeline::Cameras::set(const FrameCamera& camera) {
@@ -63,7 +68,7 @@ void pipeline::Cameras::assume(Size frame) {
         glm::radians(assumed_degrees),
         static_cast<float>(frame.width) / static_cast<float>(frame.height), 0.1F);
     Cameras still;
-    std::copy_n(glm::value_ptr(projection), 16, still.next_.emplace().projection.begin());
+    still.next_.emplace().projection = numbers_of(projection);
     still.prepare(false);
     values_ = still.values_;
 }
@@ -89,21 +94,22 @@ void pipeline::Cameras::prepare(bool zero_to_one) {
             farthest_depth);
     };
 
-    const auto put = [&](std::string_view name, const auto* numbers) {
+    const auto put = [&](std::string_view name, std::span<const float> numbers) {
         const effect::CameraPart& part = *effect::camera_part(name);
-        std::copy_n(numbers, part.components, &values_.at(part.first));
+        BATON_ASSERT(std::ssize(numbers) == part.components);
+        std::ranges::copy(numbers, &values_.at(part.first));
     };
-    put("camera:view", glm::value_ptr(view));
-    put("camera:projection", glm::value_ptr(projection));
-    put("camera:inverse_view", glm::value_ptr(glm::inverse(view)));
-    put("camera:inverse_projection", glm::value_ptr(glm::inverse(projection)));
-    put("camera:last_view", glm::value_ptr(last_view));
-    put("camera:last_projection", glm::value_ptr(last_projection));
-    put("camera:to_last_clip", glm::value_ptr(last_projection * last_view * glm::inverse(view)));
-    put("camera:near", std::array{std::min(depth_at(0), depth_at(1))}.data());
-    put("camera:far", std::array{std::max(depth_at(0), depth_at(1))}.data());
-    put("camera:jitter", now.jitter.data());
-    put("camera:last_jitter", last.jitter.data());
+    put("camera:view", numbers_of(view));
+    put("camera:projection", numbers_of(projection));
+    put("camera:inverse_view", numbers_of(glm::inverse(view)));
+    put("camera:inverse_projection", numbers_of(glm::inverse(projection)));
+    put("camera:last_view", numbers_of(last_view));
+    put("camera:last_projection", numbers_of(last_projection));
+    put("camera:to_last_clip", numbers_of(last_projection * last_view * glm::inverse(view)));
+    put("camera:near", std::array{std::min(depth_at(0), depth_at(1))});
+    put("camera:far", std::array{std::max(depth_at(0), depth_at(1))});
+    put("camera:jitter", now.jitter);
+    put("camera:last_jitter", last.jitter);
 }
 
 }  // namespace baton
