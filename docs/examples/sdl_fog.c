@@ -214,6 +214,8 @@ static int run(SDL_Window* window, const char* backend, int check) {
 }
 
 int main(int count, char** arguments) {
+    /* Under GLX, the llvmpipe of Mesa 25 offers no sRGB window. */
+    SDL_SetHint(SDL_HINT_VIDEO_X11_FORCE_EGL, "1");
     SDL_Init(SDL_INIT_VIDEO);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 4);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 5);
