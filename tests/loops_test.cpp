@@ -48,6 +48,18 @@ TEST(Loops, BuiltInEffectsNeedNoGuard) {
     }
 }
 
+TEST(Loops, AnEndThatCanBeNanNeedsAGuard) {
+    const auto guards = [](const std::string& end) {
+        effect::Library library;
+        const std::string loop = "for (int i = 0; i < " + end + "; ++i) c.y += 1;";
+        library.define("own", effect_with(loop));
+        const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
+        return plan::plan_pixels({.steps = steps}).guarded_loops.size();
+    };
+    EXPECT_EQ(guards("clamp(c.x, 0.0f, 9.0f)"), 0);
+    EXPECT_EQ(guards("9.0f * sin(1.0f / c.x)"), 1);
+}
+
 TEST(Loops, TheLastGoodVersionRunsOn) {
     const Folder folder;
     const Image in = Image::zeroed({64, 64}, Format::rgba32f);

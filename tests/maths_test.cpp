@@ -2,6 +2,9 @@
 // they are cl/runtime/maths.cl.
 #include <random>
 
+#include "emit/glsl_values.hpp"
+#include "passes/lower.hpp"
+#include "plan/plan.hpp"
 #include "support.hpp"
 
 namespace baton::test {
@@ -88,6 +91,30 @@ TEST(Maths, EveryFunctionIsWithinItsStatedError) {
             }
         }
     }
+}
+
+// A driver that lets NaN pass a comparison would never leave the loop, and that hangs the GPU.
+TEST(Maths, NoLoopInThemEndsOnAFloatAlone) {
+    const std::function<bool(const lang::Expr&)> counts = [&](const lang::Expr& test) {
+        if (test->op == lang::Op::logical_and) return std::ranges::any_of(test->operands, counts);
+        return lang::is_comparison(test->op) && test->operands[0]->type.has_integers();
+    };
+    int loops = 0;
+    for (const char* type : {"float", "double"}) {
+        effect::Library library;
+        library.define("all", effect_for(type));
+        const auto steps = library.resolve({{"all"}}, effect::Library::Kind::effects);
+        const plan::Plan plan = plan::plan_pixels({.steps = steps});
+        const lang::Entry entry = passes::lower(plan.entries, emit::GlslValues::has).at(0);
+        for (const lang::FunctionPtr& function : functions_of(entry.function)) {
+            visit(function->body, [&](const lang::Stmt& stmt) {
+                if (stmt.kind != lang::Stmt::Kind::loop) return;
+                ++loops;
+                EXPECT_TRUE(stmt.value && counts(stmt.value)) << function->name;
+            });
+        }
+    }
+    EXPECT_GT(loops, 10);
 }
 
 TEST(Maths, AFunctionGivesNanOutsideItsDomainAndForNan) {

@@ -2,7 +2,8 @@
 // pow undefined for negative numbers, and has almost nothing for doubles.
 //
 // Names and types are as in builtins.cl. `volatile` keeps a compiler from regrouping a value's terms.
-// Each series is Taylor's, in a loop that drivers unroll.
+// Each series is Taylor's, in a loop that drivers unroll. Every loop counts its turns in an int, since
+// a GL driver may let NaN pass `x < end` for ever.
 
 #define WIDE (sizeof(T) == 8)
 #define FRACTION_BITS (WIDE ? 52 : 23)
@@ -34,7 +35,7 @@ T real_fdim(T x, T y) { return x <= y ? (T)0 : x - y; }
 T real_fmod(T x, T y) {
     if (!isfinite(x) || !(isnormal(y) || isinf(y))) return (T)NAN;
     if (fabs(x) < fabs(y)) return x;
-    int n = ilogb(x) - ilogb(y);
+    int n = min(ilogb(x) - ilogb(y), 2 * BIAS);
     T rest = fabs(x);
     for (T part = ldexp(fabs(y), n); n >= 0; --n, part *= HALF) rest -= rest >= part ? part : (T)0;
     return copysign(rest, x);
@@ -228,7 +229,7 @@ T real_erfc(T x) { return x < (T)1.5 ? 1 - erf(x) : large_erfc(x); }
 // Stirling's series, after a positive x has been raised to where that is accurate.
 T log_gamma(T x) {
     T product = 1;
-    for (; x < (WIDE ? 12 : 4); x += 1) product *= x;
+    for (int n = 0; n < (WIDE ? 12 : 4) && x < (WIDE ? 12 : 4); ++n, x += 1) product *= x;
     const T z = 1 / (x * x);
     const T series = (T)(1.0 / 12) - z * ((T)(1.0 / 360) - z * ((T)(1.0 / 1260) - z * ((T)(1.0 / 1680) -
                      z * ((T)(1.0 / 1188) - z * (T)(691.0 / 360360)))));

@@ -254,7 +254,9 @@ private:
                                    std::min(anything(scalar).high, most));
         });
         const bool truncates = sum->type.has_reals() && !counter->type.has_reals();
-        if (step.low <= 0 || step.nan || start.nan || loses || truncates) return INFINITY;
+        // A GL driver may let NaN pass any comparison.
+        if (step.low <= 0 || step.nan || start.nan || end.nan || loses || truncates)
+            return INFINITY;
         const bool rough = real || start.rough || end.rough || step.rough;
         variables_[counter->variable.get()] = {
             mirrored({start.low, std::max(last, start.low), false, rough}, up)};
