@@ -216,6 +216,45 @@ TEST(Compiler, WorkOnParametersAndTimeIsDoneOnceAFrame) {
     }
 }
 
+TEST(Compiler, ShortLoopsAreWrittenOutUnlessAPixelCanCutThemShort) {
+    // Statements, what they leave in s for a pixel of 2, and how many loops stay.
+    const std::vector<std::tuple<std::string, double, int>> cases{
+        {"for (int y = -1; y <= 1; ++y) for (int x = -1; x <= 1; ++x) { if (x == 0 && y == 0) "
+         "continue; float t = c; t += x * x; s += t; }",
+         22, 0},
+        {"for (int i = 1; i < 8; i += 3) s += i * c;", 24, 0},
+        {"for (int i = 3; i < 3; ++i) s += c;", 0, 0},
+        {"for (int i = 0; i < 4; ++i) { s += c; if (s > 5) { @dst.set(s); return; } }", 6, 0},
+        {"for (int i = 0; i < 4; ++i) { if (i == c) continue; s += i; }", 4, 1},
+        {"for (int i = 0; i < 3; ++i) for (int j = 0; j < 4; ++j) { if (j > c) break; s += i; }", 9,
+         3},
+        {"for (int i = 0; i < 17; ++i) s += c;", 34, 1}};
+    const Image in = make_image({1, 1}, Format::rgba32f, [](int, int) { return Colour{2}; });
+    const auto loops_in = [](const std::string& code) {
+        const lang::FunctionPtr kernel = plan_of(code).entries.at(0).function;
+        int loops = 0;
+        for (const lang::FunctionPtr& function : functions_of(kernel)) {
+            if (function == kernel) continue;
+            visit(function->body, [&](const lang::Stmt& stmt) {
+                loops += stmt.kind == lang::Stmt::Kind::loop ? 1 : 0;
+            });
+        }
+        return loops;
+    };
+    for (const auto& [statements, sum, loops] : cases) {
+        const std::string code =
+            "@KERNEL { float c = @src.x, s = 0; " + statements + " @dst.set(s); }";
+        EXPECT_EQ(loops_in(code), loops) << statements;
+        for (const Mode& mode : backend_modes())
+            EXPECT_EQ(at(run(mode, {define(head + code)}, in), 0, 0)[0], sum) << statements;
+    }
+    // Each of these is tried once, and not once for each way that those around it can go.
+    EXPECT_EQ(
+        loops_in("@KERNEL { float s = @src.x; " + repeated("for (int i = 0; i < 1; ++i) { ", 40) +
+                 repeated("s *= s; if (s > 9) break; }", 40) + " @dst.set(s); }"),
+        40);
+}
+
 TEST(Compiler, IterationsAreLaunchesOfTheSameFewKernels) {
     const std::string code =
         "@KERNEL { @dst.set(@src.bufferIndex(@ixy + (int2)(1, 0)) + (float4)(1, @Iteration, 0, "

@@ -8,6 +8,7 @@
 #include "emit/emit.hpp"
 #include "lang/runtime.hpp"
 #include "passes/hoist.hpp"
+#include "passes/unroll.hpp"
 #include "passes/widen.hpp"
 
 namespace baton::plan {
@@ -247,6 +248,7 @@ void Assembly::add_kernel(Kernel kernel, int resident, Block body, const Locatio
     auto [function, fields] = passes::hoist(
         whole, argument_bytes - 8 * (std::ranges::count_if(whole->globals, is_memory) + 2));
     if (kernel.lanes > 1) function = passes::widen(function, kernel.lanes);
+    if (!plan.target.cpu) function = passes::unroll(function);
     // CPU drivers finish compiling at the first launch, so one is made beforehand with fields of 0.
     // But not where work-items meet: if a return can pass a barrier by, PoCL may send them all the
     // way that the first one takes at a later branch.
