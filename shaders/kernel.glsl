@@ -41,19 +41,23 @@ uvec2 bt_round_to_halves(vec4 c) {
 }
 uvec2 bt_to_halves(vec4 c) { return bt_round_to_halves(bt_in_half_range(c)); }
 
+#ifdef BT_NVIDIA
+// NVIDIA's conversions are eight times as slow as adding 2^23, which leaves a whole number in the
+// low bits; and its packUnorm4x8 rounds to halves first.
+uvec4 bt_bytes_of(vec4 c) { return floatBitsToUint(min(max(c, 0.0), 1.0) * 255.0 + 8388608.0); }
+vec4 bt_of_bytes(uvec4 b) { return (uintBitsToFloat(b & 0xffu | 0x4b000000u) - 8388608.0) * (1.0 / 255.0); }
+
+vec4 bt_from_bytes(uint bytes) { return bt_of_bytes(uvec4(bytes) >> uvec4(0, 8, 16, 24)); }
+uint bt_to_bytes(vec4 c) {
+    const uvec4 b = bt_bytes_of(c);
+    return b.x + (b.y << 8) + (b.z << 16) + (b.w << 24) - 0x4b000000u;
+}
+vec4 bt_nearest_bytes(vec4 c) { return bt_of_bytes(bt_bytes_of(c)); }
+#else
 vec4 bt_from_bytes(uint bytes) { return unpackUnorm4x8(bytes); }
 uint bt_to_bytes(vec4 c) { return packUnorm4x8(min(max(c, 0.0), 1.0)); }
-
-// NVIDIA's rounding instruction is eight times as slow as adding 2^23. The mask keeps the sum from
-// being cancelled against the difference.
-vec4 bt_nearest_bytes(vec4 c) {
-    c = min(max(c, 0.0), 1.0) * 255.0;
-#ifdef BT_NVIDIA
-    return (uintBitsToFloat(floatBitsToUint(c + 8388608.0) & 0x4b0000ffu) - 8388608.0) * (1.0 / 255.0);
-#else
-    return roundEven(c) * (1.0 / 255.0);
+vec4 bt_nearest_bytes(vec4 c) { return roundEven(min(max(c, 0.0), 1.0) * 255.0) * (1.0 / 255.0); }
 #endif
-}
 
 // What images of each format give and take.
 #define bt_from_rgba8(c) c

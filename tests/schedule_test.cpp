@@ -159,7 +159,8 @@ TEST(Schedule, APyramidIsTheSameWithSeveralLevelsInAKernel) {
     EXPECT_EQ(plan_of({"bloom", "tonemap"}).launches.size(), 6U);
     for (const Mode& mode : backend_modes()) {
         // Given a block, a CPU runs the kind of kernel that a GPU does.
-        for (const Size block : {Size{}, Size{6, 4}}) {
+        // In the largest, each work-item has a run of pixels.
+        for (const Size block : {Size{}, Size{6, 4}, Size{32, 32}}) {
             for (const Size size : {Size{1, 1}, Size{301, 171}}) {
                 const Image in = random_image(size, Format::rgba16f, 3, 20);
                 const std::vector<std::string> chain{"bloom:amount=1:spread=0.9"};
@@ -296,11 +297,14 @@ TEST(Schedule, HalvesThatAreNotFiniteAreMendedBeforeAnyTap) {
         if ((half & 0x7fffU) == 0x6c38) half = (half & 0x8000U) | 0x7c00U;
     }
     for (const Mode& mode : backend_modes()) {
-        const auto result = [&](const Image& in) {
-            return run(mode, {"exposure:stops=1", "bloom", "vignette"}, in, Format::rgba16f,
-                       {.block = {64, 8}});
-        };
-        EXPECT_LE(difference(result(bad), result(spoilt(0, 65504))), 2e-3) << mode.name();
+        for (const char* first : {"exposure:stops=1", "blur:radius=1"}) {
+            const auto result = [&](const Image& in) {
+                return run(mode, {first, "bloom", "vignette"}, in, Format::rgba16f,
+                           {.block = {64, 8}});
+            };
+            EXPECT_LE(difference(result(bad), result(spoilt(0, 65504))), 2e-3)
+                << mode.name() << first;
+        }
     }
 }
 

@@ -127,6 +127,13 @@ Expr simplify(const Node& node) {
         case Op::logical_or:
             if (!is_constant(in[0])) return {};
             return in[(in[0]->value[0] != 0) == (node.op == Op::logical_and) ? 1 : 0];
+        case Op::equal:
+        case Op::not_equal:
+            // Two layers of one size, as a rule.
+            return node.type.is_scalar() && in[0]->type.has_integers() && in[0]->closed &&
+                           in[0]->hash == in[1]->hash
+                       ? number(node.type, node.op == Op::equal ? 1 : 0)
+                       : Expr();
         case Op::logical_not:
             return in[0]->op == Op::logical_not ? in[0]->operands[0] : Expr();
         case Op::convert:

@@ -250,9 +250,10 @@ private:
         const int level = std::countr_zero(static_cast<unsigned>(source.downscale));
         if (nests) return level > 2 && level % 3 != 2;
         // Filters that halve read each pixel four times or more. A cache serves that well enough
-        // for buffers, but each fetch from a texture has its price.
+        // for buffers, but each fetch from a texture has its price, and so has each mend in GLSL.
+        const bool dear = request_.images || request_.target.gl;
         return input.apron != Size{} && parent.level == 0 &&
-               request_.schedule.tiles.value_or(on_gpu && request_.images && source == Extent{});
+               request_.schedule.tiles.value_or(on_gpu && dear && source == Extent{});
     }
 
     void compute_in(int p, StageId id) {

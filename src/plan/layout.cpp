@@ -60,6 +60,35 @@ Size preferred_block(const Value& value, Size margin, bool tiled, const PixelReq
     return margin != Size{} ? Size{64, 32} : Size{128, 8};
 }
 
+/// True if the stage loops over taps that may lie anywhere in a picture of its own size.
+bool roams(const Stage& stage, const Graph& graph) {
+    return graph.has_loop(stage) && std::ranges::any_of(stage.inputs, [&](const Input& input) {
+               return input.access == Input::Access::free &&
+                      graph.values[input.value].extent == Extent{} && stage.extent == Extent{};
+           });
+}
+
+/// Refines a GPU's block where work-items share no neighbours, and gives how many it should have.
+int shape_without_margins(Group& group, const Phase& root, const Graph& graph) {
+    const auto any_stage = [&](const auto& test) {
+        return std::ranges::any_of(root.stages, [&](StageId id) { return test(graph.stages[id]); });
+    };
+    // These two take one pixel for each work-item, close to its neighbours in both directions.
+    if (any_stage([&](const Stage& stage) { return graph.is_heavy(stage); })) {
+        group.block = {16, 8};
+        group.resident = 8;
+        return 128;
+    }
+    if (any_stage([&](const Stage& stage) { return roams(stage, graph); })) {
+        group.block = {32, 8};
+        return 256;
+    }
+    // A work-group holds its place until its last work-item ends, so small ones waste less.
+    group.block.height /= 2;
+    group.resident = 6;
+    return 128;
+}
+
 bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
     return std::ranges::none_of(fusion.phases, [&](const Phase& phase) {
         const bool elsewhere = phase.kind == Phase::Kind::sampled || phase.margin != Size{};
@@ -147,17 +176,15 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     group.half_tiles = margin != Size{} && halves;
     group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
     const bool is_free = request.schedule.block.empty();
-    const bool heavy = std::ranges::any_of(
-        root.stages, [&](StageId id) { return graph.is_heavy(graph.stages[id]); });
+    int most_items = 256;
     if (is_free && finest > 0) {
         const int side = std::max((value.extent.downscale >= 32 ? 16 : 32) >> finest, 1);
         group.block = {side, side};
     } else if (is_free && coarsest < 0) {
         group.block = {64, coarsest < -1 ? 32 : 16};
-    } else if (is_free && heavy && !request.target.cpu && margin == Size{} && bins == 0 &&
+    } else if (is_free && !request.target.cpu && margin == Size{} && bins == 0 &&
                group.block.area() > 1) {
-        // One pixel for each work-item, close to its neighbours in both directions.
-        group.block = {32, 8};
+        most_items = shape_without_margins(group, root, graph);
     }
     const bool nested = std::ranges::any_of(
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
@@ -189,8 +216,8 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     if ((request.target.emulated || is_long) && is_free) group.longest_run = 1;
     // A CPU would only loop over work-items, and keep a copy of every array for each.
     group.items = group.rows ? 1
-                             : std::min({static_cast<int>(group.block.area() << 2 * finest), 256,
-                                         request.target.max_items});
+                             : std::min({static_cast<int>(group.block.area() << 2 * finest),
+                                         most_items, request.target.max_items});
 }
 
 void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request,

@@ -148,10 +148,10 @@ private:
 
     /// Where a run's pixel is in a tile. `k` is added last, or compilers do not see that
     /// neighbouring pixels read the same cells.
-    static Expr cell_in(const Phase& tile, int scale, Size shift, const Runs& runs,
-                        const Place& place, const Expr& k) {
-        const Expr first = (part(place.start, 1) * tile.pitch + part(place.start, 0)) * scale;
-        return first + (k * (scale * (runs.along_x ? 1 : tile.pitch)) +
+    static Expr cell_in(const Phase& tile, Size shift, const Runs& runs, const Place& place,
+                        const Expr& k) {
+        const Expr first = part(place.start, 1) * tile.pitch + part(place.start, 0);
+        return first + (k * (runs.along_x ? 1 : tile.pitch) +
                         (tile.offset + shift.height * tile.pitch + shift.width));
     }
 
@@ -169,13 +169,18 @@ private:
                     {}};
         for (const int each : context_.fusion.tiles_of(index)) {
             const Phase& tile = phases_[each];
-            if (tile.level == 0 || tile.level == 1) {
-                result.cells[each] = cell_in(tile, 1 + tile.level, tile.apron, runs, place, k);
-                continue;
-            }
-            const Expr cell = out_.let(
-                "within", at_level(result.position, tile.level - phase.level) - corner_of(tile));
-            result.cells[each] = part(cell, 1) * tile.pitch + part(cell, 0) + tile.offset;
+            const Expr corner = corner_of(tile);
+            result.cells[each] =
+                tile.level == 0
+                    ? cell_in(tile, tile.apron, runs, place, k)
+                    : integer(tile.offset) - (part(corner, 1) * tile.pitch + part(corner, 0));
+        }
+        // The root's runs go up, each from a multiple of its length.
+        if (phase.kind == Phase::Kind::root && !runs.along_x && runs.length % 2 == 0) {
+            const Expr first = pair_of(origin_ + place.start);
+            result.pair =
+                compose(ints(4), {part(first, 0), part(first, 1) + binary(Op::shift_right, k, 1),
+                                  part(first, 2), binary(Op::bit_and, k, 1)});
         }
         return result;
     }
@@ -210,7 +215,7 @@ private:
         const Phase& phase = phases_[tile];
         const int aside = context_.fusion.tiles_of(tile).empty() ? 0 : group_.tile_pixels;
         const auto cell = [&](const Place& place, const Expr& k, int shift) {
-            return index(parts_.tiles, cell_in(phase, 1, {shift, 0}, runs, place, k));
+            return index(parts_.tiles, cell_in(phase, {shift, 0}, runs, place, k));
         };
         across_tile(phase, [&](const Place& place, const Expr& k) {
             const Expr at = out_.let("at", corner_of(phase) + place.start + pair(k, integer(0)));
@@ -289,7 +294,7 @@ private:
                 const Expr owned = binary(Op::logical_or, binary(Op::greater_equal, k, overlap),
                                           binary(Op::less_equal, place.first, along - runs.length));
                 out_.when(overlap == 0 ? number(boolean(), 1) : owned, [&] {
-                    out_.assign(index(parts_.tiles, cell_in(phase, 1, {}, runs, place, k)),
+                    out_.assign(index(parts_.tiles, cell_in(phase, {}, runs, place, k)),
                                 index(cells, k));
                 });
             });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lang/rewrite.hpp"
 #include "lang/runtime.hpp"
 #include "plan/pixel_memory.hpp"
 #include "plan/pixel_steps.hpp"
@@ -12,7 +13,7 @@ namespace {
 using namespace lang;
 using effect::Binding;
 
-Expr pair(int x, int y) {
+Expr offset(int x, int y) {
     return compose(ints(2), {integer(x), integer(y)});
 }
 
@@ -27,14 +28,39 @@ Expr across_overscan(std::string_view function, const Expr& position,
                      const KernelContext& context) {
     const Overscan& extra = context.request.overscan;
     if (extra == Overscan{}) return position;
-    return runtime(function, {position, context.assembly.size({}), pair(extra.left, extra.bottom),
-                              pair(extra.right, extra.top)});
+    return runtime(function, {position, context.assembly.size({}), offset(extra.left, extra.bottom),
+                              offset(extra.right, extra.top)});
 }
+
+/// Takes the halves of a pixel's position from a variable. GLSL's compilers cannot work out that
+/// neighbours in a run have the same ones, and would repeat every tap of a coarser level.
+class Pairing : public Rewriter {
+public:
+    Pairing(Expr pixel, Expr pair) : pixel_(std::move(pixel)), pair_(std::move(pair)) {}
+
+private:
+    Expr expression(const Expr& expr) override {
+        const bool halves = (expr->op == Op::shift_right || expr->op == Op::bit_and) &&
+                            expr->operands[0]->hash == pixel_->hash && is_all(expr->operands[1], 1);
+        if (!halves) return parts_of(expr);
+        return expr->op == Op::shift_right ? select(pair_, {0, 1}) : select(pair_, {2, 3});
+    }
+
+    Expr pixel_;
+    Expr pair_;
+};
 
 }  // namespace
 
+Expr pair_of(const Expr& at) {
+    return compose(ints(4), {binary(Op::shift_right, at, 1), binary(Op::bit_and, at, 1)});
+}
+
 PhaseScope::PhaseScope(const KernelContext& context, KernelParts& parts, int phase)
-    : pixel(per_item("pixel", ints(2))), context_(context), parts_(parts) {
+    : pixel(per_item("pixel", ints(2))),
+      pair(per_item("pair", ints(4))),
+      context_(context),
+      parts_(parts) {
     for (const int tile : context.fusion.tiles_of(phase)) cursors[tile] = per_item("cell", ints());
     for (const Phase::Child& child : context.fusion.phases[phase].children) {
         if (context.graph.values[context.fusion.phases[child.phase].value()].bins == 0)
@@ -55,9 +81,9 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
                 const Expr reach = out.let(
                     "reach",
                     source.level != 0
-                        ? at - at_level(pixel, source.level > 0 ? 1 : -1)
+                        ? at
                         : runtime("reach_to",
-                                  {at, pixel, pair(input.apron.width, input.apron.height)}));
+                                  {at, pixel, offset(input.apron.width, input.apron.height)}));
                 if (source.kind == Phase::Kind::tile) {
                     const Expr cell =
                         index(parts_.tiles, cursors.at(child.phase) +
@@ -78,9 +104,9 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
             const Expr tame = out.let("tame", runtime("tamed", {in[0]}));
             const Expr whole = out.let("whole", builtin("floor", {tame}));
             const Expr low = out.let("low", convert(ints(2), whole));
-            return runtime("bilinear", {call(nearest, {low}), call(nearest, {low + pair(1, 0)}),
-                                        call(nearest, {low + pair(0, 1)}), call(nearest, {low + 1}),
-                                        tame - whole});
+            return runtime("bilinear", {call(nearest, {low}), call(nearest, {low + offset(1, 0)}),
+                                        call(nearest, {low + offset(0, 1)}),
+                                        call(nearest, {low + 1}), tame - whole});
         });
     return {nearest, bilinear};
 }
@@ -91,7 +117,11 @@ Expr PhaseScope::own_pixel(StageId id, int binding) {
     const Stage& stage = context_.graph.stages[id];
     const Extent& source = stage.sizes.at(binding);
     if (source == stage.extent) return call(found->second.nearest, {pixel});
-    if (source.is_single_pixel()) return call(found->second.nearest, {pair(0, 0)});
+    const ValueId value = std::ranges::find(stage.inputs, binding, &Input::binding)->value;
+    const bool flat =
+        context_.graph.values[value].kind == Value::Kind::constant &&
+        context_.graph.units[stage.step].binding(binding).border != effect::Border::constant;
+    if (source.is_single_pixel() || flat) return call(found->second.nearest, {offset(0, 0)});
     Assembly& assembly = context_.assembly;
     return call(found->second.bilinear,
                 {runtime("rescaled", {pixel, assembly.size(stage.extent), assembly.size(source)})});
@@ -189,7 +219,7 @@ BoundStage PhaseScope::bind(StageId id) {
         if (binding.kind == Binding::Kind::layer && (use.reads_own || use.writes_own))
             bound.own[index] = per_item(binding.name, floats(4));
     }
-    const FunctionPtr code =
+    FunctionPtr code =
         bind_accesses(stage.code, [&](const Node& access, const Exprs& in, Builder& out) {
             if (Expr known = context_.assembly.common(unit, access, in)) return known;
             if (access.picks[0] < 0) return position(stage, access.member);
@@ -197,6 +227,7 @@ BoundStage PhaseScope::bind(StageId id) {
                        ? layer(id, access, in, bound, out)
                        : bins(stage, access, in, out);
         });
+    if (!context_.request.target.cpu) code = Pairing(pixel, pair).function(code);
     bound.code = make_function(stage.label, {}, {}, code->body);
     parts_.stage_names.push_back(stage.label);
     parts_.last_block = context_.graph.units[stage.step].block(stage.block).at;

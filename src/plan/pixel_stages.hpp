@@ -20,7 +20,10 @@ struct KernelParts {
     lang::Location last_block{};
 };
 
-/// A stage, ready to run in a phase. Set `pixel`, the cursors and `own`, and call `code`.
+/// `at >> 1` and `at & 1`, as an int4.
+Expr pair_of(const Expr& at);
+
+/// A stage, ready to run in a phase. Set `pixel`, `pair`, the cursors and `own`, and call `code`.
 struct BoundStage {
     lang::FunctionPtr code;
     std::map<int, Expr> own;  ///< By binding: a per-item float4 that holds the layer's own pixel.
@@ -38,7 +41,9 @@ public:
     Expr own_pixel(StageId id, int binding);
 
     Expr pixel;
-    std::map<int, Expr> cursors;  ///< By tile: the index of the pixel's own cell.
+    Expr pair;  ///< `pair_of(pixel)`.
+    /// By tile: the index of the pixel's own cell or, on another level, of the image's first pixel.
+    std::map<int, Expr> cursors;
 
 private:
     struct Reader {

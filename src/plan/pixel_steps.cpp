@@ -121,19 +121,24 @@ private:
         const auto stored = context_.fusion.stored_in.find(id);
         const Space space =
             stored == context_.fusion.stored_in.end() ? value.space : stored->second;
-        // What kernels wrote is already free of NaN and infinity.
-        const bool trusted = value.kind == Value::Kind::computed;
+        // What kernels wrote, in this frame or the last, is already free of NaN and infinity.
+        const bool trusted =
+            value.kind == Value::Kind::computed ||
+            (value.resource && value.resource->role == Resource::Role::state_before);
+        const KernelContext& context = context_;
+        // GLSL has no cheap way to mend halves, as PTX has. So one test serves a whole run.
+        const bool raw_halves = !trusted && value.kind == Value::Kind::given &&
+                                value.format == Format::rgba16f && context.request.target.gl;
+        const bool probed = raw_halves && probes_;
+        const bool mended_later = raw_halves && !probes_ && phase_.kind == Phase::Kind::tile;
         const Slot& slot = add_slot(id, space, trusted ? value.range_in(space) : value.range,
                                     value.limit(), trusted);
-        const KernelContext& context = context_;
-        // GLSL has no cheap way to mend halves, as PTX has.
-        const bool probed =
-            probes_ && !trusted && value.format == Format::rgba16f && context.request.target.gl;
-        const auto work = [&context, &value, id, trusted, probed, probes = probes_](
-                              Builder& out, const Here& here, const Exprs&) -> Exprs {
+        const auto work = [&context, &value, id, as_it_is = trusted || probed || mended_later,
+                           probed, probes = probes_](Builder& out, const Here& here,
+                                                     const Exprs&) -> Exprs {
             if (value.kind != Value::Kind::constant) {
-                const Expr pixel = load_pixel(context, context.fusion.resource_of.at(id),
-                                              here.position, trusted || probed);
+                const Expr pixel =
+                    load_pixel(context, context.fusion.resource_of.at(id), here.position, as_it_is);
                 if (!probed) return {pixel};
                 const Expr raw = out.let("raw", pixel);
                 probe(out, *probes, raw, Limit::finite, {0, 1, 2, 3});
@@ -144,6 +149,11 @@ private:
                 as_pixel(context.assembly.value(context.graph.units[value.step], value.binding))};
         };
         steps.steps.push_back({.outputs = {slot.number}, .work = work});
+        if (mended_later)
+            steps.steps.push_back({.kind = Step::Kind::mend,
+                                   .inputs = {slot.number},
+                                   .limit = Limit::halves,
+                                   .channels = {0, 1, 2, 3}});
     }
 
     void stage(StageId id) {
@@ -185,6 +195,8 @@ private:
             return [=, scope = scope_, &assembly = context_.assembly](
                        Builder& out, const Here& here, const Exprs& in) {
                 out.assign(scope->pixel, here.position);
+                if (code->read.contains(scope->pair->variable.get()))
+                    out.assign(scope->pair, here.pair ? here.pair : pair_of(here.position));
                 for (const auto& [tile, cursor] : scope->cursors)
                     out.assign(cursor, here.cells.at(tile));
                 for (std::size_t i = 0; i < in.size(); ++i) out.assign(from_slots[i], in[i]);

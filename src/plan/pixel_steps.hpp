@@ -10,6 +10,7 @@ namespace baton::plan {
 struct Here {
     Expr position;
     std::map<int, Expr> cells;
+    Expr pair{};  ///< `pair_of(position)`, if a run knows a form that its pixels can share.
 };
 
 /// Steps pass float4s through numbered slots.
