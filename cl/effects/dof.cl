@@ -7,8 +7,10 @@
 #bind layer !&dst
 #bind layer &lens size=1 state val=0  // x: one over the focus. y: 1 once it has been set.
 #bind layer !&light downscale=2 levels=6
-#bind layer !&blur downscale=2 levels=6  // x: the radius. yz: where the light's centre lies. w: the largest near radius.
-#bind layer !&reach float downscale=32  // The largest near radius that gets this far.
+#bind layer !&blur downscale=2 levels=6  // x: the radius. yz: where the light's centre lies. w: the least radius, negated.
+#bind layer !&across float downscale=32  // The largest near radius that gets this far along a row,
+#bind layer !&reach float downscale=32  // and from anywhere.
+#bind layer !&detail float2 downscale=16  // x: the least radius nearby. y: the largest pixels to gather a disc from, as a share of its radius.
 #bind layer !&near downscale=2  // What is blurred over a pixel,
 #bind layer !&cover float2 downscale=2  // how much of it that hides, the pixel's own radius,
 #bind layer !&rest downscale=2  // and its own blur.
@@ -36,9 +38,9 @@ float radius_at(int2 at)
 @KERNEL focus
 {
     float nearness = 0.0f;
-    for (int i = 0; i < 25; ++i) {
-        const float2 at = @point + 0.005f * (float2)(i % 5 - 2, i / 5 - 2);
-        nearness += 1.0f / (25.0f * usable_depth(@depth.bufferIndex(pixel_at(at, @depth.res))));
+    for (int y = -2; y <= 2; ++y) {
+        for (int x = -2; x <= 2; ++x)
+            nearness += 0.04f * native_recip(usable_depth(@depth.bufferIndex(pixel_at(@point + 0.005f * (float2)(x, y), @depth.res))));
     }
     const float4 lens = @lens;
     @lens.set((float4)(lens.y > 0.0f ? mix(nearness, lens.x, exp(-@speed * @TimeInc)) : nearness, 1.0f, 0.0f, 0.0f));
@@ -64,7 +66,7 @@ void join(Group* group, float4 light, float4 blur, float2 offset)
 
 @KERNEL down_0
 {
-    Group group;
+    Group group = {(float4)(0.0f), (float3)(0.0f), 0.0f, -WIDEST};
     for (int i = 0; i < 4; ++i) {
         const int2 corner = (int2)(i & 1, i >> 1);
         const float radius = radius_at(2 * @ixy + corner);
@@ -76,7 +78,7 @@ void join(Group* group, float4 light, float4 blur, float2 offset)
 
 @KERNEL down levels(1, 5)
 {
-    Group group;
+    Group group = {(float4)(0.0f), (float3)(0.0f), 0.0f, -WIDEST};
     for (int i = 0; i < 4; ++i) {
         const int2 corner = (int2)(i & 1, i >> 1);
         join(&group, @light.level(@Level - 1).bufferIndex(2 * @ixy + corner), @blur.level(@Level - 1).bufferIndex(2 * @ixy + corner),
@@ -86,23 +88,42 @@ void join(Group* group, float4 light, float4 blur, float2 offset)
     @blur.set((float4)(group.blur * native_recip(group.weight), group.near));
 }
 
+// A near radius if it gets past that many tiles, else 0. The widest gets past 16.
+float reaching(float radius, int tiles) { return radius > 16.0f * (float)((int)abs(tiles) - 1) ? radius : 0.0f; }
+
+@KERNEL across
+{
+    float most = 0.0f;
+    for (int x = -16; x <= 16; ++x) most = fmax(most, reaching(@blur.level(4).bufferIndex(@ixy + (int2)(x, 0)).w, x));
+    @across.set(most);
+}
+
 @KERNEL reach
 {
-    const int tiles = min((int)(widest() / 16.0f), (int)(WIDEST / 16.0f)) + 1;  // A known bound needs no guard.
     float most = 0.0f;
-    for (int y = -tiles; y <= tiles; ++y) {
-        for (int x = -tiles; x <= tiles; ++x) {
-            const float radius = @blur.level(4).bufferIndex(@ixy + (int2)(x, y)).w;
-            if (radius > 16.0f * fast_length(fmax(fabs((float2)(x, y)) - 1.0f, 0.0f))) most = fmax(most, radius);
-        }
-    }
+    for (int y = -16; y <= 16; ++y) most = fmax(most, reaching(@across.bufferIndex(@ixy + (int2)(0, y)), y));
     @reach.set(most);
 }
 
-// The radius of the aperture whose edge goes through this point.
-float aperture_through(float2 p)
+@KERNEL detail
+{
+    float least = 20.0f, darkest = MAXFLOAT, brightest = 0.0f;
+    for (int i = 0; i < 9; ++i) {
+        const int2 step = (int2)(i % 3 - 1, i / 3 - 1);
+        const float light = largest(@light.level(4).bufferIndex((@ixy >> 1) + step).xyz);
+        least = fmin(least, -@blur.level(3).bufferIndex(@ixy + step).w);
+        darkest = fmin(darkest, light);
+        brightest = fmax(brightest, light);
+    }
+    // Around a light that burns out, coarse pixels would show as a ragged rim.
+    @detail.set((float2)(least, brightest > 32.0f * darkest ? 0.22f : 0.385f));
+}
+
+// The radius of the aperture whose edge goes through this point. In front of the focus, its image is turned round.
+float aperture_through(float2 p, float radius)
 {
     if (@blades < 3) return fast_length(p);
+    if (radius < 0.0f) p = -p;
     const float half_side = M_PI_F / (float)@blades;
     const float2 turn = (float2)(cos(2.0f * half_side), sin(2.0f * half_side));
     float2 side = (float2)(cos(radians(@rotation)), sin(radians(@rotation))) / cos(half_side);
@@ -114,12 +135,14 @@ float aperture_through(float2 p)
     return most;
 }
 
+// How wide a disc's rim is on a level whose pixels have that side.
+float rim(float side) { return fmax(0.5f * side, 1.0f); }
+
 // The share of a square's light that its disc leaves on a pixel which is `out` away.
 float landing(float out, float radius, float side)
 {
-    const float soft = fmax(0.5f * side, 1.0f);
     const float area = @blades < 3 ? M_PI_F : 0.5f * (float)@blades * sin(2.0f * M_PI_F / (float)@blades);
-    return clamp((radius - out) * (1.0f / soft) + 0.5f, 0.0f, 1.0f) * native_divide(side * side / area, radius * radius + soft * soft / 12.0f);
+    return clamp((radius - out) * (1.0f / rim(side)) + 0.5f, 0.0f, 1.0f) * native_divide(side * side / area, radius * radius + rim(side) * rim(side) / 12.0f);
 }
 
 typedef struct {
@@ -129,36 +152,47 @@ typedef struct {
     float weight;
 } Sums;
 
-// Each level gives a square of 18 by 18 pixels, less the middle, which the finer level gave. So
+typedef struct {
+    float own;    // The pixel's radius,
+    float reach;  // the largest that gets to it,
+    int finest;   // and the level that is fine enough for the smallest.
+} Radii;
+
+// Each level gives a square of 18 by 18 pixels, less the middle, if a finer level gave that. So
 // every pixel of the picture counts once, and the work grows only with the radius's logarithm.
-void gather(Sums* sums, layer light, layer blur, int level, float own, float reach)
+void gather(Sums* sums, layer light, layer blur, int level, Radii radii)
 {
-    const int2 middle = @ixy >> level;
     const float side = (float)(1 << level);
-    if (level > 0 && reach < 4.0f * side) return;
-    const float most = reach / side + 1.5f;
+    const bool hollow = level > 0 && level > radii.finest;
+    if (level < radii.finest || (hollow && radii.reach < 4.0f * side)) return;
+    const int2 middle = @ixy >> level;
     const int2 first = -8 - (middle & 1);
     const int2 last = 9 - (middle & 1);
-    for (int y = max(first.y, -(int)most); y <= min(last.y, (int)most); ++y) {
-        const int wide = (int)native_sqrt(fmax(most * most - (float)(y * y), 0.0f));
-        for (int x = max(first.x, -wide); x <= min(last.x, wide); ++x) {
-            if (level > 0 && abs(x) <= 4 && abs(y) <= 4) continue;
-            const int2 at = middle + (int2)(x, y);
-            const float4 its = blur.bufferIndex(at);
-            const float2 to = (convert_float2(at) + 0.5f) * side - 0.5f + its.yz - convert_float2(@ixy);
-            // In front of the focus the aperture's image is turned round.
-            const float out = aperture_through(its.x < 0.0f ? -to : to);
-            const float4 colour = light.bufferIndex(at);
-            const float in_front = clamp(fmin(own, 0.0f) * 1.1f - its.x - 0.5f, 0.0f, 1.0f);
+    // In this level's pixels: where the middle one lies, how far its light can lie from there, and the widest disc.
+    const float2 start = (convert_float2((middle << level) - @ixy) + 0.5f * (side - 1.0f)) * (1.0f / side);
+    const float stray = 0.5f - 0.25f / side;
+    const float most = (radii.reach + 0.5f * rim(side)) * (1.0f / side);
+    for (int y = max(first.y, (int)(-most - stray - start.y)); y <= min(last.y, (int)(most + stray - start.y)); ++y) {
+        const float high = fmax(fabs(start.y + (float)y) - stray, 0.0f);
+        const float wide = native_sqrt(fmax(most * most - high * high, 0.0f)) + stray;
+        const bool split = hollow && abs(y) <= 4;
+        const int left = max(first.x, (int)(-wide - start.x));
+        const int right = min(last.x, (int)(wide - start.x));
+        for (int x = split && left > -5 ? 5 : left; x <= right; x += split && x == -5 ? 10 : 1) {
+            const float4 its = blur.bufferIndex(middle + (int2)(x, y));
+            const float4 colour = light.bufferIndex(middle + (int2)(x, y));
+            const float out = aperture_through((start + (float2)(x, y)) * side + its.yz, its.x);
+            const float in_front = clamp(fmin(radii.own, 0.0f) * 1.1f - 0.5f - its.x, 0.0f, 1.0f);
             if (in_front > 0.0f) {
                 const float over = in_front * landing(out, fabs(its.x), side);
                 sums->near += over * colour;
                 sums->cover += over;
             }
             // What lies behind shows only through this pixel's own blur. What is sharp is left to
-            // the last block.
-            const float radius = own < 0.0f ? -own : fmin(fabs(its.x), own);
-            const float beside = (1.0f - in_front) * clamp(4.0f * radius - 1.5f, 1e-4f, 1.0f) * landing(out, fmax(radius, 0.7f), side);
+            // the last block, and reaches no farther than the first level.
+            const float radius = clamp(fabs(its.x), -radii.own, fabs(radii.own));
+            const float share = level > 0 ? landing(out, radius, side) : clamp(4.0f * radius - 1.5f, 1e-4f, 1.0f) * landing(out, fmax(radius, 0.7f), side);
+            const float beside = share - in_front * share;
             sums->rest += beside * colour;
             sums->weight += beside;
         }
@@ -170,44 +204,57 @@ void gather(Sums* sums, layer light, layer blur, int level, float own, float rea
     // The farthest of its four pixels needs this most, as the others lie over it.
     float own = -WIDEST;
     for (int i = 0; i < 4; ++i) own = fmax(own, radius_at(2 * @ixy + (int2)(i & 1, i >> 1)));
-    const float reach = fmax(fabs(own), @reach.bufferIndex(@ixy >> 4));
+    // In front of the focus no disc is smaller than the pixel's own. Behind it, any nearby can be.
+    const float2 detail = @detail.bufferIndex(@ixy >> 3);
+    const float side = fmax((own < 0.0f ? -own : detail.x) * detail.y, 1.0f);
+    const Radii radii = {own, fmax(fmax(fabs(own), 0.7f), @reach.bufferIndex(@ixy >> 4)), min((int)native_log2(side), 5)};
     Sums sums = {(float4)(0.0f), 0.0f, 1e-12f * @light, 1e-12f};
-    gather(&sums, @light.level(0), @blur.level(0), 0, own, reach);
-    gather(&sums, @light.level(1), @blur.level(1), 1, own, reach);
-    gather(&sums, @light.level(2), @blur.level(2), 2, own, reach);
-    gather(&sums, @light.level(3), @blur.level(3), 3, own, reach);
-    gather(&sums, @light.level(4), @blur.level(4), 4, own, reach);
-    gather(&sums, @light.level(5), @blur.level(5), 5, own, reach);
-    @near.set(sums.near / fmax(sums.cover, 1.0f));
+    gather(&sums, @light.level(0), @blur.level(0), 0, radii);
+    gather(&sums, @light.level(1), @blur.level(1), 1, radii);
+    gather(&sums, @light.level(2), @blur.level(2), 2, radii);
+    gather(&sums, @light.level(3), @blur.level(3), 3, radii);
+    gather(&sums, @light.level(4), @blur.level(4), 4, radii);
+    gather(&sums, @light.level(5), @blur.level(5), 5, radii);
+    @near.set(sums.near * native_recip(fmax(sums.cover, 1.0f)));
     @cover.set((float2)(fmin(sums.cover, 1.0f), own));
-    @rest.set(sums.rest / sums.weight);
+    @rest.set(sums.rest * native_recip(sums.weight));
+}
+
+// Discs of a pixel or two are made at full size.
+float4 slightly_blurred(float own)
+{
+    float4 sum = @src;
+    float weight = 1.0f;
+    for (int i = 0; i < 9; ++i) {
+        const int2 step = (int2)(i % 3 - 1, i / 3 - 1);
+        if (i == 4) continue;
+        const float share = clamp(2.0f * fmin(fabs(own), fabs(radius_at(@ixy + step))) + (0.6f - (i % 2 == 1 ? 1.0f : M_SQRT2_F)), 0.0f, 1.0f);
+        sum += share * @src.bufferIndex(@ixy + step);
+        weight += share;
+    }
+    return sum * native_recip(weight);
 }
 
 @KERNEL compose
 {
     const float own = radius_at(@ixy);
-    // Discs of a pixel or two are made at full size.
-    float4 slight = @src;
-    float weight = 1.0f;
-    for (int i = 0; i < 9; ++i) {
-        const int2 step = (int2)(i % 3 - 1, i / 3 - 1);
-        if (i == 4) continue;
-        const float share = clamp(2.0f * fmin(fabs(own), fabs(radius_at(@ixy + step))) + 0.6f - length(convert_float2(step)), 0.0f, 1.0f);
-        slight += share * @src.bufferIndex(@ixy + step);
-        weight += share;
-    }
-    // The larger ones come from those of the four nearest coarse pixels that are blurred alike.
-    const float2 at = 0.5f * convert_float2(@ixy) - 0.25f;
-    float4 wide = (float4)(0.0f);
-    float total = 0.0f;
+    // The larger discs come from those of the four nearest coarse pixels that are blurred alike.
+    const float2 second = select((float2)(0.75f), (float2)(0.25f), (@ixy & 1) == 1);
+    const float tolerance = native_recip(0.5f + 0.25f * fabs(own));
+    float4 wide = (float4)(0.0f), near = wide;
+    float total = 0.0f, cover = 0.0f;
     for (int i = 0; i < 4; ++i) {
         const int2 corner = ((@ixy - 1) >> 1) + (int2)(i & 1, i >> 1);
-        const float2 tent = 1.0f - fabs(convert_float2(corner) - at);
-        const float unlike = native_divide(@cover.bufferIndex(corner).y - own, 0.5f + 0.25f * fabs(own));
-        const float share = native_divide(tent.x * tent.y, 1.0f + fmin(unlike * unlike * unlike * unlike, 1e6f));
+        const float tent = (i & 1 ? second.x : 1.0f - second.x) * (i >> 1 ? second.y : 1.0f - second.y);
+        const float2 its = @cover.bufferIndex(corner);
+        const float unlike = (its.y - own) * tolerance;
+        const float share = native_divide(tent, 1.0f + (unlike * unlike) * (unlike * unlike));
         wide += share * @rest.bufferIndex(corner);
         total += share;
+        near += tent * @near.bufferIndex(corner);
+        cover += tent * its.x;
     }
-    const float4 under = mix(slight * native_recip(weight), wide * native_recip(total), smoothstep(0.0f, 1.0f, 2.0f * fabs(own) - 1.4f));
-    @dst.set(@near.bufferSample(at) + (1.0f - @cover.bufferSample(at).x) * under);
+    float4 under = wide * native_recip(total);
+    if (fabs(own) < 1.2f) under = mix(slightly_blurred(own), under, smoothstep(0.0f, 1.0f, 2.0f * fabs(own) - 1.4f));
+    @dst.set(near + (1.0f - cover) * under);
 }
