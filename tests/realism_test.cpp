@@ -98,6 +98,7 @@ TEST(Realism, APointOutOfFocusIsAnEvenDiscOfTheRightSizeAndEnergy) {
                                                   {1e9, 1e9, 24.0},
                                                   {5.0, 5.0, 24.0},
                                                   {2.5, 10.0, 72.0},
+                                                  {2.5, 2.5, 72.0},
                                                   {20.0, 1e9, 12.0}}) {
         const Shading point = [own = depth, other = around](double x, double y) {
             return x == 63.5 && y == 46.5 ? Sample{grey(1000), own} : Sample{grey(0), other};
@@ -228,6 +229,24 @@ TEST(Realism, MotionBlurMatchesAveragedSubFrames) {
         });
         EXPECT_THAT(at(still, 63, 48), is_near(grey(1), 1e-5));
         EXPECT_LT(at(still, 64, 48)[0], 0.71);
+    }
+}
+
+TEST(Realism, ASmearReachesAsFarAsItIsLong) {
+    // A bar 8 wide moves 400 over black, so it covers a fiftieth of the time out to 200 each way.
+    const Shading bar = [](double x, double) {
+        return std::abs(x - 256) < 4 ? Sample{grey(50), 2, {400, 0}} : Sample{grey(0), 10};
+    };
+    for (const Mode& mode : backend_modes()) {
+        const Image out = shoot(pipeline_for(mode, "motion_blur:shutter=1:limit=0.5:samples=128"),
+                                {512, 800}, bar);
+        const auto column = [&](int x) {
+            double sum = 0;
+            for (int y = 0; y < 64; ++y) sum += at(out, x, y)[0];
+            return sum / 64;
+        };
+        for (const int x : {64, 130, 380, 448}) EXPECT_NEAR(column(x), 1, 0.1) << x;
+        for (const int x : {48, 464}) EXPECT_EQ(column(x), 0) << x;
     }
 }
 

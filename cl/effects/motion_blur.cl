@@ -7,9 +7,10 @@
 #bind layer blue_noise float border=WRAP
 #bind layer !&dst
 #bind layer !&moving  // xy: the smear, from one end to the other, in pixels. z: its length. w: the depth's root, which fits a half.
-#bind layer !&strips float2 downscale=4  // The longest smear in each small square,
-#bind layer !&tiles float2 downscale=16  // in each large one,
-#bind layer !&passing float2 downscale=16  // and among those that pass over it.
+#bind layer !&strips float3 downscale=4  // The longest smear, and how far any other is from it: in small squares,
+#bind layer !&tiles float3 downscale=16  // in larger ones,
+#bind layer !&regions float3 downscale=64  // in the largest,
+#bind layer !&passing float3 downscale=16  // and among those that pass over a tile.
 #bind parm shutter float val=0.5 min=0 max=2  // The share of a frame's motion. 0.5 is a film camera's.
 #bind parm limit float val=0.2 min=0.01 max=0.5  // The longest smear, as a share of the picture's height.
 #bind parm samples int val=24 min=4 max=128  // The most for each smear.
@@ -19,6 +20,13 @@ float longest() { return clamp(@limit * (float)@src.yres, 1.0f, 2000.0f); }
 
 float2 longer(float2 a, float2 b) { return dot(b, b) > dot(a, a) ? b : a; }
 
+// True if a smear from one tile can touch another that lies `to` from it.
+bool passes(float2 smear, float2 to)
+{
+    const float t = clamp(native_divide(dot(to, smear), fmax(dot(smear, smear), 1e-6f)), -0.5f, 0.5f);
+    return fast_distance(to, t * smear) < 23.0f;
+}
+
 @KERNEL moving
 {
     const float2 smear = @motion.bufferIndex(same_place(@ixy, @res, @motion.res)) * (@shutter * convert_float2(@res) / convert_float2(@motion.res));
@@ -27,33 +35,49 @@ float2 longer(float2 a, float2 b) { return dot(b, b) > dot(a, a) ? b : a; }
     @moving.set((float4)((float3)(smear, span) * fmin(native_divide(longest(), span), 1.0f), native_sqrt(depth)));
 }
 
-@KERNEL strips
+// Sums up four by four pixels. A layer of single smears has their lengths in z, and no spread.
+float3 summary(layer from, bool single)
 {
     float2 most = (float2)(0.0f);
-    for (int i = 0; i < 16; ++i) most = longer(most, @moving.bufferIndex(4 * @ixy + (int2)(i & 3, i >> 2)).xy);
-    @strips.set(most);
+    for (int i = 0; i < 16; ++i) most = longer(most, from.bufferIndex(4 * @ixy + (int2)(i & 3, i >> 2)).xy);
+    float spread = 0.0f;
+    for (int i = 0; i < 16; ++i) {
+        const float3 its = from.bufferIndex(4 * @ixy + (int2)(i & 3, i >> 2)).xyz;
+        spread = fmax(spread, fast_distance(its.xy, most) + (single ? 0.0f : its.z));
+    }
+    return (float3)(most, spread);
 }
 
-@KERNEL tiles
-{
-    float2 most = (float2)(0.0f);
-    for (int i = 0; i < 16; ++i) most = longer(most, @strips.bufferIndex(4 * @ixy + (int2)(i & 3, i >> 2)));
-    @tiles.set(most);
-}
+@KERNEL strips { @strips.set(summary(@moving, true)); }
+
+@KERNEL tiles { @tiles.set(summary(@strips, false)); }
+
+@KERNEL regions { @regions.set(summary(@tiles, false)); }
 
 @KERNEL passing
 {
-    const int reach = (int)ceil(longest() / 32.0f);
-    float2 most = (float2)(0.0f);
-    for (int y = -reach; y <= reach; ++y) {
-        for (int x = -reach; x <= reach; ++x) {
-            const float2 smear = @tiles.bufferIndex(@ixy + (int2)(x, y));
-            const float2 to = 16.0f * (float2)(x, y);
-            const float t = clamp(native_divide(dot(to, smear), fmax(dot(smear, smear), 1e-6f)), -0.5f, 0.5f);
-            if (fast_distance(to, t * smear) < 23.0f) most = longer(most, smear);
+    // Half the longest smear that may get here.
+    const int regions = (int)ceil(longest() / 128.0f);
+    float far = 0.0f;
+    for (int y = -regions; y <= regions; ++y) {
+        for (int x = -regions; x <= regions; ++x) {
+            const float arm = 0.5f * fast_length(@regions.bufferIndex((@ixy >> 2) + (int2)(x, y)).xy);
+            if (arm > 64.0f * (float)((int)max(abs(x), abs(y)) - 1)) far = fmax(far, arm);
         }
     }
-    @passing.set(most);
+    const int reach = clamp((int)ceil(far / 16.0f), 0, 63);
+    const float3 own = @tiles;
+    float2 most = (float2)(0.0f);
+    float spread = 0.0f;
+    for (int y = -reach; y <= reach; ++y) {
+        for (int x = -reach; x <= reach; ++x) {
+            const float3 its = @tiles.bufferIndex(@ixy + (int2)(x, y));
+            const float2 to = 16.0f * (float2)(x, y);
+            if (passes(its.xy, to)) most = longer(most, its.xy);
+            if (passes(its.xy, to) || passes(own.xy, to)) spread = fmax(spread, fast_distance(its.xy, own.xy) + its.z);
+        }
+    }
+    @passing.set((float3)(most, spread));
 }
 
 typedef struct {
@@ -63,11 +87,24 @@ typedef struct {
     float cover;
 } Sums;
 
+int taps_for(float span) { return min((int)ceil(fmin(2.0f * span, span + 4.0f)), @samples); }
+
+// Where nothing moves against its neighbours, nothing hides them, and the smear is a plain mean.
+float4 mean_along(float2 along, float span)
+{
+    const int taps = max(taps_for(span), 1);
+    const float step = native_recip((float)taps);
+    float t = @blue_noise.bufferIndex(@ixy) * step - 0.5f;
+    float4 sum = (float4)(0.0f);
+    for (int i = 0; i < taps; ++i, t += step) sum += @src.bufferIndex(@ixy + convert_int2_rte(along * t));
+    return sum * step;
+}
+
 void gather(Sums* sums, float2 along, bool under, bool over)
 {
     const float4 own = @moving;
     const float span = fast_length(along);
-    const int taps = min((int)ceil(fmin(2.0f * span, span + 4.0f)), @samples);
+    const int taps = taps_for(span);
     const float step = native_recip((float)taps);
     float t = @blue_noise.bufferIndex(@ixy) * step - 0.5f;
     for (int i = 0; i < taps; ++i, t += step) {
@@ -89,9 +126,14 @@ void gather(Sums* sums, float2 along, bool under, bool over)
 
 @KERNEL smear
 {
-    const float2 fastest = @passing.bufferIndex(@ixy >> 4);
+    const float3 passing = @passing.bufferIndex(@ixy >> 4);
+    const float2 fastest = passing.xy;
     @dst.set(@src);
     if (dot(fastest, fastest) < 1.0f) return;
+    if (passing.z < 0.5f + 0.08f * @moving.z) {
+        @dst.set(mean_along(@moving.xy, @moving.z));
+        return;
+    }
     Sums sums = {1e-4f * @src, 1e-4f, (float4)(0.0f), 0.0f};
     // Where all moves alike, as in a pan, one line of taps serves both sums.
     const bool alike = fast_distance(fastest, @moving.xy) < 1.0f + 0.15f * @moving.z;
