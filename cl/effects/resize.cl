@@ -23,8 +23,10 @@ float weight_at(float x)
     if (@filter == @filter.box) return 1.0f;
     if (@filter == @filter.mitchell) return cubic(fabs(x), 1.0f / 3.0f, 1.0f / 3.0f);
     if (@filter == @filter.bicubic) return cubic(fabs(x), 0.0f, 0.5f);
-    const float angle = M_PI_F * x;
-    return fabs(x) < 1e-3f ? 1.0f : 3.0f * sin(angle) * sin(angle / 3.0f) / (angle * angle);
+    // Lanczos's sinc(x) sinc(x / 3). The second is a polynomial, right to 1e-6, and gives the first by the sine of three angles.
+    const float u = (M_PI_F * M_PI_F / 9.0f) * x * x;
+    const float wide = 1.0f - u * (0.16666621f - u * (0.0083327915f - u * (0.00019817631f - u * (2.7088312e-06f - u * 2.0698135e-08f))));
+    return wide * wide * (1.0f - (4.0f / 3.0f) * u * wide * wide);
 }
 
 // Pixel `index` of `count`, from a line of `had` pixels that starts at `first`. Places are whole
@@ -44,7 +46,7 @@ float4 resampled(layer from, int2 first, int2 step, int had, int index, int coun
         sum += weight * from.bufferIndex(first + i * step);
         total += weight;
     }
-    return sum / total;
+    return sum * (1.0f / total);
 }
 
 @KERNEL rows { @rows.set(resampled(@src, (int2)(0, @iy), (int2)(1, 0), @src.xres, @ix, @xres)); }

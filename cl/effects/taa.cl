@@ -22,19 +22,28 @@
 float4 packed(float4 c)
 {
     const float weight = native_recip(1.0f + 0.5f * largest(fabs(c.xyz)));
-    const float3 s = c.xyz * weight;
-    return (float4)(0.25f * (s.x + s.z) + 0.5f * s.y, 0.5f * (s.x - s.z), 0.5f * s.y - 0.25f * (s.x + s.z), @Coverage ? (1.0f - c.w) * weight : c.w);
+    const float3 parts = (float3)(0.5f * (c.x + c.z) + c.y, c.x - c.z, c.y - 0.5f * (c.x + c.z));
+    return (float4)(parts * weight, @Coverage ? (1.0f - c.w) * weight : c.w);
 }
 
 float4 unpacked(float4 c)
 {
-    const float3 s = (float3)(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z);
+    const float3 s = 0.5f * (float3)(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z);
     const float gain = native_recip(fmax(1.0f - 0.5f * largest(fabs(s)), 1e-5f));
     return (float4)(s * gain, @Coverage ? clamp(1.0f - c.w * gain, 0.0f, 1.0f) : c.w);
 }
 
 // smoothstep, with no exact division.
 float rising(float from, float to, float x) { return smoothstep(0.0f, 1.0f, native_divide(x - from, to - from)); }
+
+// The weights of three pixels in a line, for a point `off` from the middle one.
+float3 bell(float off, float zoom)
+{
+    const float3 d = ((float3)(-1.0f, 0.0f, 1.0f) - off) * zoom;
+    return native_exp2(-NARROW * M_LOG2E_F * d * d);
+}
+
+float depth_at(int2 at) { return usable_depth(@depth.bufferIndex(same_place(at, @src.res, @depth.res))); }
 
 @KERNEL
 {
@@ -45,37 +54,42 @@ float rising(float from, float to, float x) { return smoothstep(0.0f, 1.0f, nati
     const int2 centre = convert_int2(floor(here));
 
     const float2 off = here - convert_float2(centre) - 0.5f;
+    const float4 own = packed(@src.bufferIndex(centre));
     float4 fresh = (float4)(0.0f), mean = fresh, squares = fresh, right = fresh, up = fresh;
-    float fresh_weight = 0.0f;
-    float4 low = (float4)(MAXFLOAT), high = -low;
-    float nearest = MAXFLOAT;
-    int front = 0;
+    float4 low = own, high = own;
+    const float3 columns = bell(off.x, zoom.x), rows = bell(off.y, zoom.y);
     for (int y = -1; y <= 1; ++y) {
-        for (int x = -1; x <= 1; ++x) {
-            const int2 at = centre + (int2)(x, y);
-            const float4 c = packed(@src.bufferIndex(at));
-            const float2 d = ((float2)(x, y) - off) * zoom;
-            const float2 near = native_exp2(-NARROW * M_LOG2E_F * d * d);
-            fresh += near.x * near.y * c;
-            fresh_weight += near.x * near.y;
-            mean += c;
-            squares += c * c;
-            if (x != 0) right += (float)x * c;
-            if (y != 0) up += (float)y * c;
-            low = fmin(low, c);
-            high = fmax(high, c);
-            // An edge moves with the nearer of its two surfaces.
-            const float depth = usable_depth(@depth.bufferIndex(same_place(at, @src.res, @depth.res)));
-            front = depth < nearest ? 4 * y + x + 5 : front;
-            nearest = fmin(nearest, depth);
-        }
+        const float4 before = packed(@src.bufferIndex(centre + (int2)(-1, y)));
+        const float4 middle = packed(@src.bufferIndex(centre + (int2)(0, y)));
+        const float4 after = packed(@src.bufferIndex(centre + (int2)(1, y)));
+        const float3 share = columns * (y < 0 ? rows.x : y == 0 ? rows.y : rows.z);
+        fresh = fresh + share.x * before + share.y * middle + share.z * after;
+        const float4 row = before + middle + after;
+        mean += row;
+        right += after - before;
+        squares = squares + before * before + middle * middle + after * after;
+        low = fmin(low, fmin(before, after));
+        high = fmax(high, fmax(before, after));
+        if (y == 0) continue;
+        up += (float)y * row;
+        low = fmin(low, middle);
+        high = fmax(high, middle);
     }
+    const float fresh_weight = (columns.x + columns.y + columns.z) * (rows.x + rows.y + rows.z);
     mean *= 1.0f / 9.0f;
     squares *= 1.0f / 9.0f;
     right *= 1.0f / 6.0f;
     up *= 1.0f / 6.0f;
 
-    const float2 moved = @motion.bufferIndex(same_place(centre - 1 + (int2)(front & 3, front >> 2), @src.res, @motion.res)) * (size / convert_float2(@motion.res));
+    // An edge moves with the nearer of its two surfaces. Any edge nearby passes a corner.
+    float nearest = depth_at(centre);
+    int2 front = centre;
+    for (int i = 0; i < 4; ++i) {
+        const int2 at = centre + 2 * (int2)(i & 1, i >> 1) - 1;
+        front = depth_at(at) < nearest ? at : front;
+        nearest = fmin(nearest, depth_at(at));
+    }
+    const float2 moved = @motion.bufferIndex(same_place(front, @src.res, @motion.res)) * (size / convert_float2(@motion.res));
     const float speed = fast_length(moved);
     const float2 was = convert_float2(@ixy) + moved;
     const float4 memory = @memory.bufferIndex(convert_int2_rte(was));
@@ -83,7 +97,7 @@ float rising(float from, float to, float x) { return smoothstep(0.0f, 1.0f, nati
 
     // Aliasing can explain only as much difference as the nine pixels have from their best plane.
     // Where nothing moves there is more slack, since the jitter alone makes fine detail come and go.
-    const float4 now = packed(@src.bufferIndex(centre)) + off.x * right + off.y * up;
+    const float4 now = own + off.x * right + off.y * up;
     const float4 rough = native_sqrt(fmax(squares - mean * mean - (2.0f / 3.0f) * (right * right + up * up), 0.0f));
     const float moving = rising(0.01f, 0.1f, speed);
     const float4 slack = (1.0f - moving) * 0.25f * (high - low);
@@ -91,7 +105,7 @@ float rising(float from, float to, float x) { return smoothstep(0.0f, 1.0f, nati
 
     // Less is remembered of what moves, since resampling blurs; and where the past keeps erring to
     // one side, as under a moving shadow or reflection.
-    const float lag = mix(memory.w, clamp(native_divide(now.x - kept.x, 4.0f * rough.x + 1e-3f), -1.0f, 1.0f), 0.1f);
+    const float lag = mix(memory.w, clamp(native_divide(now.x - kept.x, 4.0f * rough.x + 2e-3f), -1.0f, 1.0f), 0.1f);
     const float frames = fmin(mix(@frames, 3.0f * zoom.x, moving), mix(@frames, zoom.x, rising(0.09f * zoom.x, 0.18f * zoom.x, fabs(lag))));
     float weight = fmin(memory.x, frames * (M_PI_F / NARROW / (zoom.x * zoom.y))) * (1.0f - clamp(@reactive, 0.0f, 1.0f));
     // The past is another surface's if it lay off the frame, or at another depth and had another speed.

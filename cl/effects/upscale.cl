@@ -1,7 +1,7 @@
 // Enlarges with sharp, smooth edges, by a filter that turns to follow them. Put it after tonemap.
 #include "sampling.h"
 #bind layer src radius=2
-#bind layer !&crisp
+#bind layer !&crisp format=rgba32f  // Each pixel is read many times, and floats need no converting.
 #bind layer !&edge
 #bind layer !&dst size=src.res*scale
 #bind parm scale float val=2 min=1 max=4  // How many times as wide and as high. To shrink, use resize.
@@ -53,23 +53,22 @@ float4 tap(int x, int y)
     const float along = 1.0f - 0.55f * clean * clean;
     const float2 turn = edge * (0.325f * clean);
     const float mean = 0.5f * (across + along);
+    const float3 form = 0.25f * (float3)(mean + turn.x, mean - turn.x, 2.0f * turn.y);
 
     float4 sum = (float4)(0.0f);
     float total = 0.0f;
-    float4 low = (float4)(MAXFLOAT);
-    float4 high = -low;
+    float4 low = @crisp.bufferIndex(corner), high = low;
     for (int y = -1; y <= 2; ++y) {
         for (int x = -1; x <= 2; ++x) {
             if ((x < 0 || x > 1) && (y < 0 || y > 1)) continue;
             const float4 c = @crisp.bufferIndex(corner + (int2)(x, y));
             const float2 d = (float2)(x, y) - (at - floor(at));
-            const float r2 = fmin((mean + turn.x) * d.x * d.x + (mean - turn.x) * d.y * d.y + 2.0f * turn.y * d.x * d.y, 4.0f);
-            // A polynomial in the square of the distance, with one negative lobe.
-            const float window = 1.0f - 0.25f * r2;
-            const float weight = (1.0f - 0.92f * r2) * window * window * window * window;
+            // A polynomial in the square of the distance, with one negative lobe. The window ends at 2.
+            const float window = fmax(1.0f - form.y * d.y * d.y - d.x * (form.x * d.x + form.z * d.y), 0.0f);
+            const float weight = (3.68f * window - 2.68f) * ((window * window) * (window * window));
             sum += weight * c;
             total += weight;
-            if (x < 0 || x > 1 || y < 0 || y > 1) continue;
+            if (x < 0 || x > 1 || y < 0 || y > 1 || x + y == 0) continue;
             low = fmin(low, c);
             high = fmax(high, c);
         }
