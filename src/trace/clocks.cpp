@@ -1,6 +1,14 @@
 #include "trace/clocks.hpp"
 
+#include "gl/bindings.hpp"
+#include "gl/context.hpp"
+
 namespace baton::trace {
+namespace {
+
+constexpr int more_dispatches = 8;
+
+}  // namespace
 
 void GlClock::follow() {
     if (origin_ && host_.elapsed() - followed_ < 250) return;
@@ -18,6 +26,22 @@ void GlClock::follow() {
         offset_ = asked + error - static_cast<double>(now - *origin_) * 1e-6;
     }
     if (!is_first) drift += offset_ - before;
+    if (is_first && !gl::is_software(gl::text_of(GL_RENDERER))) start_trials();
+}
+
+void GlClock::start_trials() {
+    const gl::Program idle = gl::make_program({{GL_COMPUTE_SHADER, "idle.comp"}});
+    gl::Bindings bindings;
+    bindings.program(idle.get());
+    const auto stamp_after = [&](int dispatches) {
+        for (int i = 0; i < dispatches; ++i) {
+            glDispatchCompute(1, 1, 1);
+            glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        }
+        return stamp();
+    };
+    for (int trial = 0; trial < 5; ++trial)
+        trials_.push_back({stamp_after(1), stamp_after(1), stamp_after(1 + more_dispatches)});
 }
 
 gl::Query GlClock::stamp() {
@@ -39,6 +63,18 @@ double GlClock::read(gl::Query stamp) {
     glGetQueryObjecti64v(stamp.get(), GL_QUERY_RESULT, &time);
     spare_.push_back(std::move(stamp));
     return static_cast<double>(time - origin_.value()) * 1e-6 + offset_;
+}
+
+double GlClock::stamp_cost() {
+    std::vector<double> costs;
+    for (auto& [first, second, third] : std::exchange(trials_, {})) {
+        const double middle = read(std::move(second));
+        const double one = middle - read(std::move(first));
+        const double each = (read(std::move(third)) - middle - one) / more_dispatches;
+        costs.push_back(std::clamp(one - each, 0.0, one));
+    }
+    if (!costs.empty()) stamp_cost_ = median(costs);
+    return stamp_cost_;
 }
 
 DeviceClock::DeviceClock(std::shared_ptr<compute::Device> device, const Stopwatch& host,

@@ -18,16 +18,24 @@ public:
     static bool is_ready(const gl::Query& stamp);
     /// Its time on the host's clock.
     double read(gl::Query stamp);
+    /// By how much work is longer between two stamps, since a GPU drains at each. Call it only once
+    /// some stamp is ready.
+    double stamp_cost();
 
     double error = 0;
     double drift = 0;  ///< What the host's clock has gained on GL's since they were first compared.
 
 private:
+    void start_trials();
+
     const Stopwatch& host_;
     std::optional<GLint64> origin_;
     double offset_ = 0;
     double followed_ = 0;
     std::vector<gl::Query> spare_;
+    std::vector<std::array<gl::Query, 3>>
+        trials_;  ///< Around one empty dispatch, and a row of them.
+    double stamp_cost_ = 0;
 };
 
 class DeviceClock {

@@ -110,7 +110,8 @@ bool Recorder::poll() {
             if (span.depth == 0) capture_.spans.emplace_back(span).lane = Lane::host;
             const double called = span.start;
             span.start = gl_->read(std::move(next.stamps[0]));
-            span.end = std::max(gl_->read(std::move(next.stamps[1])), span.start);
+            span.end =
+                std::max(gl_->read(std::move(next.stamps[1])) - gl_->stamp_cost(), span.start);
             if (span.depth > 0) capture_.add_wait_for(span, called);
         }
         capture_.spans.push_back(std::move(span));
