@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Everything that needs a real GPU. baton and baton_tests must be on PATH.
 #
-#   tests/gpu.sh FOLDER [PART...]    parts: doctor tests conformance sanitizer window python run bench; default: all
+#   tests/gpu.sh FOLDER [PART...]    parts: doctor tests conformance sanitizer window python run bench profile; default: all
 #
 # Logs, figures and pictures go to FOLDER. GLX and the window need DISPLAY. python needs the package, PyTorch and
 # what tests/python/requirements.txt names; run needs guest_program and the gears on PATH.
 set -uo pipefail
 out=${1:?usage: tests/gpu.sh FOLDER [PART...]}
 shift
-parts=" ${*:-doctor tests conformance sanitizer window python run bench} "
+parts=" ${*:-doctor tests conformance sanitizer window python run bench profile} "
 here=$(dirname "$0")
 mkdir -p "$out"
 scratch=$(mktemp -d)
@@ -40,10 +40,10 @@ if [[ $parts == *" tests "* ]]; then
   # Compiling takes most of the time, so each group of suites has a process.
   for suites in Effects Subset Language Compiler Layers:Loops Schedule Geometry:Library:Expression \
     Glsl:Fastest Maths Inputs Values:CInterface Realism:RealismInFiles Resampling Alphas:Colours Exr:Gltf Trace:TraceFile:Studio Houdini:HoudiniFiles Shaders:ShaderFiles Keyframes:Samples; do
-    step "glx-${suites%%:*}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_brief=1 --gtest_filter="${suites//:/.*:}.*" &
+    step "glx-${suites%%:*}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_filter="${suites//:/.*:}.*" &
   done
   for first in 16 20 24 28; do
-    step "glx-Generated-$first" env BATON_TEST_CONTEXT=glx BATON_TEST_SEEDS=$first:4 baton_tests --gtest_brief=1 \
+    step "glx-Generated-$first" env BATON_TEST_CONTEXT=glx BATON_TEST_SEEDS=$first:4 baton_tests \
       --gtest_filter='Generated.*' &
   done
   wait_for_all
@@ -51,7 +51,7 @@ fi
 if [[ $parts == *" conformance "* ]]; then
   # One at a time, because these watch the GPU's free memory.
   for context in glx egl; do
-    step "$context-Conformance" env BATON_TEST_CONTEXT=$context baton_tests --gtest_brief=1 \
+    step "$context-Conformance" env BATON_TEST_CONTEXT=$context baton_tests \
       --gtest_filter='Conformance.*:Geometry.*EveryMode' || status=1
   done
 fi
@@ -72,6 +72,7 @@ fi
 if [[ $parts == *" window "* ]]; then
   step window env BATON_WINDOW_MODE="--backend cuda --route texture" BATON_WINDOW_SHOT="$out/window.png" \
     "$here/window.sh" baton || status=1
+  step timeline-speed "$here/timeline_speed.sh" || status=1
 fi
 pytest=(python3 -m pytest -q -rs --tb=short -p no:cacheprovider)
 if [[ $parts == *" python "* ]]; then
@@ -84,6 +85,9 @@ if [[ $parts == *" run "* ]]; then
 fi
 if [[ $parts == *" bench "* ]]; then
   step bench baton bench --svg "$out/bench.svg" || status=1
+fi
+if [[ $parts == *" profile "* ]]; then
+  for suite in kernels effects; do step profile-$suite "$here/profile.sh" $suite || status=1; done
 fi
 tail -n +1 "$scratch"/*.log >"$out/gpu.log"
 exit $status

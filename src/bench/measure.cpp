@@ -62,7 +62,9 @@ void expect_close(const Image& got, const Image& wanted, double tolerance, std::
         const Pixel a = stored_pixel(got, i);
         const Pixel b = stored_pixel(wanted, i);
         for (std::size_t c = 0; c < 4; ++c) {
-            if (std::abs(a[c] - b[c]) <= tolerance * std::max({1.0F, a[c], b[c]})) continue;
+            if (std::abs(a[c] - b[c]) <=
+                tolerance * std::max({1.0F, std::abs(a[c]), std::abs(b[c])}))
+                continue;
             driver_failure("WRONG RESULT: pixel {} is {}, and {} gives {}", i, a[c], what, b[c]);
         }
     }
