@@ -13,8 +13,9 @@ using namespace lang;
 using Kind = Stmt::Kind;
 
 constexpr double most_turns = 16;
-/// Of a loop with those inside it, in nodes. More would cost compile time and instruction cache.
-constexpr double most_weight = 12000;
+/// Of a loop with those inside it, in nodes: about 5 by 5 taps. Larger ones take seconds to
+/// compile.
+constexpr double most_weight = 3000;
 
 /// The counter's values in `for (int i = a; i < b; i += c)` with constants, or with `<=`.
 std::optional<Exprs> turns_of(const Stmt& start, const Stmt& loop) {
