@@ -120,10 +120,13 @@ void Panel::frame_graph() {
     for (std::size_t i = 0; i + 1 < history.size(); ++i) {
         if (history[i].title == history[i + 1].title) continue;
         const float x = right_of(i + 1);
-        const ImVec4 clip{x, at.y, std::exchange(room, x), at.y + size.y};
+        const float end = std::exchange(room, x);
+        const ImVec4 clip{x, at.y, end, at.y + size.y};
+        const char* title = history[i].title.c_str();
         list.AddLine({x, at.y}, {x, at.y + size.y}, IM_COL32_WHITE);
-        list.AddText(nullptr, 0, {x + 3, at.y}, IM_COL32_WHITE, history[i].title.c_str(), nullptr,
-                     0, &clip);
+        // The newest title slides in from the edge. An older one is whole, or left out.
+        if (end == at.x + size.x || x + 3 + ImGui::CalcTextSize(title).x <= end)
+            list.AddText(nullptr, 0, {x + 3, at.y}, IM_COL32_WHITE, title, nullptr, 0, &clip);
     }
     ImGui::Dummy(size);
     tooltip(
