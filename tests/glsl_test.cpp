@@ -126,6 +126,25 @@ TEST(Glsl, AsManyLayersAsTheDriverAllowsRunAndMoreGoToAnotherBackEnd) {
     EXPECT_EQ(folder.shell("baton check --backend gl many.cl").status, 1);
 }
 
+TEST(Glsl, ACopyMovesItsBytesAndNoOthers) {
+    Pipeline pipeline({.mode = {"gl"}, .use_gl = false});
+    compute::Device& device = *pipeline.engine().device();
+    std::vector<std::uint8_t> bytes(9000);
+    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 + i % 251;
+    const std::array buffers{device.allocate(bytes.size()), device.allocate(bytes.size())};
+    device.upload(buffers[0]->memory(), bytes.data(), bytes.size());
+    for (const int count : {12, 16, 8204}) {
+        std::vector<std::uint8_t> got(bytes.size());
+        std::vector wanted(bytes.begin(), bytes.begin() + count);
+        wanted.resize(bytes.size());
+        device.zero(buffers[1]->memory(), bytes.size());
+        device.copy(buffers[1]->memory(), buffers[0]->memory(), count);
+        device.download(got.data(), buffers[1]->memory(), got.size());
+        device.finish();
+        EXPECT_EQ(got, wanted) << count;
+    }
+}
+
 TEST(Glsl, ANativeHookNeedsAQueue) {
     Pipeline& pipeline = pipeline_with({.mode = in_gl});
     int calls = 0;

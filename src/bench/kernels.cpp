@@ -183,7 +183,7 @@ private:
                 step(in, out);
             });
             row.figures["launches"] =
-                static_cast<double>(pipeline_.engine().effects().plan().launches.size());
+                static_cast<double>(pipeline_.engine().effects().running_plan().launches.size());
 
             pipeline_.configure(settings_for(work, plainest));
             Image plain = Image::zeroed(setup_.size, formats_[1]);

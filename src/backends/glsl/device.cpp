@@ -248,7 +248,19 @@ void Device::deliver_downloads(std::uint64_t before) {
 void Device::copy(Memory to, Memory from, std::size_t bytes) {
     post([=, this] {
         barrier();
-        glCopyNamedBufferSubData(name_in(from), name_in(to), 0, 0, static_cast<GLsizeiptr>(bytes));
+        const auto count = static_cast<GLuint>(bytes / 16);
+        const GLintptr rest = GLintptr{16} * count;
+        glCopyNamedBufferSubData(name_in(from), name_in(to), rest, rest,
+                                 static_cast<GLsizeiptr>(bytes % 16));
+        if (!own_->copier) own_->copier = gl::make_program({{GL_COMPUTE_SHADER, "copy.comp"}});
+        gl::Bindings bindings;
+        bindings.program(own_->copier.get());
+        bindings.storage(0, name_in(from));
+        bindings.storage(1, name_in(to));
+        glUniform1ui(0, count);
+        glDispatchCompute(std::min((count + 255) / 256, static_cast<GLuint>(own_->most_groups)), 1,
+                          1);
+        written_ = true;
     });
 }
 

@@ -76,6 +76,7 @@ private:
         std::deque<Download> downloads{};
         std::optional<Download> spare{};
         std::optional<Drawer> drawer{};
+        gl::Program copier{};
         GLint most_groups = 0;
     };
 
