@@ -20,14 +20,13 @@ ffmpeg -v error -f lavfi -i testsrc2=s=1920x1080,noise=alls=40 -frames:v 1 -vf f
   -f rawvideo "$scratch/frame"
 
 time_filter() {
-  local name=$1 start bytes
+  local name=$1 TIMEFORMAT='%R %U %S'
   shift
   for _ in 1 2 3; do
-    start=$(date +%s%N)
-    bytes=$(yes "$scratch/frame" | head -n "$frames" | xargs cat | "$@" | wc -c || true)
-    ((bytes == frames * 1920 * 1080 * 4)) || { echo "$name wrote $bytes bytes" >&2; exit 1; }
-    echo $((frames * 10 ** 9 / ($(date +%s%N) - start)))
-  done | sort -n | sed -n "2s/.*/$name: & frames a second/p"
+    { time yes "$scratch/frame" | head -n "$frames" | xargs cat | "$@" 2>/dev/null | wc -c >"$scratch/bytes" || true; } 2>&1
+    (($(<"$scratch/bytes") == frames * 1920 * 1080 * 4)) || { echo "$name wrote $(<"$scratch/bytes") bytes" >&2; exit 1; }
+  done | sort -n | awk -v name="$name" -v frames="$frames" \
+    'NR == 2 { printf "%s: %.0f frames a second, and %.0f ms of CPU time for each\n", name, frames / $1, ($2 + $3) * 1000 / frames }'
 }
 
 time_filter "the pipes alone" bash -c "cat <&0 >/dev/null & head -c $((frames * 1920 * 1080 * 4)) /dev/zero; wait"
