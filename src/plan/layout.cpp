@@ -69,7 +69,8 @@ bool roams(const Stage& stage, const Graph& graph) {
 }
 
 /// Refines a GPU's block where work-items share no neighbours, and gives how many it should have.
-int shape_without_margins(Group& group, const Phase& root, const Graph& graph) {
+int shape_without_margins(Group& group, const Phase& root, const Graph& graph,
+                          const Target& target) {
     const auto any_stage = [&](const auto& test) {
         return std::ranges::any_of(root.stages, [&](StageId id) { return test(graph.stages[id]); });
     };
@@ -83,6 +84,7 @@ int shape_without_margins(Group& group, const Phase& root, const Graph& graph) {
         group.block = {32, 8};
         return 256;
     }
+    if (target.emulated) return 256;
     // A work-group holds its place until its last work-item ends, so small ones waste less.
     group.block.height /= 2;
     group.resident = 6;
@@ -184,7 +186,7 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         group.block = {64, coarsest < -1 ? 32 : 16};
     } else if (is_free && !request.target.cpu && margin == Size{} && bins == 0 &&
                group.block.area() > 1) {
-        most_items = shape_without_margins(group, root, graph);
+        most_items = shape_without_margins(group, root, graph, request.target);
     }
     const bool nested = std::ranges::any_of(
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
