@@ -18,7 +18,7 @@ void add_drawing(const KernelContext& context) {
                   .block = {1, 1}};
     Drawing drawing{unit.effect().shader, {}};
     for (const int binding : pass.samplers) {
-        const ValueId value = std::ranges::find(stage.inputs, binding, &Input::binding)->value;
+        const ValueId value = stage.input(binding)->value;
         drawing.units.push_back({.kind = GlUnit::Kind::sampled,
                                  .index = static_cast<int>(kernel.arguments.size()),
                                  .mipmapped = unit.binding(binding).texture == Texture::mipmapped,

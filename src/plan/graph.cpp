@@ -281,9 +281,9 @@ private:
         stage.code = code;
         for (const int bound : written) {
             const Binding& binding = unit.binding(bound);
-            const auto kept = std::ranges::find(stage.inputs, bound, &Input::binding);
-            Range range = kept == stage.inputs.end() ? Range{{}, {}, {}, {0, 1}}
-                                                     : graph_.values[kept->value].range_in(space_);
+            const Input* kept = stage.input(bound);
+            Range range = kept == nullptr ? Range{{}, {}, {}, {0, 1}}
+                                          : graph_.values[kept->value].range_in(space_);
             if (block.pass || binding.scattered)
                 range = stored_range(format_of(binding, stage.extent), true);
             if (set.contains(bound) && !binding.scattered)
@@ -400,6 +400,11 @@ private:
 };
 
 }  // namespace
+
+const Input* Stage::input(int binding) const {
+    const auto found = std::ranges::find(inputs, binding, &Input::binding);
+    return found == inputs.end() ? nullptr : &*found;
+}
 
 bool Graph::has_loop(const Stage& stage) const {
     bool found = false;

@@ -97,6 +97,9 @@ struct Stage {
     std::map<int, Extent> sizes{};  ///< Of each layer that it mentions.
     lang::FunctionPtr code{};       ///< With its guards.
     bool live = false;
+
+    /// Null if it does not read that binding.
+    [[nodiscard]] const Input* input(int binding) const;
 };
 
 struct Graph {

@@ -49,8 +49,8 @@ Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
         return all(0, limits::picture_side - 1);
     if (index < 0 && member.starts_with('P')) return all(member == "P.texture" ? 0 : -1, 1);
     if (index < 0 && member == "Iteration") return all(0, limits::iterations);
-    const auto input = std::ranges::find(stage.inputs, index, &Input::binding);
-    if (input == stage.inputs.end() || member == "bound" || graph.values[input->value].bins > 0)
+    const Input* input = stage.input(index);
+    if (input == nullptr || member == "bound" || graph.values[input->value].bins > 0)
         return assembly.common_range(graph.units[stage.step], access);
     Range range = graph.values[input->value].range_in(stage.space);
     range.resize(access.type.count);

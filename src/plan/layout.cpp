@@ -192,7 +192,7 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
     // A separable filter repeats its first pass in the margin, and keeps a window of pixels in
     // registers. So it gains from taller blocks and more registers, if the tiles leave room.
-    // GLSL's compilers put such a window in memory instead, so there the runs stay short.
+    // Under GLSL such long runs are slower, so there they stay short.
     if (is_free && request.target.gl && group.block == Size{64, 32} && finest == coarsest) {
         group.block.width = 32;
     } else if (nested && group.half_tiles && is_free && margin.height > 2 && finest == coarsest) {

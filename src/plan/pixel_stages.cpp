@@ -72,7 +72,7 @@ PhaseScope::PhaseScope(const KernelContext& context, KernelParts& parts, int pha
 PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
     const Phase& source = context_.fusion.phases[child.phase];
     const Stage& stage = context_.graph.stages[child.stage];
-    const Input& input = *std::ranges::find(stage.inputs, child.binding, &Input::binding);
+    const Input& input = *stage.input(child.binding);
     const std::string& name = context_.graph.units[stage.step].binding(child.binding).name;
     const FunctionPtr nearest =
         build_function(name + "_at", {{"at", ints(2)}}, [&](Builder& out, const Exprs& in) {
@@ -117,7 +117,7 @@ Expr PhaseScope::own_pixel(StageId id, int binding) {
     const Stage& stage = context_.graph.stages[id];
     const Extent& source = stage.sizes.at(binding);
     if (source == stage.extent) return call(found->second.nearest, {pixel});
-    const ValueId value = std::ranges::find(stage.inputs, binding, &Input::binding)->value;
+    const ValueId value = stage.input(binding)->value;
     const bool flat =
         context_.graph.values[value].kind == Value::Kind::constant &&
         context_.graph.units[stage.step].binding(binding).border != effect::Border::constant;
@@ -182,7 +182,7 @@ Expr PhaseScope::bins(const Stage& stage, const Node& access, const Exprs& in, B
     const int binding = access.picks[0];
     const Expr count = integer(context_.graph.units[stage.step].binding(binding).bins);
     if (access.member == "getAt") {
-        const ValueId value = std::ranges::find(stage.inputs, binding, &Input::binding)->value;
+        const ValueId value = stage.input(binding)->value;
         const Resource resource =
             context_.assembly.plan.resources[context_.fusion.resource_of.at(value)];
         const Expr counts = context_.assembly.memory(resource, uints());

@@ -164,10 +164,10 @@ private:
         Exprs from_slots;                           // The variables that take the step's inputs,
         std::vector<std::pair<Expr, Expr>> others;  // and the rest, with their values.
         for (const auto& [binding, variable] : bound.own) {
-            const auto input = std::ranges::find(stage.inputs, binding, &Input::binding);
-            const bool known = input != stage.inputs.end() &&
-                               (unit.block(stage.block).uses.at(binding).reads_own ||
-                                unit.binding(binding).readable);
+            const Input* input = stage.input(binding);
+            const bool known =
+                input != nullptr && (unit.block(stage.block).uses.at(binding).reads_own ||
+                                     unit.binding(binding).readable);
             if (!known) {
                 // One component comes back from memory as an opaque grey.
                 const Type type = unit.binding(binding).type.components == 1 ? floats() : floats(4);
