@@ -12,7 +12,7 @@ add_custom_command(OUTPUT ${glad}/src/gl.c ${glad}/include/glad/gl.h
 add_library(baton_glad STATIC EXCLUDE_FROM_ALL ${glad}/src/gl.c)
 target_include_directories(baton_glad SYSTEM PUBLIC ${glad}/include)
 
-baton_module(core PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+baton_module(core APART files.cpp PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      cl/* cuda/* shaders/* media/*.toml)
 baton_embed(baton_core ${embedded})
@@ -29,7 +29,8 @@ baton_module(interop PUBLIC baton_compute baton_gl)
 target_include_directories(baton_interop SYSTEM PRIVATE ${BATON_VULKAN_HEADERS})
 
 set(routes route_map.cpp route_pbo.cpp route_svm.cpp route_texture.cpp)
-baton_module(opencl FOLDER backends/opencl APART ${routes} PUBLIC baton_interop PRIVATE OpenCL::OpenCL)
+baton_module(opencl FOLDER backends/opencl APART ${routes} PUBLIC baton_interop)
+target_include_directories(baton_opencl SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 if(CUDAToolkit_FOUND AND CUDA_nvrtc_LIBRARY)
   set(BATON_HAS_CUDA ON)
   message(STATUS "baton: CUDA ${CUDAToolkit_VERSION} found")
@@ -50,7 +51,7 @@ add_library(baton_library SHARED $<TARGET_OBJECTS:baton_pipeline> $<TARGET_OBJEC
                                  $<TARGET_OBJECTS:baton_effect> $<TARGET_OBJECTS:baton_c>)
 add_library(baton::baton ALIAS baton_library)
 set_target_properties(baton_library PROPERTIES OUTPUT_NAME baton EXPORT_NAME baton
-                      VERSION 1.0.0 SOVERSION 1 LINKER_LANGUAGE CXX)
+                      VERSION 2.0.0 SOVERSION 2 LINKER_LANGUAGE CXX)
 target_compile_features(baton_library PUBLIC cxx_std_20)
 target_link_libraries(baton_library PRIVATE baton_pipeline baton_preset)
 target_link_options(baton_library PRIVATE

@@ -14,8 +14,8 @@ function(baton_warnings target)
 endfunction()
 
 # baton_module(NAME [FOLDER f] [SOURCES ...] [EXCEPT ...] [APART ...] [PUBLIC ...] [PRIVATE ...]):
-# a static library baton_NAME of SOURCES, or else of every source in src/FOLDER but EXCEPT. The lint
-# reads a module as one file, but for those that are APART because their private names clash.
+# a static library baton_NAME of SOURCES, or else of every source in src/FOLDER but EXCEPT. Sources
+# are compiled several at a time, except those that are APART because their private names clash.
 function(baton_module name)
   cmake_parse_arguments(ARG "" FOLDER "SOURCES;EXCEPT;APART;PUBLIC;PRIVATE" ${ARGN})
   if(NOT ARG_FOLDER)

@@ -42,7 +42,7 @@ target_compile_definitions(baton_app PRIVATE BATON_VERSION="${PROJECT_VERSION}")
 set(BATON_GUEST_FOLDER ${CMAKE_INSTALL_LIBDIR}/baton)
 file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/baton)
 set_source_files_properties(src/app/run.cpp PROPERTIES COMPILE_DEFINITIONS BATON_GUEST_FOLDER="${from_program}")
-add_library(baton_preload MODULE src/guest/preload.c)
+add_library(baton_preload MODULE src/guest/preload.c src/guest/never_swapped.c)
 target_include_directories(baton_preload PRIVATE src)
 target_compile_definitions(baton_preload PRIVATE _GNU_SOURCE)
 # Its dlsym needs a tail call, in any type of build.

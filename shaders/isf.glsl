@@ -55,6 +55,7 @@ BT_FRAGMENT_CODE
 void main() {
     bt_clear();
     bt_main();
+    bt_end_loops();
 #ifndef BT_VERTEX
     bt_result = BT_STORED(bt_colours[0]);
 #endif

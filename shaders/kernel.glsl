@@ -9,6 +9,14 @@ int bt_item_number() { return int(gl_LocalInvocationID.x); }
 int bt_group_x() { return int(gl_WorkGroupID.x + gl_WorkGroupID.z * gl_NumWorkGroups.x); }
 int bt_group_y() { return int(gl_WorkGroupID.y); }
 
+// The same number, in a form that the compiler cannot know. Mesa unrolls 16 by 16 taps, and then
+// spills hundreds of registers. NVIDIA's compiler chooses well.
+#ifdef BT_NVIDIA
+#define bt_hidden(n) (n)
+#else
+#define bt_hidden(n) ((n) + int(gl_NumWorkGroups.z >> 31))
+#endif
+
 int bt_remainder(int a, int b) { return a - a / b * b; }
 ivec2 bt_remainder(ivec2 a, ivec2 b) { return a - a / b * b; }
 ivec3 bt_remainder(ivec3 a, ivec3 b) { return a - a / b * b; }

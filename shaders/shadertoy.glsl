@@ -1,6 +1,9 @@
 // What Shadertoy gives to an image shader.
 #ifdef BT_VERTEX
-void main() { gl_Position = vec4(2.0 * BT_CORNER - 1.0, 0.0, 1.0); }
+void main() {
+    gl_Position = vec4(2.0 * BT_CORNER - 1.0, 0.0, 1.0);
+    bt_end_loops();
+}
 #else
 #define HW_PERFORMANCE 1
 #define texture2D texture
@@ -16,6 +19,7 @@ void bt_image(inout vec4 colour);
 void main() {
     vec4 colour = vec4(0.0);
     bt_image(colour);
+    bt_end_loops();
     bt_result = BT_STORED(colour);
 }
 vec2 bt_place() { return gl_FragCoord.xy; }

@@ -11,10 +11,7 @@ find_package(GTest REQUIRED)
 find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(baton_tests support.cpp shots.cpp generator.cpp host_cuda.cpp ${sources})
-# Compiled a few at a time, which halves the time that they take; but for those whose private names clash.
-if(NOT CMAKE_UNITY_BUILD)
-  set_target_properties(baton_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-endif()
+# Their private names clash with those of other tests.
 set_property(SOURCE compiler_test.cpp inputs_test.cpp maths_test.cpp realism_test.cpp subset_test.cpp
              fuzz/effect.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(baton_tests PRIVATE baton_ui baton_c GTest::gmock OpenCL::OpenCL

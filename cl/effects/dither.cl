@@ -5,6 +5,7 @@
 #bind parm bits int val=8 min=1 max=16  // The depth to dither for. Below 8 it also rounds, to show the pattern.
 #space display
 #alpha straight
+#role last
 
 @KERNEL
 {

@@ -1,4 +1,5 @@
 // Fades distant things into a colour, by the scene's depth.
+#include "camera.h"
 #bind layer src
 #bind layer depth float
 #bind layer !&dst
@@ -10,6 +11,6 @@
 
 @KERNEL
 {
-    const float opacity = @most * (1.0f - exp(-@density * fmax(@depth - @start, 0.0f)));
+    const float opacity = @most * (1.0f - exp(-@density * fmax(usable_depth(@depth) - @start, 0.0f)));
     @dst.set((float4)(mix(@src.xyz, @colour, opacity), @src.w));
 }

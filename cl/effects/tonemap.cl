@@ -6,6 +6,7 @@
 #bind parm white float val=4 min=1 max=64 ui=log  // For reinhard_extended: the light that becomes white.
 #bind parm peak float val=1 min=1 max=20 ui=log  // The display's brightest, in SDR whites. For HDR10 at 1000 nits it is 4.9.
 #alpha straight
+#role tone_curve
 
 // John Hable's filmic curve, with E/F folded in so that 0 gives exactly 0.
 float3 hable(float3 x) {

@@ -22,7 +22,10 @@ T real_mad(T a, T b, T c) { return a * b + c; }
 T real_maxmag(T x, T y) { return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y); }
 T real_minmag(T x, T y) { return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y); }
 T real_pown(T x, int n) { return pow(x, (T)n); }
-T real_powr(T x, T y) { return x < 0 ? (T)NAN : pow(x, y); }
+T real_powr(T x, T y) {
+    const bool undefined = x < 0 || isnan(x) || isnan(y) || (y == 0 && (x == 0 || isinf(x))) || (x == 1 && isinf(y));
+    return undefined ? (T)NAN : pow(fabs(x), y);
+}
 T real_rootn(T x, int n) {
     return n == 0 || (x < 0 && (n & 1) == 0) ? (T)NAN : copysign(pow(fabs(x), 1 / (T)n), x);
 }

@@ -10,7 +10,7 @@
 {
     const float2 size = convert_float2(@res);
     const float2 uv = @P.texture - @jitter / size;
-    const float4 last = mat4vecmul(@to_last_clip, (float4)(view_position(@projection, uv, @depth), 1.0f));
+    const float4 last = mat4vecmul(@to_last_clip, (float4)(view_position(@projection, uv, usable_depth(@depth)), 1.0f));
     const float2 moved = (0.5f * last.xy / last.w + 0.5f - uv) * size;
     @dst.set((float4)(last.w > 0.0f ? moved : (float2)(0.0f), 0.0f, 1.0f));
 }

@@ -8,7 +8,7 @@
 float3 point_at(int2 step)
 {
     const float2 at = convert_float2(@ixy + step) + 0.5f - @jitter;
-    return view_position(@projection, at / convert_float2(@res), @depth.bufferIndex(@ixy + step));
+    return view_position(@projection, at / convert_float2(@res), usable_depth(@depth.bufferIndex(@ixy + step)));
 }
 
 // Towards the neighbour that is nearer in depth, so that an edge does not bend the surface behind it.

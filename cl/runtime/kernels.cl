@@ -107,6 +107,17 @@ float2 rescaled(int2 at, int2 from, int2 to) {
 
 // Any position, NaN too, gives indices that an int holds and weights within 0..1.
 float2 tamed(float2 at) { return fmin(fmax(at, -1e9f), 1e9f); }
+
+// A view of `seen` pixels shows `region` of a layer of `size`; see plan/framing.hpp. These give the
+// layer's pixel under one of the view's, and an offset in the layer's pixels as one in the view's.
+int2 in_region(int2 at, float4 region, int2 seen, int2 size) {
+    const float2 scale = region.zw * convert_float2(size) / convert_float2(seen);
+    return convert_int2(floor(tamed((convert_float2(at) + 0.5f) * scale + region.xy * convert_float2(size))));
+}
+float4 offset_in_view(float4 offset, float4 region, int2 seen, int2 size) {
+    return (float4)(offset.xy * (convert_float2(seen) / (region.zw * convert_float2(size))), offset.zw);
+}
+
 float4 bilinear(float4 a, float4 b, float4 c, float4 d, float2 part) {
     const float4 low = a + (b - a) * part.x;
     return low + (c + (d - c) * part.x - low) * part.y;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/context.hpp"
 #include "app/flags.hpp"
 #include "app/output.hpp"
 #include "core/error.hpp"
@@ -23,21 +24,21 @@ int bench(const Options& options) {
         }
     }
     // Some drivers share with OpenCL only under GLX, so that is preferred when it is a GPU's.
-    std::unique_ptr<gl::Context> context;
-    if (options.context == "auto" && gl::has_x_display()) {
+    HiddenContext hidden;
+    if (options.context == "auto" && gl::has_x_display() && options.settings.device.empty()) {
         try {
-            context = gl::make_hidden_context("glx");
-            if (gl::attach().software) context.reset();
+            hidden = open_hidden_context(options, "glx");
+            if (gl::attach().software) hidden = {};
         } catch (const Error& error) {
             say(fmt::format("using EGL: {}", error.what()));
         }
     }
-    if (!context) context = gl::make_hidden_context(options.context);
+    if (!hidden.context) hidden = open_hidden_context(options, options.context);
 
     const Settings& wanted = options.settings;
     bench::Report report{
         .size = {},
-        .status = Pipeline({.mode = wanted.mode, .device = wanted.device}).status(),
+        .status = Pipeline({.mode = wanted.mode, .device = hidden.device}).status(),
         .context = gl::attach().api,
         .rows = {}};
     report.size =
@@ -46,7 +47,7 @@ int bench(const Options& options) {
     const bench::Setup setup{
         .size = report.size,
         .mode = wanted.mode,
-        .device = wanted.device,
+        .device = hidden.device,
         .depths = wanted.in_flight > 1 ? std::vector{wanted.in_flight} : std::vector{1, 3},
         .report = [&](const bench::Row& row) {
             report.rows.push_back(row);

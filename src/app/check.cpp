@@ -43,6 +43,8 @@ int check_effects(const Options& options) {
             library.load_step(named_step.empty() ? Step{file} : named_step[0]))};
         for (int index = 0; index < std::ssize(steps[0].values); ++index)
             steps[0].given_attributes.insert(index);
+        if (const auto& mistakes = steps[0].effect->mistakes; !mistakes.empty())
+            bad_input("{}", join(mistakes, "\n"));
         for (const std::string& warning : steps[0].effect->warnings) say(warning);
         const bool needs_gl = steps[0].effect->shader != nullptr;
         std::vector<std::string> passed;

@@ -14,15 +14,14 @@ namespace baton::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Kind = ParameterInfo::Kind;
 
 std::string text_of(const ParameterInfo& parameter) {
-    if (parameter.kind == Kind::lut)
+    if (parameter.kind == ParameterInfo::Kind::lut)
         return fmt::format("  {}=FILE.cube\n      {}\n", parameter.name, parameter.tooltip);
-    std::string range = parameter.kind == Kind::ramp ? "ramp" : parameter.type;
+    std::string range = parameter.kind == ParameterInfo::Kind::ramp ? "ramp" : parameter.type;
     if (parameter.min && parameter.max)
         range += fmt::format(", {:g} to {:g}", *parameter.min, *parameter.max);
-    if (parameter.kind == Kind::choice) range = join(parameter.choices, "|");
+    if (parameter.kind == ParameterInfo::Kind::choice) range = join(parameter.choices, "|");
     return fmt::format("  {}={}  ({})\n{}", parameter.name,
                        spell_value(parameter, parameter.initial), range,
                        parameter.tooltip.empty() ? "" : "      " + parameter.tooltip + "\n");
@@ -30,7 +29,7 @@ std::string text_of(const ParameterInfo& parameter) {
 
 Json json_of(const ParameterInfo& parameter) {
     constexpr std::array<std::string_view, 4> kinds{"number", "choice", "ramp", "lut"};
-    const bool lut = parameter.kind == Kind::lut;
+    const bool lut = parameter.kind == ParameterInfo::Kind::lut;
     return {{"name", parameter.name},
             {"kind", kinds.at(static_cast<std::size_t>(parameter.kind))},
             {"type", parameter.type},
@@ -48,6 +47,7 @@ Json json_of(const EffectInfo& effect) {
     Json json{{"name", effect.name},     {"description", effect.description},
               {"file", effect.file},     {"reads_camera", effect.reads_camera},
               {"layers", Json::array()}, {"parameters", Json::array()}};
+    json["role"] = std::array{"", "tone_curve", "last"}.at(static_cast<std::size_t>(effect.role));
     for (const auto& [name, optional] : effect.layers)
         json["layers"].push_back({{"name", name}, {"optional", optional}});
     for (const ParameterInfo& parameter : effect.parameters)

@@ -6,6 +6,7 @@
 
 #include "app/naming.hpp"
 #include "core/error.hpp"
+#include "effect/library.hpp"
 #include "io/model.hpp"
 #include "io/picture.hpp"
 
@@ -34,6 +35,22 @@ std::vector<Path> side_files(const std::string& scene) {
     return {};
 }
 
+/// The effect's own file, what it includes and the pictures that it imports.
+std::vector<Path> files_of(const Step& step) {
+    try {
+        const std::shared_ptr<const effect::Effect> effect = effect::Library().load_step(step);
+        std::vector<Path> files{effect->source->path};
+        for (const auto& include : effect->includes) {
+            if (include.second) files.emplace_back(include.second->path);
+        }
+        for (const effect::Binding& binding : effect->bindings) files.emplace_back(binding.file);
+        return files;
+    } catch (const Error&) {
+        // The pipeline reports it.
+        return {};
+    }
+}
+
 /// Everything that may name a file which the render reads.
 std::vector<Path> named_files(const Options& options, const Inputs& inputs) {
     const Preset& preset = inputs.preset;
@@ -47,9 +64,12 @@ std::vector<Path> named_files(const Options& options, const Inputs& inputs) {
     for (const std::optional<Chain>& chain : {preset.effects, preset.deformers}) {
         for (const Step& step : chain.value_or(Chain{})) {
             files.emplace_back(step.effect);
+            std::ranges::copy(files_of(step), std::back_inserter(files));
             for (const auto& [key, value] : step.values) files.emplace_back(value);
         }
     }
+    for (const Path& file : inputs.additions)
+        std::ranges::copy(files_of({as_path(file)}), std::back_inserter(files));
     for (const std::string& scene :
          inputs.scenes.empty() ? std::vector{preset.scene} : inputs.scenes)
         std::ranges::copy(side_files(scene), std::back_inserter(files));
@@ -63,6 +83,7 @@ OutputGuard::OutputGuard(const Options& options, const Inputs& inputs,
     : options_(options), inputs_(inputs) {
     const int most = std::max(checked_ahead / static_cast<int>(patterns.size()), 1);
     const int last = std::min(options.last_frame.value_or(0), options.first_frame + most - 1);
+    check(options.trace);
     // Different names are one file only through a link, which a write follows.
     std::map<Path, Path> targets;
     for (const std::string& pattern : patterns) {
@@ -89,15 +110,22 @@ const std::map<OutputGuard::Identity, Path>& OutputGuard::read_files() {
     return *read_files_;
 }
 
+void OutputGuard::check(const Path& output) {
+    const std::optional<Identity> identity = identity_of(output);
+    if (!identity || options_.replace) return;
+    if (read_files().contains(*identity)) {
+        bad_usage(
+            "{} is an input, and would be replaced by the output {}; choose another output, or "
+            "give --replace",
+            read_files().at(*identity).string(), output.string());
+    }
+    if (is_read_only(output))
+        bad_usage("{} is read-only; choose another output, or give --replace", output.string());
+}
+
 Path OutputGuard::file(const std::string& pattern, int frame) {
     Path name = frame_file(pattern, frame);
-    // A name that the user spelt out may replace an input, since that was asked for.
-    if (name == options_.output) return name;
-    const std::optional<Identity> identity = identity_of(name);
-    if (identity && read_files().contains(*identity)) {
-        bad_usage("{} would be replaced by the output {}; choose another folder or pattern",
-                  read_files().at(*identity).string(), name.string());
-    }
+    if (pattern != "-") check(name);
     return name;
 }
 

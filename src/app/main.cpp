@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "app/commands.hpp"
+#include "app/driver_caches.hpp"
 #include "app/flags.hpp"
 #include "app/interrupt.hpp"
 #include "core/error.hpp"
@@ -15,6 +16,8 @@ namespace baton::app {
 namespace {
 
 int open_window(const Options& given) {
+    // Long enough to finish a recording.
+    catch_interrupts(std::chrono::seconds(10));
     Options options = given;
     std::vector<Path> folders;
     std::erase_if(options.files, [&](const std::string& file) {
@@ -39,10 +42,11 @@ int open_window(const Options& given) {
              .trace = options.trace,
              .ui_scale = static_cast<float>(options.ui_scale),
              .log = say,
+             .must_quit = interrupted,
              .opened = [&](const Preset& preset, bool has_mesh) {
                  warn_unused(options, preset, has_mesh);
              }});
-    return 0;
+    return interrupted() ? interrupted_status : 0;
 }
 
 int dispatch(const Options& options) {
@@ -87,6 +91,7 @@ int main(int count, char** arguments) {
         baton::app::block_write_signals();
         // Else PoCL compiles each kernel twice: for its size of work-group, and for the cache.
         setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+        const baton::app::DriverCaches caches;
         return baton::app::dispatch(*options);
     } catch (const baton::Error& error) {
         baton::app::say(error.what());

@@ -238,6 +238,8 @@ void add_output(CLI::App& command, Options& o) {
          "A picture, a video, a pattern such as f_%04d.png, a folder, an .obj, or - for raw video",
          o.output)
         ->required();
+    g.flag("--replace", "Let an output replace an input, a layer or a read-only file",
+           [&o] { o.replace = true; });
     g.value("--frames", "N|A..B", "A count, or a range that includes both ends",
             [&o](Text text) { parse_frames(o, text); });
     g.value("--fps", "N", "Frames each second (60; for numbered pictures, 24)",

@@ -15,6 +15,7 @@ struct Options {
     std::vector<std::string> files;
     std::set<std::string> given;  ///< The long names of the options.
     std::string output;
+    bool replace = false;  ///< An output may be an input, or read-only.
     bool json = false;
 
     /// The mode, device, schedule and frames in flight.

@@ -8,8 +8,11 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
+#include "scene/chains.hpp"
 
 namespace baton::app {
+
+using Role = EffectInfo::Role;
 
 void FrameWriter::write(Image image, const Path& path, const io::Target& target) {
     // Raw frames must stay in order, so only one is under way.
@@ -80,23 +83,26 @@ io::Target target_of(const Options& options, const std::string& output, const io
 
 void suit_default_chain(Chain& chain, const io::Target& target, bool is_float_picture) {
     if (target.space.is_hdr()) {
-        std::erase_if(
-            chain, [](const Step& step) { return is_one_of(step.effect, "tonemap fxaa dither"); });
+        // What follows a tone curve expects values from 0 to 1.
+        chain.erase(std::ranges::find(chain, Role::tone_curve, scene::role_of), chain.end());
     } else if (target.floats && is_float_picture) {
         say("the default chain tone-maps this picture, though the output holds floats; -e none "
             "keeps its light");
     }
+    if (target.bits != 16 || target.floats) return;
     for (Step& step : chain) {
-        if (step.effect == "dither" && target.bits == 16 && !target.floats)
+        if (scene::role_of(step) != Role::last) continue;
+        if (std::ranges::count(describe_effect(step.effect).parameters, "bits",
+                               &ParameterInfo::name) > 0)
             step.values["bits"] = "16";
     }
 }
 
 void map_to_sdr(Chain& chain) {
-    if (std::ranges::count(chain, "tonemap", &Step::effect) > 0) return;
-    say("the clip is HDR, so it is tone-mapped first; -e tonemap chooses how, and --out-space pq "
-        "keeps it HDR");
-    chain.insert(chain.begin(), video::sdr_curve());
+    if (std::ranges::count(chain, Role::tone_curve, scene::role_of) > 0) return;
+    say("the clip is HDR, so it is tone-mapped first; -e tonemap, or any effect with '#role "
+        "tone_curve', chooses how, and --out-space pq keeps it HDR");
+    chain.insert(chain.begin(), scene::default_chain("hdr_video").at(0));
 }
 
 bool has_keys(const Chain& chain) {

@@ -1,9 +1,9 @@
 #include "app/probes.hpp"
 
+#include "app/context.hpp"
 #include "app/flags.hpp"
 #include "backends/backends.hpp"
 #include "core/error.hpp"
-#include "gl/window.hpp"
 #include "pipeline/modes.hpp"
 
 namespace baton::app {
@@ -115,21 +115,21 @@ std::vector<Probe> probes() {
 }
 
 int probe(const Options& options) {
-    std::unique_ptr<gl::Context> context;
+    HiddenContext hidden{nullptr, options.settings.device};
     std::string no_gl = "OpenGL did not start";
     try {
-        context = gl::make_hidden_context(options.context);
+        hidden = open_hidden_context(options, options.context);
     } catch (const Error& error) {
         no_gl = error.what();
     }
     pipeline::Compiler compiler;
-    pipeline::Modes modes(backends::all(), context ? std::optional(gl::attach()) : std::nullopt,
-                          compiler);
+    pipeline::Modes modes(backends::all(),
+                          hidden.context ? std::optional(gl::attach()) : std::nullopt, compiler);
     const std::vector<Probe> list = probes();
     for (std::size_t i = options.first_probe; i < list.size(); ++i) {
         Json line;
         try {
-            line = answer(list[i], modes, options.settings.device, no_gl);
+            line = answer(list[i], modes, hidden.device, no_gl);
         } catch (const Error& error) {
             line = {{"error", with_flags(error.what())}};
         }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "app/context.hpp"
 #include "app/flags.hpp"
 #include "app/guard.hpp"
 #include "app/interrupt.hpp"
@@ -140,9 +141,9 @@ private:
         pipeline_.reset();
         tracing_.reset();
         show_ = {};
-        context_.reset();
+        context_ = {};
         api_ = api;
-        context_ = gl::make_hidden_context(api);
+        context_ = open_hidden_context(options_, api);
         tracing_.emplace(options_, true);
     }
 
@@ -203,6 +204,7 @@ private:
             bad_usage("{} is a picture, and has no mesh", preset.scene);
 
         Settings settings = show_.settings(options_.settings);
+        settings.device = context_.device;
         settings.schedule.bake_radius = !has_keys(chain);
         if (is_mesh_file(output)) {
             settings.effects = {};
@@ -238,7 +240,7 @@ private:
     const Inputs& inputs_;
     OutputGuard& guard_;
     std::string api_;
-    std::unique_ptr<gl::Context> context_;
+    HiddenContext context_;
     std::optional<Tracing> tracing_;
     scene::Show show_;
     io::Target target_;
@@ -250,7 +252,7 @@ private:
 }  // namespace
 
 int render(const Options& given) {
-    catch_interrupts();
+    catch_interrupts(std::chrono::milliseconds(500));
     if (std::ranges::count(given.files, "-") > 0) return render_video(given);
     if (given.pixel_format || given.out_pixel_format)
         bad_usage("--pix-fmt and --out-pix-fmt are for raw input; use --out-format");

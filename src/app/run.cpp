@@ -58,9 +58,7 @@ Path library_folder() {
     bad_input("{} is missing", (installed / preloaded).string());
 }
 
-/// After what is there: a sanitizer's runtime must come first, and an overlay's text stays sharp if
-/// it draws last.
-void add_to(const char* variable, const std::string& entry) {
+void append_to(const char* variable, const std::string& entry) {
     const char* old = std::getenv(variable);
     setenv(variable, (old == nullptr || *old == '\0' ? entry : old + (":" + entry)).c_str(), 1);
 }
@@ -70,14 +68,19 @@ void preload(const Path& folder) {
         bad_input("a library cannot be preloaded from {}, which has a colon", folder.string());
     setenv("BATON_RUN_LIBRARY", (folder / "libbaton_guest.so").c_str(), 1);
     // A program that was built with AddressSanitizer would refuse to start.
-    add_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+    append_to("ASAN_OPTIONS", "verify_asan_link_order=0");
     // When a forked child exits, Mesa joins its parent's threads, which crashes if glibc has freed
     // their stacks. With baton's threads among them, they pass its usual limit of 40 MiB.
-    add_to("GLIBC_TUNABLES", "glibc.pthread.stack_cache_size=1073741824");
+    append_to("GLIBC_TUNABLES", "glibc.pthread.stack_cache_size=1073741824");
     // LD_PRELOAD has no way to spell a space.
     const bool spaced = folder.string().find(' ') != std::string::npos;
-    if (spaced) add_to("LD_LIBRARY_PATH", folder);
-    add_to("LD_PRELOAD", spaced ? Path(preloaded) : folder / preloaded);
+    if (spaced) append_to("LD_LIBRARY_PATH", folder);
+    // First, because an overlay such as MangoHud calls the driver's own swap, past any library that
+    // comes later. The overlay then draws last, and its text stays sharp.
+    std::string libraries = spaced ? Path(preloaded) : folder / preloaded;
+    if (const char* others = std::getenv("LD_PRELOAD"); others != nullptr && *others != '\0')
+        libraries += fmt::format(":{}", others);
+    setenv("LD_PRELOAD", libraries.c_str(), 1);
 }
 
 /// In a process that is no child of the program's, and ends when that does.

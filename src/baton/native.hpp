@@ -17,6 +17,7 @@ struct NativeImage {
     Kind kind = Kind::buffer;
     void* handle = nullptr;
     Format format = Format::rgba8;
+    Size size{};
 };
 
 /// Good only during the call. Queue work on `queue` and return; do not wait, acquire or release.
@@ -25,9 +26,9 @@ struct NativeFrame {
     void* context =
         nullptr;            ///< The cl_context; under CUDA the device's primary context is current.
     void* queue = nullptr;  ///< The cl_command_queue or cudaStream_t.
-    Size size{};
-    NativeImage frame{};   ///< Only to be read.
-    NativeImage result{};  ///< Holds the chain's result, and may be overwritten.
+    Size size{};            ///< The frame's. The result has another if an effect resizes or crops.
+    NativeImage frame{};    ///< Only to be read.
+    NativeImage result{};   ///< Holds the chain's result, and may be overwritten.
 };
 
 /// `hook` runs in each frame, after the chain is queued and before the release. An empty one ends

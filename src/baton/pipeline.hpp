@@ -230,6 +230,9 @@ public:
     Result process_memory(const MemoryFrame& frame, std::optional<FrameTime> time = {});
     /// The frame's own, unless an effect resizes or crops.
     [[nodiscard]] Size result_size(Size frame) const;
+    /// The part of such a frame that the result shows: its left, bottom, width and height, as
+    /// fractions of the frame's.
+    [[nodiscard]] std::array<double, 4> result_region(Size frame) const;
 
     /// Starts the state of effects and deformers afresh. Call it when time jumps.
     void restart();
@@ -237,7 +240,7 @@ public:
     /// the camera or the motion layer still moves its own.
     void hold_state(bool holds);
     /// The next frame, of this size, goes on from the state that the same effects have in `other`;
-    /// where a layer's size differs, it starts afresh. Blocks.
+    /// where a layer's size differs, it is resampled. Blocks.
     void copy_state(const Pipeline& other, Size size);
 
     [[nodiscard]] Status status() const;

@@ -55,4 +55,9 @@ BATON_API Preset parse_preset(const std::string& text, const std::string& origin
 /// empty.
 BATON_API std::string spell_preset(const Preset& preset, const std::string& destination);
 
+/// The text of the preset file `origin`, changed only where `wanted` differs from what it says. Its
+/// comments and its layout stay. Throws if `text` is no preset.
+BATON_API std::string edit_preset(const std::string& text, const std::string& origin,
+                                  const Preset& wanted);
+
 }  // namespace baton

@@ -33,6 +33,8 @@ BATON_API std::string spell_value(const ParameterInfo& parameter,
                                   const std::vector<double>& numbers);
 
 struct EffectInfo {
+    /// What its `#role` line says about its place in a chain.
+    enum class Role { none, tone_curve, last };
     /// One that it reads from outside, other than the chain so far.
     struct Layer {
         std::string name{};
@@ -51,6 +53,7 @@ struct EffectInfo {
     std::vector<std::string>
         attributes{};  ///< Those that a step can give a value, if they are missing.
     bool needs_gl = false;
+    Role role = Role::none;
 };
 
 /// These need no device. Of the settings they use `sources` and `search_folders`.

@@ -73,6 +73,8 @@ struct ProgramSource {
     bool read_write_images = false;
     /// Set for a user's fragment shader, which is the one kernel. It makes their error of a log.
     std::function<std::string(std::string_view log, bool is_vertex)> explain{};
+    /// Set for GLSL kernels. It gives the same ones under `GlLimits::pixels_as_texels`.
+    std::function<ProgramSource()> for_large_buffers{};
 };
 
 class Program : public Pinned {
@@ -146,7 +148,7 @@ public:
     /// A buffer that is the host's memory itself, or null if this device would have to copy it.
     virtual std::unique_ptr<Buffer> wrap(void* host, std::size_t bytes) = 0;
     /// Page-locks host memory while the result lives, so that transfers need no staging. Null if
-    /// the API cannot do that to memory that it did not allocate.
+    /// the driver cannot do that to this memory.
     virtual std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) = 0;
 
     /// A caller's CUDA pointer. Throws unless it is on this device.

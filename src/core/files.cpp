@@ -1,6 +1,7 @@
 #include "core/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -190,6 +191,20 @@ void PendingFile::publish() {
 void abandon_writes() {
     temporaries().mutex.lock();
     for (const Path& path : temporaries().paths) unlink(path.c_str());
+}
+
+FileLock::FileLock(const Path& path) : file_(std::fopen(path.c_str(), "re"), std::fclose) {
+    if (file_ && flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0) file_.reset();
+}
+
+bool is_read_only(const Path& path) {
+    struct stat info{};
+    return stat(path.c_str(), &info) == 0 && S_ISREG(info.st_mode) &&
+           ((info.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || access(path.c_str(), W_OK) != 0);
+}
+
+Path state_folder() {
+    return xdg_folder("XDG_STATE_HOME", ".local/state");
 }
 
 Path config_folder() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -65,9 +66,26 @@ private:
 /// For a process that is about to end: removes what is half written, and blocks any further write.
 void abandon_writes();
 
+/// An advisory lock on a file or folder that exists, which ends with the process at the latest.
+class FileLock {
+public:
+    FileLock() = default;
+    /// It does not wait: if another has the lock, this is false.
+    explicit FileLock(const Path& path);
+    explicit operator bool() const { return file_ != nullptr; }
+
+private:
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, nullptr};
+};
+
+/// True if the file exists, and its permissions say that it is not to be written. A rename would
+/// replace it all the same, and so would a write by root.
+bool is_read_only(const Path& path);
+
 /// baton's folders under the XDG base directories; empty if the user has no home.
 Path config_folder();
 Path cache_folder();
+Path state_folder();
 
 /// A file of the source tree that was built into the binary, such as "cl/prelude.cl".
 std::optional<std::string_view> find_embedded(std::string_view path);

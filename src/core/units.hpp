@@ -11,8 +11,9 @@ enum class Texture { none, plain, mipmapped };
 struct GlUnit {
     enum class Kind {
         storage,  ///< A shader storage block.
-        texels,   ///< A buffer that is only read, as a texture, when the blocks have run out.
-        texture,  ///< An image that is only read.
+        texels,   ///< A buffer that is only read, as a texture: if no block is left or holds it.
+        written_texels,  ///< A buffer that is written, as an image: if no block holds it.
+        texture,         ///< An image that is only read.
         image,
         sampled,  ///< A texture that a fragment shader filters.
         target,   ///< What it draws into.
@@ -30,6 +31,9 @@ struct GlLimits {
     int storage = 8;
     int textures = 16;
     int images = 8;
+    /// Buffers of pixels go to texture and image units first. Those reach 128 million elements on
+    /// drivers whose storage blocks end at 128 MiB, such as Intel's.
+    bool pixels_as_texels = false;
 };
 
 }  // namespace baton

@@ -20,8 +20,8 @@ struct KindRow {
 /// In the order of Binding::Kind.
 constexpr std::array<KindRow, 6> kinds{{
     {"layer",
-     "val min max ui name port border radius downscale size format levels state read noread write "
-     "opt"},
+     "val min max ui name port border radius downscale size origin format levels state read noread "
+     "write opt"},
     {"parm", "val min max ui choices name"},
     {"ramp", "val"},
     {"point", "val min max ui name port state read noread write opt"},
@@ -149,7 +149,8 @@ void parse_option(Binding& binding, const Word& word, Constants& constants,
         error_at(word.at, "'{}' is not a type or an option of a {}{}", key, row.name,
                  suggestion(key, known));
     }
-    const bool refers = key == "radius" || (key == "size" && binding.kind == Kind::layer);
+    const bool refers =
+        is_one_of(key, "radius origin") || (key == "size" && binding.kind == Kind::layer);
     if (refers && equals != std::string::npos) return later.push_back(word);
     in_option(word, [&] {
         equals == std::string::npos ? apply_flag(binding, key)

@@ -70,7 +70,8 @@ struct Binding {
     std::string file{};               ///< The picture that a layer holds, if the effect names one.
     std::optional<std::array<Reach, 2>> radius{};
     int downscale = 1;
-    lang::Expr size{};  ///< An int2 of constants and accesses, if it has `size=`.
+    lang::Expr size{};    ///< An int2 of constants and accesses, if it has `size=`.
+    lang::Expr origin{};  ///< The same for `origin=`: the pixel of `src` under its first.
     std::optional<Format> format{};
     int bins = 0;
     const CameraPart* camera = nullptr;  ///< What a parameter holds in place of a user's value.
@@ -106,8 +107,8 @@ private:
 /// Runs `read`, and puts any error at the word.
 void in_option(const lang::Word& word, const std::function<void()>& read);
 
-/// All but what refers to other bindings, which is left in `later`: `radius=` and a layer's
-/// `size=`.
+/// All but what refers to other bindings, which is left in `later`: `radius=`, `origin=` and
+/// a layer's `size=`.
 Binding parse_binding(const lang::Directive& directive, Constants& constants,
                       std::vector<lang::Word>& later);
 

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "effect/extents.hpp"
 #include "effect/houdini.hpp"
+#include "effect/reach.hpp"
 #include "lang/diagnostics.hpp"
 
 namespace baton::effect {
@@ -57,6 +58,13 @@ void set_alpha(Effect& effect, const Directive& directive) {
     if (effect.is_deformer) error_at(directive.name.at, "#alpha is for effects on layers");
 }
 
+void set_role(Effect& effect, const Directive& directive) {
+    const std::vector<Word>& line = directive.words;
+    if (line.size() != 1 || !is_one_of(line[0].text, "tone_curve last"))
+        error_at(directive.name.at, "expected '#role tone_curve' or '#role last'");
+    effect.role = line[0].text == "last" ? EffectInfo::Role::last : EffectInfo::Role::tone_curve;
+}
+
 /// `#points COUNT [cpu=COUNT]`.
 void set_points(Effect& effect, const Directive& directive, Constants& constants) {
     const std::vector<Word>& line = directive.words;
@@ -95,11 +103,12 @@ void read_directives(Effect& effect, const std::vector<Directive>& directives,
         errors.attempt([&] {
             if (directive.name.is("space")) return set_space(effect, directive);
             if (directive.name.is("alpha")) return set_alpha(effect, directive);
+            if (directive.name.is("role")) return set_role(effect, directive);
             if (directive.name.is("points")) return set_points(effect, directive, constants);
             if (directive.name.is_any("bind runover")) return;
             error_at(directive.name.at, "unknown directive '#{}'{}", directive.name.text,
                      suggestion(directive.name.text,
-                                {"bind", "space", "alpha", "points", "define", "include"}));
+                                {"bind", "space", "alpha", "role", "points", "define", "include"}));
         });
     }
     errors.raise();
@@ -249,6 +258,7 @@ Effect parse_effect(std::string name, const std::shared_ptr<const Source>& sourc
     const std::shared_ptr<const Code> code = first_code(effect);
     feed_result(effect, *code);
     add_warnings(effect, *code);
+    check_reach(effect, *code);
     effect.iterates = std::ranges::any_of(
         *code, [](const Block& block) { return block.writeback || block.reads_iteration; });
     return effect;

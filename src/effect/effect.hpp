@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "baton/image.hpp"
+#include "baton/reflection.hpp"
 #include "effect/binding.hpp"
 
 namespace baton::effect {
@@ -25,6 +25,7 @@ struct Shader {
     std::string text;
     /// The user's fragment shader, and then any vertex shader.
     std::vector<std::shared_ptr<const Source>> files;
+    std::vector<Location> loops;  ///< By their numbers in shaders/loop_guard.glsl.
 
     /// A driver's log, as errors at the user's own lines.
     [[nodiscard]] std::string explain(std::string_view log, bool is_vertex) const;
@@ -32,6 +33,9 @@ struct Shader {
 
 /// One draw with the effect's shader.
 struct Pass {
+    /// The planner sets this one of `uniforms` to where the shader's loops start among a plan's.
+    static constexpr std::size_t first_loop = 4;
+
     std::vector<int> samplers;  ///< The binding for each texture unit.
     int target = -1;
     lang::Exprs uniforms{};  ///< The words of `bt_values`. They have accesses.
@@ -57,6 +61,9 @@ struct Effect {
     std::map<std::pair<std::string, std::string>, std::shared_ptr<const Source>> includes{};
     std::vector<Binding> bindings{};
     std::vector<std::string> warnings{};
+    /// Reads that are certain to be moved back to a `radius=`. `baton check` fails on them.
+    /// Elsewhere they are among the warnings, since stored files must still run.
+    std::vector<std::string> mistakes{};
     /// With every optional binding there, and floats for fpreal. Null if it needs doubles.
     std::shared_ptr<const Code> code{};
     std::shared_ptr<const Shader> shader{};  ///< If it has one, it runs only under gl.
@@ -73,6 +80,7 @@ struct Effect {
     std::optional<DisplaySpace> display{};
 
     Alpha alpha = Alpha::none;  ///< `#alpha`.
+    EffectInfo::Role role = EffectInfo::Role::none;
 
     /// `#points`: the size of the cloud that it makes, in place of deforming the mesh.
     int points_on_gpu = 0;

@@ -50,25 +50,21 @@ Reach reach_of(Effect& effect, const Tokens& typed, const Tokens& expanded, Cons
 }
 
 /// A real is rounded to the nearest whole number.
-Expr side_of(Effect& effect, const Expr& value) {
+Expr pixels_of(Effect& effect, const Expr& value) {
     visit(value, [&](const Expr& each) {
         if (each->op != lang::Op::access) return;
         const int binding = each->picks[0];
         if (!is_one_of(each->member, "xres yres res bound") &&
             (binding < 0 || effect.bindings[binding].kind != Binding::Kind::parm ||
              !effect.bindings[binding].settable()))
-            bad_input("a size can use only parameters, and the sizes of layers");
+            bad_input("a size or an origin can use only parameters, and the sizes of layers");
         if (binding >= 0) effect.bindings[binding].is_size = true;
     });
-    Expr side = value->type.has_reals() ? lang::builtin("round", {value}) : value;
-    side = convert(lang::ints(), side);
-    if (is_constant(side) && (number_in(side) < 1 || number_in(side) > limits::picture_side))
-        bad_input("'{}' is not a whole number from 1 to {}", number_in(value),
-                  limits::picture_side);
-    return side;
+    return convert(lang::ints(), value->type.has_reals() ? lang::builtin("round", {value}) : value);
 }
 
-Expr size_of(Effect& effect, const Tokens& value, Constants& constants) {
+/// The int2 that one value or "{X, Y}" stands for.
+Expr vector_of(Effect& effect, const Tokens& value, Constants& constants) {
     // As in `radius=`, a binding's name needs no '@' here.
     Tokens marked;
     for (const lang::Token& token : value) {
@@ -78,7 +74,18 @@ Expr size_of(Effect& effect, const Tokens& value, Constants& constants) {
     }
     const lang::Exprs sides = constants.scalars(marked);
     if (sides.empty() || sides.size() > 2) bad_input("expected one value or {{X, Y}}");
-    return compose(lang::ints(2), {side_of(effect, sides.front()), side_of(effect, sides.back())});
+    return compose(lang::ints(2),
+                   {pixels_of(effect, sides.front()), pixels_of(effect, sides.back())});
+}
+
+Expr size_of(Effect& effect, const Tokens& value, Constants& constants) {
+    Expr size = vector_of(effect, value, constants);
+    for (const Expr& side : {part(size, 0), part(size, 1)}) {
+        if (is_constant(side) && (number_in(side) < 1 || number_in(side) > limits::picture_side))
+            bad_input("'{}' is not a whole number from 1 to {}", number_in(side),
+                      limits::picture_side);
+    }
+    return size;
 }
 
 }  // namespace
@@ -104,6 +111,12 @@ void apply_extent(Effect& effect, Binding& layer, const lang::Word& option, Cons
     in_option(option, [&] {
         if (option.text.starts_with("size")) {
             layer.size = size_of(effect, option.value, constants);
+            return;
+        }
+        if (option.text.starts_with("origin")) {
+            if (&layer - effect.bindings.data() != effect.result())
+                bad_input("only the effect's result can have one");
+            layer.origin = vector_of(effect, option.value, constants);
             return;
         }
         const std::array typed = pair_of(lang::lex(option.text.substr(option.text.find('=') + 1)));

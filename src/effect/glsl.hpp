@@ -28,7 +28,7 @@ struct ShaderBuffer {
 /// each layer into a texture, and the last target out again.
 class ShaderEffect {
 public:
-    ShaderEffect(std::string name, const std::shared_ptr<const Source>& source);
+    ShaderEffect(std::string name, const std::shared_ptr<const Source>& source, Dialect dialect);
 
     /// True if the user's code has the word.
     [[nodiscard]] bool mentions(std::string_view word) const;
@@ -70,6 +70,7 @@ private:
     void add_copy(const std::string& name, int from, int to, double level = 0, bool opaque = false);
     void declare(Sampler sampler);
 
+    Dialect dialect_;
     Shader shader_;
     std::vector<ShaderText> texts_;  ///< Of the shader's files.
     std::set<std::string, std::less<>> words_;

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "effect/extents.hpp"
 #include "effect/glsl.hpp"
+#include "effect/glsl_loops.hpp"
 #include "lang/build.hpp"
 
 namespace baton::effect {
@@ -16,9 +17,10 @@ using Kind = Binding::Kind;
 
 /// What OpenGL promises to a fragment shader, and the words that a launch can carry.
 constexpr std::size_t most_samplers = 16;
-constexpr std::size_t most_uniforms = 252;
-/// A pass's number, its width and height, and whether its values are held from 0 to 1.
-constexpr std::size_t pass_uniforms = 4;
+constexpr std::size_t most_uniforms = 253;
+/// A pass's number, its width and height, whether its values are clamped from 0 to 1, and
+/// `Pass::first_loop`.
+constexpr std::size_t pass_uniforms = Pass::first_loop + 1;
 
 Expr access(int binding, const std::string& member, const lang::Type& type, Exprs operands = {}) {
     return make({.op = Op::access,
@@ -30,18 +32,20 @@ Expr access(int binding, const std::string& member, const lang::Type& type, Expr
 
 }  // namespace
 
-ShaderEffect::ShaderEffect(std::string name, const std::shared_ptr<const Source>& source)
+ShaderEffect::ShaderEffect(std::string name, const std::shared_ptr<const Source>& source,
+                           Dialect dialect)
     : effect{.name = std::move(name),
              .source = source,
              .display = Effect::DisplaySpace{},
              .alpha = Alpha::straight},
-      uniforms_(pass_uniforms) {
+      dialect_(dialect),
+      uniforms_(pass_uniforms, integer(0)) {
     add_file(source);
 }
 
 void ShaderEffect::add_file(const std::shared_ptr<const Source>& source) {
     shader_.files.push_back(source);
-    const ShaderText& made = texts_.emplace_back(modernised(source));
+    const ShaderText& made = texts_.emplace_back(modernised(source, dialect_, shader_.loops));
     if (!made.warning.empty()) effect.warnings.push_back(made.warning);
     std::string text = made.text;
     std::ranges::replace_if(
@@ -220,9 +224,9 @@ Effect ShaderEffect::finish(std::string_view glue, bool opaque) {
     effect.bindings[result].source = "dst";
     add_copy("out", last_target_, result, 0, opaque);
 
-    shader_.text =
-        fmt::format("{}uniform uvec4 bt_values[{}];\n{}", embedded("shaders/foreign.glsl"),
-                    (uniforms_.size() + 3) / 4, embedded(glue));
+    shader_.text = fmt::format("{}uniform uvec4 bt_values[{}];\n{}{}",
+                               embedded("shaders/foreign.glsl"), (uniforms_.size() + 3) / 4,
+                               loop_guard_prelude(shader_.loops.size()), embedded(glue));
     // From the last, so that the user's text is never searched.
     const auto code = [&](std::size_t file) {
         return fmt::format("#line 1\n{}\n#line 100000\n", texts_[file].text);

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "effect/glsl_loops.hpp"
 #include "lang/preprocess.hpp"
 
 namespace baton::effect {
@@ -31,8 +32,8 @@ public:
         }
     }
 
-    std::map<std::size_t, std::string> after;  ///< What to put behind a token.
-    std::string globals;                       ///< Statements for what has no initialiser.
+    Insertions after;
+    std::string globals;  ///< Statements for what has no initialiser.
 
 private:
     enum class Scope { global, block, loop };
@@ -174,7 +175,7 @@ bool run_together(const Token& left, const Token& right) {
 }
 
 /// Each token is on its own line, and in its own column if there is room.
-std::string in_place(const Tokens& code, const std::map<std::size_t, std::string>& after) {
+std::string in_place(const Tokens& code, const Insertions& after) {
     std::string text;
     int line = 1;
     std::size_t start = 0;
@@ -219,39 +220,55 @@ std::string cleaned(std::string_view text) {
     return join(lines, "\n");
 }
 
-Tokens expanded(const lang::Source& source) {
+Tokens expanded(const lang::Source& source, Dialect dialect) {
+    std::set<std::string> defines{"GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"};
+    defines.insert(dialect == Dialect::webgl2 ? "__VERSION__ 300" : "__VERSION__ 330");
+    defines.insert(dialect == Dialect::webgl2 ? "GL_ES" : "GL_core_profile");
     lang::Preprocessed read = preprocess(
         std::make_shared<const lang::Source>(source),
-        [](const std::string&, const lang::Source&) { return nullptr; },
-        {"__VERSION__ 330", "GL_core_profile", "GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"});
+        [](const std::string&, const lang::Source&) { return nullptr; }, defines);
     if (!read.directives.empty()) error_at(read.directives[0].name.at, "unknown directive");
     return std::move(read.code);
 }
 
 /// The shortest of Shadertoy's shaders have their `mainImage` only as a macro.
-Tokens with_entry(const lang::Source& source) {
-    Tokens code = expanded(source);
+Tokens with_entry(const lang::Source& source, Dialect dialect) {
+    Tokens code = expanded(source, dialect);
     if (std::ranges::count(code, "mainImage", &Token::text) > 0) return code;
     code =
         expanded({source.path, source.text + "\n\n#ifdef mainImage\nvoid bt_entry(out vec4 bt_O, "
-                                             "vec2 bt_U) { mainImage(bt_O, bt_U); }\n#endif"});
+                                             "vec2 bt_U) { mainImage(bt_O, bt_U); }\n#endif"},
+                 dialect);
     for (Token& token : code) {
         if (token.is("bt_entry")) token.text = "mainImage";
     }
     return code;
 }
 
+/// True unless no macro can make a loop of the text.
+bool may_loop(std::string text) {
+    if (text.find("##") != std::string::npos || text.find('\\') != std::string::npos) return true;
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+    return is_one_of("for", text) || is_one_of("while", text);
+}
+
 }  // namespace
 
-ShaderText modernised(const std::shared_ptr<const lang::Source>& source) {
+ShaderText modernised(const std::shared_ptr<const lang::Source>& source, Dialect dialect,
+                      std::vector<lang::Location>& loops) {
     const lang::Source plain{source->path, cleaned(source->text)};
     try {
-        const Tokens code = with_entry(plain);
-        const Zeroer zeroer(code);
+        const Tokens code = with_entry(plain, dialect);
+        Zeroer zeroer(code);
+        guard_loops(code, zeroer.after, loops);
         return {.text = fmt::format("{}\nvoid bt_clear() {{{}}}", in_place(code, zeroer.after),
                                     zeroer.globals),
                 .varying = first_varying(code)};
     } catch (const Error& error) {
+        if (may_loop(plain.text))
+            bad_input("{}\nbaton must read a shader to guard its loops, so this one is not run",
+                      error.what());
         // The driver has the last word on what GLSL is.
         return {.text = plain.text + "\nvoid bt_clear() {}",
                 .warning = fmt::format(

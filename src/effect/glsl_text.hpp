@@ -7,6 +7,9 @@
 
 namespace baton::effect {
 
+/// What a shader's `#if` lines take it to be compiled as.
+enum class Dialect { desktop, webgl2 };
+
 struct ShaderText {
     /// On the user's own lines, and then a function `bt_clear` that the entry must call first.
     std::string text;
@@ -15,6 +18,8 @@ struct ShaderText {
     std::string warning{};
 };
 
-ShaderText modernised(const std::shared_ptr<const lang::Source>& source);
+/// Each of its loops is guarded as effect/glsl_loops.hpp says, and its place is added to `loops`.
+ShaderText modernised(const std::shared_ptr<const lang::Source>& source, Dialect dialect,
+                      std::vector<lang::Location>& loops);
 
 }  // namespace baton::effect

@@ -362,7 +362,8 @@ void prepare_for_houdini(Effect& effect, const Tokens& code) {
 }
 
 Tokens from_houdini(const Effect& effect, const Tokens& code) {
-    return with_houdini_functions(Rewriter(effect, code).file(code));
+    return with_houdini_functions(
+        Rewriter(effect, code).file(with_assignable_parameters(effect, code)));
 }
 
 }  // namespace baton::effect

@@ -89,10 +89,21 @@ Numbers numbers_of(const Json& value, Numbers otherwise) {
     return otherwise;
 }
 
+/// What the reference host, VVISF, gives an input that has no DEFAULT.
+Numbers start_of(std::string_view type, const Json& input, int count) {
+    const std::optional<double> low = number_of(member(input, "MIN"));
+    const std::optional<double> high = number_of(member(input, "MAX"));
+    if (type == "float") return {low && high ? (*low + *high) / 2 : 0.5};
+    Numbers start(count, type == "bool" ? 1 : 0);
+    return start;
+}
+
 class Reader {
 public:
     Reader(std::string name, const std::shared_ptr<const Source>& source)
-        : source_(source), header_(read_header(source)), made_(std::move(name), source) {}
+        : source_(source),
+          header_(read_header(source)),
+          made_(std::move(name), source, Dialect::desktop) {}
 
     Effect read(const lang::Includer& includer) {
         const std::string vertex = Path(source_->path).filename().replace_extension(".vs");
@@ -191,11 +202,11 @@ private:
         const auto [declared, count] = types.at(type);
         const Numbers low = numbers_of(member(input, "MIN"), Numbers(count, 0));
         const Numbers high = numbers_of(member(input, "MAX"), Numbers(count, 1));
-        Binding parameter{.name = name,
-                          .tooltip = text_of(member(input, "LABEL")),
-                          .type = {.components = count},
-                          .initial = numbers_of(member(input, "DEFAULT"),
-                                                type == "color" ? Numbers{0, 0, 0, 1} : low)};
+        Binding parameter{
+            .name = name,
+            .tooltip = text_of(member(input, "LABEL")),
+            .type = {.components = count},
+            .initial = numbers_of(member(input, "DEFAULT"), start_of(type, input, count))};
         // A point with no range is in pixels.
         if (type != "point2D" || !member(input, "MAX").is_null()) {
             parameter.min = std::min(std::ranges::min(low), std::ranges::min(high));
@@ -214,7 +225,8 @@ private:
             if (!parameter.labels.empty()) {
                 parameter.min = parameter.labels.begin()->first;
                 parameter.max = parameter.labels.rbegin()->first;
-                if (member(input, "DEFAULT").is_null()) parameter.initial = {*parameter.min};
+                if (member(input, "DEFAULT").is_null() && !parameter.labels.contains(0))
+                    parameter.initial = {*parameter.min};
             }
             parameter.type.scalar = Type::Scalar::integer;
             parameter.initial = {whole(parameter.initial[0])};

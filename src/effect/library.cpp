@@ -162,6 +162,18 @@ std::shared_ptr<const Effect> Library::load_step(const Step& step) {
     return effects_[key] = parse(source, defines);
 }
 
+std::shared_ptr<const Effect> Library::with_given_images(const std::string& reference,
+                                                         std::shared_ptr<const Effect> effect) {
+    const auto chain = std::ranges::find(effect->bindings, "src", &Binding::source);
+    if (!effect->shader || chain == effect->bindings.end() || !given_layers_.contains(chain->name))
+        return effect;
+    std::shared_ptr<const Effect>& known = effects_[reference + "\n" + chain->name];
+    if (known && known->shader == effect->shader) return known;
+    Effect changed = *effect;
+    changed.bindings[chain - effect->bindings.begin()].source = chain->name;
+    return known = std::make_shared<const Effect>(std::move(changed));
+}
+
 std::shared_ptr<const Source> Library::search(const std::string& file) {
     for (const Path& folder : folders_) {
         if (folder.empty()) continue;
@@ -181,11 +193,12 @@ std::shared_ptr<const Source> Library::source_of(const std::string& reference) {
     } else if (is_path(reference)) {
         source = read_source(reference);
     } else {
+        const std::string name = reference.substr(reference.starts_with('@') ? 1 : 0);
         for (const std::string_view extension : words(effect_extensions)) {
             if (!source) source = search(reference + std::string(extension));
         }
-        if (!source) source = built_in("cl/effects/" + reference + ".cl");
-        if (!source) source = built_in("cl/deformers/" + reference + ".cl");
+        if (!source) source = built_in("cl/effects/" + name + ".cl");
+        if (!source) source = built_in("cl/deformers/" + name + ".cl");
         if (!source && file_exists(reference)) source = read_source(reference);
     }
     if (!source) {
@@ -226,6 +239,9 @@ void Library::define(const std::string& name, const std::string& text) {
 
 void Library::use(const Settings& settings) {
     picture_loader_ = settings.picture_loader;
+    given_layers_.clear();
+    for (const auto& layer : settings.layers) given_layers_.insert(layer.first);
+    for (const auto& input : settings.inputs) given_layers_.insert(input.first);
     std::vector<Path> folders(settings.search_folders.begin(), settings.search_folders.end());
     folders.push_back(user_folder());
     if (folders == folders_ && settings.sources == sources_) return;
@@ -278,7 +294,8 @@ void Library::set_value(Instance& instance, const std::string& key, const std::s
                               !effect.bindings[index].type.array;
     const bool settable = is_attribute || (index >= 0 && effect.bindings[index].settable());
     if (is_attribute && !effect.bindings[index].settable()) instance.given_attributes.insert(index);
-    if (!settable && key != "iterations" && (key != "points" || effect.points_on_gpu == 0)) {
+    const std::string own = key.substr(key.starts_with(step_prefix) ? step_prefix.size() : 0);
+    if (!settable && own != "iterations" && (own != "points" || effect.points_on_gpu == 0)) {
         std::vector<std::string> known;
         for (const Binding& binding : effect.bindings) {
             if (binding.settable()) known.push_back(binding.name);
@@ -286,7 +303,7 @@ void Library::set_value(Instance& instance, const std::string& key, const std::s
         bad_input("{} has no parameter '{}'{}", effect.name, key, suggestion(key, known));
     }
     try {
-        if (!settable && key == "iterations") {
+        if (!settable && own == "iterations") {
             instance.iterations = whole_value(text, limits::iterations);
         } else if (!settable) {
             instance.points = whole_value(text, limits::mesh_points);
@@ -318,7 +335,7 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
     for (const Step& step : chain) {
         const int use = uses[step.effect]++;
         if (!step.enabled) continue;
-        Instance instance = instantiate(load_step(step));
+        Instance instance = instantiate(with_given_images(step.effect, load_step(step)));
         import_pictures(instance);
         const Effect& effect = *instance.effect;
         if (effect.is_deformer != (kind == Kind::deformers)) {

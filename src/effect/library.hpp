@@ -43,6 +43,9 @@ void check_radius(const Effect& effect, const Binding& binding, double value);
 /// An instance of `effect` with every value at its default.
 Instance instantiate(std::shared_ptr<const Effect> effect);
 
+/// A key after this is the step's own, such as `iterations`, even if the effect binds that name.
+constexpr std::string_view step_prefix = "step.";
+
 /// True for a key in capitals. Unless the effect binds that name, it defines a macro.
 bool is_define(std::string_view key);
 
@@ -50,15 +53,16 @@ class Library {
 public:
     enum class Kind { effects, deformers };
 
-    /// A name is looked up among the sources, in the folders, then among the built-ins. A failure
-    /// is remembered until a file changes or a chain is resolved.
+    /// A name is looked up among the sources, in the folders, then among the built-ins; "@NAME"
+    /// only among the built-ins. A failure is remembered until a file changes or a chain is
+    /// resolved.
     std::shared_ptr<const Effect> load(const std::string& reference);
     /// The same with the step's defines.
     std::shared_ptr<const Effect> load_step(const Step& step);
     /// Makes `name` stand for an effect that has no file.
     void define(const std::string& name, const std::string& text);
     void forget(const std::string& name) { effects_.erase(name); }
-    /// Takes the settings' sources and search folders, in place of those it had.
+    /// Takes the settings' sources, search folders and names of layers, in place of those it had.
     void use(const Settings& settings);
     /// An effect in cl/runtime/, which the pipeline adds to chains by itself.
     std::shared_ptr<const Effect> helper(const std::string& name);
@@ -77,6 +81,9 @@ private:
     std::shared_ptr<const Source> source_of(const std::string& reference);
     std::shared_ptr<const Effect> parse(const std::shared_ptr<const Source>& source,
                                         std::set<std::string> defines = {});
+    /// A shader's first image is the chain so far, unless the settings have a layer of its name.
+    std::shared_ptr<const Effect> with_given_images(const std::string& reference,
+                                                    std::shared_ptr<const Effect> effect);
     void import_pictures(Instance& instance);
     /// The file of that name in the first of the folders that has one.
     std::shared_ptr<const Source> search(const std::string& file);
@@ -88,6 +95,7 @@ private:
     std::map<std::string, std::shared_ptr<const Effect>> effects_;
     std::map<std::string, std::shared_ptr<const Effect>> helpers_;
     std::map<std::string, std::string> sources_;
+    std::set<std::string> given_layers_;
     std::vector<Path> folders_{user_folder()};
     std::map<std::string, Error> failures_;
     std::map<std::string, Table> luts_;

@@ -64,6 +64,7 @@ EffectInfo effect::info_of(const Effect& effect) {
         info.reads_camera |= binding.camera != nullptr;
     }
     info.needs_gl = effect.shader != nullptr;
+    info.role = effect.role;
     return info;
 }
 

@@ -6,7 +6,7 @@ namespace baton::effect {
 
 Effect parse_shadertoy(std::string name, const std::shared_ptr<const Source>& source) {
     using namespace lang;
-    ShaderEffect made(std::move(name), source);
+    ShaderEffect made(std::move(name), source, Dialect::webgl2);
     made.effect.description = "A Shadertoy shader.";
     const Expr time = ShaderEffect::built_in("Time", floats());
     const Expr step = ShaderEffect::built_in("TimeInc", floats());
@@ -34,10 +34,9 @@ Effect parse_shadertoy(std::string name, const std::shared_ptr<const Source>& so
         const bool is_read =
             made.mentions(channel) || (index == 0 && made.mentions("iChannelResolution"));
         if (is_read)
-            made.add_image({.name = channel,
-                            .source = index == 0 ? "src" : channel,
-                            .border = index == 0 ? Border::clamp : Border::wrap},
-                           Texture::mipmapped);
+            made.add_image(
+                {.name = channel, .source = index == 0 ? "src" : channel, .border = Border::wrap},
+                Texture::mipmapped);
         sizes += fmt::format(
             "{}{}", index > 0 ? ", " : "",
             is_read ? fmt::format("vec3(textureSize({}, 0), 1.0)", channel) : "vec3(0.0)");

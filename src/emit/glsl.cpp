@@ -94,6 +94,15 @@ private:
                                                              : "restrict readonly",
                 type_name(memory.type.part(0)), name);
         }
+        if (unit.kind == GlUnit::Kind::written_texels) {
+            const int bytes = unit.element_bytes;
+            return fmt::format("layout({}{}ui, binding = {}) uniform restrict {}uimageBuffer {};\n",
+                               bytes == 16  ? "rgba"
+                               : bytes == 8 ? "rg"
+                                            : "r",
+                               8 * std::min(bytes, 4), unit.index,
+                               entry_.function->read.contains(&memory) ? "" : "writeonly ", name);
+        }
         if (unit.kind == GlUnit::Kind::image) {
             return fmt::format("layout({}, binding = {}) uniform restrict {}image2D {};\n",
                                name_of(unit.format), unit.index,
@@ -146,17 +155,23 @@ private:
                 fmt::format("{} * ({} & {})", bytes ? 8 : 16, at, bytes ? 3 : 1)};
     }
 
+    /// Null unless the node is an element of a buffer that is bound as texels.
+    [[nodiscard]] const GlUnit* texels_of(const Node& node) const {
+        const auto unit =
+            node.op == Op::index ? units_.find(node.operands[0]->variable.get()) : units_.end();
+        return unit != units_.end() && unit->second.element_bytes > 0 ? &unit->second : nullptr;
+    }
+
     std::optional<Text> special(const Node& node) override {
         if (node.op == Op::builtin && node.builtin->needs_device) return device_call(node);
         // GLSL refuses this even where a guard keeps it from running.
         if (node.op == Op::index && is_constant(node.operands[1]) &&
             number_in(node.operands[1]) < 0)
             return expression(index(node.operands[0], integer(0)));
-        const auto unit =
-            node.op == Op::index ? units_.find(node.operands[0]->variable.get()) : units_.end();
-        if (unit != units_.end() && unit->second.kind == GlUnit::Kind::texels) {
-            const int words = std::max(unit->second.element_bytes / 4, 1);
-            return Text{from_words(node.type, invocation("texelFetch", node.operands).text + "." +
+        if (const GlUnit* unit = texels_of(node)) {
+            const int words = std::max(unit->element_bytes / 4, 1);
+            const char* load = unit->kind == GlUnit::Kind::texels ? "texelFetch" : "imageLoad";
+            return Text{from_words(node.type, invocation(load, node.operands).text + "." +
                                                   std::string("xyzw", words))};
         }
         if (!is_part_of_word(node)) return GlslValues::special(node);
@@ -165,6 +180,13 @@ private:
     }
 
     std::string assignment(const Stmt& stmt) override {
+        if (texels_of(*stmt.target) != nullptr) {
+            const Type& type = stmt.value->type;
+            const Exprs& place = stmt.target->operands;
+            return fmt::format("imageStore({}, {}, uvec4({}({}){}))", expression(place[0]).text,
+                               expression(place[1]).text, type.has_reals() ? "floatBitsToUint" : "",
+                               expression(stmt.value).text, type.count == 2 ? ", 0u, 0u" : "");
+        }
         if (is_long(stmt.value->type))
             return expression(stmt.target).text + " = " + expression(stmt.value).text;
         if (!is_part_of_word(*stmt.target)) return Printer::assignment(stmt);
@@ -178,6 +200,14 @@ private:
     /// GLSL lets a driver ignore a pragma that it does not know.
     std::string unrolling(Stmt::Unroll unroll) override {
         return unroll == Stmt::Unroll::fully ? "#pragma unroll" : "";
+    }
+
+    /// GLSL has no way to forbid unrolling, so the loop's end is hidden from the driver.
+    std::string loop_test(const Stmt& loop) override {
+        if (loop.unroll != Stmt::Unroll::too_large) return Printer::loop_test(loop);
+        const Exprs& sides = loop.value->operands;
+        return fmt::format("{} {} bt_hidden({})", expression(sides[0]).text,
+                           symbol_of(loop.value->op), expression(sides[1]).text);
     }
 
     const Entry& entry_;

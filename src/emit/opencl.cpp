@@ -16,6 +16,8 @@ using namespace lang;
 bool has(const Node& node) {
     if (node.op != Op::builtin) return true;
     const Builtin& row = *node.builtin;
+    // LLVM takes a driver's abs() of the lowest integer for undefined.
+    if (row.name == "abs") return false;
     const bool fast_double =
         row.name.starts_with("fast_") && node.operands[0]->type.scalar == Scalar::f64;
     return row.needs_device || !(row.internal || row.name.starts_with("srgb_") || fast_double);

@@ -225,7 +225,7 @@ std::string Printer::loop(const Stmt& stmt, const Stmt* counter, int indent) {
     for (const Stmt& step : stmt.other) steps.push_back(simple_statement(step));
     const std::string head =
         fmt::format("{}for ({}; {}; {}) {{\n", hint.empty() ? "" : hint + "\n" + margin, start,
-                    stmt.value ? expression(stmt.value).text : "", join(steps, ", "));
+                    stmt.value ? loop_test(stmt) : "", join(steps, ", "));
     return head + block(stmt.body, indent + 4) + margin + "}";
 }
 

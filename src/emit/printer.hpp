@@ -44,6 +44,7 @@ protected:
     /// What a call passes besides the function's parameters.
     virtual std::vector<std::string> hidden_arguments(const lang::Function&) { return {}; }
     virtual std::string unrolling(lang::Stmt::Unroll unroll) = 0;
+    virtual std::string loop_test(const lang::Stmt& loop) { return expression(loop.value).text; }
     virtual std::string declarator(const lang::Variable& variable);
     virtual std::string assignment(const lang::Stmt& stmt);
 

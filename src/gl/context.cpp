@@ -79,10 +79,15 @@ std::unique_ptr<Context> try_egl_context(EGLDisplay display) {
     return context;
 }
 
+/// Held while glad fills its table, which is the process's.
+std::unique_lock<std::mutex> lock_functions() {
+    static std::mutex loading;
+    return std::unique_lock(loading);
+}
+
 /// Each function's address serves every context, and other threads may be calling through them.
 std::unique_ptr<Context> with_functions(std::unique_ptr<Context> context) {
-    static std::mutex loading;
-    const std::lock_guard lock(loading);
+    const std::unique_lock lock = lock_functions();
     if (context && glCreateBuffers == nullptr) gladLoadGL(eglGetProcAddress);
     return context;
 }
@@ -92,6 +97,33 @@ std::unique_ptr<Context> with_functions(std::unique_ptr<Context> context) {
 std::string text_of(unsigned name) {
     const GLubyte* text = glGetString(name);
     return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+std::array<unsigned char, 16> device_uuid() {
+    std::array<unsigned char, 16> uuid{};
+    // glad's flags are those of the last context that was attached, which may be another driver's.
+    bool has_extension = false;
+    GLint extensions = 0;
+    glGetIntegerv(GL_NUM_EXTENSIONS, &extensions);
+    for (GLint i = 0; i < extensions; ++i)
+        has_extension |= reinterpret_cast<const char*>(glGetStringi(GL_EXTENSIONS, i)) ==
+                         std::string_view("GL_EXT_memory_object");
+    if (has_extension && glGetUnsignedBytei_vEXT != nullptr && !is_software(text_of(GL_RENDERER)))
+        glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
+    return uuid;
+}
+
+std::string driver_version() {
+    const std::string version = text_of(GL_VERSION);
+    // "4.6 (Core Profile) Mesa 25.0.7", "4.5.0 NVIDIA 580.178.04", "4.6.0 Core Profile
+    // Context 23.1"
+    std::vector<std::string> kept;
+    for (const std::string_view word : words(version)) {
+        if (word.data() != version.data() &&
+            !is_one_of(word, "(Core (Compatibility Profile) Core Compatibility Profile Context"))
+            kept.emplace_back(word);
+    }
+    return join(kept, " ");
 }
 
 std::vector<ContextSource> context_sources() {
@@ -104,13 +136,14 @@ std::vector<ContextSource> context_sources() {
     return sources;
 }
 
-std::unique_ptr<Context> make_egl_context() {
+std::unique_ptr<Context> make_egl_context(const ContextTest& is_wanted) {
     for (EGLDisplay display : displays()) {
         std::unique_ptr<Context> context = try_egl_context(display);
         if (!context) continue;
-        attach();
-        return context;
+        const ContextInfo info = attach();
+        if (!is_wanted || is_wanted(info)) return context;
     }
+    if (is_wanted) return make_egl_context();
     unavailable(
         "no OpenGL 4.5 context: {}; install your GPU's driver, or libegl-mesa0 and "
         "libgl1-mesa-dri to draw on the CPU",
@@ -144,6 +177,7 @@ ContextInfo attach(void* (*loader)(const char*)) {
             "no OpenGL context is current on this thread; make one current, or set "
             "Settings::use_gl to false to work on host memory");
     }
+    const std::unique_lock lock = lock_functions();
     const auto through_caller = [](void* function, const char* name) {
         return reinterpret_cast<GLADapiproc>(reinterpret_cast<decltype(loader)>(function)(name));
     };
@@ -163,9 +197,7 @@ ContextInfo attach(void* (*loader)(const char*)) {
     info.version = text_of(GL_VERSION);
     info.software = is_software(info.renderer);
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &info.max_texture_side);
-    if (GLAD_GL_EXT_memory_object != 0 && !info.software) {
-        glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, info.uuid.data());
-    }
+    info.uuid = device_uuid();
     return info;
 }
 

@@ -14,9 +14,6 @@ namespace baton::gl {
 /// An OpenGL 4.5 core context, current on the thread that made it.
 class Context : public Pinned {};
 
-/// Needs no display. Throws `unavailable`, naming the cause.
-std::unique_ptr<Context> make_egl_context();
-
 /// A way to make a context with no window.
 struct ContextSource {
     /// Gives null if it has no OpenGL 4.5. It loads GL's functions only if nothing has yet.
@@ -39,6 +36,18 @@ struct ContextInfo {
     bool software = false;
     int max_texture_side = 0;
 };
+
+/// Of the current context's GPU; zeros if the driver does not say.
+std::array<unsigned char, 16> device_uuid();
+
+/// The driver's own part of GL_VERSION. The rest differs between the contexts of one driver.
+std::string driver_version();
+
+using ContextTest = std::function<bool(const ContextInfo&)>;
+
+/// On the first GPU that passes the test, or else on the first of all. Needs no display. Throws
+/// `unavailable`, naming the cause.
+std::unique_ptr<Context> make_egl_context(const ContextTest& is_wanted = {});
 
 /// True if a renderer or device of this name is a GPU's driver running on the CPU.
 bool is_software(std::string_view name);

@@ -9,25 +9,30 @@
 #include <string.h>
 
 #include "guest/entry.h"
+#include "guest/never_swapped.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
 typedef void* (*Dlsym)(void*, const char*);
 
 /* Each hook, and the system's library that has the real function. */
-#define HOOKS(EACH)                          \
-    EACH(glXSwapBuffers, "libGL.so.1")       \
-    EACH(glXQueryDrawable, "libGL.so.1")     \
-    EACH(glXDestroyWindow, "libGL.so.1")     \
-    EACH(glXGetProcAddress, "libGL.so.1")    \
-    EACH(glXGetProcAddressARB, "libGL.so.1") \
-    EACH(XCloseDisplay, "libX11.so.6")       \
-    EACH(eglSwapBuffers, "libEGL.so.1")      \
-    EACH(eglSwapBuffersWithDamageKHR, NULL)  \
-    EACH(eglSwapBuffersWithDamageEXT, NULL)  \
-    EACH(eglQuerySurface, "libEGL.so.1")     \
-    EACH(eglDestroySurface, "libEGL.so.1")   \
-    EACH(eglTerminate, "libEGL.so.1")        \
+#define HOOKS(EACH)                           \
+    EACH(glXSwapBuffers, "libGL.so.1")        \
+    EACH(glXSwapBuffersMscOML, NULL)          \
+    EACH(glXMakeCurrent, "libGL.so.1")        \
+    EACH(glXMakeContextCurrent, "libGL.so.1") \
+    EACH(glXQueryDrawable, "libGL.so.1")      \
+    EACH(glXDestroyWindow, "libGL.so.1")      \
+    EACH(glXGetProcAddress, "libGL.so.1")     \
+    EACH(glXGetProcAddressARB, "libGL.so.1")  \
+    EACH(XCloseDisplay, "libX11.so.6")        \
+    EACH(eglSwapBuffers, "libEGL.so.1")       \
+    EACH(eglSwapBuffersWithDamageKHR, NULL)   \
+    EACH(eglSwapBuffersWithDamageEXT, NULL)   \
+    EACH(eglMakeCurrent, "libEGL.so.1")       \
+    EACH(eglQuerySurface, "libEGL.so.1")      \
+    EACH(eglDestroySurface, "libEGL.so.1")    \
+    EACH(eglTerminate, "libEGL.so.1")         \
     EACH(eglGetProcAddress, "libEGL.so.1")
 #define INDEX(name, library) hook_##name,
 enum Hook { HOOKS(INDEX) hook_count };
@@ -39,9 +44,9 @@ static void* hooked(const char* name, void* found);
 static _Thread_local int depth;
 #define CALL_REAL(name, ...)                                                 \
     ({                                                                       \
-        __typeof__(&name##_hook) function = real(hook_##name);               \
+        __typeof__(&name##_hook) original = real(hook_##name);               \
         __attribute__((cleanup(leave), unused)) const int entered = ++depth; \
-        function(__VA_ARGS__);                                               \
+        original(__VA_ARGS__);                                               \
     })
 static void leave(const int* entered) {
     depth = *entered - 1;
@@ -69,6 +74,7 @@ static void load_guest(void) {
 static void before_swap(bool egl, void* display, uintptr_t drawable) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (depth > 0) return;
+    note_swap();
     const int usual = errno;
     ++depth;
     pthread_once(&once, load_guest);
@@ -89,6 +95,28 @@ static void before_closing(void* display, uintptr_t drawable) {
 static void glXSwapBuffers_hook(void* display, unsigned long drawable) {
     before_swap(false, display, drawable);
     CALL_REAL(glXSwapBuffers, display, drawable);
+}
+
+static int64_t glXSwapBuffersMscOML_hook(void* display, unsigned long drawable, int64_t target,
+                                         int64_t divisor, int64_t remainder) {
+    before_swap(false, display, drawable);
+    return CALL_REAL(glXSwapBuffersMscOML, display, drawable, target, divisor, remainder);
+}
+
+static int glXMakeCurrent_hook(void* display, unsigned long drawable, void* context) {
+    if (depth == 0 && drawable != 0) note_drawing();
+    return CALL_REAL(glXMakeCurrent, display, drawable, context);
+}
+
+static int glXMakeContextCurrent_hook(void* display, unsigned long draw, unsigned long read,
+                                      void* context) {
+    if (depth == 0 && draw != 0) note_drawing();
+    return CALL_REAL(glXMakeContextCurrent, display, draw, read, context);
+}
+
+static unsigned eglMakeCurrent_hook(void* display, void* draw, void* read, void* context) {
+    if (depth == 0 && draw != NULL) note_drawing();
+    return CALL_REAL(eglMakeCurrent, display, draw, read, context);
 }
 
 static unsigned eglSwapBuffers_hook(void* display, void* surface) {
@@ -193,7 +221,9 @@ static void* real(enum Hook hook) {
     const bool nested = depth > 0;
     if (found[nested][hook] != NULL) return found[nested][hook];
     void* function = nested ? NULL : real_dlsym(RTLD_NEXT, hooks[hook].name);
-    if (function == NULL) {
+    if (function == NULL && hooks[hook].library == NULL) {
+        function = CALL_REAL(glXGetProcAddressARB, hooks[hook].name);
+    } else if (function == NULL) {
         void* library = dlopen(hooks[hook].library, RTLD_LAZY | RTLD_LOCAL);
         function = library == NULL ? NULL : real_dlsym(library, hooks[hook].name);
     }

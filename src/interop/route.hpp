@@ -90,7 +90,8 @@ struct RouteSpec {
     std::vector<Sync> syncs;  ///< The best first.
     bool images = false;      ///< Kernels see textures as images, not as linear buffers.
     bool zero_copy = false;
-    bool in_gl = false;  ///< The kernels are GL's own, so nothing changes hands.
+    bool needs_gls_gpu = false;  ///< The device works on GL's own memory.
+    bool in_gl = false;          ///< The kernels are GL's own, so nothing changes hands.
     /// What is known to stop this device, and the cure; empty if nothing is. It sends nothing.
     std::string (*obstacle)(compute::Device&, Sync) = nullptr;
     std::unique_ptr<Route> (*create)(const RouteSetup&) = nullptr;

@@ -139,7 +139,8 @@ struct Stmt {
         finish,   ///< return `value`
     };
     /// `across_lanes` is for passes/widen: a count by ones whose turns depend on no other.
-    enum class Unroll { as_the_compiler_likes, fully, never, across_lanes };
+    /// `too_large` marks `counter < constant`, or `<=`, where unrolling would exhaust registers.
+    enum class Unroll { as_the_compiler_likes, fully, never, too_large, across_lanes };
 
     Kind kind = Kind::run;
     VariablePtr variable{};

@@ -1,6 +1,7 @@
 #include "passes/guard.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/limits.hpp"
 #include "lang/rewrite.hpp"
@@ -9,9 +10,6 @@ namespace baton::passes {
 namespace {
 
 using namespace lang;
-
-/// An overrun is a loop's turns, and in these low bits its number.
-constexpr int number_bits = 11;
 
 Expr wrapping(Op op, const Exprs& operands) {
     const Type& type = operands[0]->type;
@@ -33,6 +31,52 @@ Expr safe_division(Op op, const Exprs& in) {
     return convert(in[0]->type, choose(binary(Op::equal, b, 0), zero(type), result));
 }
 
+Expr holds(std::string_view test, const Expr& real) {
+    return binary(Op::not_equal, builtin(test, {real}), 0);
+}
+
+Expr both(const Expr& a, const Expr& b) {
+    return binary(Op::logical_and, a, b);
+}
+
+Expr either(const Expr& a, const Expr& b) {
+    return binary(Op::logical_or, a, b);
+}
+
+/// One of `Facts::foldable` on scalars, with the cases that algebra gets wrong written out. The
+/// tests look at bits, so no compiler takes them to be settled.
+Expr keeping_nan(Op op, const Expr& a, const Expr& b) {
+    const auto is_zero = [](const Expr& x) { return binary(Op::equal, x, 0); };
+    const auto is_odd = [](const Expr& x) { return negation(holds("isfinite", x)); };
+    if (is_comparison(op))
+        return choose(holds("isnan", a), number(boolean(), op == Op::not_equal ? 1 : 0),
+                      binary(op, a, b));
+    const Expr gives_nan =
+        op == Op::multiply ? either(both(is_zero(a), is_odd(b)), both(is_zero(b), is_odd(a)))
+        : op == Op::divide ? either(either(holds("isnan", b), both(is_zero(a), is_zero(b))),
+                                    both(is_odd(a), is_odd(b)))
+                           : is_odd(a);
+    return choose(gives_nan, number(a->type, NAN), binary(op, a, b));
+}
+
+Expr keeping_nan(Op op, const Exprs& in) {
+    const int lanes = in[0]->type.count;
+    const auto each = [&](const Exprs& scalars) {
+        const Expr result = keeping_nan(op, scalars[0], scalars[1]);
+        if (!is_comparison(op) || lanes == 1) return result;
+        return unary(Op::negate, convert(in[0]->type.truth().lane(), result));
+    };
+    return call(lane_by_lane("keeping_nan", in, lanes, each), in);
+}
+
+/// An operator, or `dot`, `mad` or `fma`.
+Expr keeping_nan(const Node& node, const Exprs& in) {
+    if (node.op != Op::builtin) return keeping_nan(node.op, in);
+    const Expr products = keeping_nan(Op::multiply, {in[0], in[1]});
+    return in.size() == 3 ? products + in[2]
+                          : builtin("dot", {products, number(products->type, 1)});
+}
+
 class Guard : public Rewriter {
 public:
     Guard(const Facts& facts, LoopGuard& loops) : facts_(facts), loops_(loops) {}
@@ -40,10 +84,12 @@ public:
 private:
     Expr expression(const Expr& expr) override {
         const auto fact = facts_.safe.find(&*expr);
-        if (fact == facts_.safe.end() || fact->second) return parts_of(expr);
+        const bool is_foldable = facts_.foldable.contains(&*expr);
+        if (!is_foldable && (fact == facts_.safe.end() || fact->second)) return parts_of(expr);
         const Op op = expr->op;
         Exprs in;
         for (const Expr& operand : expr->operands) in.push_back(expression(operand));
+        if (is_foldable) return keeping_nan(*expr, in);
         if (op == Op::index)
             return index(in[0],
                          builtin("clamp", {in[1], integer(0), integer(in[0]->type.count - 1)}));
@@ -66,7 +112,7 @@ private:
         std::vector<Location>& all = loops_.loops;
         const auto known = std::ranges::find(all, at) - all.begin();
         if (known == std::ssize(all)) all.push_back(at);
-        return std::min(static_cast<int>(known), (1 << number_bits) - 1);
+        return std::min(static_cast<int>(known), (1 << loop_number_bits) - 1);
     }
 
     void statement(const Stmt& stmt) override {
@@ -77,7 +123,8 @@ private:
         Stmt loop = parts_of(stmt);
         const auto report = [&] {
             const Expr taken = builtin("min", {turns, integer(limits::loop_turns)});
-            const Expr code = convert(uints(), taken) * (1 << number_bits) + number_of(stmt.at);
+            const Expr code =
+                convert(uints(), taken) * (1 << loop_number_bits) + number_of(stmt.at);
             out.run(builtin("atomic_max", {loops_.overrun, code}));
             out.assign(left, integer(-1));
         };
@@ -112,7 +159,7 @@ FunctionPtr guard(const FunctionPtr& function, const Facts& facts, LoopGuard& lo
 }
 
 std::size_t loop_to_blame(std::uint32_t overrun) {
-    return overrun & ((1U << number_bits) - 1);
+    return overrun & ((1U << loop_number_bits) - 1);
 }
 
 }  // namespace baton::passes

@@ -1,10 +1,14 @@
 // Makes a block safe to run, wherever passes/ranges cannot show that it is: indices are held in
-// range, integers wrap and divide by zero to 0, and loops give up after a number of turns.
+// range, integers wrap and divide by zero to 0, NaN survives a driver's algebra, and loops give up
+// after a number of turns.
 #pragma once
 
 #include "passes/ranges.hpp"
 
 namespace baton::passes {
+
+/// An overrun is a loop's count of iterations, and in these low bits its number.
+constexpr int loop_number_bits = 11;
 
 /// What guarded loops share.
 struct LoopGuard {

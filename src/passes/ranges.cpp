@@ -1,6 +1,7 @@
 #include "passes/ranges.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -26,6 +27,21 @@ void add_terms(const Expr& test, Exprs& terms) {
 Expr unconverted(const Expr& expr, std::vector<Scalar>& types) {
     types.push_back(expr->type.scalar);
     return expr->op == Op::convert ? unconverted(expr->operands[0], types) : expr;
+}
+
+bool is_zero(const Interval& a) {
+    return a.within(0, 0);
+}
+
+bool is_finite(const Interval& a) {
+    return a.within(-DBL_MAX, DBL_MAX);
+}
+
+/// See `Facts::foldable`. `same` says that the two operands are one expression.
+bool is_foldable(Op op, const Interval& a, const Interval& b, bool same) {
+    if (op == Op::multiply) return (is_zero(a) && !is_finite(b)) || (is_zero(b) && !is_finite(a));
+    if (op == Op::divide) return (same || is_zero(a)) && (!is_finite(b) || b.has(0));
+    return same && (op == Op::subtract ? !is_finite(a) : is_comparison(op) && a.nan);
 }
 
 class Analysis {
@@ -59,13 +75,15 @@ private:
     Range operation(const Node& node, const std::vector<Range>& in) {
         const Scalar scalar = node.operands[0]->type.scalar;
         const Interval whole = anything(scalar);
-        const bool square =
-            node.op == Op::multiply && node.operands[0]->hash == node.operands[1]->hash;
+        const bool same = in.size() == 2 && node.operands[0]->hash == node.operands[1]->hash;
+        const bool square = node.op == Op::multiply && same;
         Range result;
         for (std::size_t lane = 0; lane < in[0].size(); ++lane) {
             const Interval& last = in.back()[lane];
             Interval each =
                 square ? squared(last, scalar) : operated(node.op, scalar, in[0][lane], last);
+            if (is_real(scalar) && is_foldable(node.op, in[0][lane], last, same))
+                facts.foldable.insert(&node);
             if (is_comparison(node.op)) {
                 if (node.type.is_vector()) each = {-each.high, -each.low};
             } else if (is_integer(scalar)) {
@@ -83,6 +101,10 @@ private:
     Range built_in(const Node& node, const std::vector<Range>& in) {
         const Builtin& row = *node.builtin;
         const Type generic = row.generic_of(node.operands);
+        for (int lane = 0; is_one_of(row.name, "dot mad fma") && lane < generic.count; ++lane) {
+            if (is_foldable(Op::multiply, in[0][lane], in[1][lane], false))
+                facts.foldable.insert(&node);
+        }
         if (row.name == "dot") {
             const bool square = node.operands[0]->hash == node.operands[1]->hash;
             Interval sum;

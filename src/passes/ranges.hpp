@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "passes/intervals.hpp"
@@ -15,6 +16,9 @@ struct Facts {
     /// For each index, and each operation on integers, that was reached: true if it was always in
     /// range, never overflowed and never divided by zero.
     std::unordered_map<const lang::Node*, bool> safe;
+    /// Operations on reals, such as `x * 0` and `x - x`, whose result follows from algebra unless
+    /// an operand is NaN or infinite, as it may be there. GLSL's compilers apply the algebra.
+    std::set<const lang::Node*> foldable;
     /// The loops that need a guard, and how many turns to count for each of theirs.
     std::map<const lang::Stmt*, int> unbounded;
     /// By binding: all that `set` was given.

@@ -48,6 +48,11 @@ std::optional<Exprs> turns_of(const Stmt& start, const Stmt& loop) {
 
 class Unroller : public Rewriter {
 private:
+    /// Hoisting makes copies of a function, in which one of its parameters can be a local.
+    void enter(const Function& function) override {
+        for (const VariablePtr& parameter : function.parameters) replaced_.erase(parameter.get());
+    }
+
     /// The nodes of the block once it is inlined and unrolled. Infinite if a loop stays in it.
     double weight_of(const Block& statements) {
         double weight = 0;
@@ -80,11 +85,16 @@ private:
         return found == replaced_.end() ? parts_of(expr) : found->second;
     }
 
+    bool is_too_large(const Stmt& start, const Stmt& loop) {
+        return loop.unroll == Stmt::Unroll::as_the_compiler_likes && turns_of(start, loop) &&
+               weight_of({start, loop}) > most_weight;
+    }
+
     /// Every turn in a row, each with locals of its own.
     std::optional<Block> written_out(const Stmt& start, const Stmt& loop) {
         const std::optional<Exprs> turns = turns_of(start, loop);
         if (!turns || loop.unroll == Stmt::Unroll::never || jumping_.contains(&loop) ||
-            (loop.unroll != Stmt::Unroll::fully && weight_of({start, loop}) > most_weight))
+            is_too_large(start, loop))
             return std::nullopt;
         std::optional all{Block()};
         for (auto turn = turns->begin(); all && turn != turns->end(); ++turn) {
@@ -114,7 +124,9 @@ private:
         std::optional<Block> turns = written_out(start, stmt);
         if (!turns) {
             replaced_[start.variable.get()] = use(out.block.back().variable);
-            return Rewriter::statement(stmt);
+            Stmt kept = parts_of(stmt);
+            if (is_too_large(start, stmt)) kept.unroll = Stmt::Unroll::too_large;
+            return out.add(std::move(kept));
         }
         out.block.pop_back();
         std::ranges::move(*turns, std::back_inserter(out.block));

@@ -27,8 +27,9 @@ bool reads_others(const Effect& effect, const std::function<bool(const Binding&)
 /// True if a pixel of its result may show a far part of the picture.
 bool moves_pixels(const Effect& effect) {
     const auto far = [](const Binding& each) { return each.source == "src" && !each.radius; };
+    const auto reframes = [](const Binding& result) { return result.size || result.origin; };
     return effect.shader || reads_others(effect, far) ||
-           (effect.result() >= 0 && effect.bindings[effect.result()].size);
+           (effect.result() >= 0 && reframes(effect.bindings[effect.result()]));
 }
 
 /// True if it may make an opaque picture transparent, as a keyer does. A filter of premultiplied
@@ -99,8 +100,8 @@ private:
         for (const Binding& binding : step.effect->bindings) {
             const auto given = settings_.layer_alphas.find(binding.source);
             if (binding.kind != Binding::Kind::layer || binding.writable ||
-                given == settings_.layer_alphas.end() || !is_coverage(given->second) ||
-                given->second == wanted)
+                effect::is_surface_layer(binding.source) || given == settings_.layer_alphas.end() ||
+                !is_coverage(given->second) || given->second == wanted)
                 continue;
             const std::string name = fmt::format("{} {}", binding.source, name_of(wanted));
             step.inputs[binding.source] = name;

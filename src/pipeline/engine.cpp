@@ -138,11 +138,11 @@ void Engine::adopt_when_built() {
 void Engine::adopt(const Recipe& recipe) {
     // First all that can fail, beside what is running.
     const Size size = effects_ ? effects_->size() : Size{};
-    const std::shared_ptr<Job> effects = job_for(recipe.effects, size, effects_);
+    const std::shared_ptr<Job> effects = job_after(effects_, recipe.effects, size, resampler_);
     Jobs feeds;
     for (const Order& order : recipe.feeds) {
-        feeds.push_back(job_for(order, order.size,
-                                feeds.size() < feeds_.size() ? feeds_[feeds.size()] : nullptr));
+        feeds.push_back(job_after(feeds.size() < feeds_.size() ? feeds_[feeds.size()] : nullptr,
+                                  order, order.size, resampler_));
     }
     std::unique_ptr<Link> link;
     if (link_) {
@@ -226,7 +226,7 @@ void Engine::restart() {
 void Engine::copy_state(const Engine& other, Size size) {
     check_idle();
     resize(size);
-    effects_->copy_state(*other.effects_);
+    effects_->copy_state(*other.effects_, resampler_);
 }
 
 void Engine::resize(Size size) {
@@ -244,10 +244,10 @@ void Engine::resize(Size size) {
         link = std::make_unique<Link>(
             link_shape(settings_, selection_.choice, *effects_, feeds_, size));
     }
-    effects_->resize(size);
+    effects_->resize(size, resampler_);
     host_frames_ = {};
+    if (link_) carry_feeds();
     replace_link(std::move(link));
-    restart_feeds(feeds_);
 }
 
 Status Engine::status() const {

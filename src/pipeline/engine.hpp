@@ -133,6 +133,7 @@ private:
     std::vector<std::string> warnings_;
     std::shared_ptr<Job> effects_;
     Specialiser specialiser_;
+    Resampler resampler_{library, compiler};
     Jobs feeds_;
     std::unique_ptr<KernelTimers> timers_;
     HostFrames host_frames_;

@@ -33,7 +33,7 @@ double time_of(const std::function<void(int)>& frame, const std::function<void()
 
 double time_with_gl(const Recipe& recipe, Job& effects, Size size, double to_beat) {
     Jobs feeds;
-    for (const Order& order : recipe.feeds) feeds.push_back(job_for(order, order.size, nullptr));
+    for (const Order& order : recipe.feeds) feeds.push_back(job_for(order, order.size));
     Link link(link_shape(recipe.settings, recipe.selection.choice, effects, feeds, size));
     const LinkShape& shape = link.shape();
     constexpr std::array<float, 4> grey{0.5F, 0.5F, 0.5F, 1};
@@ -173,7 +173,7 @@ Verdict find_fastest(const Recipe& recipe, Size size, effect::Library& library, 
     for (const Recipe& each : recipes) {
         const Mode mode = each.selection.choice.mode();
         try {
-            const std::shared_ptr<Job> effects = job_for(each.effects, size, nullptr);
+            const std::shared_ptr<Job> effects = job_for(each.effects, size);
             const double to_beat = times.empty() ? INFINITY : times.begin()->first;
             times.emplace((modes.gl() ? time_with_gl : time_on_host)(each, *effects, size, to_beat),
                           mode);

@@ -9,12 +9,12 @@
 namespace baton::pipeline {
 namespace {
 
-NativeImage native(compute::Memory memory, Format format) {
+NativeImage native(compute::Memory memory, Format format, Size size) {
     using Kind = compute::Memory::Kind;
     return {memory.kind == Kind::buffer    ? NativeImage::Kind::buffer
             : memory.kind == Kind::pointer ? NativeImage::Kind::pointer
                                            : NativeImage::Kind::image,
-            memory.handle, format};
+            memory.handle, format, size};
 }
 
 }  // namespace
@@ -36,8 +36,8 @@ void Engine::run(const Ports& ports, Size size, const FrameTime& time) {
            .context = device()->native_context(),
            .queue = device()->native_queue(),
            .size = size,
-           .frame = native(ports.frame, settings_.format),
-           .result = native(ports.result, settings_.out_format)});
+           .frame = native(ports.frame, settings_.format, size),
+           .result = native(ports.result, settings_.out_format, effects_->result_size(size))});
 }
 
 void Engine::run_feeds(std::span<const compute::Memory> memories, KernelTimers* timers) {

@@ -50,7 +50,7 @@ void show_layer(Steps& steps, const Settings& settings, effect::Library& library
     const int style = viewer.effect->find("style");
     const std::string& source = step->effect->bindings[index].source;
     viewer.values[style] = parse_value(viewer.effect->bindings[style],
-                                       is_one_of(source, "depth normal motion") ? source : "plain");
+                                       effect::is_surface_layer(source) ? source : "plain");
     viewer.values[viewer.effect->find("gain")] = {shown.gain};
     steps.push_back(std::move(viewer));
 }

@@ -4,6 +4,7 @@
 
 #include "compute/probe.hpp"
 #include "core/format.hpp"
+#include "core/memory.hpp"
 #include "pipeline/blue_noise.hpp"
 #include "pipeline/topology.hpp"
 
@@ -149,25 +150,62 @@ void Job::set_value(std::size_t step, int binding, const effect::Numbers& number
     values_changed_ = true;
 }
 
-void Job::resize(Size size) {
-    if (size == size_) return;
-    specialise(nullptr);
-    std::map<std::size_t, Storage> fresh;
-    for (std::size_t index = 0; index < plan().resources.size(); ++index) {
+Job::Scratch Job::allocate_scratch(Size size) const {
+    if (device().info().cpu) {
+        std::size_t bytes = 0;
+        for (int index = 0; index < std::ssize(plan().resources); ++index) {
+            const Resource& resource = plan().resources[index];
+            if (is_scratch(resource) || resource.role == Role::result)
+                bytes += size_at(index, size).area() * resource.element_bytes;
+        }
+        require_memory(bytes, fmt::format("the chain at {}x{}", size.width, size.height));
+    }
+    Scratch scratch;
+    for (int index = 0; index < std::ssize(plan().resources); ++index) {
         const Resource& resource = plan().resources[index];
         if (!is_scratch(resource)) continue;
-        const Size own = size_of(plan(), resource.extent, moment(size));
-        fresh[index] =
+        const Size own = size_at(index, size);
+        scratch[index] =
             resource.texture == Texture::none
                 ? allocate(own.area() * resource.element_bytes)
                 : Storage{device().allocate_texture(resource.format, own, resource.texture)};
     }
+    return scratch;
+}
+
+void Job::take_scratch(Scratch scratch, Size size) {
     device().finish();
-    for (auto& [index, storage] : fresh) storage_[index] = std::move(storage);
+    specialise(nullptr);
+    for (auto& [index, storage] : scratch) storage_[index] = std::move(storage);
     held_points_.clear();
     size_ = size;
     prepared_.clear();
+}
+
+void Job::resize(Size size) {
+    if (size == size_) return;
+    take_scratch(allocate_scratch(size), size);
     restart_ = true;
+}
+
+void Job::resize(Size size, const Resampler& resampler) {
+    if (size == size_ || restart_) return resize(size);
+    Scratch scratch = allocate_scratch(size);
+    for (const auto& [index, storage] : scratch) {
+        if (plan().resources[index].role != Role::state_before) continue;
+        fill_state(index, {storage_[index].buffer->memory(), size_at(index, size_)},
+                   {storage.buffer->memory(), size_at(index, size)}, resampler);
+    }
+    take_scratch(std::move(scratch), size);
+}
+
+void Job::fill_state(int index, const Resampler::Pixels& from, const Resampler::Pixels& to,
+                     const Resampler& resampler) const {
+    const Resource& resource = plan().resources[index];
+    if (from.size == to.size)
+        return device().copy(to.memory, from.memory, to.size.area() * resource.element_bytes);
+    const effect::Binding& layer = steps_[resource.step].effect->bindings[resource.binding];
+    resampler.resample(shared_device(), resource.format, layer.type.is_integer(), from, to);
 }
 
 void Job::reset_state() {
@@ -201,37 +239,42 @@ void Job::copy_held_points(bool back) {
     }
 }
 
-bool Job::take_state(const Job& old, bool from_any_effect) {
+bool Job::take_state(const Job& old, bool from_any_effect, const Resampler& resampler) {
     reset_state();
     bool whole = true;
-    for (std::size_t index = 0; index < plan().resources.size(); ++index) {
+    for (int index = 0; index < std::ssize(plan().resources); ++index) {
         const Resource& resource = plan().resources[index];
         if (resource.role != Role::state_before && resource.role != Role::working) continue;
         const int twin = find_resource(old.plan(), resource.role, resource.name);
-        const bool same =
-            twin >= 0 && old.storage_[twin].bytes == storage_[index].bytes &&
-            size_of(old.plan(), old.plan().resources[twin].extent, old.moment(old.size_)) ==
-                size_of(plan(), resource.extent, moment(size_)) &&
-            (from_any_effect ||
-             old.steps_[old.plan().resources[twin].step].effect == steps_[resource.step].effect);
-        whole &= same;
-        if (!same) continue;
-        store(storage_[index], old.download(old.storage_[twin]));
-        if (!old.unwritten_.contains(twin)) unwritten_.erase(static_cast<int>(index));
+        const bool fits = twin >= 0 &&
+                          old.plan().resources[twin].element_bytes == resource.element_bytes &&
+                          old.plan().resources[twin].format == resource.format &&
+                          (from_any_effect || old.steps_[old.plan().resources[twin].step].effect ==
+                                                  steps_[resource.step].effect);
+        whole &= fits;
+        if (!fits) continue;
+        const Size before = old.size_at(twin, old.size_);
+        Storage other_size;
+        store(before == size_at(index, size_) ? storage_[index] : other_size,
+              old.download(old.storage_[twin]));
+        if (other_size.buffer)
+            fill_state(index, {other_size.buffer->memory(), before},
+                       {storage_[index].buffer->memory(), size_at(index, size_)}, resampler);
+        if (!old.unwritten_.contains(twin)) unwritten_.erase(index);
     }
     return whole;
 }
 
-void Job::inherit(const Job& old) {
+void Job::inherit(const Job& old, const Resampler& resampler) {
     const bool points = plan().uses(Role::vertices);
-    if (old.restart_ || old.size_ != size_ || (points && !continues(old))) return;
+    if (old.restart_ || (points && !continues(old))) return;
     // A reloaded effect is another object, and starts afresh.
-    restart_ = !take_state(old, points) && points;
+    restart_ = !take_state(old, points, resampler) && points;
 }
 
-void Job::copy_state(const Job& other) {
+void Job::copy_state(const Job& other, const Resampler& resampler) {
     restart_ = other.restart_;
-    if (!restart_) take_state(other, true);
+    if (!restart_) take_state(other, true, resampler);
 }
 
 void Job::specialise(std::shared_ptr<const Compiled> baked) {

@@ -3,6 +3,7 @@
 
 #include "baton/pipeline.hpp"
 #include "pipeline/overrun.hpp"
+#include "pipeline/resampler.hpp"
 
 namespace baton::pipeline {
 
@@ -55,11 +56,13 @@ public:
     void set_value(std::size_t step, int binding, const effect::Numbers& numbers);
     /// Allocates, and restarts, if the size is new. If it throws, the job is as it was.
     void resize(Size size);
+    /// The same, but state goes on: as it is where a layer keeps its size, and else resampled.
+    void resize(Size size, const Resampler& resampler);
     void restart() { restart_ = true; }
     /// Copies the state of every step that `old`, which may be on another device, runs too. Blocks.
-    void inherit(const Job& old);
-    /// The same from another pipeline's job, at any size, for the state whose size is the same.
-    void copy_state(const Job& other);
+    void inherit(const Job& old, const Resampler& resampler);
+    /// The same from another pipeline's job.
+    void copy_state(const Job& other, const Resampler& resampler);
 
     /// From now on it runs `baked`, which is the same chain for the radii that it has now, on the
     /// same memory and state; with null, its own kernels again. One that does not fit is ignored.
@@ -100,11 +103,21 @@ private:
     [[nodiscard]] Storage allocate(std::size_t bytes) const;
     [[nodiscard]] std::vector<std::byte> download(const Storage& storage) const;
     void store(Storage& storage, std::span<const std::byte> bytes);
+    [[nodiscard]] Size size_at(int resource, Size frame) const {
+        return size_of(plan(), plan().resources[resource].extent, moment(frame));
+    }
+    /// The memory that depends on the frame's size, by the plan's resource.
+    using Scratch = std::map<int, Storage>;
+    [[nodiscard]] Scratch allocate_scratch(Size size) const;
+    void take_scratch(Scratch scratch, Size size);
+    /// Fills the memory of a layer of state from another of the same format.
+    void fill_state(int resource, const Resampler::Pixels& from, const Resampler::Pixels& to,
+                    const Resampler& resampler) const;
     void reset_state();
     /// Points' state changes in place, so to hold it takes a copy before a run, and back after.
     void copy_held_points(bool back);
     /// True if `old` had all of it.
-    bool take_state(const Job& old, bool from_any_effect);
+    bool take_state(const Job& old, bool from_any_effect, const Resampler& resampler);
     [[nodiscard]] compute::Memory memory_of(int resource, const Ports& ports) const;
 
     std::shared_ptr<const Compiled> compiled_;

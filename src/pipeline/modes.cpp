@@ -82,17 +82,20 @@ Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Comp
 
 std::vector<Mode> Modes::all() const {
     // A zero-copy route on any back end beats a copying one on the preferred back end. Between the
-    // two comes GL, unless that is itself on the CPU.
-    const auto rank = [&](const interop::RouteSpec& route) {
-        return route.in_gl ? (gl_ && gl_->software ? 3 : 1) : route.zero_copy ? 0 : 2;
+    // two comes GL, unless that is itself on the CPU. To drain both sides in each frame costs more
+    // than GL's shaders lose to another API's kernels.
+    const auto rank = [&](const interop::RouteSpec& route, interop::Sync sync) {
+        if (route.in_gl) return gl_ && gl_->software ? 4 : 1;
+        return !route.zero_copy ? 3 : sync == interop::Sync::finish ? 2 : 0;
     };
     std::vector<Mode> modes;
-    for (int wanted = 0; wanted <= 3; ++wanted) {
+    for (int wanted = 0; wanted <= 4; ++wanted) {
         for (const Api& each : apis_) {
             for (const interop::RouteSpec& route : each.backend->routes()) {
-                if (rank(route) != wanted) continue;
-                for (const interop::Sync sync : route.syncs)
-                    modes.push_back(Choice{each.backend, nullptr, &route, sync}.mode());
+                for (const interop::Sync sync : route.syncs) {
+                    if (rank(route, sync) == wanted)
+                        modes.push_back(Choice{each.backend, nullptr, &route, sync}.mode());
+                }
             }
         }
     }
@@ -181,6 +184,12 @@ std::vector<int> Modes::candidates(const std::string& backend, const std::string
     unavailable("{} has no device '{}'; it has {}", backend, wanted, join(names, ", "));
 }
 
+const compute::DeviceInfo& Modes::device_named(const std::string& backend,
+                                               const std::string& wanted) {
+    const int best = candidates(backend, wanted)[0];
+    return devices(backend)[best];
+}
+
 DevicePtr Modes::open_device(const std::string& backend, const std::string& wanted) {
     Api& own = api(backend);
     const std::vector<int> order = candidates(backend, wanted);
@@ -225,6 +234,13 @@ Choice Modes::open(const Mode& mode, const std::string& device) {
 
 std::string Modes::obstacle(const Mode& mode, const std::string& device, bool probe) {
     try {
+        // To open a context on a laptop's second GPU keeps that awake, so it waits until it is
+        // needed.
+        if (const compute::DeviceInfo& info = device_named(mode.backend, device);
+            gl_ && info.apart_from_gl && !info.cpu) {
+            if (route_of(mode).needs_gls_gpu) return interop::other_gpu_obstacle(info);
+            if (!probe && api(mode.backend).open.empty()) return info.unusable;
+        }
         const Choice choice = open(mode, device);
         if (choice.route == nullptr) return "";
         const std::pair key{choice.device.get(), mode.name()};
@@ -249,7 +265,7 @@ std::string Modes::obstacle(const Mode& mode, const std::string& device, bool pr
 bool Modes::is_last_resort(const Mode& mode, const std::string& device) {
     if (!device.empty() && device != "auto") return is_in_gl(mode.backend);
     try {
-        return !gl_ && devices(mode.backend)[candidates(mode.backend, device)[0]].cpu;
+        return !gl_ && device_named(mode.backend, device).cpu;
     } catch (const Error&) {
         return false;
     }

@@ -26,6 +26,8 @@ public:
     /// Throws `unavailable`, with the cure, if the back end has none.
     const std::vector<compute::DeviceInfo>& devices(const std::string& backend);
 
+    /// The best of them that an index or part of a name can mean. It opens none.
+    const compute::DeviceInfo& device_named(const std::string& backend, const std::string& wanted);
     /// Why a triple does not work on `device`, or empty. Without `probe` it tries nothing, and
     /// gives only what is known; with it, a known pattern makes the round trip, once for each mode.
     std::string obstacle(const Mode& mode, const std::string& device, bool probe);

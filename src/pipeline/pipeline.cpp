@@ -124,6 +124,11 @@ Size Pipeline::result_size(Size frame) const {
     return engine_->effects().result_size(frame);
 }
 
+std::array<double, 4> Pipeline::result_region(Size frame) const {
+    check_size(frame.width, frame.height, "the frame");
+    return region_of(engine_->effects().plan(), engine_->effects().moment(frame));
+}
+
 void Pipeline::restart() {
     engine_->restart();
 }

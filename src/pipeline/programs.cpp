@@ -10,16 +10,24 @@ namespace {
 
 using Entries = std::span<const lang::Entry>;
 
-emit::Module spell(const plan::Plan& plan, Entries entries, std::string_view language) {
-    return emit::spell(entries, language,
-                       {.cpu = plan.target.cpu,
-                        .lanes = plan.target.lanes,
-                        .gl = plan.target.gl.value_or(GlLimits{})});
+emit::Module spell(const plan::Target& target, Entries entries, std::string_view language) {
+    return emit::spell(
+        entries, language,
+        {.cpu = target.cpu, .lanes = target.lanes, .gl = target.gl.value_or(GlLimits{})});
+}
+
+/// Fills in what depends on the target: the text, and for GLSL each kernel's units.
+compute::ProgramSource printed(compute::ProgramSource source, const plan::Target& target,
+                               Entries entries, std::string_view language) {
+    source.text = spell(target, entries, language).text;
+    for (std::size_t i = 0; target.gl && i < entries.size(); ++i)
+        source.kernels[i].units = emit::units_of(entries[i], *target.gl).value();
+    return source;
 }
 
 compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
                                  std::string_view language) {
-    compute::ProgramSource source{.text = spell(plan, entries, language).text,
+    compute::ProgramSource shapes{.text = {},
                                   .kernels = {},
                                   .images = plan.images,
                                   .read_write_images = plan.images && plan.in_place};
@@ -27,10 +35,16 @@ compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
         const plan::Kernel& kernel =
             *std::ranges::find(plan.kernels, static_cast<std::size_t>(&entry - plan.entries.data()),
                                [&](const plan::Kernel& each) { return plan.program_of(each); });
-        source.kernels.push_back({kernel.name, kernel.fields_bytes, kernel.arguments.size(),
+        shapes.kernels.push_back({kernel.name, kernel.fields_bytes, kernel.arguments.size(),
                                   kernel.items, kernel.idles});
-        if (auto units = plan.target.gl ? emit::units_of(entry, *plan.target.gl) : std::nullopt)
-            source.kernels.back().units = std::move(*units);
+    }
+    compute::ProgramSource source = printed(shapes, plan.target, entries, language);
+    if (plan::Target large = plan.target; large.gl) {
+        large.gl->pixels_as_texels = true;
+        source.for_large_buffers = [shapes, large,
+                                    own = std::vector(entries.begin(), entries.end())] {
+            return printed(shapes, large, own, "gl");
+        };
     }
     return source;
 }
@@ -38,7 +52,7 @@ compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
 }  // namespace
 
 emit::Module spell(const plan::Plan& plan, std::string_view language) {
-    return spell(plan, plan.entries, language);
+    return spell(plan.target, plan.entries, language);
 }
 
 compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language) {

@@ -231,7 +231,8 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
         add({.to_device = true,
              .format = input.format,
              .size = input.size.empty() ? size : input.size});
-        shape.inputs.push_back({resource.name, input.colour, !drawn,
+        shape.inputs.push_back({resource.name,
+                                input.colour && !effect::is_surface_layer(resource.name), !drawn,
                                 drawn ? attachment_of(resource.name, inputs) : -1});
     }
     shape.first_feed = shape.shares.size();
@@ -245,15 +246,20 @@ LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& 
     return shape;
 }
 
-std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old) {
-    const std::shared_ptr<const Compiled>& compiled = order.compilation.get();
-    if (old && old->is(*compiled, order.layers, order.mesh.get()) && old->size() == size &&
-        old->keeps_sizes(order.steps))
+std::shared_ptr<Job> job_for(const Order& order, Size size) {
+    auto job =
+        std::make_shared<Job>(order.compilation.get(), order.steps, order.layers, order.mesh);
+    if (!size.empty()) job->resize(size);
+    return job;
+}
+
+std::shared_ptr<Job> job_after(const std::shared_ptr<Job>& old, const Order& order, Size size,
+                               const Resampler& resampler) {
+    if (old && old->is(*order.compilation.get(), order.layers, order.mesh.get()) &&
+        old->size() == size && old->keeps_sizes(order.steps))
         return old;
-    auto job = std::make_shared<Job>(compiled, order.steps, order.layers, order.mesh);
-    if (size.empty()) return job;
-    job->resize(size);
-    if (old) job->inherit(*old);
+    std::shared_ptr<Job> job = job_for(order, size);
+    if (old && !size.empty()) job->inherit(*old, resampler);
     return job;
 }
 
@@ -341,7 +347,7 @@ Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& libr
     std::erase_if(steps,
                   [](const effect::Instance& step) { return step.effect->points_on_gpu > 0; });
     if (writes(steps, "P") && !writes(steps, "N") && !mesh.indices.empty()) {
-        steps.push_back(effect::instantiate(library.load("normals")));
+        steps.push_back(effect::instantiate(library.load("@normals")));
     }
     return steps;
 }

@@ -46,8 +46,10 @@ Recipe make_recipe(const Settings& settings, effect::Library& library, Modes& mo
                    Compiler& compiler, const Needs& needs = {});
 
 using Jobs = std::vector<std::shared_ptr<Job>>;
+std::shared_ptr<Job> job_for(const Order& order, Size size);
 /// `old` itself if only values have changed; else a new job, which goes on from its state.
-std::shared_ptr<Job> job_for(const Order& order, Size size, const std::shared_ptr<Job>& old);
+std::shared_ptr<Job> job_after(const std::shared_ptr<Job>& old, const Order& order, Size size,
+                               const Resampler& resampler);
 LinkShape link_shape(const Settings& settings, const Choice& choice, const Job& effects,
                      const Jobs& feeds, Size size);
 

@@ -83,15 +83,21 @@ Expr Assembly::size(const Extent& extent) {
     return extent.downscale == 1 ? base : (base + (extent.downscale - 1)) / extent.downscale;
 }
 
-Expr Assembly::named_size(const Expr& size) {
-    if (is_constant(size)) return size;
+Expr Assembly::named(const Expr& vector, const std::string& name) {
+    if (is_constant(vector)) return vector;
     const auto known =
-        std::ranges::find(plan.sizes, size->hash, [](const Expr& each) { return each->hash; });
-    const auto index = static_cast<int>(known - plan.sizes.begin());
-    if (known == plan.sizes.end()) plan.sizes.push_back(size);
-    return compose(ints(2),
-                   {input({.kind = Kind::side, .step = index}, "layer_width"),
-                    input({.kind = Kind::side, .step = index, .component = 1}, "layer_height")});
+        std::ranges::find(plan.named, vector->hash, [](const Expr& each) { return each->hash; });
+    const auto index = static_cast<int>(known - plan.named.begin());
+    if (known == plan.named.end()) plan.named.push_back(vector);
+    Exprs lanes;
+    for (int lane = 0; lane < vector->type.count; ++lane)
+        lanes.push_back(input({.kind = Kind::named, .step = index, .component = lane},
+                              fmt::format("{}_{}", name, "xyzw"[lane]), vector->type.lane()));
+    return compose(vector->type, lanes);
+}
+
+Extent Assembly::extent_of(const Expr& size) {
+    return {named(builtin("max", {size, number(ints(2), 1)}), "layer_size")};
 }
 
 Expr Assembly::value(const Unit& unit, int index) {
@@ -114,6 +120,7 @@ Expr Assembly::value(const Unit& unit, int index) {
                     : input({.step = unit.step, .binding = index, .component = c}, binding.name,
                             row.lane()));
         }
+        if (binding.camera != nullptr) lanes = unit.framing.camera(*this, *binding.camera, lanes);
         rows.push_back(compose(row, lanes));
     }
     return type.is_array() ? compose(type, rows) : rows[0];
@@ -199,9 +206,19 @@ std::pair<FunctionPtr, std::map<int, passes::Range>> Assembly::guarded(
     const FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns) {
     passes::Facts facts =
         passes::find_ranges(block, ranges, plan.target.emulated ? unwatched_turns : turns);
+    // OpenCL's and CUDA's compilers keep to IEEE 754 by themselves.
+    if (!plan.target.gl) facts.foldable.clear();
     FunctionPtr function = passes::guard(block, facts, loops_);
     plan.guarded_loops = loops_.loops;
     return {std::move(function), std::move(facts.written)};
+}
+
+int Assembly::add_guarded_loops(const std::vector<Location>& loops) {
+    std::vector<Location>& all = loops_.loops;
+    const auto first = std::ranges::search(all, loops).begin() - all.begin();
+    if (first == std::ssize(all)) all.insert(all.end(), loops.begin(), loops.end());
+    plan.guarded_loops = all;
+    return static_cast<int>(first);
 }
 
 void Assembly::run_block(Builder& out, const FunctionPtr& block, const Expr& turns) const {

@@ -4,7 +4,7 @@
 
 #include "lang/rewrite.hpp"
 #include "passes/guard.hpp"
-#include "plan/plan.hpp"
+#include "plan/framing.hpp"
 
 namespace baton::plan {
 
@@ -19,6 +19,7 @@ struct Unit {
     int precision = 32;
     std::set<int> absent{};
     std::shared_ptr<const effect::Code> code{};
+    Framing framing{};  ///< Of the picture that it gets.
 
     [[nodiscard]] const effect::Effect& effect() const { return *instance->effect; }
     [[nodiscard]] const effect::Binding& binding(int index) const {
@@ -40,8 +41,11 @@ public:
     Expr input(const HostValue& wanted, const std::string& name,
                const lang::Type& type = lang::ints());
     Expr size(const Extent& extent);
-    /// Stands for that size, so that one which is made from it need not write it out again.
-    Expr named_size(const Expr& size);
+    /// Stands for a vector that follows from sizes and values, so that one which is made from it
+    /// need not write it out again.
+    Expr named(const Expr& vector, const std::string& name);
+    /// Of an int2, with each side at least 1.
+    Extent extent_of(const Expr& size);
     /// A binding's value as the user set it.
     Expr value(const Unit& unit, int binding);
 
@@ -59,6 +63,10 @@ public:
     /// A block with its guards, and what it writes. Its loops may take `turns`.
     std::pair<lang::FunctionPtr, std::map<int, passes::Range>> guarded(
         const lang::FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns);
+    /// For a shader, which guards its own loops: gives the first one's number among the plan's.
+    int add_guarded_loops(const std::vector<lang::Location>& loops);
+    /// The index of the word in which a guard reports, among the plan's resources.
+    int overrun_resource() { return add_resource(plan.resources, memories_[0].resource); }
     /// Calls a block that came from `guarded`, and gives its loops `turns` afresh.
     void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& turns) const;
 

@@ -25,9 +25,15 @@ void add_drawing(const KernelContext& context) {
                                  .repeats = unit.binding(binding).border == effect::Border::wrap});
         kernel.arguments.push_back({context.fusion.resource_of.at(value), true, false});
     }
+    Exprs uniforms = pass.uniforms;
+    if (const std::vector<lang::Location>& loops = drawing.shader->loops; !loops.empty()) {
+        uniforms.at(effect::Pass::first_loop) = lang::integer(assembly.add_guarded_loops(loops));
+        drawing.units.push_back({GlUnit::Kind::storage});
+        kernel.arguments.push_back({assembly.overrun_resource(), true, true});
+    }
     drawing.units.push_back({GlUnit::Kind::target});
     kernel.arguments.push_back({root.outputs[0].resource, false, true});
-    for (const Expr& uniform : pass.uniforms) {
+    for (const Expr& uniform : uniforms) {
         assembly.add_field(
             kernel,
             bind_accesses(uniform, [&](const lang::Node& access, const Exprs& in, Builder&) {

@@ -97,6 +97,7 @@ private:
 
     [[nodiscard]] bool fits_halves(const Stage& stage, const Input& input) const {
         const Value& value = graph_.values[input.value];
+        if (value.exact) return false;
         return value.format == Format::rgba16f ||
                channels_to_mend(value.range_in(stage.space), Limit::halves).empty();
     }

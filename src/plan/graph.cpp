@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "plan/footprint.hpp"
+#include "passes/footprint.hpp"
 #include "plan/layer_ranges.hpp"
 
 namespace baton::plan {
@@ -17,6 +17,11 @@ using effect::Binding;
 using effect::error_at;
 using passes::Range;
 using Role = Resource::Role;
+
+/// A layer of one or two components holds such things as positions or ids, and no colour.
+bool holds_numbers(const Binding& layer) {
+    return layer.type.components < 3 && !layer.format;
+}
 
 class GraphBuilder {
 public:
@@ -39,6 +44,8 @@ public:
                 if (!instance.inputs.contains("src"))
                     graph_.values[graph_.result].space = Space::data;
                 provided_[instance.provides] = std::exchange(graph_.result, before);
+            } else if (graph_.result != before) {
+                reframe(graph_.units.back());
             }
             results_.push_back(graph_.result);
             step_layers_.push_back(current_);
@@ -49,6 +56,7 @@ public:
             !graph_.units[result.step].binding(result.binding).format)
             result.format =
                 request_.out_format == Format::rgba16f ? Format::rgba16f : Format::rgba32f;
+        assembly_.plan.region = framing_.region();
         mark(graph_.result);
         for (int v = 0; request_.keep_unused && v < graph_.values.size(); ++v) mark(ValueId{v});
         return std::move(graph_);
@@ -65,7 +73,8 @@ private:
         if (const auto known = given_.find({resource.role, resource.name}); known != given_.end())
             return known->second;
         resource.element_bytes = PixelLayout(resource.format, resource.packing).bytes();
-        const bool data = resource.format == Format::r32f || resource.name == "depth";
+        const bool data =
+            resource.format == Format::r32f || effect::is_surface_layer(resource.name);
         return given_[{resource.role, resource.name}] =
                    add({.kind = Value::Kind::given,
                         .label = resource.name,
@@ -126,9 +135,7 @@ private:
         }
         if (binding.optional) return std::nullopt;
         error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
-                 is_one_of(name, "depth normal motion")
-                     ? fmt::format("{}, or ", advice::give_camera)
-                     : "",
+                 effect::is_surface_layer(name) ? fmt::format("{}, or ", advice::give_camera) : "",
                  advice::give_layer, name);
     }
 
@@ -141,24 +148,42 @@ private:
         if (const auto known = extents_.find(index); known != extents_.end()) return known->second;
         if (depth > 32) error_at(binding.at, "the size of '{}' depends on itself", binding.name);
         std::vector<Extent> mentioned;
-        const Expr size =
-            bind_accesses(binding.size, [&](const lang::Node& access, const Exprs& in, Builder&) {
-                if (Expr known = assembly_.common(unit, access, in)) return known;
-                const int other = access.picks[0];
-                const bool is_own =
-                    other >= 0 && (unit.binding(other).writable || unit.absent.contains(other));
-                mentioned.push_back(other < 0 ? chain_
-                                    : is_own  ? extent_of(unit, other, depth + 1)
-                                              : graph_.values[current_.at(other)].extent);
-                const Expr whole = assembly_.size(mentioned.back());
-                return access.member == "res" ? whole
-                                              : part(whole, access.member == "xres" ? 0 : 1);
-            });
+        const Expr size = on_host(unit, binding.size, depth, mentioned);
         for (const Extent& each : mentioned) {
             if (assembly_.size(each)->hash == size->hash) return extents_[index] = each;
         }
-        return extents_[index] = {
-                   assembly_.named_size(lang::builtin("max", {size, number(lang::ints(2), 1)}))};
+        return extents_[index] = assembly_.extent_of(size);
+    }
+
+    /// A `size=` or an `origin=`, as the host evaluates it. Adds the sizes that it uses.
+    Expr on_host(const Unit& unit, const Expr& option, int depth, std::vector<Extent>& mentioned) {
+        return bind_accesses(option, [&](const lang::Node& access, const Exprs& in, Builder&) {
+            if (Expr known = assembly_.common(unit, access, in)) return known;
+            const int other = access.picks[0];
+            const bool is_own =
+                other >= 0 && (unit.binding(other).writable || unit.absent.contains(other));
+            mentioned.push_back(other < 0 ? chain_
+                                : is_own  ? extent_of(unit, other, depth + 1)
+                                          : seen_extent(other));
+            const Expr whole = assembly_.size(mentioned.back());
+            return access.member == "res" ? whole : part(whole, access.member == "xres" ? 0 : 1);
+        });
+    }
+
+    /// The size that a layer has for the step in hand.
+    [[nodiscard]] Extent seen_extent(int index) const {
+        return views_.contains(index) ? views_.at(index).extent
+                                      : graph_.values[current_.at(index)].extent;
+    }
+
+    /// Follows what the step has done to the picture's edges and size.
+    void reframe(const Unit& unit) {
+        const Extent& extent = graph_.values[graph_.result].extent;
+        const Binding& result = unit.binding(unit.effect().result());
+        if (!result.origin) return framing_.resize(extent);
+        if (unit.instance->iterations > 1)
+            error_at(result.at, "an effect with an origin cannot have iterations");
+        framing_.crop(assembly_, origin_, extent);
     }
 
     /// Sets every layer of the step to what it holds before the first block.
@@ -168,11 +193,17 @@ private:
         std::set<int> absent;
         current_.clear();
         extents_.clear();
+        views_.clear();
         for (int index = 0; index < std::ssize(bindings); ++index) {
             if (bindings[index].kind != Binding::Kind::layer || bindings[index].state) continue;
             const std::optional<ValueId> value = outside(instance, bindings[index]);
             if (value) current_[index] = *value;
             if (!value && !bindings[index].writable) absent.insert(index);
+            if (!value || bindings[index].source == "src" || !bindings[index].file.empty())
+                continue;
+            if (const std::optional<LayerView> view = framing_.view_of(
+                    assembly_, bindings[index].source, graph_.values[*value].extent))
+                views_[index] = *view;
         }
         const auto source = instance.inputs.find("src");
         chain_ = graph_
@@ -180,7 +211,8 @@ private:
                                  ? graph_.result
                                  : outside(instance, {.source = "src"}).value()]
                      .extent;
-        const Unit& unit = graph_.units.emplace_back(make_unit(instance, step, absent, 32));
+        Unit& unit = graph_.units.emplace_back(make_unit(instance, step, absent, 32));
+        unit.framing = framing_;
         for (int index = 0; index < std::ssize(bindings); ++index) {
             const Binding& binding = bindings[index];
             if (binding.kind != Binding::Kind::layer || current_.contains(index)) continue;
@@ -200,6 +232,11 @@ private:
                                          .step = step,
                                          .binding = index});
             graph_.values[current_[index]].space = space_;
+            graph_.values[current_[index]].exact = holds_numbers(binding);
+        }
+        std::vector<Extent> mentioned;
+        for (const Binding& binding : bindings) {
+            if (binding.origin) origin_ = on_host(unit, binding.origin, 0, mentioned);
         }
         return unit;
     }
@@ -220,12 +257,15 @@ private:
             const bool kept = use.writes_own && binding.readable;
             if (!current_.contains(index)) continue;
             const Value& source = graph_.values[current_[index]];
-            stage.sizes[index] = source.extent;
+            stage.sizes[index] = seen_extent(index);
             if (!use.reads() && !kept) continue;
             Input input{.binding = index, .value = current_[index]};
             const bool aligned = source.bins == 0 && source.extent == stage.extent;
             if (unit.block(stage.block).pass) {
                 // The shader reads as it likes.
+            } else if (views_.contains(index)) {
+                input.access = Input::Access::free;
+                input.view = views_.at(index);
             } else if (aligned && binding.radius) {
                 input.apron = apron(unit, *binding.radius);
                 if (use.reads_others || input.apron == Size{}) input.access = Input::Access::window;
@@ -234,9 +274,9 @@ private:
                 const bool resamples = source.bins == 0 && !kept && !aligned;
                 const bool halves = stage.extent == source.extent.shrunk(2);
                 const std::optional<Size> reach = !resamples ? std::nullopt
-                                                  : halves   ? reach_when_halving(code, index)
+                                                  : halves ? passes::reach_when_halving(code, index)
                                                   : source.extent == stage.extent.shrunk(2)
-                                                      ? reach_when_doubling(code, index)
+                                                      ? passes::reach_when_doubling(code, index)
                                                       : std::nullopt;
                 input.access = !reach   ? Input::Access::free
                                : halves ? Input::Access::under
@@ -248,10 +288,11 @@ private:
     }
 
     [[nodiscard]] Format format_of(const Binding& binding, const Extent& extent) const {
-        const Format usual = binding.type.components == 1 && !binding.state ? Format::r32f
-                             : binding.state || extent.is_fixed()           ? Format::rgba32f
-                                                                  : intermediate_format(request_);
-        return binding.format.value_or(usual);
+        if (binding.format) return *binding.format;
+        if (binding.type.components == 1 && !binding.state) return Format::r32f;
+        return binding.state || extent.is_fixed() || holds_numbers(binding)
+                   ? Format::rgba32f
+                   : intermediate_format(request_);
     }
 
     void add_block(const Unit& unit, int index, Round round) {
@@ -288,17 +329,19 @@ private:
                 range = stored_range(format_of(binding, stage.extent), true);
             if (set.contains(bound) && !binding.scattered)
                 range = joined(range, pixel_range(set[bound]));
-            stage.outputs.push_back(add({.label = stage.label,
-                                         .extent = stage.extent,
-                                         .space = space_,
-                                         .format = format_of(binding, stage.extent),
-                                         .range = range,
-                                         .step = unit.step,
-                                         .binding = bound,
-                                         .stage = StageId{graph_.stages.size()},
-                                         .bins = binding.bins,
-                                         .texture = binding.texture,
-                                         .scattered = binding.scattered}));
+            stage.outputs.push_back(
+                add({.label = stage.label,
+                     .extent = stage.extent,
+                     .space = space_,
+                     .format = format_of(binding, stage.extent),
+                     .range = range,
+                     .step = unit.step,
+                     .binding = bound,
+                     .stage = StageId{graph_.stages.size()},
+                     .bins = binding.bins,
+                     .texture = binding.texture,
+                     .scattered = binding.scattered,
+                     .exact = holds_numbers(binding) || binding.format == Format::r32f}));
         }
         for (const ValueId output : stage.outputs) current_[graph_.values[output].binding] = output;
         graph_.stages.add(std::move(stage));
@@ -391,10 +434,13 @@ private:
     std::map<std::string, ValueId> provided_;
     /// From a value to the one that takes its place in the next frame or iteration.
     std::map<ValueId, ValueId> follows_;
+    Framing framing_;
 
     // Of the step in hand.
     std::map<int, ValueId> current_;  ///< From a binding to its latest value.
     std::map<int, Extent> extents_;
+    std::map<int, LayerView> views_;
+    Expr origin_;
     Extent chain_;
     Space space_ = Space::linear;
 };

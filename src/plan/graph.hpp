@@ -48,6 +48,7 @@ struct Value {
     int bins = 0;  ///< If not 0, it is this many counters and no pixels.
     Texture texture = Texture::none;
     bool scattered = false;
+    bool exact = false;  ///< Not even a tile in shared memory may round it to halves.
     bool live = false;
 
     /// Its stage writes it straight to memory, at any place.
@@ -73,6 +74,7 @@ struct Input {
     ValueId value{};
     Access access = Access::point;
     Size apron{};
+    std::optional<LayerView> view{};  ///< Positions are in this, and not in the value's own pixels.
 };
 
 /// A step that iterates is planned as three rounds at most, of which the middle one is repeated.

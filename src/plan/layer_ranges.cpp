@@ -54,9 +54,10 @@ Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
         return assembly.common_range(graph.units[stage.step], access);
     Range range = graph.values[input->value].range_in(stage.space);
     range.resize(access.type.count);
-    const bool blends =
-        member.ends_with("Sample") || graph.values[input->value].extent != stage.extent;
+    const bool blends = member.ends_with("Sample") || stage.sizes.at(index) != stage.extent;
     for (passes::Interval& each : range) {
+        if (input->view && input->view->holds_pixel_offsets)
+            each = operated(lang::Op::multiply, lang::Scalar::f32, each, {0, 0x1p28});
         if (input->access != Input::Access::point) each = joined(each, {});
         if (blends && !each.within(-1e37, 1e37)) each = passes::anything(lang::Scalar::f32);
     }

@@ -34,23 +34,23 @@ double value_of(const HostValue& wanted, const Moment& moment) {
             return moment.restart ? 1 : 0;
         case camera:
             return moment.camera->at(wanted.component);
-        case side:
+        case named:
         case value:
             break;
     }
     return moment.steps[wanted.step].values[wanted.binding][wanted.component];
 }
 
-/// `sizes` holds those of the plan that have been worked out so far.
+/// `named` holds those of `Plan::named` that have been worked out so far.
 lang::Evaluator evaluator_for(const Plan& plan, const Moment& moment,
-                              std::vector<lang::Value>& sizes) {
+                              std::vector<lang::Value>& named) {
     return lang::Evaluator([&](const lang::Variable& input) {
         const HostValue& wanted = plan.host_values[input.tag];
-        if (wanted.kind != HostValue::Kind::side)
+        if (wanted.kind != HostValue::Kind::named)
             return lang::Value{bits_of(value_of(wanted, moment), input.type.scalar)};
-        while (std::ssize(sizes) <= wanted.step)
-            sizes.push_back(evaluator_for(plan, moment, sizes)(plan.sizes[sizes.size()]));
-        return lang::Value{sizes[wanted.step][wanted.component]};
+        while (std::ssize(named) <= wanted.step)
+            named.push_back(evaluator_for(plan, moment, named)(plan.named[named.size()]));
+        return lang::Value{named[wanted.step][wanted.component]};
     });
 }
 
@@ -83,8 +83,8 @@ bool Extent::operator==(const Extent& other) const {
 Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
     Size size = moment.frame;
     if (extent.base) {
-        std::vector<lang::Value> sizes;
-        const lang::Value sides = evaluator_for(plan, moment, sizes)(extent.base);
+        std::vector<lang::Value> named;
+        const lang::Value sides = evaluator_for(plan, moment, named)(extent.base);
         size = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
         if (std::max(size.width, size.height) > limits::picture_side) {
             bad_input("an effect asks for a layer of {}x{}; the limit is {} a side", size.width,
@@ -94,11 +94,20 @@ Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
     return {divide_up(size.width, extent.downscale), divide_up(size.height, extent.downscale)};
 }
 
+std::array<double, 4> region_of(const Plan& plan, const Moment& moment) {
+    std::vector<lang::Value> named;
+    const lang::Value bits = evaluator_for(plan, moment, named)(plan.region);
+    std::array<double, 4> region{};
+    std::ranges::transform(bits, region.begin(),
+                           [](auto each) { return number_of(each, lang::Scalar::f32); });
+    return region;
+}
+
 void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
                   std::vector<std::byte>& bytes) {
     bytes.resize(kernel.fields_bytes);
-    std::vector<lang::Value> sizes;
-    lang::Evaluator evaluate = evaluator_for(plan, moment, sizes);
+    std::vector<lang::Value> named;
+    lang::Evaluator evaluate = evaluator_for(plan, moment, named);
     for (const Field& field : kernel.fields) {
         if (all || field.changes)
             std::memcpy(&bytes[field.offset], evaluate(field.value).data(),

@@ -74,7 +74,7 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
     const Stage& stage = context_.graph.stages[child.stage];
     const Input& input = *stage.input(child.binding);
     const std::string& name = context_.graph.units[stage.step].binding(child.binding).name;
-    const FunctionPtr nearest =
+    const FunctionPtr stored =
         build_function(name + "_at", {{"at", ints(2)}}, [&](Builder& out, const Exprs& in) {
             const Expr& at = in[0];
             if (input.access == Input::Access::window || source.level != 0) {
@@ -99,6 +99,7 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
             const Expr inside = out.let("inside", bordered(source, at, size));
             return one_pixel(steps_of(context_, parts_, child.phase), out, {inside, {}})[0];
         });
+    const FunctionPtr nearest = input.view ? through_view(source, *input.view, stored) : stored;
     const FunctionPtr bilinear =
         build_function(name + "_between", {{"at", floats(2)}}, [&](Builder& out, const Exprs& in) {
             const Expr tame = out.let("tame", runtime("tamed", {in[0]}));
@@ -109,6 +110,23 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
                                         call(nearest, {low + 1}), tame - whole});
         });
     return {nearest, bilinear};
+}
+
+FunctionPtr PhaseScope::through_view(const Phase& source, const LayerView& view,
+                                     const FunctionPtr& stored) const {
+    const Expr seen = context_.assembly.size(view.extent);
+    const Expr size = context_.assembly.size(context_.graph.values[source.value()].extent);
+    const auto read = [&](Builder& out, const Exprs& in) {
+        if (source.border[0] == effect::Border::constant)
+            out.when(negation(runtime("inside", {in[0], seen})),
+                     [&] { out.finish(zero(floats(4))); });
+        const Expr inside = bordered(source, in[0], seen);
+        const Expr value = call(stored, {runtime("in_region", {inside, view.region, seen, size})});
+        return view.holds_pixel_offsets
+                   ? runtime("offset_in_view", {value, view.region, seen, size})
+                   : value;
+    };
+    return build_function(stored->name + "_in_view", {{"at", ints(2)}}, read);
 }
 
 Expr PhaseScope::own_pixel(StageId id, int binding) {

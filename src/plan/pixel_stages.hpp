@@ -51,6 +51,9 @@ private:
         lang::FunctionPtr bilinear;
     };
     Reader make_reader(const Phase::Child& child);
+    /// `stored`, which reads a value's own pixels, as a function of the view's.
+    [[nodiscard]] lang::FunctionPtr through_view(const Phase& source, const LayerView& view,
+                                                 const lang::FunctionPtr& stored) const;
     Expr position(const Stage& stage, const std::string& name);
     Expr layer(StageId id, const lang::Node& access, const Exprs& in, BoundStage& bound,
                Builder& out);

@@ -55,7 +55,7 @@ struct HostValue {
         width,  ///< Of the frame or of `picture`; the number of points in a deformer.
         height,
         value,  ///< Component `component` of the value at `step` and `binding`.
-        side,   ///< Component `component` of number `step` in `Plan::sizes`.
+        named,  ///< Component `component` of number `step` in `Plan::named`.
         first_iteration,
         last_iteration,  ///< Of `step`.
         // These change from launch to launch.
@@ -141,9 +141,12 @@ struct Plan {
     std::vector<lang::Entry> entries;
     std::vector<Drawing> shaders;
     std::vector<HostValue> host_values;  ///< By the tag of an input variable.
-    lang::Exprs sizes;                   ///< Each may use those before it.
+    lang::Exprs named;                   ///< Sizes and regions. Each may use those before it.
     std::vector<lang::Location> guarded_loops;
     Extent result;
+    /// The part of the frame that the result shows: a float4 of its left, bottom, width and height,
+    /// as fractions of the frame's.
+    lang::Expr region;
     bool animated = false;  ///< Some kernel reads the time or the frame's number.
     bool reads_camera = false;
     bool reads_jitter = false;  ///< An effect asks for it; the derived layers do not count.
@@ -220,6 +223,9 @@ struct Moment {
 
 /// Each side is at least 1. Throws if one is beyond the limit for pictures.
 Size size_of(const Plan& plan, const Extent& extent, const Moment& moment);
+/// The value of `Plan::region`.
+std::array<double, 4> region_of(const Plan& plan, const Moment& moment);
+
 /// Fills the kernel's struct; only the fields that change, unless `all`.
 void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
                   std::vector<std::byte>& bytes);

@@ -222,8 +222,15 @@ private:
                 if (key == "enabled") step.enabled = item.value_or(true);
                 if (key == "keys") step.keys = keys(item);
                 if (key != "values") continue;
-                for (const auto& [name, setting] : as_table(item))
-                    step.values[std::string(name)] = value(setting);
+                for (const auto& [name, setting] : as_table(item)) {
+                    if (name != "step" || !setting.is_table()) {
+                        step.values[std::string(name)] = value(setting);
+                        continue;
+                    }
+                    // TOML reads `values.step.iterations` as a table.
+                    for (const auto& [own, inner] : as_table(setting))
+                        step.values["step." + std::string(own)] = value(inner);
+                }
             }
             if (step.effect.empty()) reject(entry.source(), "this step has no name");
         }

@@ -7,6 +7,7 @@
 #include "core/files.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
+#include "preset/document.hpp"
 #include "preset/paths.hpp"
 
 namespace baton {
@@ -21,13 +22,6 @@ std::string in_quotes(std::string_view text) {
                      : std::string(1, c);
     }
     return spelt + '"';
-}
-
-std::string key(const std::string& name) {
-    const bool bare = !name.empty() &&
-                      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") ==
-                          std::string::npos;
-    return bare ? name : in_quotes(name);
 }
 
 /// A number or a list of them, if reading that back gives the same text; else a string.
@@ -46,7 +40,7 @@ std::string value(const std::string& text) {
 std::string key_lists(const Keys& keys) {
     std::string text;
     for (const auto& [name, list] : keys) {
-        text += fmt::format("keys.{} = [\n", key(name));
+        text += fmt::format("keys.{} = [\n", preset::key_text(name));
         for (const Key& each : list) {
             const std::string numbers = fmt::format("{}", fmt::join(each.value, ", "));
             text += fmt::format("  {{ time = {}, value = {}, ease = {} }},\n", each.time,
@@ -71,13 +65,20 @@ std::string tables(std::string_view name, const Chain& chain) {
         text += fmt::format("\n[[{}]]\nname = {}\n{}", name, in_quotes(step.effect),
                             step.enabled ? "" : "enabled = false\n");
         for (const auto& [parameter, setting] : step.values)
-            text += fmt::format("values.{} = {}\n", key(parameter), value(setting));
+            text += fmt::format("values.{} = {}\n", preset::key_text(parameter), value(setting));
         text += key_lists(step.keys);
     }
     return text;
 }
 
 }  // namespace
+
+std::string preset::key_text(const std::string& name) {
+    const bool bare = !name.empty() &&
+                      lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") ==
+                          std::string::npos;
+    return bare ? name : in_quotes(name);
+}
 
 std::string spell_preset(const Preset& preset, const std::string& destination) {
     Preset p = preset;
@@ -116,7 +117,7 @@ std::string spell_preset(const Preset& preset, const std::string& destination) {
     }
     if (!p.layers.empty()) text += "\n[layers]\n";
     for (const auto& [name, path] : p.layers)
-        text += fmt::format("{} = {}\n", key(name), in_quotes(path));
+        text += fmt::format("{} = {}\n", preset::key_text(name), in_quotes(path));
     return text + tables("effects", p.effects.value_or(Chain{})) +
            tables("deformers", p.deformers.value_or(Chain{}));
 }

@@ -54,7 +54,7 @@ std::unique_ptr<Scene> make_model_scene(const Preset& preset, Image panorama) {
     auto stage = make_stage(std::move(model), Surroundings::studio, std::move(panorama));
     stage->defaults = {.camera = camera,
                        .format = Format::rgba16f,
-                       .effects = parse_chain({"tonemap:curve=neutral", "fxaa", "dither"}),
+                       .effects = default_chain("model"),
                        .deformers = Chain{}};
     return stage;
 }
@@ -69,8 +69,7 @@ std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image pa
     stage->defaults = load_preset("dusk");
     stage->defaults.format = Format::rgba16f;
     if (demo) {
-        stage->generator = {parse_chain({"noise:amount=1:scale=1.6:octaves=3:warp=0.9:speed=0.05"}),
-                            {96, 96}};
+        stage->generator = {default_chain("clouds"), {96, 96}};
     } else {
         stage->defaults.camera =
             Camera{.yaw = 20, .pitch = 30, .distance = 15, .target = {0, -0.8, 0}};

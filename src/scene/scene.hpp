@@ -5,17 +5,13 @@
 #include "baton/preset.hpp"
 #include "core/handle.hpp"
 #include "io/model.hpp"
+#include "scene/chains.hpp"
 #include "video/clip.hpp"
 
 namespace baton::scene {
 
 constexpr Size default_size{1280, 720};
 constexpr Size default_grid{200, 200};
-
-/// What a picture gets if no effects are named.
-inline Chain default_effects(bool is_float) {
-    return is_float ? parse_chain({"tonemap", "dither"}) : Chain{};
-}
 
 inline Format pass_format(std::string_view name) {
     return name == "depth" ? Format::r32f : Format::rgba32f;

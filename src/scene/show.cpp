@@ -6,6 +6,7 @@
 #include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "effect/camera.hpp"
 #include "gl/objects.hpp"
 #include "video/movie.hpp"
 
@@ -105,8 +106,9 @@ std::vector<std::string> Show::notes() const {
 Layers load_layers(const Preset& preset, const Scene* scene) {
     Layers layers;
     for (const auto& [name, path] : preset.layers) {
-        const io::Reading reading{.space = name == "depth" ? "raw" : "", .role = name};
-        if (name == "depth" || io::parse_reference(path).raw) layers.raw.insert(name);
+        const bool is_data = effect::is_surface_layer(name);
+        const io::Reading reading{.space = is_data ? "raw" : "", .role = name};
+        if (is_data || io::parse_reference(path).raw) layers.raw.insert(name);
         if (io::sniff(path) == io::FileKind::clip) {
             const auto clip = std::make_shared<video::Clip>(path, reading, preset.fps);
             const io::Picture first = clip->picture(0);
@@ -134,7 +136,7 @@ Show make_show(Preset preset, const Show* old, bool overscan) {
     const bool same = old != nullptr && source(old->preset) == source(preset);
     const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset, overscan);
     if (Show{preset, scene, {}}.is_hdr_movie())
-        scene->defaults.effects = {video::sdr_curve(), {"dither"}};
+        scene->defaults.effects = default_chain("hdr_video");
     const Preset& defaults = scene->defaults;
     if (!preset.camera || !defaults.camera) preset.camera = defaults.camera;
     if (!preset.deformers || !scene->mesh) preset.deformers = defaults.deformers;
@@ -163,18 +165,14 @@ Preset open_preset(const std::string& reference) {
 void add_file(Preset& preset, const Path& file) {
     const std::string path = as_path(file.string());
     const bool lut = io::sniff(file) == io::FileKind::lut;
-    const Step step = lut ? Step{"lut", {{"file", path}}} : Step{path};
+    Step step = lut ? default_chain("cube_file").at(0) : Step{path};
+    if (lut) step.values["file"] = path;
     std::optional<Chain>& chain = !lut && works_on_points(path) ? preset.deformers : preset.effects;
     if (!chain) chain.emplace();
     if (std::ranges::any_of(
             *chain, [&](const Step& known) { return lut ? known == step : known.effect == path; }))
         return;
     add_step(*chain, step);
-}
-
-void add_step(Chain& chain, Step step) {
-    const bool dithered = !chain.empty() && chain.back().effect == "dither";
-    chain.insert(chain.end() - (dithered ? 1 : 0), std::move(step));
 }
 
 }  // namespace baton::scene

@@ -53,10 +53,7 @@ Show make_show(Preset preset, const Show* old = nullptr, bool overscan = false);
 
 /// A preset by name, from its file, or from inside a screenshot.
 Preset open_preset(const std::string& reference);
-/// Adds an effect, deformer or .cube file to its chain, before a closing `dither`.
+/// Adds an effect, deformer or .cube file to its chain, as `add_step` does.
 void add_file(Preset& preset, const Path& file);
-
-/// At the end, but before a `dither` that is last.
-void add_step(Chain& chain, Step step);
 
 }  // namespace baton::scene

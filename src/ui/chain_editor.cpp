@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "core/files.hpp"
 #include "core/text.hpp"
-#include "scene/show.hpp"
+#include "scene/chains.hpp"
 #include "ui/keying.hpp"
 #include "ui/widgets.hpp"
 
@@ -66,7 +67,8 @@ void drop_stale_values(Step& step, const EffectInfo& effect) {
     std::erase_if(step.values, [&](const auto& entry) {
         return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
                std::ranges::count(effect.attributes, entry.first) == 0 &&
-               !is_capitals(entry.first) && entry.first != "iterations" && entry.first != "points";
+               !is_capitals(entry.first) &&
+               !is_one_of(entry.first, "iterations points step.iterations step.points");
     });
     std::erase_if(step.keys, [&](const auto& entry) {
         return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0;
@@ -113,8 +115,8 @@ void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
         ImGui::PushID(fmt::format("{} {}", step.effect, uses[step.effect]++).c_str());
         ImGui::Checkbox("##on", &step.enabled);
         ImGui::SameLine();
-        const bool starts_open =
-            is_path(step.effect) || (!deformers && (i == 0 || step.effect == "tonemap"));
+        const bool is_curve = effect && effect->role == EffectInfo::Role::tone_curve;
+        const bool starts_open = is_path(step.effect) || (!deformers && i == 0) || is_curve;
         const bool open = ImGui::CollapsingHeader(
             Path(step.effect).stem().c_str(),
             allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));

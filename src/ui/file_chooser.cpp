@@ -82,14 +82,4 @@ void FileChooser::poll() {
     if (!chosen.empty()) then_(chosen);
 }
 
-std::string save_chosen_preset(const Preset& preset, const Path& chosen) {
-    // The dialog has asked about replacing only the name that was typed.
-    const bool as_typed = chosen.extension() == ".toml";
-    std::string path = chosen.string() + (as_typed ? "" : ".toml");
-    if (!write_file(path, spell_preset(preset, path),
-                    as_typed ? Existing::replace : Existing::keep))
-        bad_input("{} exists already; choose another name", path);
-    return path;
-}
-
 }  // namespace baton::ui

@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 
-#include "baton/preset.hpp"
 #include "core/files.hpp"
 #include "core/handle.hpp"
 
@@ -30,8 +29,5 @@ private:
     int response_ = 0;
     std::function<void(const Path&)> then_;
 };
-
-/// Writes it where a dialog has chosen, with ".toml" added if that is missing, and gives the path.
-std::string save_chosen_preset(const Preset& preset, const Path& chosen);
 
 }  // namespace baton::ui

@@ -50,6 +50,7 @@ void Input::press(int key, int modifiers) {
     if (ImGui::GetIO().WantTextInput) return;
     if (control && (letter == 'z' || letter == 'y')) studio_.undo(letter == 'y' || shift);
     if (control && letter == 'o') panel_.ask_to_open();
+    if (control && letter == 'r') panel_.restore_edits();
     if (control && letter == 's') panel_.ask_to_save();
     if (control || (modifiers & GLFW_MOD_ALT) != 0) return;
     panel_.visible ^= key == GLFW_KEY_TAB;

@@ -54,9 +54,15 @@ public:
     }
 
     void run() {
-        while (glfwWindowShouldClose(window_) == 0 && !panel_.quit) {
+        if (const Path& offered = panel_.recovery.offered(); !offered.empty())
+            start_.log("an earlier window left unsaved edits; Ctrl+R restores " + offered.string());
+        while (glfwWindowShouldClose(window_) == 0 && !panel_.quit && !start_.must_quit()) {
             if (wait_for_work()) frame();
+            if (since_keeping_.elapsed() > 1000) keep_edits();
         }
+        if (const Path kept = keep_edits(); !kept.empty())
+            start_.log("the next start will offer the unsaved edits, which are in " +
+                       kept.string());
         panel_.recorder.stop();
         for (glFinish(); screenshots_.busy() || panel_.recorder.busy();
              std::this_thread::sleep_for(std::chrono::milliseconds(5)))
@@ -94,6 +100,22 @@ private:
         return true;
     }
 
+    /// Also while the window is open, so that they outlast a crash. Gives their file, if any.
+    Path keep_edits() {
+        since_keeping_.lap();
+        const Preset& look = studio_.show.preset;
+        if (studio_.edits.is_saved(look)) {
+            kept_.reset();
+            panel_.recovery.drop();
+            return {};
+        }
+        if (!kept_ || !same_look(look, kept_->look) || look.scene != kept_->look.scene) {
+            kept_ = {look, {}};
+            studio_.attempt([&] { kept_->file = panel_.recovery.keep(studio_.as_edited()); });
+        }
+        return kept_->file;
+    }
+
     void collect_screenshots() {
         studio_.attempt([&] {
             const std::optional<Path> path = screenshots_.poll();
@@ -103,7 +125,7 @@ private:
         });
     }
 
-    /// Keeps the frame rate between about 17 and 30, in few steps, because a resize restarts state.
+    /// Keeps the frame rate between about 17 and 30, in few steps, because a resize takes time.
     void adapt_render_scale() {
         if (!panel_.automatic_scale || !studio_.show.scene->mesh || ++frames_at_scale_ < 10) return;
         const double frame = panel_.recent_frame_time();
@@ -262,6 +284,12 @@ private:
     Input input_;
     Gui gui_{window_, start_.ui_scale};  ///< After `input_`, whose callbacks it calls from its own.
     Screenshots screenshots_;
+    struct Kept {
+        Preset look;
+        Path file;
+    };
+    std::optional<Kept> kept_;
+    Stopwatch since_keeping_;
     Size size_;
     bool tour_is_due_ = start_.tour;
     std::optional<bool> vsync_;

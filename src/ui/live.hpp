@@ -19,6 +19,8 @@ struct Start {
     Path trace{};        ///< If set, every frame is recorded, and written here at the end.
     float ui_scale = 0;  ///< 0 follows the display.
     std::function<void(std::string_view)> log{};
+    /// Asked a few times a second. The window then closes as it does for its user.
+    std::function<bool()> must_quit = [] { return false; };
     /// Called once, with what the scene has made of the preset.
     std::function<void(const Preset&, bool has_mesh)> opened{};
 };

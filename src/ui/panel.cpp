@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "ui/saving.hpp"
 #include "ui/widgets.hpp"
 
 namespace baton::ui {
@@ -33,8 +34,20 @@ void Panel::ask_to_open() {
 void Panel::ask_to_save() {
     studio_.attempt([&] {
         chooser.ask(FileChooser::Purpose::save, "Save a preset", [this](const Path& file) {
-            studio_.tell("saved " + save_chosen_preset(studio_.snapshot(), file));
+            const Preset& defaults = studio_.show.scene->defaults;
+            studio_.tell("saved " + save_chosen_preset(studio_.as_edited(), defaults, file));
+            studio_.edits.mark_saved(studio_.show.preset);
         });
+    });
+}
+
+void Panel::restore_edits() {
+    if (recovery.offered().empty() || !studio_.use_preset(recovery.offered())) return;
+    studio_.edits.mark_saved(std::nullopt);
+    studio_.attempt([&] {
+        recovery.keep(studio_.as_edited());
+        recovery.discard_offered();
+        studio_.tell("restored the unsaved edits");
     });
 }
 
@@ -58,8 +71,10 @@ void Panel::menus() {
         ImGui::EndMenu();
     }
     if (ImGui::BeginMenu("Edit")) {
-        if (ImGui::MenuItem("Undo", "Ctrl+Z", false, studio_.can_undo(false))) studio_.undo(false);
-        if (ImGui::MenuItem("Redo", "Ctrl+Y", false, studio_.can_undo(true))) studio_.undo(true);
+        if (ImGui::MenuItem("Undo", "Ctrl+Z", false, studio_.edits.can_undo(false)))
+            studio_.undo(false);
+        if (ImGui::MenuItem("Redo", "Ctrl+Y", false, studio_.edits.can_undo(true)))
+            studio_.undo(true);
         ImGui::EndMenu();
     }
     if (ImGui::BeginMenu("View")) {
@@ -198,6 +213,7 @@ void Panel::help_page() {
              {"M", "Measure the modes"},
              {"F11, V", "Full screen; vsync"},
              {"Ctrl+O, Ctrl+S", "Open a file; save a preset"},
+             {"Ctrl+R", "Restore the edits that were not saved last time"},
              {"Space", "Pause"},
              {"Left, Right", "Step one frame"},
              {"Tab", "Hide the panel"},
@@ -245,6 +261,7 @@ void Panel::draw() {
     menus();
     frame_graph();
     ImGui::Spacing();
+    recovery.draw_offer([this] { restore_edits(); });
     if (ImGui::BeginTabBar("tabs")) {
         for (const auto& [name, tab] : {std::pair{"Effects", &Panel::effects_tab},
                                         {"Interop", &Panel::mode_tab},

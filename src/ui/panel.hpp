@@ -7,6 +7,7 @@
 #include "ui/file_chooser.hpp"
 #include "ui/race.hpp"
 #include "ui/recorder.hpp"
+#include "ui/recovery.hpp"
 #include "ui/timeline.hpp"
 #include "ui/tour.hpp"
 #include "ui/viewer.hpp"
@@ -31,6 +32,8 @@ public:
     void toggle_recording();
     void ask_to_open();
     void ask_to_save();
+    /// Opens the preset that `recovery` offers.
+    void restore_edits();
     [[nodiscard]] Watch& watch() const { return watch_; }
     [[nodiscard]] static float width();
     /// The median of the last few frames, in milliseconds; never zero.
@@ -50,6 +53,7 @@ public:
     Race race;
     FileChooser chooser;
     Recorder recorder;
+    Recovery recovery;
     float render_scale = 1;
     bool automatic_scale = false;
     Path last_screenshot;

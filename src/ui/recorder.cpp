@@ -50,7 +50,7 @@ void Recorder::encode_next() {
     work_ = std::async(std::launch::async, [this] {
         for (const Frame& frame : encoding_) {
             if (!encoder_) {
-                video::Target target = video::target_for(path_, {.hurry = true});
+                video::Target target = video::target_for(path_, {.live = true});
                 target.tick = {1, 1000};
                 target.rate = {60, 1};
                 encoder_ = std::make_unique<video::Encoder>(target, frame.size);
@@ -68,6 +68,12 @@ std::optional<std::string> Recorder::poll() {
     spare_.splice(spare_.end(), encoding_);
     try {
         if (work_.valid()) work_.get();
+    } catch (const Error& error) {
+        *this = {};
+        throw Error(
+            error.kind(),
+            fmt::format("{}; the recording has ended, and its file holds what was written before",
+                        error.what()));
     } catch (...) {
         *this = {};
         throw;

@@ -10,6 +10,8 @@
 #include "ui/chain_editor.hpp"
 #include "ui/file_chooser.hpp"
 #include "ui/gui.hpp"
+#include "ui/recovery.hpp"
+#include "ui/saving.hpp"
 #include "ui/widgets.hpp"
 
 namespace baton::ui {
@@ -31,7 +33,7 @@ public:
             look_.refresh();
             if (look_.version == version) return;
             // The program has read that file too.
-            sent_ = look_.preset.effects.value_or(Chain{});
+            sent_ = saved_ = look_.preset.effects.value_or(Chain{});
             message_.clear();
         });
         if (since_reading_.elapsed() > 1000) {
@@ -46,6 +48,7 @@ public:
                     "In its window, {} turns the effects off and on, and {} takes a screenshot.",
                     request_.toggle_key, request_.screenshot_key),
                 quiet);
+        recovery_.draw_offer([&] { attempt([&] { restore_edits(); }); });
         heading("Effects");
         Chain& chain =
             look_.preset.effects ? *look_.preset.effects : look_.preset.effects.emplace();
@@ -62,8 +65,10 @@ public:
         ImGui::End();
         attempt([&] {
             chooser_.poll();
-            if (std::exchange(sent_, chain) != chain)
-                write_file(request_.panel_file, spell_preset({.effects = chain}, ""));
+            if (std::exchange(sent_, chain) == chain) return;
+            write_file(request_.panel_file, spell_preset({.effects = chain}, ""));
+            if (chain == saved_) return recovery_.drop();
+            recovery_.keep(look_.preset);
         });
     }
 
@@ -90,9 +95,17 @@ private:
         return known->second;
     }
 
+    void restore_edits() {
+        look_.preset.effects = load_preset(recovery_.offered()).effects;
+        recovery_.keep(look_.preset);
+        recovery_.discard_offered();
+    }
+
     void ask_to_save() {
         chooser_.ask(FileChooser::Purpose::save, "Save a preset", [this](const Path& file) {
-            message_ = "saved " + save_chosen_preset(look_.preset, file);
+            message_ = "saved " + save_chosen_preset(look_.preset, {}, file);
+            saved_ = look_.preset.effects.value_or(Chain{});
+            recovery_.drop();
             failed_ = false;
         });
     }
@@ -101,6 +114,8 @@ private:
     std::string program_;
     guest::Look look_;
     Chain sent_;
+    Chain saved_;
+    Recovery recovery_{"recovery-run"};
     ChainEditor editor_;
     FileChooser chooser_;
     /// One that does not load has no name, and its error as its description.

@@ -35,16 +35,11 @@ Settings first_settings(const scene::Show& show, const Settings& base) {
     if (!starts_plain(show)) return settings;
     settings.mode = {"gl"};
     settings.device.clear();
-    settings.effects = parse_chain({"tonemap"});
+    settings.effects = scene::default_chain("starting");
     settings.deformers = {};
     settings.generator = {};
     settings.layers = {};
     return settings;
-}
-
-bool same_look(const Preset& a, const Preset& b) {
-    return a.effects == b.effects && a.deformers == b.deformers && a.iterations == b.iterations &&
-           a.camera_keys == b.camera_keys;
 }
 
 }  // namespace
@@ -62,7 +57,6 @@ Studio::Studio(const Start& start)
       time{.seconds = show.preset.time, .index = show.preset.frame},
       log_(start.log),
       sent_(show.settings(base)),
-      settled_(show.preset),
       starting_(starts_plain(show)),
       playhead_(time.seconds) {
     show.move_camera(time.seconds);
@@ -75,7 +69,7 @@ Studio::Studio(const Start& start)
     if (show.preset.scene == "demo" && !start.preset.effects && start.additions.empty() &&
         !status.cpu && !gl::attach().software) {
         show.preset.effects = show.scene->defaults.effects = load_preset("cinema").effects;
-        settled_ = show.preset;
+        edits = Edits(show.preset);
     }
 }
 
@@ -106,11 +100,7 @@ void Studio::tell(const std::string& message) {
 }
 
 void Studio::apply(bool settled) {
-    if (settled && !same_look(show.preset, settled_)) {
-        undo_.push_back(std::exchange(settled_, show.preset));
-        if (undo_.size() > 200) undo_.erase(undo_.begin());
-        redo_.clear();
-    }
+    if (settled) edits.settle(show.preset);
     if (!same_steps(show.preset.effects.value_or(Chain{}), sent_.effects)) base.shown = {};
     const Settings wanted = show.settings(base);
     if (wanted == sent_) return;
@@ -233,6 +223,7 @@ void Studio::replace_show(scene::Show next) {
     settings.background_build = next.scene == show.scene;
     pipeline.configure(settings);
     const bool rewinds = next.scene != show.scene && next.scene->clip;
+    if (edits.is_saved(show.preset)) edits.mark_saved(next.preset);
     show = std::move(next);
     if (rewinds) seek(0);
     error.clear();
@@ -253,10 +244,13 @@ void Studio::open(const Path& file) {
                 fmt::format("{} more effects are under 'Add an effect'", shelf.size() - before));
         }
         const io::FileKind kind = io::sniff(file);
-        if (kind == io::FileKind::preset) return use_preset(std::filesystem::absolute(file));
-        if (kind == io::FileKind::effect || kind == io::FileKind::lut)
-            return scene::add_file(show.preset, file);
-        use_scene(std::filesystem::absolute(file));
+        if (kind == io::FileKind::preset) {
+            use_preset(std::filesystem::absolute(file));
+        } else if (kind == io::FileKind::effect || kind == io::FileKind::lut) {
+            scene::add_file(show.preset, file);
+        } else {
+            use_scene(std::filesystem::absolute(file));
+        }
     });
 }
 
@@ -281,8 +275,8 @@ void Studio::use_scene(const std::string& name) {
     });
 }
 
-void Studio::use_preset(const std::string& reference) {
-    attempt([&] {
+bool Studio::use_preset(const std::string& reference) {
+    return attempt([&] {
         const Preset loaded = scene::open_preset(reference);
         Preset next = loaded;
         // A look without a scene goes over the one that is open.
@@ -298,26 +292,19 @@ void Studio::use_preset(const std::string& reference) {
             for (const auto& [name, file] : loaded.layers) next.layers[name] = file;
         }
         replace_show(scene::make_show(next, &show));
+        edits.mark_saved(show.preset);
         if (loaded.scene.empty()) return;
         seek(loaded.time);
         time.index = loaded.frame;
     });
 }
 
-void Studio::undo(bool again) {
-    if (!can_undo(again)) return;
-    std::vector<Preset>& from = again ? redo_ : undo_;
-    (again ? undo_ : redo_).push_back(show.preset);
-    show.preset.effects = from.back().effects;
-    if (show.scene->mesh) show.preset.deformers = from.back().deformers;
-    show.preset.iterations = from.back().iterations;
-    show.preset.camera_keys = from.back().camera_keys;
-    settled_ = show.preset;
-    from.pop_back();
-}
-
 void Studio::focus_at(double u, double v) {
     if (result.depth == 0 || !show.preset.effects) return;
+    const auto [left, bottom, width, height] = pipeline.result_region(form_.size);
+    u = left + u * width;
+    v = bottom + v * height;
+    if (std::min(u, v) < 0 || std::max(u, v) >= 1) return;
     float depth = 0;
     glGetTextureSubImage(result.depth, 0, static_cast<int>(u * form_.size.width),
                          static_cast<int>(v * form_.size.height), 0, 1, 1, 1, GL_RED, GL_FLOAT,
@@ -382,6 +369,13 @@ Preset Studio::snapshot() const {
     preset.time = result.time.seconds;
     preset.frame = result.time.index;
     if (!result.size.empty()) preset.size = form_.size;
+    return preset;
+}
+
+Preset Studio::as_edited() const {
+    Preset preset = snapshot();
+    preset.effects = show.preset.effects;
+    preset.deformers = show.preset.deformers;
     return preset;
 }
 

@@ -6,6 +6,7 @@
 #include "core/timing.hpp"
 #include "scene/show.hpp"
 #include "ui/darkroom.hpp"
+#include "ui/edits.hpp"
 #include "ui/live.hpp"
 
 namespace baton::ui {
@@ -45,11 +46,11 @@ public:
 
     /// A picture, clip, model, preset, effect or LUT; or a folder, whose effects go on the shelf.
     void open(const Path& file);
-    void use_preset(const std::string& reference);
+    /// False if it has failed.
+    bool use_preset(const std::string& reference);
     void use_scene(const std::string& name);
-    void undo(bool again);
-    [[nodiscard]] bool can_undo(bool again) const { return !(again ? redo_ : undo_).empty(); }
-    /// Gives the depth at a place in the frame, from 0 to 1, to each parameter with `ui=depth`.
+    void undo(bool again) { edits.undo(show.preset, again); }
+    /// Gives the depth at a place in the result, from 0 to 1, to each parameter with `ui=depth`.
     void focus_at(double u, double v);
     /// Gives the mouse, in the result's pixels, to each parameter with `ui=mouse`. False if there
     /// is none.
@@ -63,6 +64,8 @@ public:
     }
     /// Everything that `baton render` needs to make the last frame again.
     [[nodiscard]] Preset snapshot() const;
+    /// The same with the chains as they have been edited, even if those do not run yet.
+    [[nodiscard]] Preset as_edited() const;
 
     /// The nearest mode that has `value` as its `part`, and is not known to fail. The obstacle is
     /// set if there is none.
@@ -71,6 +74,7 @@ public:
     void cycle(std::string Mode::* part);
 
     scene::Show show;
+    Edits edits{show.preset};
     Settings base;  ///< The mode, device, schedule and frames in flight.
     Pipeline pipeline;
     Status status;
@@ -99,9 +103,6 @@ private:
 
     std::function<void(std::string_view)> log_;
     Settings sent_;
-    Preset settled_;
-    std::vector<Preset> undo_;
-    std::vector<Preset> redo_;
     std::optional<Camera> drawn_camera_;
     Size drawn_size_;
     Darkroom darkroom_;

@@ -59,10 +59,6 @@ io::ColourSpace Colours::space() const {
     return io::space_of({primaries, curve}).value_or(*io::space_of({1, curve}));
 }
 
-Step sdr_curve() {
-    return {"tonemap", {{"curve", "reinhard_extended"}, {"white", "5"}}};
-}
-
 void read_samples(Settings& settings, const Colours& colours, const io::ColourSpace& space,
                   bool has_alpha) {
     const double most = colours.bits > 8 ? 65535 : 255;

@@ -18,9 +18,6 @@ struct Colours {
     [[nodiscard]] io::ColourSpace space() const;
 };
 
-/// The step that a chain with no tone curve gets, on the way from HDR video to SDR.
-Step sdr_curve();
-
 /// Makes the frames those of `Movie::samples`. `space` is what their RGB is taken for.
 void read_samples(Settings& settings, const Colours& colours, const io::ColourSpace& space,
                   bool has_alpha);

@@ -65,7 +65,7 @@ bool is_movie_file(const Path& path) {
 }
 
 Target target_for(const Path& path, const Wishes& wishes, const MovieInfo* source) {
-    Target target{.path = path, .hurry = wishes.hurry};
+    Target target{.path = path, .live = wishes.live};
     if (source != nullptr) {
         if (source->colours.space().curve == io::Curve::srgb)
             target.colours = {source->colours.primaries, source->colours.transfer,
@@ -110,9 +110,10 @@ Target target_for(const Path& path, const Wishes& wishes, const MovieInfo* sourc
 
 class Encoder::Stream {
 public:
-    Stream(const Target& target, Size size) : target_(target), file_(target.path) {
+    Stream(const Target& target, Size size) : target_(target) {
+        const Path& path = target.live ? target.path : file_.emplace(target.path).path();
         AVFormatContext* made = nullptr;
-        const std::string url = "file:" + file_.path().string();
+        const std::string url = "file:" + path.string();
         check(av().avformat_alloc_output_context2(&made, nullptr, container_of(target.path).c_str(),
                                                   url.c_str()));
         out_.reset(made);
@@ -133,7 +134,14 @@ public:
             notes.insert(notes.end(), sound_->notes.begin(), sound_->notes.end());
         }
         Dictionary options;
-        options.set("movflags", "+faststart+write_colr");
+        if (target.live) {
+            // In fragments, each of which has its own index and goes to the disk at once.
+            options.set("movflags", "+empty_moov+default_base_moof+write_colr");
+            options.set("frag_duration", "250000");
+            options.set("flush_packets", "1");
+        } else {
+            options.set("movflags", "+faststart+write_colr");
+        }
         check(av().avio_open(&made->pb, url.c_str(), AVIO_FLAG_WRITE));
         check(av().avformat_write_header(made, &options.entries));
     }
@@ -167,7 +175,7 @@ public:
         if (sound_) sound_->finish();
         check(av().av_write_trailer(out_.get()));
         check(av().avio_closep(&out_->pb));
-        file_.publish();
+        if (file_) file_->publish();
     }
 
     std::vector<std::string> notes;
@@ -207,7 +215,11 @@ private:
         // An encoder ignores the options that it does not have.
         Dictionary options;
         if (target_.quality >= 0) options.set("crf", std::to_string(target_.quality));
-        if (target_.hurry) options.set("preset", "superfast");
+        if (target_.live) {
+            options.set("preset", "superfast");
+            // No frame waits inside the encoder, where a kill would lose it.
+            options.set("tune", "zerolatency");
+        }
         if (kind.name == "prores") options.set("profile", "hq");
         options.set("row-mt", "1");
         options.set("cpu-used", kind.name == "av1" ? "6" : "3");
@@ -271,7 +283,7 @@ private:
     }
 
     Target target_;
-    PendingFile file_;
+    std::optional<PendingFile> file_;  ///< None if it is live.
     Owner<AVFormatContext> out_;
     Owner<AVCodecContext> codec_;
     Owner<AVPacket> packet_{av().av_packet_alloc()};

@@ -1,4 +1,5 @@
-// Writes a video file. It appears, or replaces an older one, only when it is whole.
+// Writes a video file. It appears, or replaces an older one, only when it is whole. A live
+// recording is written in place instead, and can be played however early it ends.
 #pragma once
 
 #include "video/movie.hpp"
@@ -15,14 +16,14 @@ struct Wishes {
     std::optional<int> quality{};  ///< The codec's constant rate factor; lower is better.
     std::optional<int> bits{};
     std::string space{};
-    bool hurry = false;  ///< For live recording.
+    bool live = false;  ///< A recording, as an MP4.
 };
 
 struct Target {
     Path path;
     std::string codec{};
     int quality = 0;
-    bool hurry = false;
+    bool live = false;
     Colours colours{};
     Ratio tick{};  ///< In seconds.
     Ratio rate{};

@@ -107,7 +107,8 @@ compute::DeviceInfo describe(int index, const gl::ContextInfo* gl) {
                : properties.managedMemory != 0      ? "managed"
                                                     : "none"};
     std::memcpy(info.uuid.data(), properties.uuid.bytes, info.uuid.size());
-    info.runs_gl = gl != nullptr && !gl->software && (gl->uuid == info.uuid || serves_gl(index));
+    if (gl != nullptr && !gl->software)
+        info.runs_gl = gl->uuid != compute::Uuid{} ? gl->uuid == info.uuid : serves_gl(index);
     info.apart_from_gl = gl != nullptr && !info.runs_gl;
     return info;
 }

@@ -128,6 +128,7 @@ RouteSpec external_route() {
             .syncs = {Sync::semaphore},
             .images = true,
             .zero_copy = true,
+            .needs_gls_gpu = true,
             .obstacle = [](compute::Device& device,
                            Sync) { return external_gl_obstacle(device.info()); },
             .create = create_route<ExternalRoute>};

@@ -73,6 +73,7 @@ private:
 RouteSpec pbo_route() {
     return {.name = "pbo",
             .syncs = {Sync::implicit, Sync::fence, Sync::finish},
+            .needs_gls_gpu = true,
             .obstacle = gl_objects_obstacle,
             .create = create_route<PboRoute>};
 }

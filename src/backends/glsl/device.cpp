@@ -42,7 +42,8 @@ compute::DeviceInfo describe() {
     const int outputs = gl::integer_of(GL_MAX_COMBINED_SHADER_OUTPUT_RESOURCES);
     return {
         .name = renderer,
-        .driver = "OpenGL " + gl::text_of(GL_VERSION),
+        .driver = "OpenGL, " + gl::driver_version(),
+        .uuid = gl::device_uuid(),
         .cpu = gl::is_software(renderer),
         .emulated = gl::is_software(renderer),
         .doubles = true,
@@ -63,7 +64,10 @@ public:
         device.run([&] { object_ = make(); });
     }
     ~Held() override {
-        device_.post([gone = std::make_shared<Object>(std::move(object_))] { *gone = {}; });
+        device_.post([&device = device_, gone = std::make_shared<Object>(std::move(object_))] {
+            if (std::is_same_v<Object, gl::Buffer>) device.own_->large.erase(gone->get());
+            *gone = {};
+        });
     }
     [[nodiscard]] Memory memory() const override {
         return memory_of(
@@ -193,9 +197,11 @@ void Device::check_size(std::size_t bytes) const {
 }
 
 std::unique_ptr<compute::Buffer> Device::allocate(std::size_t bytes) {
-    check_size(bytes);
-    return std::make_unique<Held<gl::Buffer>>(
-        *this, [&] { return gl::make_buffer(in_words(bytes), nullptr, GL_DYNAMIC_STORAGE_BIT); });
+    return std::make_unique<Held<gl::Buffer>>(*this, [&] {
+        gl::Buffer buffer = gl::make_buffer(in_words(bytes), nullptr, GL_DYNAMIC_STORAGE_BIT);
+        if (bytes > info_.max_allocation) own_->large[buffer.get()] = bytes;
+        return buffer;
+    });
 }
 
 std::unique_ptr<compute::Buffer> Device::allocate_texture(Format format, Size size, Texture kind) {
@@ -248,10 +254,12 @@ void Device::deliver_downloads(std::uint64_t before) {
 void Device::copy(Memory to, Memory from, std::size_t bytes) {
     post([=, this] {
         barrier();
-        const auto count = static_cast<GLuint>(bytes / 16);
+        // The driver's own copy, which is slower, takes what the shader cannot.
+        const auto count = static_cast<GLuint>(is_large(to) || is_large(from) ? 0 : bytes / 16);
         const GLintptr rest = GLintptr{16} * count;
         glCopyNamedBufferSubData(name_in(from), name_in(to), rest, rest,
-                                 static_cast<GLsizeiptr>(bytes % 16));
+                                 static_cast<GLsizeiptr>(bytes) - rest);
+        if (count == 0) return;
         if (!own_->copier) own_->copier = gl::make_program({{GL_COMPUTE_SHADER, "copy.comp"}});
         gl::Bindings bindings;
         bindings.program(own_->copier.get());
@@ -274,31 +282,42 @@ void Device::zero(Memory memory, std::size_t bytes) {
 }
 
 void Device::bind(gl::Bindings& bindings, const GlUnit& unit, GLuint name) {
-    if (unit.kind == GlUnit::Kind::storage) return bindings.storage(unit.index, name);
+    if (unit.kind == GlUnit::Kind::storage) {
+        if (own_->large.contains(name)) check_size(own_->large[name]);
+        return bindings.storage(unit.index, name);
+    }
     if (unit.kind == GlUnit::Kind::image) return bindings.image(unit.index, name, unit.format);
     if (unit.kind == GlUnit::Kind::texture)
         return bindings.texture(unit.index, GL_TEXTURE_2D, name, own_->sampler.get());
     GLint64 bytes = 0;
     glGetNamedBufferParameteri64v(name, GL_BUFFER_SIZE, &bytes);
     if (bytes / unit.element_bytes > gl::integer_of(GL_MAX_TEXTURE_BUFFER_SIZE))
-        driver_failure("a block reads too many layers this large for {}; use another back end",
-                       info_.name);
-    std::vector<gl::Texture>& views = own_->texel_views;
-    while (std::ssize(views) <= unit.index)
-        views.push_back(gl::create<gl::Texture>(
-            [](int count, GLuint* view) { glCreateTextures(GL_TEXTURE_BUFFER, count, view); }));
-    glTextureBuffer(views[unit.index].get(),
-                    unit.element_bytes == 1   ? GL_R8UI
-                    : unit.element_bytes == 2 ? GL_R16UI
-                    : unit.element_bytes == 4 ? GL_R32UI
-                    : unit.element_bytes == 8 ? GL_RG32UI
-                                              : GL_RGBA32UI,
-                    name);
-    bindings.texture(unit.index, GL_TEXTURE_BUFFER, views[unit.index].get());
+        driver_failure(
+            "a layer of {} MiB is too large for {}; try a smaller size or another back end",
+            bytes >> 20U, info_.name);
+    gl::Texture& view = own_->texel_views[{unit.kind, unit.index}];
+    if (!view) view = gl::make_texture_name(GL_TEXTURE_BUFFER);
+    const GLenum format = unit.element_bytes == 1   ? GL_R8UI
+                          : unit.element_bytes == 2 ? GL_R16UI
+                          : unit.element_bytes == 4 ? GL_R32UI
+                          : unit.element_bytes == 8 ? GL_RG32UI
+                                                    : GL_RGBA32UI;
+    glTextureBuffer(view.get(), format, name);
+    if (unit.kind == GlUnit::Kind::written_texels)
+        return bindings.image(unit.index, view.get(), format);
+    bindings.texture(unit.index, GL_TEXTURE_BUFFER, view.get());
+}
+
+bool Device::is_large(Memory memory) const {
+    return memory.kind == Memory::Kind::buffer && own_->large.contains(name_in(memory));
 }
 
 void Device::dispatch(const compute::Launch& launch) {
-    const auto& program = static_cast<const Program&>(launch.program);
+    const auto& usual = static_cast<const Program&>(launch.program);
+    const Program& program =
+        std::ranges::any_of(launch.memories, std::bind_front(&Device::is_large, this))
+            ? usual.for_large_buffers()
+            : usual;
     const Linked& kernel = program.linked(launch.kernel);
     const std::vector<GlUnit>& units = program.shape(launch.kernel).units;
     std::array<GLuint, 256> words{};
@@ -317,10 +336,10 @@ void Device::dispatch(const compute::Launch& launch) {
     const auto* timer = static_cast<const Timer*>(launch.timer);
     if (timer != nullptr) timer->stamp(0);
     if (draws) {
-        std::vector<GLuint> textures(units.size());
-        std::ranges::transform(launch.memories, textures.begin(), name_in);
+        std::vector<GLuint> objects(units.size());
+        std::ranges::transform(launch.memories, objects.begin(), name_in);
         (own_->drawer ? *own_->drawer : own_->drawer.emplace())
-            .draw(bindings, units, textures, launch.groups);
+            .draw(bindings, units, objects, launch.groups);
     } else {
         // Only points need so many groups, and their kernels test for the end.
         const int folds = (launch.groups.width - 1) / own_->most_groups + 1;

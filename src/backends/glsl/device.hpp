@@ -47,7 +47,7 @@ public:
     [[nodiscard]] void* native_context() const override { return nullptr; }
     [[nodiscard]] void* native_queue() const override { return nullptr; }
 
-    /// Throws if a shader could not reach the end of a buffer this large.
+    /// Throws if a storage block cannot hold a buffer this large.
     void check_size(std::size_t bytes) const;
     /// The launches between these two put the caller's bindings back once, at the end. After it,
     /// every kind of GL command sees what they wrote.
@@ -72,7 +72,8 @@ private:
         Builder builder;
         gl::Sampler sampler = gl::make_plain_sampler();
         std::optional<gl::Bindings> bindings{};
-        std::vector<gl::Texture> texel_views{};  ///< By unit.
+        std::map<std::pair<GlUnit::Kind, int>, gl::Texture> texel_views{};  ///< By unit.
+        std::map<GLuint, std::size_t> large{};  ///< The bytes of each buffer that no block holds.
         std::deque<Download> downloads{};
         std::optional<Download> spare{};
         std::optional<Drawer> drawer{};
@@ -86,6 +87,7 @@ private:
 
     void barrier();
     void bind(gl::Bindings& bindings, const GlUnit& unit, GLuint name);
+    [[nodiscard]] bool is_large(compute::Memory memory) const;
     void dispatch(const compute::Launch& launch);
     void deliver_downloads(std::uint64_t before);
 

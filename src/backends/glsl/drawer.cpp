@@ -17,15 +17,19 @@ GLuint Drawer::sampler_for(const GlUnit& unit) {
 }
 
 void Drawer::draw(gl::Bindings& bindings, std::span<const GlUnit> units,
-                  std::span<const GLuint> textures, Size size) {
+                  std::span<const GLuint> objects, Size size) {
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
     for (std::size_t i = 0; i + 1 < units.size(); ++i) {
-        if (units[i].mipmapped) glGenerateTextureMipmap(textures[i]);
-        bindings.texture(units[i].index, GL_TEXTURE_2D, textures[i], sampler_for(units[i]));
+        if (units[i].kind == GlUnit::Kind::storage) {
+            bindings.storage(units[i].index, objects[i]);
+            continue;
+        }
+        if (units[i].mipmapped) glGenerateTextureMipmap(objects[i]);
+        bindings.texture(units[i].index, GL_TEXTURE_2D, objects[i], sampler_for(units[i]));
     }
     // What the shader discards is empty.
-    glClearTexImage(textures.back(), 0, GL_RGBA, GL_FLOAT, nullptr);
-    glNamedFramebufferTexture(framebuffer_.get(), GL_COLOR_ATTACHMENT0, textures.back(), 0);
+    glClearTexImage(objects.back(), 0, GL_RGBA, GL_FLOAT, nullptr);
+    glNamedFramebufferTexture(framebuffer_.get(), GL_COLOR_ATTACHMENT0, objects.back(), 0);
     const std::array clip{gl::integer_of(GL_CLIP_ORIGIN), gl::integer_of(GL_CLIP_DEPTH_MODE)};
     glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
     {

@@ -10,9 +10,9 @@ namespace baton::backends::glsl {
 
 class Drawer {
 public:
-    /// The program is in use already. The last of the units is the target.
+    /// The program is in use already. Each unit has a texture or a buffer; the last is the target.
     void draw(gl::Bindings& bindings, std::span<const GlUnit> units,
-              std::span<const GLuint> textures, Size size);
+              std::span<const GLuint> objects, Size size);
 
 private:
     GLuint sampler_for(const GlUnit& unit);

@@ -14,7 +14,7 @@ using Programs = std::vector<gl::Program>;
 using Shader = Handle<GLuint, gl::detail::delete_shader>;
 
 std::string current_driver() {
-    return gl::text_of(GL_RENDERER) + "\n" + gl::text_of(GL_VERSION);
+    return gl::text_of(GL_RENDERER) + "\n" + gl::driver_version();
 }
 
 GLint value_of(const gl::Program& program, GLenum name) {
@@ -24,13 +24,13 @@ GLint value_of(const gl::Program& program, GLenum name) {
 }
 
 /// A user's vertex and fragment shaders.
-gl::Program compile_drawing(const compute::ProgramSource& source) {
+gl::Program compile_drawing(const compute::ProgramSource& source, const std::string& defines) {
     const std::size_t after_version = source.text.find('\n') + 1;
     gl::Program program(glCreateProgram());
     glProgramParameteri(program.get(), GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
     std::string log(16000, '\0');
     for (const GLenum stage : {GL_FRAGMENT_SHADER, GL_VERTEX_SHADER}) {
-        const std::string head = source.text.substr(0, after_version) +
+        const std::string head = source.text.substr(0, after_version) + defines +
                                  (stage == GL_VERTEX_SHADER ? "#define BT_VERTEX\n" : "");
         const std::array parts{head.c_str(), source.text.c_str() + after_version};
         const Shader shader(glCreateShader(stage));
@@ -55,7 +55,7 @@ Programs compile(const compute::ProgramSource& source, const std::string& define
     const std::size_t after_version = source.text.find('\n') + 1;
     Programs programs;
     if (source.explain) {
-        programs.push_back(compile_drawing(source));
+        programs.push_back(compile_drawing(source, defines));
         return programs;
     }
     std::vector<Shader> shaders;
@@ -180,9 +180,19 @@ const Linked& Program::linked(int kernel) const {
     return linked_[kernel];
 }
 
+const Program& Program::for_large_buffers() const {
+    if (!source_.for_large_buffers) return *this;
+    if (!for_large_buffers_)
+        for_large_buffers_ = std::make_unique<Program>(source_.for_large_buffers(), defines_,
+                                                       std::vector<std::string>(), retired_);
+    return *for_large_buffers_;
+}
+
 Builder::Builder()
     : driver_(current_driver()),
-      defines_(gl::text_of(GL_VENDOR).starts_with("NVIDIA") ? "#define BT_NVIDIA\n" : "") {}
+      defines_(gl::text_of(GL_VENDOR).starts_with("NVIDIA") ? "#define BT_NVIDIA\n"
+               : gl::is_software(gl::text_of(GL_RENDERER))  ? "#define BT_SOFTWARE\n"
+                                                            : "") {}
 
 gl::ContextThread* Builder::workshop() {
     std::call_once(opened_, [&] {

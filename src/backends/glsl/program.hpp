@@ -40,6 +40,9 @@ public:
     }
     /// Needs the device's context.
     [[nodiscard]] const Linked& linked(int kernel) const;
+    /// The same kernels for buffers that no storage block holds. They compile at their first
+    /// launch.
+    [[nodiscard]] const Program& for_large_buffers() const;
 
 private:
     compute::ProgramSource source_;
@@ -47,6 +50,7 @@ private:
     std::vector<std::string> binaries_;
     Retired& retired_;
     mutable std::vector<Linked> linked_;
+    mutable std::unique_ptr<Program> for_large_buffers_;
 };
 
 /// Makes one device's programs. Any thread may call it, and it blocks.

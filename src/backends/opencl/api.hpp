@@ -1,15 +1,10 @@
-// OpenCL's headers, owners for its handles, and its error codes.
+// Owners for OpenCL's handles, and its error codes.
 #pragma once
-
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
-#include <CL/cl_ext.h>
-#include <CL/cl_gl.h>
 
 #include <string>
 #include <string_view>
 
+#include "backends/opencl/loader.hpp"
 #include "compute/probe.hpp"
 #include "core/handle.hpp"
 

@@ -182,8 +182,10 @@ std::unique_ptr<compute::Buffer> Device::allocate(std::size_t bytes) {
             "{} cannot allocate {} MiB at once; its limit is {} MiB, so try a smaller size",
             info_.name, bytes >> 20U, info_.max_allocation >> 20U);
     }
-    return std::make_unique<Buffer>(
-        checked("clCreateBuffer", clCreateBuffer, context(), CL_MEM_READ_WRITE, bytes, nullptr));
+    // Otherwise PoCL allocates at the first launch, and aborts if that fails.
+    const cl_mem_flags at_once = info_.cpu && !info_.emulated ? CL_MEM_ALLOC_HOST_PTR : 0;
+    return std::make_unique<Buffer>(checked("clCreateBuffer", clCreateBuffer, context(),
+                                            CL_MEM_READ_WRITE | at_once, bytes, nullptr));
 }
 
 std::unique_ptr<compute::Buffer> Device::wrap(void* host, std::size_t bytes) {
@@ -195,7 +197,12 @@ std::unique_ptr<compute::Buffer> Device::wrap(void* host, std::size_t bytes) {
 
 std::unique_ptr<Pinned> Device::pin(void* host, std::size_t bytes) {
     if (info_.cpu) return nullptr;
-    return std::make_unique<Lock>(context(), queue(), host, bytes);
+    try {
+        return std::make_unique<Lock>(context(), queue(), host, bytes);
+    } catch (const Error&) {
+        // ROCm cannot lock the pages of GL's mapped buffers. Transfers work without.
+        return nullptr;
+    }
 }
 
 void Device::upload(Memory to, const void* from, std::size_t bytes) {

@@ -1,9 +1,11 @@
 #include "backends/opencl/discovery.hpp"
 
 #include <CL/cl_icd.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <span>
 
 #include "core/advice.hpp"
@@ -99,6 +101,9 @@ bool lacks_context_info(cl_platform_id platform) {
 }  // namespace
 
 std::vector<cl_device_id> device_ids() {
+    // Loaders and drivers start at the first call, and tell a second thread that they have nothing.
+    static std::mutex starting;
+    const std::lock_guard lock(starting);
     std::vector<cl_device_id> ids;
     for (cl_platform_id platform : platforms())
         std::ranges::copy(devices_of(platform), std::back_inserter(ids));
@@ -143,6 +148,11 @@ ContextProperties sharing_properties(cl_device_id id, const gl::ContextInfo& gl)
 // So the question is which device the driver itself names for the context.
 cl_device_id device_for(cl_device_id id, const gl::ContextInfo& gl) {
     if (lacks_context_info(platform_of(id))) return nullptr;
+    // Intel's driver calls glGetString from the process's global symbols, and does not test for
+    // null. baton, like many programs, has GL's functions only as pointers.
+    static const bool has_symbols = dlopen("libOpenGL.so.0", RTLD_LAZY | RTLD_GLOBAL) != nullptr ||
+                                    dlopen("libGL.so.1", RTLD_LAZY | RTLD_GLOBAL) != nullptr;
+    if (!has_symbols) return nullptr;
     const auto ask = reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(
         find_function(id, "clGetGLContextInfoKHR"));
     cl_device_id named = nullptr;

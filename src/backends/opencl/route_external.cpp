@@ -191,6 +191,7 @@ RouteSpec external_route() {
             .syncs = {Sync::semaphore},
             .images = true,
             .zero_copy = true,
+            .needs_gls_gpu = true,
             .obstacle = obstacle,
             .create = create_route<ExternalRoute>};
 }

@@ -57,6 +57,7 @@ RouteSpec texture_route() {
             .syncs = {Sync::implicit, Sync::fence, Sync::finish},
             .images = true,
             .zero_copy = true,
+            .needs_gls_gpu = true,
             .obstacle = gl_objects_obstacle,
             .create = create_route<TextureRoute>};
 }

@@ -13,7 +13,12 @@ from . import _cuda
 from .errors import UnavailableError
 
 _DLPACK_CUDA = (2, 13)  # Device memory, and managed memory.
-_DLPACK_HOST = (1, 3)  # Ordinary memory, and pinned memory.
+_DLPACK_HOST = (1, 3, 11)  # Ordinary memory, and memory that CUDA or ROCm has pinned.
+_DLPACK_ROCM = 10
+_ON_ROCM = (
+    "the array is in the memory of an AMD GPU (ROCm), and baton reads only CUDA's and the host's; "
+    "copy it to the host first, as with .cpu() or .get(), and the effects still run on the GPU"
+)
 
 
 class Memory(NamedTuple):
@@ -73,6 +78,8 @@ class Framework:
 
     def cuda_device(self, array: Any) -> int | None:
         kind, index = array.__dlpack_device__()
+        if kind == _DLPACK_ROCM:
+            raise UnavailableError(_ON_ROCM)
         if kind not in _DLPACK_CUDA + _DLPACK_HOST:
             raise UnavailableError(f"the array is on {array.device}; baton reads the host's memory, and CUDA's")
         return int(index) if kind in _DLPACK_CUDA else None
@@ -158,7 +165,12 @@ class PyTorch(Framework):
         return self.module.utils.dlpack.to_dlpack(array)
 
     def cuda_device(self, array: Any) -> int | None:
-        return int(array.get_device()) if array.is_cuda else super().cuda_device(array)
+        if not array.is_cuda:
+            return super().cuda_device(array)
+        # PyTorch for ROCm calls its devices "cuda" too.
+        if self.module.version.hip:
+            raise UnavailableError(_ON_ROCM)
+        return int(array.get_device())
 
     def cast(self, array: Any, dtype: str) -> Any:
         return array.to(getattr(self.module, dtype))

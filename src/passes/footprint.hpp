@@ -1,4 +1,4 @@
-// Finds how far a block reads into a layer of twice or half its size, as those of a pyramid do.
+// Finds how far from its own pixel a block reads a layer.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include "baton/image.hpp"
 #include "lang/tree.hpp"
 
-namespace baton::plan {
+namespace baton::passes {
 
 /// The reach beyond the four pixels under the block's own, if every read of the binding is at
 /// `2 * @ixy` plus a small constant.
@@ -14,4 +14,12 @@ std::optional<Size> reach_when_halving(const lang::FunctionPtr& block, int bindi
 /// The reach beyond the one pixel over it, if every read is near `@ixy >> 1`.
 std::optional<Size> reach_when_doubling(const lang::FunctionPtr& block, int binding);
 
-}  // namespace baton::plan
+struct FixedRead {
+    Size offset;  ///< From the block's own pixel. Either part can be negative.
+    lang::Location at;
+};
+
+/// The reads of the binding that are at `@ixy` plus a constant, short loops included.
+std::vector<FixedRead> fixed_reads(const lang::FunctionPtr& block, int binding);
+
+}  // namespace baton::passes

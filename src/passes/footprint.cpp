@@ -1,4 +1,4 @@
-#include "plan/footprint.hpp"
+#include "passes/footprint.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,13 +6,16 @@
 
 #include "core/text.hpp"
 #include "lang/build.hpp"
+#include "passes/unroll.hpp"
 
-namespace baton::plan {
+namespace baton::passes {
 namespace {
 
 using namespace lang;
 
 constexpr int farthest = 4;
+/// A walk enters a function once for each call, so larger blocks are not followed.
+constexpr std::int64_t most_weight = 10000;
 
 /// The factors of 1, of `@ix >> 1` and `@iy >> 1`, and of `@ix & 1` and `@iy & 1`. They stay small,
 /// so no int can have wrapped.
@@ -25,10 +28,10 @@ bool varies(const Linear& value) {
 }
 
 /// Of an int or a vector of them; empty if it is anything else.
-using Lanes = std::vector<Linear>;
-using Known = std::map<const Variable*, Lanes>;
+using Linears = std::vector<Linear>;
+using Known = std::map<const Variable*, Linears>;
 
-Lanes combined(Op op, Lanes left, const Lanes& right) {
+Linears combined(Op op, Linears left, const Linears& right) {
     if (left.size() != right.size()) return {};
     for (std::size_t lane = 0; lane < left.size(); ++lane) {
         const Linear a = left[lane];
@@ -52,10 +55,10 @@ Lanes combined(Op op, Lanes left, const Lanes& right) {
     return left;
 }
 
-Lanes lanes_of(const Expr& expr, const Known& known) {
+Linears lanes_of(const Expr& expr, const Known& known) {
     if (!expr->type.has_integers() || expr->type.scalar != Scalar::i32) return {};
     const auto operand = [&](std::size_t i) { return lanes_of(expr->operands[i], known); };
-    Lanes lanes;
+    Linears lanes;
     switch (expr->op) {
         case Op::constant:
             for (int i = 0; i < expr->type.count; ++i) lanes.push_back({number_in(expr, i)});
@@ -74,13 +77,13 @@ Lanes lanes_of(const Expr& expr, const Known& known) {
         case Op::bit_and:
             return combined(expr->op, operand(0), operand(1));
         case Op::select:
-            if (const Lanes whole = operand(0); !whole.empty()) {
+            if (const Linears whole = operand(0); !whole.empty()) {
                 for (const int pick : expr->picks) lanes.push_back(whole[pick]);
             }
             return lanes;
         case Op::compose:
             for (std::size_t i = 0; i < expr->operands.size(); ++i) {
-                const Lanes part = operand(i);
+                const Linears part = operand(i);
                 if (part.empty()) return {};
                 lanes.insert(lanes.end(), part.begin(), part.end());
             }
@@ -91,39 +94,45 @@ Lanes lanes_of(const Expr& expr, const Known& known) {
     }
 }
 
-/// Adds the position of each read. False if there is one that it cannot follow.
-bool follow(const Function& function, Known known, int binding, std::vector<Lanes>& reads) {
+struct Read {
+    Linears position;  ///< Empty if it cannot be followed.
+    Location at;
+};
+
+void add_reads(const Function& function, Known known, int binding, std::vector<Read>& reads) {
     std::set<const Variable*> assigned;
     for (const Stmt& stmt : function.body) add_assigned(stmt, assigned);
     std::erase_if(known, [&](const auto& entry) { return assigned.contains(entry.first); });
-    visit(function.body, [&](const Stmt& stmt) {
-        if (stmt.variable && stmt.value && !assigned.contains(stmt.variable.get()))
-            known[stmt.variable.get()] = lanes_of(stmt.value, known);
-    });
-    bool followed = true;
-    visit_expressions(function.body, [&](const Expr& expr) {
+    const auto add = [&](const Expr& expr, const Location& at) {
         if (expr->op == Op::call) {
             Known arguments;
             for (std::size_t i = 0; i < expr->operands.size(); ++i)
                 arguments[expr->function->parameters[i].get()] = lanes_of(expr->operands[i], known);
-            followed &= follow(*expr->function, std::move(arguments), binding, reads);
+            add_reads(*expr->function, std::move(arguments), binding, reads);
         }
         if (expr->op != Op::access || expr->picks[0] != binding || expr->member.ends_with("res"))
             return;
-        reads.push_back(expr->member == "bufferIndex" ? lanes_of(expr->operands[0], known)
-                                                      : Lanes());
-        followed &= reads.back().size() == 2;
+        reads.push_back(
+            {expr->member == "bufferIndex" ? lanes_of(expr->operands[0], known) : Linears(), at});
+    };
+    visit(function.body, [&](const Stmt& stmt) {
+        if (stmt.variable && stmt.value && !assigned.contains(stmt.variable.get()))
+            known[stmt.variable.get()] = lanes_of(stmt.value, known);
+        for (const Expr& root : {stmt.target, stmt.value})
+            visit(root, [&](const Expr& expr) { add(expr, stmt.at); });
     });
-    return followed;
 }
 
 /// Each two of the block's pixels span `span` of the layer's.
 std::optional<Size> reach_of(const FunctionPtr& block, int binding, int span) {
-    std::vector<Lanes> reads;
-    if (block->weight >= 10000 || !follow(*block, {}, binding, reads)) return std::nullopt;
+    if (block->weight >= most_weight) return std::nullopt;
+    std::vector<Read> reads;
+    add_reads(*block, {}, binding, reads);
     const int step = span / 2;
     std::array<int, 2> reach{};
-    for (const Lanes& at : reads) {
+    for (const Read& read : reads) {
+        const Linears& at = read.position;
+        if (at.size() != 2) return std::nullopt;
         for (const int axis : {0, 1}) {
             const double even = at[axis][0];
             const double odd = even + at[axis][3 + axis] - step;
@@ -148,4 +157,17 @@ std::optional<Size> reach_when_doubling(const FunctionPtr& block, int binding) {
     return reach_of(block, binding, 1);
 }
 
-}  // namespace baton::plan
+std::vector<FixedRead> fixed_reads(const FunctionPtr& block, int binding) {
+    std::vector<Read> reads;
+    if (block->weight < most_weight) add_reads(*unroll(block), {}, binding, reads);
+    std::vector<FixedRead> fixed;
+    for (const auto& [position, at] : reads) {
+        if (position.size() != 2) continue;
+        const Linears offset = combined(Op::subtract, position, {own_position[0], own_position[1]});
+        if (offset.empty() || varies(offset[0]) || varies(offset[1])) continue;
+        fixed.push_back({{static_cast<int>(offset[0][0]), static_cast<int>(offset[1][0])}, at});
+    }
+    return fixed;
+}
+
+}  // namespace baton::passes
