@@ -65,6 +65,7 @@ std::span<const baton::EmbeddedFile> baton::embedded_files() {
     return files;
 }
 ]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${paths}")
+  # In a unity batch it would not be compiled again when one of the files changes.
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${paths}" SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()

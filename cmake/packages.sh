@@ -84,6 +84,22 @@ fetch_oldest_nvrtc() {
   python3 -m pip install --quiet --no-deps --target "$1" nvidia-cuda-nvrtc-cu11==11.8.89 >&2
 }
 
+# fetch_drm_shim FOLDER: what tests/radeonsi.sh needs. Debian 12 has no shim, so there Debian 13's Mesa is
+# unpacked into the folder, from the mirror that apt uses.
+fetch_drm_shim() {
+  install_if_packaged mesa-drm-shim
+  [[ ! -d $1 ]] && ! is_installed mesa-drm-shim || return 0
+  local mirror
+  # shellcheck disable=SC2016 # apt expands it.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' 2>/dev/null | sed -n 1p)
+  [[ -n $mirror ]] || return 0
+  install mmdebstrap
+  rm -rf "$1.part"
+  mmdebstrap --quiet --mode=chrootless --variant=extract --skip=check/chrootless --include=libegl-mesa0,libegl1,mesa-drm-shim \
+    trixie "$1.part" "$mirror" >&2 </dev/null
+  mv "$1.part" "$1"
+}
+
 # make_venv FOLDER: pytest, ruff, mypy and what the Python tests import.
 make_venv() {
   [[ -x $1/bin/pip ]] || python3 -m venv "$1"

@@ -299,5 +299,16 @@ TEST(Compiler, ABlockWithTwoOutputsRunsOnce) {
     }
 }
 
+TEST(Compiler, AFunctionMayAssignToAParameterThatIsGivenAPerFrameValue) {
+    const std::string effect = define(R"(#bind layer src
+#bind layer !&dst
+#bind parm gain float val=0.5
+float g(float b, float x) { b += x; return b; }
+@KERNEL { @dst.set((float4)(g(@gain * 4, @src.x) + g(1, @src.y))); })");
+    const Image in = make_image({9, 2}, Format::rgba32f, [](int, int) { return Colour{10, 100}; });
+    for (const Mode& mode : backend_modes())
+        EXPECT_EQ(at(run(mode, {effect}, in), 8, 1)[0], 113) << mode.name();
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -14,7 +14,8 @@ namespace {
 namespace cl = backends::opencl;
 
 constexpr int batch = 4;
-/// Row 0 is also given as a parameter, so that the host works it out.
+/// A row is a pixel. Row 0 is also given as a parameter, and the host works out what depends only
+/// on that.
 constexpr std::array<std::array<float, 4>, 4> inputs{
     {{3, -7.25, 100, 0.5}, {0, 1, -1, 255}, {-40000, 12.75, 6, -2.5}, {9, 1e6, 33, -128}}};
 
@@ -38,10 +39,12 @@ std::vector<std::uint32_t> oracle(const std::string& functions) {
     const cl::Queue queue(
         cl::checked("clCreateCommandQueue", clCreateCommandQueue, context.get(), device, 0));
     const std::string source = fmt::format(
+        "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\ntypedef float4 mat2; typedef float3 "
+        "mat3[3];\n"
         "{}kernel void all_of_them(global uint* out, float16 in) {{ const int i = "
         "get_global_id(0); "
         "const float4 rows[4] = {{in.lo.lo, in.lo.hi, in.hi.lo, in.hi.hi}}; out[i] = run(i / 4, "
-        "rows[i % 4]); }}",
+        "rows[i % 4], rows[0]); }}",
         functions);
     const char* text = source.c_str();
     const cl::ProgramHandle program(cl::checked(
@@ -73,34 +76,60 @@ std::vector<std::uint32_t> oracle(const std::string& functions) {
     return hashes;
 }
 
-/// The programs from `first`, and `run(i, v)` to choose among them.
+/// The programs from `first`, and `run(i, v, w)` to choose among them.
 std::string functions_from(unsigned first) {
     std::string programs;
     std::string choices;
     for (int i = 0; i < batch; ++i) {
         programs += generated_program(first + i);
-        choices += fmt::format("if (i == {}) return program_{}(v);\n", i, first + i);
+        choices += fmt::format("if (i == {}) return program_{}(v, w);\n", i, first + i);
     }
-    return programs + "uint run(int i, float4 v) {\n" + choices + "return 0;\n}\n";
+    return programs + "uint run(int i, float4 v, float4 w) {\n" + choices + "return 0;\n}\n";
 }
 
 std::string effect_of(const std::string& functions) {
     std::string text = fmt::format(
         "#bind layer src\n#bind layer !&dst\n#bind parm given float4 val={{{}}}\n{}"
-        "@KERNEL {{\nconst uint hash = run(@ix, @src);\nuint hoisted = 0;\n",
+        "@KERNEL {{\nconst uint hash = run(@ix, @src, @given);\nuint hoisted = 0;\n",
         fmt::join(inputs[0], ", "), functions);
     for (int i = 0; i < batch; ++i)
-        text += fmt::format("if (@ix == {0}) hoisted = run({0}, @given);\n", i);
+        text += fmt::format("if (@ix == {0}) hoisted = run({0}, @given, @given);\n", i);
     return text +
            "@dst.set((float4)(hash >> 16, hash & 0xffff, hoisted >> 16, hoisted & 0xffff));\n}\n";
 }
 
-TEST(Generated, ProgramsAgreeWithTheSameSourceGivenStraightToOpenCL) {
-    const char* seeds = std::getenv("BATON_TEST_SEEDS");
-    // PoCL 6.0 aborts in its own optimiser on a few programs, among them one of 12 to 15.
-    const std::vector<std::string_view> range = split(seeds == nullptr ? "16:16" : seeds, ':');
+/// The first and the end of those that BATON_TEST_SEEDS names, or else of `usual`.
+std::pair<unsigned, unsigned> seeds_or(const char* usual) {
+    const char* named = std::getenv("BATON_TEST_SEEDS");
+    const std::vector<std::string_view> range = split(named == nullptr ? usual : named, ':');
     const auto from = static_cast<unsigned>(to_integer(range.at(0)).value_or(0));
-    const auto end = from + static_cast<unsigned>(to_integer(range.at(1)).value_or(batch));
+    return {from, from + static_cast<unsigned>(to_integer(range.at(1)).value_or(batch))};
+}
+
+// It needs no driver, so it can try far more programs than the next test can.
+TEST(Generated, ProgramsArePlannedAndPrintedForEveryKindOfDevice) {
+    const auto [from, end] = seeds_or("0:200");
+    for (unsigned seed = from; seed < end; ++seed) {
+        effect::Library library;
+        library.define("own",
+                       fmt::format("#bind layer src\n#bind layer !&dst\n#bind parm given float4\n{}"
+                                   "@KERNEL {{ @dst.set((float4)(program_{}(@src, @given))); }}",
+                                   generated_program(seed), seed));
+        const std::string error = error_of([&] {
+            const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
+            const auto print = [&](const plan::Target& target, std::string_view language) {
+                pipeline::spell(plan::plan_pixels({.steps = steps, .target = target}), language);
+            };
+            print({}, seed % 2 == 0 ? "cuda" : "opencl");
+            print({.gl = GlLimits{}}, "gl");
+            print({.cpu = true, .lanes = 8}, "opencl");
+        });
+        EXPECT_EQ(error, "no error") << "seed " << seed;
+    }
+}
+
+TEST(Generated, ProgramsAgreeWithTheSameSourceGivenStraightToOpenCL) {
+    const auto [from, end] = seeds_or("16:16");
     const Image in = make_image({batch, inputs.size()}, Format::rgba32f, [](int, int y) {
         return Colour{inputs.at(y)[0], inputs.at(y)[1], inputs.at(y)[2], inputs.at(y)[3]};
     });

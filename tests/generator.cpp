@@ -16,18 +16,26 @@
 namespace baton::test {
 namespace {
 
-constexpr std::array<std::string_view, 9> scalars{"char", "uchar", "short", "ushort", "int",
-                                                  "uint", "long",  "ulong", "float"};
+constexpr std::array<std::string_view, 10> scalars{"char", "uchar", "short", "ushort", "int",
+                                                   "uint", "long",  "ulong", "float",  "double"};
 constexpr int int_index = 4;
+constexpr int long_index = 6;
 constexpr int float_index = 8;
+constexpr int double_index = 9;
 
 struct Type {
     int scalar = int_index;
     int lanes = 1;
 
-    [[nodiscard]] bool is_float() const { return scalar == float_index; }
+    [[nodiscard]] bool is_float() const { return scalar >= float_index; }
     [[nodiscard]] bool is_signed() const { return scalar % 2 == 0; }
-    [[nodiscard]] Type mask() const { return {is_float() ? int_index : scalar / 2 * 2, lanes}; }
+    [[nodiscard]] Type mask() const {
+        return {scalar == double_index ? long_index
+                : is_float()           ? int_index
+                                       : scalar / 2 * 2,
+                lanes};
+    }
+    [[nodiscard]] int bytes() const { return lanes << mask().scalar / 2; }
     [[nodiscard]] std::string name() const {
         return std::string(scalars.at(scalar)) + (lanes > 1 ? std::to_string(lanes) : "");
     }
@@ -37,20 +45,22 @@ struct Type {
 // clang-format off
 constexpr std::string_view any_forms =
     "min($T, $T);max($T, $S);select($T, $T, $M);$M ? $T : $T;$I ? $T : $T;clamp($T, (@)(1), (@)(99));"
-    "$P;$P;$W;$W;$C;$C";
+    "$P;$P;$W;$W;$C;$C;$H;$H;$H;$K";
 constexpr std::string_view integer_forms =
     "$t + $t;$t - $t;$t * $t;-$t;$T / (($T & (@)(7)) + (@)(1));$T % (($T & (@)(7)) + (@)(1));"
     "$T & $T;$T | $S;$S ^ $T;~$T;$T << $T;$T >> $T;$T >> $I;as_@(abs_diff($t, $t));as_@(abs($t));"
     "add_sat($T, $T);sub_sat($T, $T);hadd($T, $T);rhadd($T, $T);clz($T);popcount($T);"
-    "mul_hi($T, $T);bitselect($T, $T, $T);rotate($T, $T)";
+    "mul_hi($T, $T);bitselect($T, $T, $T);rotate($T, $T);mad_hi($t, $t, $t);$B;$B";
 constexpr std::string_view mask_forms = "$T < $T;$T == $S;!$T;$T && $T;$T || $T;as_@($U) >= $T;$U > $U";
 constexpr std::string_view scalar_forms =
     "$X < $X;$X != $X;$X && $X;$X || $X;!$X;$N & $N;$N >> $N;$N ? $N : $N;$N % 100 + $N % 50u;"
-    "($X, $N);(bool)$X;any($A);all($A);sizeof($X + 1)";
+    "($X, $N);(bool)$X;any($A);all($A);sizeof($X + 1);$E;$E;mul24($I & 0xfff, $I % 0100);mad24($I & 'z', 3, $I % 9);"
+    "isless($F, $F);isgreaterequal($F, $F);isnotequal($F, $F);isfinite($F);min($I, SHRT_MAX) + UCHAR_MAX";
 constexpr std::string_view float_forms =
     "$T + $T;$T - $S;$t * $t;$t * 3;-$T;$t / 4.0f;fabs($T);floor($T);ceil($T);rint($T);round($T);"
-    "trunc($T);sign($T);fmin($T, $S);fmax($T, $T);step($S, $T);mix($t, $t, 0.25f);mad($t, $t, $T);"
-    "fma($t, $t, $T);fmod($t, (@)(3.0f));fdim($T, $T);(@)($D)";
+    "trunc($T);sign($T);fmin($T, $S);fmax($T, $T);step($S, $T);mix($t, $t, (@)(0.25f));mad($t, $t, $T);"
+    "fma($t, $t, $T);fmod($t, (@)(3.0f));fdim($T, $T);(@)($D);copysign($T, $t + 0.125f);maxmag($t, (@)(2.125f));"
+    "ldexp($t, 2);(@)(cross($V, $V).y)";
 // clang-format on
 
 class Generator {
@@ -58,24 +68,27 @@ public:
     explicit Generator(unsigned seed) : seed_(seed), random_(seed) {}
 
     std::string program() {
+        for (int count = 1 + below(2); count > 0; --count) add_function();
         for (int count = below(3); count > 0; --count) add_helper();
-        places_ = {{"v", {float_index, 4}}};
+        places_ = {{"v", {float_index, 4}}, {"w", {float_index, 4}}};
         result_ = {int_index + 1, 1};
         std::string body = declaration();
         body += statements(5, 2);
+        body += filled("v += $H - $H;\n", {float_index, 4}, 0);
         body += "uint hash = 0;\n";
         for (const Place& place : places_) {
             for (int lane = 0; lane < place.type.lanes; ++lane) {
                 const std::string one =
                     place.text + (place.type.lanes > 1 ? fmt::format(".s{:x}", lane) : "");
-                body += fmt::format("hash = hash * 31u + (uint)({});\n",
-                                    place.type.is_float()
-                                        ? "convert_int_sat(" + one + " * 16.0f)"
-                                        : fmt::format("(ulong){0} + ((ulong){0} >> 33)", one));
+                body += fmt::format(
+                    "hash = hash * 31u + (uint)({});\n",
+                    place.type.is_float()
+                        ? "convert_int_sat(clamp((float)" + one + ", -1e6f, 1e6f) * 16.0f)"
+                        : fmt::format("(ulong){0} + ((ulong){0} >> 33)", one));
             }
         }
-        return top_ +
-               fmt::format("uint program_{}(float4 v) {{\n{}return hash;\n}}\n", seed_, body);
+        return top_ + fmt::format("uint program_{}(float4 v, float4 w) {{\n{}return hash;\n}}\n",
+                                  seed_, body);
     }
 
 private:
@@ -86,7 +99,7 @@ private:
     struct Helper {
         std::string name;
         Type result;
-        Type parameter;
+        std::vector<Type> parameters;
     };
 
     int below(std::size_t count) { return static_cast<int>(random_() % count); }
@@ -95,7 +108,7 @@ private:
         return list[below(list.size())];
     }
     int any_lanes() { return pick(std::array{1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 4, 8, 16}); }
-    int any_scalar() { return std::min(below(11), float_index); }
+    int any_scalar() { return below(14) == 0 ? double_index : std::min(below(11), float_index); }
     Type any_type() { return {any_scalar(), any_lanes()}; }
     std::string new_name() { return fmt::format("n{}_{}", seed_, names_++); }
 
@@ -106,7 +119,10 @@ private:
         if (!to.is_float() && from.is_float())
             suffix += pick(std::array{"", "_rte", "_rtp", "_rtn"});
         // Drivers differ on whether a float that is just beyond the range saturates.
-        const std::string held = from.is_float() ? "clamp(" + value + ", -1e9f, 1e9f)" : value;
+        const std::string held =
+            from.is_float()
+                ? fmt::format("clamp({0}, ({1})(-1e9f), ({1})(1e9f))", value, from.name())
+                : value;
         return fmt::format("convert_{}{}({})", to.name(), suffix, held);
     }
 
@@ -149,9 +165,66 @@ private:
     std::string tame(Type type, int depth) {
         std::string value = expression(type, depth);
         if (type.is_float())
-            return fmt::format("(rint(clamp({}, -64.0f, 64.0f) * 4.0f) * 0.25f)", value);
+            return fmt::format("(rint(clamp({0}, ({1})(-64), ({1})(64)) * 4.0f) * 0.25f)", value,
+                               type.name());
         if (!type.is_signed() && (type.lanes > 1 || type.scalar > int_index)) return value;
         return fmt::format("(({0})({1} % ({0})(11)))", type.name(), value);
+    }
+
+    /// Of constants, and in the program itself of `w`, which is the same for every pixel.
+    std::string per_frame(Type type) {
+        const Place given{in_helper_ ? "((float4)(1, -2, 3.5f, 4))" : "w", {float_index, 4}};
+        const std::vector<Place> all = std::exchange(places_, {given});
+        std::string text = leaf(type);
+        places_ = all;
+        return text;
+    }
+
+    /// A call of a function that has no effects, or of a macro that stands for one.
+    std::string function_call(Type type, int depth) {
+        if (functions_.empty()) return leaf(type);
+        const Helper function = pick(functions_);
+        std::vector<std::string> arguments;
+        for (const Type& parameter : function.parameters)
+            arguments.push_back(below(2) == 0 ? per_frame(parameter)
+                                              : expression(parameter, depth));
+        const std::string value = fmt::format("{}({})", function.name, join(arguments, ", "));
+        return converted(swizzled(value, function.result, type.lanes),
+                         {function.result.scalar, type.lanes}, type);
+    }
+
+    /// An element of a new constant table.
+    std::string table_entry(Type type, int depth) {
+        const std::string name = new_name();
+        std::vector<std::string> rows(4);
+        for (std::string& row : rows) row = fmt::format("({})({})", type.name(), below(120));
+        top_ += fmt::format("constant {} {}[2][2] = {{{{{}, {}}}, {{{}, {}}}}};\n", type.name(),
+                            name, rows[0], rows[1], rows[2], rows[3]);
+        return name + filled("[$I & 1][$I & 1]", {}, depth);
+    }
+
+    /// A member of a new enum, or a macro that conditions and pasting choose.
+    std::string named_number() {
+        const std::string name = new_name();
+        top_ += fmt::format(
+            fmt::runtime(below(2) == 0 ? "typedef enum {{ {0}a = {1}, {0}b, {0}c = {0}b << 2 }} "
+                                         "{0}e;\n#define {0} (({0}e){0}c)\n"
+                                       : "#define {0}j(a, b) a ## b\n#if defined({0}j) && {1} % "
+                                         "2\n#define {0} {0}j(0x, {1})\n"
+                                         "#elif {1} > 50\n#define {0} (-{1})\n#else\n#define {0} "
+                                         "{0}j({1}, u)\n#endif\n"),
+            name, 1 + below(99));
+        return name;
+    }
+
+    /// The bits of integers of another width.
+    std::string same_bits(Type type, int depth) {
+        for (int tries = 0; tries < 20 && type.lanes != 3; ++tries) {
+            const Type from{below(float_index), any_lanes()};
+            if (from.lanes != 3 && from.bytes() == type.bytes())
+                return fmt::format("as_{}({})", type.name(), expression(from, depth));
+        }
+        return leaf(type);
     }
 
     std::string hole(char letter, Type type, int depth) {
@@ -174,6 +247,18 @@ private:
                 return expression({any_scalar(), 1}, depth);
             case 'A':
                 return expression({2 * below(4), 2 + below(3)}, depth);
+            case 'F':
+                return expression({float_index, 1}, depth);
+            case 'V':
+                return tame({float_index, 3}, depth);
+            case 'H':
+                return function_call(type, depth);
+            case 'K':
+                return table_entry(type, depth);
+            case 'E':
+                return named_number();
+            case 'B':
+                return same_bits(type, depth);
             case 'P':
                 return pieces(type, depth);
             case 'D':
@@ -213,7 +298,7 @@ private:
         const Type type = any_type();
         const std::string name = new_name();
         std::string text;
-        const int kind = below(6);
+        const int kind = below(10);
         if (kind == 0) {
             text = filled("@ # [3] = {$T, $T};\n@* #p = # + ($I & 1);\n", type, 1);
             for (const char* suffix : {"[0]", "[2]", "p[0]", "p[1]"})
@@ -227,6 +312,22 @@ private:
             places_.insert(
                 places_.end(),
                 {{name + ".x", type}, {name + "p->r[1]", other}, {name + "s.r[0]", other}});
+        } else if (kind == 2 && type.lanes > 1) {
+            const Type one{type.scalar, 1};
+            text = fmt::format("{0} #[{1}] = {{{2}}};\nvstore{3}({4}, 1, #);\n", one.name(),
+                               2 * type.lanes + 1, expression(one, 1), type.lanes,
+                               expression(type, 1));
+            text += fmt::format("{} #v = vload{}({} & 1, # + 1);\n", type.name(), type.lanes,
+                                expression({}, 1));
+            places_.insert(places_.end(), {{name + "v", type}, {name + "[2]", one}});
+        } else if (kind == 3 && type.is_float()) {
+            text = filled("@ #w;\n@ # = ", type, 0) + pick(std::array{"fract", "modf"});
+            text += filled("($t, &#w);\n", type, 1);
+            places_.insert(places_.end(), {{name, type}, {name + "w", type}});
+        } else if (kind == 4) {
+            text = filled("mat3 # = {$V, $V, $V};\nmat2 #m = $T;\n", {float_index, 4}, 1);
+            places_.insert(places_.end(),
+                           {{name + "[1]", {float_index, 3}}, {name + "m", {float_index, 4}}});
         } else {
             text = filled("@ # = $T;\n", type, 2);
             places_.push_back({name, type});
@@ -239,6 +340,10 @@ private:
     Place target() {
         Place place = pick(places_);
         if (place.type.lanes == 1 || below(2) == 0) return place;
+        if (place.type.lanes != 3 && below(4) == 0) {
+            return {place.text + pick(std::array{".lo", ".hi", ".even", ".odd"}),
+                    {place.type.scalar, place.type.lanes / 2}};
+        }
         std::vector<int> left(place.type.lanes);
         std::iota(left.begin(), left.end(), 0);
         place.type.lanes = 1 + below(std::min(place.type.lanes, 4));
@@ -254,9 +359,10 @@ private:
     std::string assignment() {
         const Place place = target();
         const Type type = place.type;
-        const std::string_view forms = type.is_float()    ? "= $T;+= $T;-= $S"
-                                       : type.is_signed() ? "= $T;^= $T;|= $S;>>= $T;%= (@)(5)"
-                                                          : "= $T;+= $T;-= $S;<<= $T;&= $T;++;--";
+        const std::string_view forms = type.is_float() ? "= $T;+= $T;-= $S;/= 2"
+                                       : type.is_signed()
+                                           ? "= $T;^= $T;|= $S;>>= $T;%= (@)(5)"
+                                           : "= $T;+= $T;-= $S;<<= $T;&= $T;++;--;/= (@)(3)";
         return place.text + " " + filled(pick(split(forms, ';')), type, 2) + ";\n";
     }
 
@@ -267,7 +373,7 @@ private:
         std::string text = "int " + name + filled("c = $I & 255;\n", {}, 1);
         text += fmt::format("{} {} = ", helper.result.name(), name) + filled("$I || ", {}, 1);
         text += fmt::format("{0}c++ > 99 ? {1}({2}, &{0}c) : ", name, helper.name,
-                            expression(helper.parameter, 1));
+                            expression(helper.parameters[0], 1));
         text += expression(helper.result, 1) + ";\n";
         places_.insert(places_.end(), {{name, helper.result}, {name + "c", {}}});
         return text;
@@ -319,24 +425,48 @@ private:
         return text;
     }
 
-    void add_helper() {
-        const Helper helper{new_name(), any_type(), any_type()};
-        places_ = {{"given", helper.parameter}, {"(*out)", {}}};
+    /// Its parameters are assigned to, as any other variable is.
+    Helper add_definition(bool with_pointer) {
+        Helper helper{new_name(), any_type(), {}};
+        std::vector<std::string> parameters;
+        places_.clear();
+        for (int count = with_pointer ? 1 : 2 + below(2); count > 0; --count) {
+            const Type type = helper.parameters.emplace_back(any_type());
+            places_.push_back({new_name(), type});
+            parameters.push_back(type.name() + " " + places_.back().text);
+        }
+        if (with_pointer) {
+            places_.push_back({"(*out)", {}});
+            parameters.emplace_back("int* out");
+        }
         result_ = helper.result;
         in_helper_ = true;
-        std::string body = statements(2, 1);
-        body += filled("return $T;\n", result_, 2);
+        std::string body = assignment();
+        body += statements(below(3), 1);
+        body += filled("return $T;\n", result_, with_pointer ? 2 : 1);
         in_helper_ = false;
-        top_ += fmt::format("{} {}({} given, int* out) {{\n{}}}\n", result_.name(), helper.name,
-                            helper.parameter.name(), body);
-        helpers_.push_back(helper);
+        top_ += fmt::format("{} {}({}) {{\n{}}}\n", result_.name(), helper.name,
+                            join(parameters, ", "), body);
+        return helper;
+    }
+
+    void add_helper() { helpers_.push_back(add_definition(true)); }
+
+    void add_function() {
+        Helper function = add_definition(false);
+        if (function.parameters.size() == 2) {
+            top_ += fmt::format("#define {0}m(a, b) {0}((a), (b))\n", function.name);
+            function.name += "m";
+        }
+        functions_.push_back(function);
     }
 
     unsigned seed_;
     std::mt19937 random_;
     int names_ = 0;
-    std::string top_;  ///< Types and helpers.
-    std::vector<Helper> helpers_;
+    std::string top_;              ///< Types and helpers.
+    std::vector<Helper> helpers_;  ///< They take a pointer too.
+    std::vector<Helper> functions_;
     std::vector<Place> places_;
     Type result_;
     bool in_helper_ = false;

@@ -5,7 +5,7 @@
 
 namespace baton::test {
 
-/// Ends in `uint program_SEED(float4 v)`. All its other names hold the seed too.
+/// Ends in `uint program_SEED(float4 v, float4 w)`. All its other names hold the seed too.
 std::string generated_program(unsigned seed);
 
 }  // namespace baton::test

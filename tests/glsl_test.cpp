@@ -1,4 +1,6 @@
 // What only the gl back end has: the caller's context, a driver's limits, and stored binaries.
+#include <EGL/egl.h>
+
 #include "baton/native.hpp"
 #include "core/text.hpp"
 #include "pipeline/engine.hpp"
@@ -250,6 +252,55 @@ TEST(Fastest, TheRaceLeavesNoTraceInState) {
     EXPECT_THAT(
         pipeline.status().warnings,
         testing::Contains(HasSubstr("as measured at 8x8: " + pipeline.status().mode.name())));
+}
+
+TEST(Glsl, APictureLargerThanAStorageBlockRuns) {
+    const std::size_t block =
+        pipeline_with({.mode = in_gl}).engine().device()->info().max_allocation;
+    const Size size{6000, 4000};
+    if (block >= size.area() * 8) GTEST_SKIP() << "this driver's storage blocks hold 24 megapixels";
+    const std::string through_layer = define(R"(#bind layer src
+#bind layer !&between
+#bind layer !&dst
+@KERNEL { @between.set((float4)(convert_float2(@ixy & 255) / 255, @src.zw)); }
+@KERNEL { @dst.set(@between.bufferIndex(@res - 1 - convert_int2(@src.xy) - @ixy)); })");
+    const Image out =
+        run(in_gl, {through_layer}, Image::zeroed(size, Format::rgba16f), Format::rgba16f);
+    for (const auto& [x, y] : {std::pair{0, 0}, {5999, 3999}, {77, 3000}}) {
+        EXPECT_THAT(at(out, x, y),
+                    is_near({(5999 - x) % 256 / 255.0, (3999 - y) % 256 / 255.0, 0, 0}, 1e-3));
+    }
+    EXPECT_EQ(glGetError(), GL_NO_ERROR);
+    run(in_gl, {"none"}, Image::zeroed({1, 1}, Format::rgba16f));
+}
+
+TEST(Glsl, ACompatibilityContextBuildsInTheBackgroundAndSharesTheCache) {
+    const Folder folder;
+    const Settings settings{
+        .effects = parse_chain({"vignette"}), .mode = in_gl, .cache_folder = folder.path};
+    const auto build = [&] {
+        Pipeline pipeline(settings);
+        // A program that had to be compiled here would need this thread's context.
+        const pipeline::DevicePtr device = pipeline.engine().device();
+        const compute::ProgramSource source =
+            pipeline::source_of(pipeline.engine().effects().plan(), "gl");
+        EXPECT_THAT(
+            std::async(std::launch::async, [&] { return device->build(source)->binary(); }).get(),
+            testing::Not(testing::IsEmpty()));
+        return files_in(folder.path, ".bin").size();
+    };
+    shared_pipeline();
+    const std::size_t from_core = build();
+    std::async(std::launch::async, [&] {
+        const auto core = gl::make_egl_context();
+        EGLDisplay display = eglGetCurrentDisplay();
+        EGLContext legacy = eglCreateContext(display, nullptr, nullptr, nullptr);
+        ASSERT_TRUE(eglMakeCurrent(display, nullptr, nullptr, legacy));
+        EXPECT_NE(gl::integer_of(GL_CONTEXT_PROFILE_MASK), GL_CONTEXT_CORE_PROFILE_BIT);
+        EXPECT_EQ(build(), from_core);
+        eglDestroyContext(display, legacy);
+    }).get();
+    EXPECT_GT(from_core, 0);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ fi
 if [[ $parts == *" tests "* ]]; then
   # Compiling takes most of the time, so each group of suites has a process.
   for suites in Effects Subset Language Compiler Layers:Loops Schedule Geometry:Library:Expression \
-    Glsl:Fastest Maths Inputs Values:CInterface Realism:RealismInFiles Resampling Alphas:Colours Exr:Gltf Trace:TraceFile:Studio Houdini:HoudiniFiles Shaders:ShaderFiles Keyframes:Samples; do
+    Glsl:Fastest Maths Inputs Values:CInterface Realism:RealismInFiles Resampling Alphas:Colours Exr:Gltf Trace:TraceFile:Studio Houdini:HoudiniFiles Shaders:ShaderFiles Keyframes:Samples Framing; do
     step "glx-${suites%%:*}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_filter="${suites//:/.*:}.*" &
   done
   for first in 16 20 24 28; do

@@ -1,6 +1,6 @@
 // A program that knows nothing of baton, for `baton run`. It finds GL as SDL does, through dlsym.
 //
-//   guest_program [core|es] [samples] [two] [once|time] [print] [fork]
+//   guest_program [core|es] [samples] [two] [once|time] [print] [fork] [no_swap]
 //
 // The left half is red at a distance of 2, and the right half blue at 5, with planes at 1 and 10.
 // It ends with 7 at SIGTERM, and with 1 if a swap has changed its GL state, or 3 if its child
@@ -105,6 +105,7 @@ int main(int count, char** arguments) {
     if (context == nullptr) return std::fprintf(stderr, "%s\n", SDL_GetError()), 2;
     SDL_GL_SetSwapInterval(0);
     if (timed) return print_frame_time(windows[0]), 0;
+    if (words.contains("no_swap")) return fill(0, 200, 100, {200, 40, 20}, 2), GL(glFinish)(), 7;
     do {
         for (SDL_Window* window : windows) {
             SDL_GL_MakeCurrent(window, context);

@@ -152,5 +152,18 @@ TEST_F(HoudiniFiles, ThePublicKernelsRun) {
     EXPECT_THAT(refused, testing::UnorderedElementsAre("layers_59", "points_1", "points_20"));
 }
 
+TEST(Houdini, AKernelMayAssignToAParameter) {
+    const std::string effect = define(R"(#bind layer src
+#bind layer !&dst
+#bind parm gain float val=2
+#bind parm tint float3 val={1, 2, 3}
+@KERNEL { if (@ix == 1) @gain *= 3; @tint.y = @gain; ++@gain; @dst.set((float4)(@tint, @gain)); })");
+    for (const Mode& mode : backend_modes()) {
+        const Image out = run(mode, {effect}, Image::zeroed({3, 1}, Format::rgba32f));
+        EXPECT_EQ(at(out, 1, 0), (Colour{1, 6, 3, 7})) << mode.name();
+        EXPECT_EQ(at(out, 2, 0), (Colour{1, 2, 3, 3})) << mode.name();
+    }
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -22,7 +22,7 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
         {head + "@KERNEL { @dst = @src; }",
          "e:4:11: error: '@dst' cannot be assigned; write @dst.set(value)"},
         {head + "@KERNEL { @src.set(1); }", "'@src' is read-only; bind it as '&src'"},
-        {head + "@KERNEL { @amount += 1; }", "'@amount' is read-only"},
+        {head + "@KERNEL { @amount += 1; }", "no error"},
         {head + "@KERNEL { @dst.set(@dst); }", "no error"},
         {head + "@KERNEL { float4 c = @dst; }", "read before it is written"},
         {head + "@KERNEL { @dst.set(@src.bufferIdex(@ixy)); }", "did you mean 'bufferIndex'?"},

@@ -116,5 +116,23 @@ TEST(Layers, MistakesInThemAreNamed) {
     }
 }
 
+TEST(Layers, OneOfFewComponentsOrOfIntegersIsExactUnlessItNamesAFormat) {
+    const Image wide = Image::zeroed({3840, 2}, Format::rgba16f);
+    for (const Mode& mode : backend_modes()) {
+        const auto error_with = [&](std::string_view type, std::string_view option) {
+            const std::string text = fmt::format(
+                "#bind layer src\n#bind layer !&seed {0} {1}\n#bind layer !&dst\n"
+                "@KERNEL a {{ @seed.set(({0})(@ix)); }}\n"
+                "@KERNEL b {{ @dst.set(((float4)(@seed.bufferIndex(@ixy + (int2)(0, 1)){2})) - "
+                "@ix); }}",
+                type, option, type.ends_with('2') ? ".x" : "");
+            return difference(run(mode, {define(text)}, wide), wide);
+        };
+        for (const char* type : {"float", "float2", "int"})
+            EXPECT_EQ(error_with(type, ""), 0) << type << " on " << mode.name();
+        EXPECT_EQ(error_with("float2", "format=rgba16f"), 1) << mode.name();
+    }
+}
+
 }  // namespace
 }  // namespace baton::test

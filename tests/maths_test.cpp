@@ -178,5 +178,70 @@ TEST(Maths, ACpusOwnFunctionsAreAccurateAndKeepTheSpecialValues) {
     }
 }
 
+TEST(Maths, SpecialValuesAreTheSameOnEveryBackEndAndOnTheHost) {
+    constexpr double nan = NAN;
+    const std::vector<std::pair<std::string_view, double>> wanted{
+        {"huge * 0.0f", nan},
+        {"0.0f * huge + 1.0f", nan},
+        {"huge - huge", nan},
+        {"huge / huge", nan},
+        {"zero / zero", nan},
+        {"0.0f / zero", nan},
+        {"mad(huge, 0.0f, 1.0f)", nan},
+        {"dot((float2)(huge, one), (float2)(0, 1))", nan},
+        {"bad != bad", 1},
+        {"bad == bad", 0},
+        {"bad <= bad", 0},
+        {"isnan(bad * 0.0f)", 1},
+        {"fmin(bad, one)", 1},
+        {"fmax(one, bad)", 1},
+        {"sign(bad)", 0},
+        {"powr(zero, zero)", nan},
+        {"powr(one, huge)", nan},
+        {"powr(huge, zero)", nan},
+        {"pow(zero, zero)", 1},
+        {"pow(bad, zero)", 1},
+        {"pow(one, bad)", 1},
+        {"pown(zero, lowest - lowest)", 1},
+        {"abs(lowest) >> 16", 32768},
+        {"(int)abs(lowest) < 0", 1},
+        {"abs((char)(lowest >> 24))", 128},
+        {"(long)abs((long)lowest << 32) < 0", 1},
+        {"abs_diff(lowest, INT_MAX) >> 16", 65535},
+        {"-lowest < 0", 1},
+        {"lowest / (lowest >> 31) < 0", 1},
+        {"lowest % (lowest >> 31)", 0},
+        {"lowest - 1 > 0", 1},
+        {"clz(lowest - lowest)", 32},
+        {"convert_int_sat(bad)", 0},
+        {"convert_int_sat(huge) >> 16", 32767}};
+    // In the first row they are made from a pixel, and in the second from a parameter.
+    std::string text = R"(#bind layer src
+#bind layer !&dst
+#bind parm unit float val=1
+float pick(int i, float one) {
+    const float zero = one - 1.0f, huge = exp(200.0f * one), bad = sqrt(-one);
+    const int lowest = INT_MIN + (int)zero;
+)";
+    std::string hoisted;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        text += fmt::format("if (i == {}) return (float)({});\n", i, wanted[i].first);
+        hoisted += fmt::format("if (@iy == 1 && @ix == {0}) r = pick({0}, @unit);\n", i);
+    }
+    const std::string effect =
+        define(text + "return 0; }\n@KERNEL { float r = pick(@ix, @src.x);\n" + hoisted +
+               "@dst.set((float4)(r, isnan(r), 0, 0)); }");
+    const Image in = make_image({static_cast<int>(wanted.size()), 2}, Format::rgba32f,
+                                [](int, int) { return Colour{1}; });
+    for (const Mode& mode : backend_modes()) {
+        const Image out = run(mode, {effect}, in);
+        for (int i = 0; i < 2 * in.size.width; ++i) {
+            const auto& [formula, value] = wanted[i / 2];
+            EXPECT_EQ(at(out, i / 2, i % 2), std::isnan(value) ? (Colour{0, 1}) : Colour{value})
+                << formula << " in row " << i % 2 << " on " << mode.name();
+        }
+    }
+}
+
 }  // namespace
 }  // namespace baton::test

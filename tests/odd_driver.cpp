@@ -4,10 +4,14 @@
 //   broken     a GPU with OpenCL 3.0, on which no context can be made
 //   software   the same, named llvmpipe
 //   idle       rusticl with no driver enabled
+//   intel      as broken; and asked about a GL context, it calls glGetString from the process's
+//              global symbols, with no test for null
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
+#include <dlfcn.h>
 
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
@@ -58,6 +62,8 @@ cl_int device_info(cl_device_id, cl_device_info name, std::size_t, void* to, std
             return reply.text(is("software") ? "llvmpipe (LLVM 15.0.6, 256 bits)" : "Odd GPU");
         case CL_DEVICE_VERSION:
             return reply.text(version());
+        case CL_DEVICE_EXTENSIONS:
+            return reply.text(is("intel") ? "cl_khr_gl_sharing" : "");
         case CL_DEVICE_TYPE:
             return reply.value<cl_device_type>(CL_DEVICE_TYPE_GPU);
         case CL_DEVICE_PLATFORM:
@@ -70,7 +76,23 @@ cl_int device_info(cl_device_id, cl_device_info name, std::size_t, void* to, std
     }
 }
 
+cl_int context_info(const cl_context_properties*, cl_gl_context_info, std::size_t, void*,
+                    std::size_t*) {
+    constexpr unsigned gl_vendor = 0x1F00;
+    const auto get_string =
+        reinterpret_cast<const char* (*)(unsigned)>(dlsym(RTLD_DEFAULT, "glGetString"));
+    std::fprintf(stderr, "odd driver: GL is from %s\n", get_string(gl_vendor));
+    return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
+}
+
 cl_int platforms(cl_uint, cl_platform_id* ids, cl_uint* count) {
+    if (is("intel")) {
+        table.clGetGLContextInfoKHR = context_info;
+        table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id, const char* name) {
+            const bool has = name == std::string_view("clGetGLContextInfoKHR");
+            return has ? reinterpret_cast<void*>(context_info) : nullptr;
+        };
+    }
     table.clGetPlatformInfo = platform_info;
     table.clGetDeviceInfo = device_info;
     table.clGetDeviceIDs = [](cl_platform_id, cl_device_type type, cl_uint, cl_device_id* devices,

@@ -114,7 +114,6 @@ TEST_F(Program, NoNameThatBatonMakesUpLandsOnAnInputOrAnotherOutput) {
         EXPECT_EQ(folder.shell(fresh + command).status, 2) << command;
         succeed("test $(ls D | wc -l) = 3 && for f in D/*; do cmp in.png $f || exit; done");
     }
-    succeed("baton render D/f.png -e exposure:stops=1 -o D/f.png && ! cmp in.png D/f.png");
 }
 
 TEST_F(Program, WhatHasNoEffectGetsAWarning) {

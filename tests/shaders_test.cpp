@@ -138,6 +138,21 @@ TEST(Shaders, IsfPassesHaveTheirSizesAndBuffersTheirKinds) {
     }
 }
 
+TEST(Shaders, AnIsfInputWithNoDefaultStartsAsInTheReferenceHost) {
+    const std::string text =
+        isf(R"({"NAME": "amount", "TYPE": "float", "MIN": 0.2, "MAX": 0.6},
+                                    {"NAME": "on", "TYPE": "bool"}, {"NAME": "tint", "TYPE": "color"})",
+            R"("ISFVSN": "2")", "void main() { gl_FragColor = vec4(amount, on, tint.r, 1); }");
+    EXPECT_THAT(at(run(pipeline_for(text), steps), 0, 0), is_bytes({102, 255, 0, 255}));
+}
+
+TEST(Shaders, AShadertoySeesWebGl2AndItsTextureRepeats) {
+    EXPECT_NEAR(
+        shaded("#if defined(GL_ES) && __VERSION__ == 300\n#define R .4\n#endif", "O.r = R;"), 0.4,
+        1e-4);
+    EXPECT_NEAR(shaded("", "O = textureLod(iChannel0, vec2(3.625, -1.75), 0.);"), 0.4, 1e-4);
+}
+
 TEST(Shaders, AChainWithOneRunsOnGlAndLeavesTheCallersState) {
     const std::string text =
         isf(input_image, "", "void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage).bgra; }");
@@ -190,6 +205,55 @@ TEST_F(ShaderFiles, ATransitionHasItsVertexShaderLayerAndImport) {
     EXPECT_EQ(stored("out.png", 0, 1)[2], 102);
     folder.write("my wipe.vs", "varying vec2 flipped;\n\nvoid main() { nothing = 1; }");
     EXPECT_THAT(folder.shell("baton check 'my wipe.fs'").error, HasSubstr("my wipe.vs:3:"));
+}
+
+TEST_F(ShaderFiles, ALayerCanTakeTheFirstChannelsPlace) {
+    folder.write("steps.png", encoded(steps, "steps.png"));
+    folder.write("black.png", encoded(Image::zeroed({8, 2}, Format::rgba8), "black.png"));
+    folder.write("own.glsl",
+                 "void mainImage(out vec4 O, vec2 U) { O = texture(iChannel0, U / vec2(4, 2)); }");
+    succeed("baton render black.png -e own.glsl --layer iChannel0=steps.png -o o.png");
+    EXPECT_EQ(stored("o.png", 6, 1), (Colour{102, 51, 102, 255}));
+}
+
+TEST_F(ShaderFiles, ALoopThatDoesNotEndIsAnErrorAtItsLine) {
+    folder.write("steps.png", encoded(steps, "steps.png"));
+    // Each would end by itself within a second, so that a fault in the guard cannot hang a GPU.
+    const std::string more = "(s += 1.) < 1.6e7 + iTime";
+    for (const std::string& loop :
+         std::vector<std::string>{"while (" + more + ") {}", "do {} while (" + more + ");",
+                                  "for (; " + more + ";) continue;",
+                                  "for (;;) if (!(" + more + ")) break;", "LOOP;", "s = f();"}) {
+        const bool in_function = loop == "s = f();";
+        folder.write(
+            "own.glsl",
+            fmt::format(
+                "#define LOOP while ({0})\nfloat f() {{ float s = 0.; while ({0}); return s; }}\n"
+                "void mainImage(out vec4 O, vec2 U) {{ float s = 0.;\n{1}\nO = vec4(s); }}",
+                more, loop));
+        const Folder::Outcome outcome = folder.shell("baton render steps.png -e own.glsl -o o.png");
+        EXPECT_EQ(outcome.status, 1) << loop;
+        EXPECT_THAT(outcome.error,
+                    testing::AllOf(HasSubstr(in_function ? "own.glsl:2:" : "own.glsl:4:"),
+                                   HasSubstr("this loop did not end")))
+            << loop;
+    }
+    EXPECT_FALSE(exists(folder.path / "o.png"));
+}
+
+TEST_F(ShaderFiles, LongLoopsGiveTheirTrueResultOrAnError) {
+    folder.write("steps.png", encoded(steps, "steps.png"));
+    folder.write(
+        "own.glsl",
+        "void mainImage(out vec4 c, vec2 p) { float s = 0.;\nfor (int i = 0; i < 300; i++) "
+        "for (int j = 0; j < 300 + int(iTime); j++) s += 1.;\nc = vec4(s / 90000.); }");
+    const Folder::Outcome outcome = folder.shell("baton render steps.png -e own.glsl -o o.png");
+    if (outcome.status == 0) {
+        EXPECT_EQ(stored("o.png", 0, 0)[0], 255);
+    } else {
+        EXPECT_THAT(outcome.error,
+                    testing::AllOf(HasSubstr("own.glsl:2:"), HasSubstr("a software driver")));
+    }
 }
 
 TEST_F(ShaderFiles, MistakesHaveTheUsersLinesAndOtherKindsTheirNames) {

@@ -276,7 +276,10 @@ void watch_uses() {
     layer.clCreateBuffer = [](cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                               cl_int* status) {
         *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-        return injected("clCreateBuffer")
+        // ROCm cannot lock the pages of GL's mapped buffers.
+        const bool locks =
+            (flags & CL_MEM_USE_HOST_PTR) != 0 && variable("BATON_LAYER_LIKE") == "rocm";
+        return injected("clCreateBuffer") || locks
                    ? nullptr
                    : driver->clCreateBuffer(context, flags, size, host, status);
     };

@@ -113,5 +113,11 @@ TEST_F(Sharing, DoctorOutlivesADriverThatCrashesOrHangs) {
     }
 }
 
+TEST_F(Sharing, TheCopyRouteWorksWhereNoPagesCanBeLocked) {
+    setenv("BATON_LAYER_LIKE", "rocm", 1);
+    Pipeline pipeline(settings);
+    EXPECT_EQ(run(pipeline, picture).pixels, picture.pixels);
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <fstream>
 #include <random>
 
 #include "backends/backends.hpp"
@@ -19,6 +20,29 @@ struct Shared {
     std::unique_ptr<Pipeline> pipeline;
 };
 Shared shared;
+
+void require_backend(const std::vector<Mode>& modes, const std::string& name) {
+    if (std::ranges::count(modes, name, &Mode::backend) == 0)
+        throw std::runtime_error("the tests need the back end '" + name +
+                                 "', which has no working mode");
+}
+
+/// Appends to the file that BATON_TEST_SKIPS names, from which `./run test` reports what was
+/// skipped.
+void record_skips() {
+    const char* file = std::getenv("BATON_TEST_SKIPS");
+    if (file == nullptr) return;
+    std::ofstream skips(file, std::ios::app);
+    const testing::UnitTest& all = *testing::UnitTest::GetInstance();
+    for (int suite = 0; suite < all.total_test_suite_count(); ++suite) {
+        for (int i = 0; i < all.GetTestSuite(suite)->total_test_count(); ++i) {
+            const testing::TestInfo& test = *all.GetTestSuite(suite)->GetTestInfo(i);
+            if (!test.result()->Skipped()) continue;
+            skips << test.test_suite_name() << "." << test.name() << ": "
+                  << test.result()->GetTestPartResult(0).message() << std::endl;
+        }
+    }
+}
 
 }  // namespace
 
@@ -41,6 +65,7 @@ std::vector<Mode> working_modes() {
         return all;
     }();
     for (const Mode& mode : expected) EXPECT_EQ(modes.obstacle(mode, "", true), "") << mode.name();
+    for (const char* needed : {"gl", "opencl"}) require_backend(expected, needed);
     return expected;
 }
 
@@ -55,6 +80,7 @@ std::vector<Mode> backend_modes() {
     std::vector<Mode> modes;
     modes.reserve(best.size());
     for (const auto& entry : best) modes.push_back(entry.second);
+    if (only != nullptr) require_backend(modes, only);
     return modes;
 }
 
@@ -298,8 +324,12 @@ Path program_folder() {
 int main(int count, char** arguments) {
     // The property tests are seeded, so that a failure can be run again.
     setenv("RC_PARAMS", "seed=20 max_success=300", 0);
+    // A death test starts the program again by this name, and does not search PATH.
+    std::string own_path = std::filesystem::read_symlink("/proc/self/exe");
+    arguments[0] = own_path.data();
     testing::InitGoogleMock(&count, arguments);
     const int status = RUN_ALL_TESTS();
+    baton::test::record_skips();
     baton::test::shared.pipeline.reset();
     baton::test::shared.context.reset();
     return status;

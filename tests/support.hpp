@@ -29,7 +29,8 @@ using testing::HasSubstr;
 /// Every mode with no known obstacle. The context is EGL, or GLX if BATON_TEST_CONTEXT says so.
 std::vector<Mode> working_modes();
 /// One mode for each back end that works: its texture route, or else its best.
-/// BATON_TEST_BACKEND narrows it to one.
+/// BATON_TEST_BACKEND narrows it to one. This and `working_modes` throw if a back end that the
+/// tests need is missing, so that no loop over them passes by doing nothing.
 std::vector<Mode> backend_modes();
 /// It lives as long as the tests, so that they share its compiled kernels.
 Pipeline& shared_pipeline();

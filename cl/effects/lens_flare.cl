@@ -89,7 +89,9 @@ constant float4 GHOSTS[6] = {(float4)(0.55f, 1.0f, 0.55f, 0.2f),  (float4)(0.28f
     const float out = length(@P);
     float3 opposite = (float3)(0.0f);
     const float3 across = (out - (float3)(0.575f, 0.56f, 0.545f)) * 55.0f;
-    for (int i = 1; i <= 12 && fabs(across.y) < 4.0f; ++i) opposite += @discs.imageSample(@P * (-0.08f * (float)i / out)).xyz;
+    // With a constant count Mesa unrolls the loop, and runs out of registers.
+    const int taps = fabs(across.y) < 4.0f ? 12 : 0;
+    for (int i = 1; i <= taps; ++i) opposite += @discs.imageSample(@P * (-0.08f * (float)i / out)).xyz;
     const float3 halo = opposite * exp(-across * across);
 
     @flare.set((float4)(0.015f * @ghosts * ghosts + 0.008f * @halo * halo + 0.004f * @streak * @line * @tint, 0.0f));

@@ -54,4 +54,8 @@ void require_memory(std::size_t bytes, std::string_view what) {
               bytes >> 20U, std::max<std::int64_t>(left, 0) >> 20);
 }
 
+void require_picture_memory(Size size, Format format, std::string_view name) {
+    require_memory(2 * size.area() * bytes_per_pixel(format), name);
+}
+
 }  // namespace baton

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+
 #include <string_view>
+#include "baton/image.hpp"
 
 namespace baton {
 
@@ -10,5 +12,7 @@ namespace baton {
 /// the limit of the process's control group. Linux grants such a request, and kills the process
 /// when the pages are used.
 void require_memory(std::size_t bytes, std::string_view what);
+/// The same for a picture that is about to be decoded, and for the copy that a device takes.
+void require_picture_memory(Size size, Format format, std::string_view name);
 
 }  // namespace baton

@@ -72,7 +72,7 @@ PixelType pixel_type(Format format) {
 Texture make_texture_name(GLenum target) {
     Texture texture =
         create<Texture>([&](int count, GLuint* name) { glCreateTextures(target, count, name); });
-    if (target == GL_TEXTURE_2D_MULTISAMPLE) return texture;
+    if (target == GL_TEXTURE_2D_MULTISAMPLE || target == GL_TEXTURE_BUFFER) return texture;
     glTextureParameteri(texture.get(), GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTextureParameteri(texture.get(), GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     glTextureParameteri(texture.get(), GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
+#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "io/bytes.hpp"
 #include "io/raster.hpp"
@@ -104,6 +105,7 @@ Size checked_size(std::int64_t width, std::int64_t height, std::string_view byte
     check_size(width, height, name);
     const Size size{static_cast<int>(width), static_cast<int>(height)};
     if (size.area() > bytes.size() * most) cut_short(name);
+    require_picture_memory(size, Format::rgba8, name);
     return size;
 }
 

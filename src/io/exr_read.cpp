@@ -13,6 +13,7 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
+#include "core/memory.hpp"
 #include "io/exr.hpp"
 
 namespace baton::io {
@@ -104,6 +105,7 @@ Image read_layer(const ExrFile& file, const ExrLayer& layer) {
     // A file that is cut short fails here, before the picture is allocated.
     reader.read(data.min.y);
     reader.read(data.max.y);
+    require_picture_memory(size_of(file.frame), Format::rgba32f, "the picture");
     Image image = Image::zeroed(size_of(file.frame), Format::rgba32f);
     std::size_t at = 0;
     for (int y = file.frame.min.y; y <= file.frame.max.y; ++y) {

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "io/raster.hpp"
 
@@ -30,6 +31,7 @@ Raster decode_pfm(std::string& file, const std::string& name) {
 
     // The scale's sign gives the byte order. Its size is a unit, which other readers ignore too.
     const bool swapped = (scale < 0) != (std::endian::native == std::endian::little);
+    require_picture_memory(size, Format::rgba32f, name);
     Image image = Image::zeroed(size, Format::rgba32f);
     for (std::size_t i = 0; i < size.area(); ++i) {
         Pixel pixel{0, 0, 0, 1};

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/memory.hpp"
 #include "io/bytes.hpp"
 #include "io/raster.hpp"
 
@@ -156,6 +157,7 @@ private:
                 ? field<std::uint32_t>(TIFFTAG_TILELENGTH)
                 : std::min<std::int64_t>(field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), size_.height);
         check_size(across, down, name_);
+        require_picture_memory(size_, floats_ ? Format::rgba32f : Format::rgba8, name_);
         if (samples_ > 64) bad_input("{}: it has {} channels; the limit is 64", name_, samples_);
         const int stride = planar ? 1 : samples_;
         const std::int64_t pitch = (across * stride * bits_ + 7) / 8;

@@ -131,3 +131,20 @@ def test_depth_is_floats_and_must_be_given():
             pipeline.process(frame, camera=camera)
     with pytest.raises(TypeError, match="scene's units"):
         pipeline.process(frame, {"depth": np.zeros((5, 6), np.uint16)})
+
+
+def test_an_array_on_an_amd_gpu_gets_its_own_message(slide):
+    class OnRocm:
+        shape, ndim, dtype = (5, 6, 3), 3, strict.float32
+
+        def __array_namespace__(self):
+            return strict
+
+        def __dlpack__(self, **options):
+            raise AssertionError("its memory must not be read")
+
+        def __dlpack_device__(self):
+            return 10, 0
+
+    with pytest.raises(baton.UnavailableError, match=r"ROCm.*\.cpu\(\)"):
+        slide().process(OnRocm())

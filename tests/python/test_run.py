@@ -228,6 +228,25 @@ def test_a_child_that_draws_nothing_loads_only_the_small_library():
     assert libraries(run("-e", "bloom", "--", *child).stdout) - plain == {"libbaton_preload.so"}
 
 
+def test_a_program_that_draws_and_never_swaps_gets_one_message():
+    [line] = run("-e", "swap.cl", "--", "guest_program", "no_swap").stderr.splitlines()
+    assert "never swapped" in line
+    assert "never swapped" not in run("-e", "swap.cl", "--", "guest_program", "once").stderr
+
+
+@pytest.mark.skipif(not shutil.which("mangohud"), reason="MangoHud is not installed")
+@pytest.mark.parametrize("command", ["mangohud baton run -e swap.cl --", "baton run -e swap.cl -- mangohud"])
+def test_under_and_over_mangohud(command):
+    with running(f"{command} glxgears -geometry 300x300+0+0", {"MANGOHUD_CONFIG": "no_display"}):
+        # Only the large gear is lit at this place, and it is red unless it is processed.
+        until(lambda: bool((screen()[150:250, 50:150, 2] > 150).sum() > 2000))
+
+
+def test_its_library_is_preloaded_before_any_other():
+    preloaded = run("-e", "bloom", "--", "printenv", "LD_PRELOAD", env=os.environ | {"LD_PRELOAD": "libm.so.6"}).stdout
+    assert preloaded.index("libbaton_preload.so") < preloaded.index("libm.so.6")
+
+
 def test_dlsym_finds_no_gl_where_there_is_none():
     ask = "import ctypes; own = ctypes.CDLL(None); print(hasattr(own, 'glXSwapBuffers'), hasattr(own, 'puts'))"
     assert run("-e", "bloom", "--", "python3", "-c", ask).stdout == "False True\n"
