@@ -25,7 +25,7 @@ install(TARGETS baton)
 install(TARGETS baton_preload baton_guest_library DESTINATION ${BATON_GUEST_FOLDER})
 install(FILES cmake/completion.bash RENAME baton
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
