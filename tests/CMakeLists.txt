@@ -41,36 +41,56 @@ target_link_libraries(baton_fuzzers PRIVATE baton_core)
 baton_warnings(baton_fuzzers)
 
 set(layer OPENCL_LAYERS=$<TARGET_FILE:baton_sharing_layer>)
+# A test keeps out of the user's folders, and lists what it skips for ./run to count.
 function(baton_test name)
   # Not `cmake -E env`, which turns the status of a skip into that of a failure.
   add_test(NAME ${name} COMMAND env POCL_WORK_GROUP_SPECIALIZATION=0 XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache
-           XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/config ${ARGN})
+           XDG_CONFIG_HOME=${PROJECT_BINARY_DIR}/config XDG_STATE_HOME=${PROJECT_BINARY_DIR}/state
+           BATON_TEST_SKIPS=${PROJECT_BINARY_DIR}/skipped.txt ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1500 SKIP_RETURN_CODE 77)
 endfunction()
+# One that `./run test --long` runs.
+function(baton_long_test name)
+  baton_test(${name} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS long)
+endfunction()
+
 set(gtest $<TARGET_FILE:baton_tests> --gtest_brief=1)
-set(listed Sharing.*)
-foreach(suites Language:Subset:Planner:Expression Compiler:Layers:Loops Generated Effects:Geometry
-               Schedule Glsl:Maths:Fastest Conformance:Library Inputs:Values:CInterface
-               Files:Alphas:Colours:Exr:Gltf Realism:RealismInFiles Resampling Houdini:HoudiniFiles:Shaders:ShaderFiles
-               Video:Times:Samples:Keyframes)
-  string(REGEX MATCH "^[A-Za-z]+" name ${suites})
-  string(TOLOWER ${name} name)
-  string(REPLACE ":" ".*:" filter ${suites})
-  baton_test(${name} ${gtest} --gtest_filter=${filter}.*)
-  string(APPEND listed :${filter}.*)
-endforeach()
+set(scripts ${CMAKE_CURRENT_SOURCE_DIR})
+set(listed Sharing.*:Vendors.*)
+# Calls `adder` for each group of suites, which is named after its first.
+macro(baton_suites adder)
+  foreach(suites ${ARGN})
+    string(REGEX MATCH "^[A-Za-z]+" name ${suites})
+    string(TOLOWER ${name} name)
+    string(REPLACE ":" ".*:" filter ${suites})
+    cmake_language(CALL ${adder} ${name} ${gtest} --gtest_filter=${filter}.*)
+    string(APPEND listed :${filter}.*)
+  endforeach()
+endmacro()
+
+# The longest come first, so that both cores are busy to the end.
+baton_suites(baton_long_test Schedule Generated Realism:RealismInFiles Subset Glsl:Fastest)
+baton_suites(baton_test Video:Times:Samples:Keyframes Effects:Geometry Files:Alphas:Colours:Exr:Gltf
+             Defaults:Keeping:Edits:Framing Compiler:Layers:Loops Language:Planner:Expression:Maths
+             Houdini:HoudiniFiles:Shaders:ShaderFiles Conformance:Library Inputs:Values:CInterface Resampling)
 baton_test(others ${gtest} --gtest_filter=-${listed})
 baton_test(sharing ${layer} ${gtest} --gtest_filter=Conformance.*:Sharing.*:Geometry.*EveryMode*)
-baton_test(modules ${CMAKE_CURRENT_SOURCE_DIR}/modules.sh)
-baton_test(window ${CMAKE_CURRENT_SOURCE_DIR}/window.sh $<TARGET_FILE:baton>)
-baton_test(wayland ${CMAKE_CURRENT_SOURCE_DIR}/wayland.sh $<TARGET_FILE:baton>)
+baton_test(modules ${scripts}/modules.sh)
+foreach(name window closing wayland)
+  baton_test(${name} ${scripts}/${name}.sh $<TARGET_FILE:baton>)
+endforeach()
+baton_long_test(many_programs BATON_TEST_SEEDS=200:2000 ${gtest} --gtest_filter=Generated.*Planned*)
+# Under another name llvmpipe is taken for a GPU, and runs the kernels that are planned for one.
+baton_long_test(pretend_gpu force_gl_renderer=PretendGPU BATON_TEST_BACKEND=gl BATON_TEST_SEEDS=32:8 ${gtest}
+                --gtest_filter=Glsl.APretendGpu*:Effects.*:Layers.*:Framing.*:Resampling.*:Generated.*Agree*)
 if(NOT BATON_SANITIZE)
-  baton_test(python ${CMAKE_CURRENT_SOURCE_DIR}/python.sh ${PROJECT_BINARY_DIR})
+  baton_test(python ${scripts}/python.sh ${PROJECT_BINARY_DIR})
   baton_test(run PATH=${PROJECT_BINARY_DIR}:$ENV{PATH} xvfb-run -a -s "-screen 0 1280x800x24 -noreset"
-             ${PROJECT_BINARY_DIR}/venv/bin/pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python/test_run.py)
-  baton_test(packages ${CMAKE_CURRENT_SOURCE_DIR}/packages.sh)
-  baton_test(old_nvrtc ${CMAKE_CURRENT_SOURCE_DIR}/old_nvrtc.sh $<TARGET_FILE:baton>
-             ${PROJECT_BINARY_DIR}/nvrtc)
-  baton_test(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh $<TARGET_FILE:baton>)
-  baton_test(installed ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR})
+             ${PROJECT_BINARY_DIR}/venv/bin/pytest -q -rs -p no:cacheprovider ${scripts}/python/test_run.py)
+  baton_test(packages ${scripts}/packages.sh)
+  baton_test(installed ${scripts}/installed.sh ${PROJECT_BINARY_DIR})
+  baton_long_test(radeonsi ${scripts}/radeonsi.sh $<TARGET_FILE:baton_tests> ${PROJECT_BINARY_DIR}/mesa)
+  baton_long_test(old_nvrtc ${scripts}/old_nvrtc.sh $<TARGET_FILE:baton> ${PROJECT_BINARY_DIR}/nvrtc)
+  baton_long_test(oclgrind ${scripts}/oclgrind.sh $<TARGET_FILE:baton>)
 endif()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes a fresh Debian, and runs both of the README's commands in it on the last commit. Then it adds
-# weston and Mesa's OpenCL, and tests those. It needs root and debootstrap, and takes half an hour on two
+# weston and Mesa's OpenCL, and tests those. It needs root and debootstrap, and takes a quarter of an hour on two
 # cores, so CI does not run it. Run it when the dependencies or the build change.
 #
 #   tests/fresh.sh FOLDER [SUITE]    SUITE: trixie (Debian 13, the default) or bookworm (Debian 12)
@@ -19,9 +19,9 @@ git -C "$folder/baton" checkout -q --force FETCH_HEAD
 cat >"$folder/steps" <<'STEPS'
 set -euxo pipefail
 cd /baton
-./run
+time ./run
 test -s build/demo.png
-./run test
+time ./run test
 apt-get install -y -qq --no-install-recommends weston mesa-opencl-icd >/dev/null
 tests/wayland.sh build/baton || (($? == 77))
 build/baton render --size 320x180 -o build/beside_mesa.png

@@ -303,5 +303,12 @@ TEST(Glsl, ACompatibilityContextBuildsInTheBackgroundAndSharesTheCache) {
     EXPECT_GT(from_core, 0);
 }
 
+TEST(Glsl, APretendGpuGetsTheKernelsThatArePlannedForAGpu) {
+    if (std::getenv("force_gl_renderer") == nullptr)
+        GTEST_SKIP() << "the renderer has its own name";
+    const plan::Target target = pipeline_with({.mode = in_gl}).engine().effects().plan().target;
+    EXPECT_FALSE(target.cpu || target.emulated);
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -8,7 +8,7 @@ cp "$(dirname "$0")/../run" "$folder"
 cp "$(dirname "$0")/../cmake/packages.sh" "$folder/cmake"
 cd "$folder"
 stand_in() { printf '#!/bin/bash\n%s\n' "$(cat)" >"$1" && chmod +x "$1"; }
-stand_in bin/apt-get <<<"[[ \$1 == update ]] || echo \" \$* \" >>installed"
+stand_in bin/apt-get <<<"[[ \$1 == update || \$1 == indextargets ]] || echo \" \$* \" >>installed"
 stand_in bin/apt-cache <<'END'
 [[ $2 == "$LACKS" ]] || echo "  Candidate: $([[ $2 == cmake ]] && echo "$CMAKE" || echo 9:99)"
 END
@@ -38,10 +38,14 @@ LACKS=libimgui-dev fails on ubuntu 24.04
 grep -q 'apt has no libimgui-dev' said
 fails test -s installed
 
-on debian 12 test
+on debian 12 test --long
 grep -q ' oclgrind ' installed
-LACKS=oclgrind on debian 13 test
+LACKS=oclgrind on debian 13 test --long
 fails grep -q oclgrind installed
+fails grep -q skipped said
+stand_in bin/ctest <<<"printf '%s: name their folder in BATON_TEST_DATA\n' A.a B.b A.a >>build/skipped.txt"
+on debian 12 test
+grep -q '^2 tests on public files were skipped' said
 
 for devices in "" "[MESA/0]  CL_DEVICE_VERSION  OpenCL 1.1 Mesa 22.3.6"; do
   CLINFO=$devices on ubuntu 24.04

@@ -13,6 +13,7 @@ if [[ -z ${BATON_WINDOW_MODE:-} && -z ${BATON_OWN_DISPLAY:-} ]]; then
 fi
 folder=$(mktemp -d)
 cd "$folder"
+export XDG_STATE_HOME=$folder/state
 "$baton" new rings >/dev/null 2>&1
 read -ra options <<<"${BATON_WINDOW_MODE:---route map}"
 "$baton" "${options[@]}" -e bloom -e ./rings.cl -e tonemap -e dither --trace trace.json 2>log &

@@ -83,7 +83,7 @@ OutputGuard::OutputGuard(const Options& options, const Inputs& inputs,
     : options_(options), inputs_(inputs) {
     const int most = std::max(checked_ahead / static_cast<int>(patterns.size()), 1);
     const int last = std::min(options.last_frame.value_or(0), options.first_frame + most - 1);
-    check(options.trace);
+    if (Path(options.trace).extension() == ".json") check(options.trace);
     // Different names are one file only through a link, which a write follows.
     std::map<Path, Path> targets;
     for (const std::string& pattern : patterns) {
