@@ -33,14 +33,18 @@ function(baton_module name)
   target_include_directories(baton_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(baton_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   baton_warnings(baton_${name})
-  # These never loop over pixels or trees, and compile a third faster so.
-  if(name MATCHES "^(app|bench|c|preset|trace|ui)$")
+  # Some libraries ask for it, and a precompiled header serves only sources with the same options.
+  target_compile_options(baton_${name} PRIVATE -pthread)
+  set(header_owner core)
+  # These never loop over pixels, and compile a third faster at a lower level of optimisation.
+  if(name MATCHES "^(effect|preset|c|trace|bench|guest|ui|app)$")
     target_compile_options(baton_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    set(header_owner effect)
   endif()
-  if(name STREQUAL core)
-    target_precompile_headers(baton_core PRIVATE ${BATON_COMMON_HEADERS})
+  if(name STREQUAL header_owner)
+    target_precompile_headers(baton_${name} PRIVATE ${BATON_COMMON_HEADERS})
   else()
-    target_precompile_headers(baton_${name} REUSE_FROM baton_core)
+    target_precompile_headers(baton_${name} REUSE_FROM baton_${header_owner})
   endif()
 endfunction()
 

@@ -229,7 +229,7 @@ private:
                     parameter.initial = {*parameter.min};
             }
             parameter.type.scalar = Type::Scalar::integer;
-            parameter.initial = {whole(parameter.initial[0])};
+            parameter.initial.assign(1, whole(parameter.initial[0]));
             parameter.min = std::min(whole(*parameter.min), parameter.initial[0]);
             parameter.max = std::max(whole(*parameter.max), parameter.initial[0]);
         }
