@@ -8,6 +8,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "passes/footprint.hpp"
+#include "plan/given_values.hpp"
 #include "plan/layer_ranges.hpp"
 
 namespace baton::plan {
@@ -31,11 +32,12 @@ public:
     Graph run() {
         graph_.result =
             request_.format
-                ? given({.role = Role::frame,
-                         .name = "frame",
-                         .format = *request_.format,
-                         .packing = request_.from_memory.value_or(Packing{})})
-                : add({.kind = Value::Kind::constant, .label = "black", .range = Range(4, {0, 1})});
+                ? given_.of({.role = Role::frame,
+                             .name = "frame",
+                             .format = *request_.format,
+                             .packing = request_.from_memory.value_or(Packing{})})
+                : graph_.add(
+                      {.kind = Value::Kind::constant, .label = "black", .range = Range(4, {0, 1})});
         results_.push_back(graph_.result);
         for (const effect::Instance& instance : request_.steps) {
             const ValueId before = graph_.result;
@@ -63,28 +65,6 @@ public:
     }
 
 private:
-    ValueId add(Value value) {
-        if (std::cmp_greater(graph_.values.size(), limits::chain_stages))
-            bad_input("the chain has more than {} stages", limits::chain_stages);
-        return graph_.values.add(std::move(value));
-    }
-
-    ValueId given(Resource resource, bool trusted = false) {
-        if (const auto known = given_.find({resource.role, resource.name}); known != given_.end())
-            return known->second;
-        resource.element_bytes = PixelLayout(resource.format, resource.packing).bytes();
-        const bool data =
-            resource.format == Format::r32f || effect::is_surface_layer(resource.name);
-        return given_[{resource.role, resource.name}] =
-                   add({.kind = Value::Kind::given,
-                        .label = resource.name,
-                        .extent = resource.extent,
-                        .space = data ? Space::data : space_of(resource.format),
-                        .format = resource.format,
-                        .range = stored_range(resource.format, trusted),
-                        .resource = resource});
-    }
-
     /// The value that a layer from outside the effect holds, if there is one.
     std::optional<ValueId> outside(const effect::Instance& instance, const Binding& binding) {
         std::string name = binding.source;
@@ -98,41 +78,9 @@ private:
                 graph_.units[step].effect().find(name.substr(colon + 1)));
         }
         if (name.starts_with('#')) return results_.at(to_integer(name.substr(1)).value() + 1);
-        if (const auto picture = request_.pictures.find(name); picture != request_.pictures.end()) {
-            Extent extent;
-            if (!picture->second.frame_sized) {
-                extent.base =
-                    compose(lang::ints(2),
-                            {assembly_.input({HostValue::Kind::width, name}, name + "_width"),
-                             assembly_.input({HostValue::Kind::height, name}, name + "_height")});
-            }
-            const ValueId layer = given({.role = Role::picture,
-                                         .name = name,
-                                         .format = picture->second.format,
-                                         .extent = extent});
-            if (picture->second.data) graph_.values[layer].space = Space::data;
-            return layer;
-        }
-        if (const auto input = request_.inputs.find(name); input != request_.inputs.end()) {
-            const auto [format, size, colour, packing] = input->second;
-            const ValueId layer = given({.role = Role::input,
-                                         .name = name,
-                                         .format = format,
-                                         .extent = size.empty() ? Extent{} : Extent::fixed(size),
-                                         .packing = packing});
-            if (!colour) graph_.values[layer].space = Space::data;
-            return layer;
-        }
+        if (const std::optional<ValueId> layer = given_.supplied(name)) return layer;
         if (provided_.contains(name)) return provided_.at(name);
-        if (name == blue_noise_name) {
-            const ValueId noise =
-                given({.role = Role::picture,
-                       .name = name,
-                       .format = Format::r32f,
-                       .extent = Extent::fixed({blue_noise_side, blue_noise_side})});
-            graph_.values[noise].range = stored_range(Format::rgba8, true);
-            return noise;
-        }
+        if (name == blue_noise_name) return given_.blue_noise();
         if (binding.optional) return std::nullopt;
         error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
                  effect::is_surface_layer(name) ? fmt::format("{}, or ", advice::give_camera) : "",
@@ -218,19 +166,19 @@ private:
             if (binding.kind != Binding::Kind::layer || current_.contains(index)) continue;
             const Extent extent = extent_of(unit, index);
             current_[index] = binding.state
-                                  ? given({.role = Role::state_before,
-                                           .name = instance.identity + " " + binding.name,
-                                           .format = binding.format.value_or(Format::rgba32f),
-                                           .extent = extent,
-                                           .step = step,
-                                           .binding = index},
-                                          true)
-                                  : add({.kind = Value::Kind::constant,
-                                         .label = binding.name,
-                                         .extent = extent,
-                                         .range = constant_range(binding),
-                                         .step = step,
-                                         .binding = index});
+                                  ? given_.of({.role = Role::state_before,
+                                               .name = instance.identity + " " + binding.name,
+                                               .format = binding.format.value_or(Format::rgba32f),
+                                               .extent = extent,
+                                               .step = step,
+                                               .binding = index},
+                                              true)
+                                  : graph_.add({.kind = Value::Kind::constant,
+                                                .label = binding.name,
+                                                .extent = extent,
+                                                .range = constant_range(binding),
+                                                .step = step,
+                                                .binding = index});
             graph_.values[current_[index]].space = space_;
             graph_.values[current_[index]].exact = holds_numbers(binding);
         }
@@ -330,18 +278,18 @@ private:
             if (set.contains(bound) && !binding.scattered)
                 range = joined(range, pixel_range(set[bound]));
             stage.outputs.push_back(
-                add({.label = stage.label,
-                     .extent = stage.extent,
-                     .space = space_,
-                     .format = format_of(binding, stage.extent),
-                     .range = range,
-                     .step = unit.step,
-                     .binding = bound,
-                     .stage = StageId{graph_.stages.size()},
-                     .bins = binding.bins,
-                     .texture = binding.texture,
-                     .scattered = binding.scattered,
-                     .exact = holds_numbers(binding) || binding.format == Format::r32f}));
+                graph_.add({.label = stage.label,
+                            .extent = stage.extent,
+                            .space = space_,
+                            .format = format_of(binding, stage.extent),
+                            .range = range,
+                            .step = unit.step,
+                            .binding = bound,
+                            .stage = StageId{graph_.stages.size()},
+                            .bins = binding.bins,
+                            .texture = binding.texture,
+                            .scattered = binding.scattered,
+                            .exact = holds_numbers(binding) || binding.format == Format::r32f}));
         }
         for (const ValueId output : stage.outputs) current_[graph_.values[output].binding] = output;
         graph_.stages.add(std::move(stage));
@@ -428,7 +376,7 @@ private:
     const PixelRequest& request_;
     Assembly& assembly_;
     Graph graph_;
-    std::map<std::pair<Role, std::string>, ValueId> given_;
+    GivenValues given_{request_, assembly_, graph_};
     std::vector<ValueId> results_;                     ///< The frame, and what each step leaves.
     std::vector<std::map<int, ValueId>> step_layers_;  ///< Each step's, as it leaves them.
     std::map<std::string, ValueId> provided_;
@@ -450,6 +398,12 @@ private:
 const Input* Stage::input(int binding) const {
     const auto found = std::ranges::find(inputs, binding, &Input::binding);
     return found == inputs.end() ? nullptr : &*found;
+}
+
+ValueId Graph::add(Value value) {
+    if (std::cmp_greater(values.size(), limits::chain_stages))
+        bad_input("the chain has more than {} stages", limits::chain_stages);
+    return values.add(std::move(value));
 }
 
 bool Graph::has_loop(const Stage& stage) const {

@@ -116,6 +116,8 @@ struct Graph {
         return units[stage.step].block(stage.block);
     }
     [[nodiscard]] bool has_loop(const Stage& stage) const;
+    /// Throws if the chain becomes too long.
+    ValueId add(Value value);
     /// True for long code with loops, which is never worth computing twice or unrolling.
     [[nodiscard]] bool is_heavy(const Stage& stage) const {
         return block_of(stage).function->weight > 400 && has_loop(stage);
