@@ -97,7 +97,8 @@ float fractal_noise(int kind, float3 p, uint seed, int octaves, float gain, bool
         weight *= fabs(gain);
         p = 2.0f * p + 0.37f;
     }
-    return total > 0.0f ? sum / total : 0.0f;
+    // The total is 0 or at least 1. PoCL 6.0 aborts on a test of it here, on a CPU with AVX2.
+    return sum / fmax(total, 1.0f);
 }
 
 // p, pushed around by up to `amount` in x and y.
