@@ -22,7 +22,7 @@ if(NOT BATON_PROGRAM)
 endif()
 
 install(TARGETS baton)
-install(TARGETS baton_preload baton_guest_library DESTINATION ${BATON_GUEST_FOLDER})
+install(TARGETS baton_preload baton_injected DESTINATION ${BATON_MODULE_FOLDER})
 install(FILES cmake/completion.bash RENAME baton
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md CHANGELOG.md TYPE DOC)

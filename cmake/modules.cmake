@@ -13,15 +13,17 @@ function(baton_warnings target)
   endif()
 endfunction()
 
-# baton_module(NAME [FOLDER f] [SOURCES ...] [EXCEPT ...] [APART ...] [PUBLIC ...] [PRIVATE ...]):
-# a static library baton_NAME of SOURCES, or else of every source in src/FOLDER but EXCEPT. Sources
-# are compiled several at a time, except those that are APART because their private names clash.
-function(baton_module name)
-  cmake_parse_arguments(ARG "" FOLDER "SOURCES;EXCEPT;APART;PUBLIC;PRIVATE" ${ARGN})
-  if(NOT ARG_FOLDER)
-    set(ARG_FOLDER ${name})
+# baton_module(FOLDER [NAME n] [SOURCES ...] [EXCEPT ...] [APART ...] [PUBLIC ...] [PRIVATE ...]):
+# a static library of SOURCES, or else of every source in src/FOLDER but EXCEPT. It is called
+# baton_NAME, by default after the last part of FOLDER. Sources are compiled several at a time,
+# except those that are APART because their private names clash.
+function(baton_module path)
+  cmake_parse_arguments(ARG "" NAME "SOURCES;EXCEPT;APART;PUBLIC;PRIVATE" ${ARGN})
+  cmake_path(GET path FILENAME name)
+  if(ARG_NAME)
+    set(name ${ARG_NAME})
   endif()
-  set(folder ${PROJECT_SOURCE_DIR}/src/${ARG_FOLDER})
+  set(folder ${PROJECT_SOURCE_DIR}/src/${path})
   if(NOT ARG_SOURCES)
     file(GLOB ARG_SOURCES CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.cpp)
     list(REMOVE_ITEM ARG_SOURCES "" ${ARG_EXCEPT})
@@ -37,7 +39,7 @@ function(baton_module name)
   target_compile_options(baton_${name} PRIVATE -pthread)
   set(header_owner core)
   # These never loop over pixels, and compile a third faster at a lower level of optimisation.
-  if(name MATCHES "^(effect|preset|c|trace|bench|guest|ui|app)$")
+  if(name MATCHES "^(effect|look|graph|cpp|c|trace|bench|inject|ui|cli)$")
     target_compile_options(baton_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
     set(header_owner effect)
   endif()

@@ -78,13 +78,13 @@ has_opencl() {
     grep -qE 'CL_DEVICE_VERSION +OpenCL (1\.2|[2-9])' <(timeout 30 clinfo --raw 2>/dev/null)
 }
 
-# fetch_oldest_nvrtc FOLDER: Debian 12's NVRTC, from NVIDIA's own wheel, for tests/old_nvrtc.sh.
+# fetch_oldest_nvrtc FOLDER: Debian 12's NVRTC, from NVIDIA's own wheel, for tests/scripts/old_nvrtc.sh.
 fetch_oldest_nvrtc() {
   [[ ! -d $1 ]] && { command -v nvcc >/dev/null || [[ -d /usr/local/cuda ]]; } || return 0
   python3 -m pip install --quiet --no-deps --target "$1" nvidia-cuda-nvrtc-cu11==11.8.89 >&2
 }
 
-# fetch_drm_shim FOLDER: what tests/radeonsi.sh needs. Debian 12 has no shim, so there Debian 13's Mesa is
+# fetch_drm_shim FOLDER: what tests/scripts/radeonsi.sh needs. Debian 12 has no shim, so there Debian 13's Mesa is
 # unpacked into the folder, from the mirror that apt uses.
 fetch_drm_shim() {
   install_if_packaged mesa-drm-shim
@@ -103,5 +103,5 @@ fetch_drm_shim() {
 # make_venv FOLDER: pytest, ruff, mypy and what the Python tests import.
 make_venv() {
   [[ -x $1/bin/pip ]] || python3 -m venv "$1"
-  "$1/bin/pip" install --quiet --requirement "${root:?}/tests/python/requirements.txt" >&2
+  "$1/bin/pip" install --quiet --requirement "${root:?}/tests/api/python/requirements.txt" >&2
 }

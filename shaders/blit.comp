@@ -13,7 +13,7 @@ int samples() { return 1; }
 #endif
 
 #if DEPTH
-layout(location = 0) uniform vec4 rows[2];  // DepthRows, in src/pipeline/camera.hpp.
+layout(location = 0) uniform vec4 rows[2];  // DepthRows, in src/runtime/exec/camera.hpp.
 layout(location = 2) uniform float farthest;
 
 vec4 value(ivec2 at) {

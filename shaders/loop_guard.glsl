@@ -1,5 +1,5 @@
 // Ends the loops of an ISF or Shadertoy shader once they have used up their iterations, and records
-// which to blame, as passes/guard.hpp does for effects. effect/glsl_loops.cpp adds the calls.
+// which to blame, as compiler/passes/guard.hpp does for effects. compiler/effect/glsl_loops.cpp adds the calls.
 #if BT_LOOPS == 0
 bool bt_end_loops() { return false; }
 #else

@@ -1,4 +1,4 @@
-// The camera; src/scene/shot.cpp fills it.
+// The camera; src/demo/scene/shot.cpp fills it.
 layout(std140, binding = 0) uniform View {
     mat4 to_clip;
     mat4 to_last_clip;

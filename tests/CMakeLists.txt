@@ -1,7 +1,7 @@
 if(BATON_FUZZ)
   foreach(name effect readers)
     add_executable(fuzz_${name} fuzz/${name}.cpp)
-    target_link_libraries(fuzz_${name} PRIVATE baton_plan baton_emit baton_preset baton_io)
+    target_link_libraries(fuzz_${name} PRIVATE baton_plan baton_emit baton_look baton_pictures baton_models)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   endforeach()
   return()
@@ -9,11 +9,13 @@ endif()
 
 find_package(GTest REQUIRED)
 find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(baton_tests support.cpp shots.cpp generator.cpp host_cuda.cpp ${sources})
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
+add_executable(baton_tests ${sources})
+target_include_directories(baton_tests PRIVATE .)
 # Their private names clash with those of other tests.
-set_property(SOURCE compiler_test.cpp inputs_test.cpp maths_test.cpp realism_test.cpp subset_test.cpp
-             fuzz/effect.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE compiler/compiler_test.cpp runtime/inputs_test.cpp compiler/maths_test.cpp
+             runtime/realism_test.cpp compiler/subset_test.cpp fuzz/effect.cpp
+             PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(baton_tests PRIVATE baton_ui baton_c GTest::gmock OpenCL::OpenCL
                       ${BATON_RAPIDCHECK} Eigen3::Eigen glm::glm nlohmann_json::nlohmann_json
                       ZLIB::ZLIB PkgConfig::imgui)
@@ -24,16 +26,16 @@ baton_warnings(baton_tests)
 add_dependencies(baton_tests baton baton_sharing_layer baton_odd_driver)
 
 foreach(name sharing_layer odd_driver)
-  add_library(baton_${name} MODULE ${name}.cpp)
+  add_library(baton_${name} MODULE fakes/${name}.cpp)
   set_target_properties(baton_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   baton_warnings(baton_${name})
 endforeach()
 target_link_libraries(baton_sharing_layer PRIVATE OpenGL::OpenGL)
 
 find_package(SDL2 REQUIRED)
-add_executable(guest_program guest_program.cpp)
-target_link_libraries(guest_program PRIVATE SDL2::SDL2)
-baton_warnings(guest_program)
+add_executable(gl_program fakes/gl_program.cpp)
+target_link_libraries(gl_program PRIVATE SDL2::SDL2)
+baton_warnings(gl_program)
 
 # The fuzzers' own code, so that the usual build compiles and checks it too.
 add_library(baton_fuzzers OBJECT fuzz/effect.cpp fuzz/readers.cpp)
@@ -56,24 +58,20 @@ function(baton_long_test name)
 endfunction()
 
 set(gtest $<TARGET_FILE:baton_tests> --gtest_brief=1)
-set(scripts ${CMAKE_CURRENT_SOURCE_DIR})
+set(scripts ${CMAKE_CURRENT_SOURCE_DIR}/scripts)
 set(listed Sharing.*:Vendors.*)
-# Calls `adder` for each group of suites, which is named after its first.
-macro(baton_suites adder)
-  foreach(suites ${ARGN})
-    string(REGEX MATCH "^[A-Za-z]+" name ${suites})
-    string(TOLOWER ${name} name)
-    string(REPLACE ":" ".*:" filter ${suites})
-    cmake_language(CALL ${adder} ${name} ${gtest} --gtest_filter=${filter}.*)
-    string(APPEND listed :${filter}.*)
-  endforeach()
-endmacro()
-
-# The longest come first, so that both cores are busy to the end.
-baton_suites(baton_long_test Schedule Generated Realism:RealismInFiles Subset Glsl:Fastest)
-baton_suites(baton_test Video:Times:Samples:Keyframes Effects:Geometry Files:Alphas:Colours:Exr:Gltf
-             Defaults:Keeping:Edits:Framing Compiler:Layers:Loops Language:Planner:Expression:Maths
-             Houdini:HoudiniFiles:Shaders:ShaderFiles Conformance:Library Inputs:Values:CInterface Resampling)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS suites.txt)
+file(STRINGS suites.txt groups REGEX "^(quick|long) ")
+foreach(group IN LISTS groups)
+  separate_arguments(group UNIX_COMMAND "${group}")
+  list(POP_FRONT group length on_gpu)
+  list(GET group 0 name)
+  string(TOLOWER ${name} name)
+  list(JOIN group ".*:" filter)
+  baton_test(${name} ${gtest} --gtest_filter=${filter}.*)
+  set_tests_properties(${name} PROPERTIES LABELS ${length})
+  string(APPEND listed :${filter}.*)
+endforeach()
 baton_test(others ${gtest} --gtest_filter=-${listed})
 baton_test(sharing ${layer} ${gtest} --gtest_filter=Conformance.*:Sharing.*:Geometry.*EveryMode*)
 baton_test(modules ${scripts}/modules.sh)
@@ -87,7 +85,7 @@ baton_long_test(pretend_gpu force_gl_renderer=PretendGPU BATON_TEST_BACKEND=gl B
 if(NOT BATON_SANITIZE)
   baton_test(python ${scripts}/python.sh ${PROJECT_BINARY_DIR})
   baton_test(run PATH=${PROJECT_BINARY_DIR}:$ENV{PATH} xvfb-run -a -s "-screen 0 1280x800x24 -noreset"
-             ${PROJECT_BINARY_DIR}/venv/bin/pytest -q -rs -p no:cacheprovider ${scripts}/python/test_run.py)
+             ${PROJECT_BINARY_DIR}/venv/bin/pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/api/python/test_run.py)
   baton_test(packages ${scripts}/packages.sh)
   baton_test(installed ${scripts}/installed.sh ${PROJECT_BINARY_DIR})
   baton_long_test(radeonsi ${scripts}/radeonsi.sh $<TARGET_FILE:baton_tests> ${PROJECT_BINARY_DIR}/mesa)

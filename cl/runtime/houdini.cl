@@ -1,5 +1,5 @@
 // Functions that Houdini's kernels expect, from their documented behaviour. A file gets those that it
-// calls and does not define; see src/effect/houdini.cpp. Random numbers are not Houdini's own.
+// calls and does not define; see src/compiler/effect/houdini.cpp. Random numbers are not Houdini's own.
 #include "matrix.h"
 #include "noise.h"
 

@@ -108,7 +108,7 @@ float2 rescaled(int2 at, int2 from, int2 to) {
 // Any position, NaN too, gives indices that an int holds and weights within 0..1.
 float2 tamed(float2 at) { return fmin(fmax(at, -1e9f), 1e9f); }
 
-// A view of `seen` pixels shows `region` of a layer of `size`; see plan/framing.hpp. These give the
+// A view of `seen` pixels shows `region` of a layer of `size`; see compiler/plan/framing.hpp. These give the
 // layer's pixel under one of the view's, and an offset in the layer's pixels as one in the view's.
 int2 in_region(int2 at, float4 region, int2 seen, int2 size) {
     const float2 scale = region.zw * convert_float2(size) / convert_float2(seen);
@@ -150,7 +150,7 @@ float4 ramp(float t) {
     return value;
 }
 
-// ---- Look-up tables, laid out as src/effect/cube.hpp describes
+// ---- Look-up tables, laid out as src/compiler/effect/cube.hpp describes
 
 #define ENTRY(i) three_at(16 + 3 * (i))
 

@@ -142,7 +142,7 @@ struct Timings {
     std::vector<Kernel> kernels{};
 };
 
-namespace pipeline {
+namespace runtime {
 class Engine;
 }
 
@@ -151,7 +151,7 @@ public:
     /// Picks the mode and compiles the chain. Blocks.
     explicit Pipeline(const Settings& settings = {});
     /// Takes over an engine; for baton's own tools.
-    explicit Pipeline(std::unique_ptr<pipeline::Engine> engine);
+    explicit Pipeline(std::unique_ptr<runtime::Engine> engine);
     Pipeline(Pipeline&& other) noexcept;
     Pipeline& operator=(Pipeline&& other) noexcept;
     ~Pipeline();
@@ -265,10 +265,10 @@ public:
     [[nodiscard]] std::string source(std::size_t program) const;
 
     /// For baton's own tools; the engine is not part of the public interface.
-    [[nodiscard]] pipeline::Engine& engine() const { return *engine_; }
+    [[nodiscard]] runtime::Engine& engine() const { return *engine_; }
 
 private:
-    std::unique_ptr<pipeline::Engine> engine_;
+    std::unique_ptr<runtime::Engine> engine_;
 };
 
 }  // namespace baton

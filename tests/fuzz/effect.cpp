@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "compiler/emit/emit.hpp"
+#include "compiler/plan/plan.hpp"
 #include "core/error.hpp"
-#include "emit/emit.hpp"
-#include "plan/plan.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace baton;

@@ -3,10 +3,10 @@
 #include <cstdlib>
 
 #include "baton/preset.hpp"
+#include "compiler/effect/cube.hpp"
+#include "compiler/effect/library.hpp"
 #include "core/text.hpp"
-#include "effect/cube.hpp"
-#include "effect/library.hpp"
-#include "io/raster.hpp"
+#include "media/pictures/raster.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace baton;

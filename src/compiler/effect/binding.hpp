@@ -1,0 +1,122 @@
+// One `#bind` line, and the values that users give to it.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "baton/image.hpp"
+#include "compiler/effect/camera.hpp"
+#include "compiler/lang/check.hpp"
+#include "compiler/lang/preprocess.hpp"
+#include "core/units.hpp"
+
+namespace baton::effect {
+
+using lang::error_at;
+using lang::Location;
+using lang::Source;
+
+enum class Border { clamp, wrap, mirror, constant };
+
+struct Type {
+    enum class Scalar { integer, single, real };  ///< `real` is `fpreal`.
+    Scalar scalar = Scalar::single;
+    int components = 1;
+    bool array = false;
+    int rows = 0;  ///< Of a matrix, which is square.
+
+    [[nodiscard]] bool is_integer() const { return scalar == Scalar::integer; }
+    /// As code sees it. `precision` is the bits of fpreal.
+    [[nodiscard]] lang::Type in_code(int precision = 32) const;
+    /// Such as "float3" or "mat4".
+    [[nodiscard]] std::string spelling() const;
+};
+
+/// How far from its own pixel a stage reads along one axis.
+struct Reach {
+    int pixels = 0;
+    std::string parameter{};  ///< If set, `pixels` is that parameter's maximum.
+};
+
+/// A parameter's components; a choice's index; or a ramp's keys, each a position and components.
+using Numbers = std::vector<double>;
+
+struct Binding {
+    enum class Kind { layer, parm, ramp, point, bins, lut };
+
+    Kind kind = Kind::parm;
+    std::string name{};
+    std::string source{};  ///< The layer or attribute that it binds: `name=`, else `name`.
+    Location at{};
+    std::string tooltip{};
+    Type type{};
+    bool readable = true;
+    bool writable = false;
+    bool optional = false;
+    bool state = false;  ///< Starts each frame as the last one left it.
+
+    Numbers initial{};
+    std::optional<double> min{};
+    std::optional<double> max{};
+    std::string ui{};
+    std::vector<std::string> choices{};
+
+    std::map<int, std::string> labels{};  ///< What some of an integer's values are called.
+    bool has_value = false;               ///< The file gives `initial`.
+
+    Border border = Border::clamp;
+    Texture texture = Texture::none;  ///< Of a layer that a fragment shader reads or draws.
+    bool scattered = false;           ///< A layer that starts as zero, and is written anywhere.
+    std::string file{};               ///< The picture that a layer holds, if the effect names one.
+    std::optional<std::array<Reach, 2>> radius{};
+    int downscale = 1;
+    lang::Expr size{};    ///< An int2 of constants and accesses, if it has `size=`.
+    lang::Expr origin{};  ///< The same for `origin=`: the pixel of `src` under its first.
+    std::optional<Format> format{};
+    int bins = 0;
+    const CameraPart* camera = nullptr;  ///< What a parameter holds in place of a user's value.
+    bool is_radius = false;              ///< Some layer's `radius=` names it,
+    bool is_size = false;                ///< or its `size=`.
+
+    /// A pyramid's other levels are bindings that follow all those of the file.
+    std::vector<int> levels{};  ///< Each level's binding; none unless this is the finest.
+    int finest = -1;            ///< Of those others: the binding that the file declares,
+    int level = 0;              ///< and how many halvings from it.
+
+    /// True if a user can give it a value.
+    [[nodiscard]] bool settable() const;
+};
+
+/// Reads the constant expressions in directives.
+class Constants {
+public:
+    Constants(const lang::SyntaxTree& code, lang::Setting setting)
+        : code_(code), setting_(std::move(setting)) {}
+
+    /// The word's value as `parse_value` takes it. With `reals`, 1/3 is refused as ambiguous.
+    std::string spelt(const lang::Tokens& value, bool reals);
+    int whole_number(const lang::Tokens& value, int low, int high);
+    lang::Exprs scalars(const lang::Tokens& value);
+
+private:
+    const lang::SyntaxTree& code_;
+    lang::Setting setting_;
+    std::optional<lang::OptionChecker> checker_;
+};
+
+/// Runs `read`, and puts any error at the word.
+void in_option(const lang::Word& word, const std::function<void()>& read);
+
+/// All but what refers to other bindings, which is left in `later`: `radius=`, `origin=` and
+/// a layer's `size=`.
+Binding parse_binding(const lang::Directive& directive, Constants& constants,
+                      std::vector<lang::Word>& later);
+
+/// Throws unless the number can be one of the binding's components. It allocates nothing otherwise.
+void check_component(const Binding& binding, double number);
+/// Reads a value as it is spelt after `val=` or in `-e`. The error says what was expected.
+Numbers parse_value(const Binding& binding, std::string_view text);
+/// The shortest spelling that `parse_value` reads back as the same floats.
+std::string spell_value(const Binding& binding, const Numbers& numbers);
+
+}  // namespace baton::effect

@@ -1,0 +1,100 @@
+// Tells the kinds of GLSL apart, and reads what a driver says of them.
+#include "compiler/effect/glsl.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace baton::effect {
+namespace {
+
+bool holds(const Source& source, std::string_view text) {
+    return source.text.find(text) != std::string::npos;
+}
+
+bool has_isf_header(const Source& source) {
+    const std::size_t start = source.text.find("/*");
+    return start != std::string::npos &&
+           trim(std::string_view(source.text).substr(start + 2)).starts_with('{');
+}
+
+/// Its tokens without the comments, each between spaces.
+std::string without_comments(const Source& source) {
+    std::string text = source.text;
+    std::ranges::replace_if(
+        text,
+        [](unsigned char c) { return (c < ' ' && c != '\n') || c > 126 || c == '"' || c == '\''; },
+        ' ');
+    std::string code = " ";
+    for (const lang::Token& token :
+         lang::lex(std::make_shared<const Source>(Source{source.path, text}))) {
+        if (token.kind != lang::Token::Kind::comment) code += token.text + " ";
+    }
+    return code;
+}
+
+}  // namespace
+
+bool is_glsl(const Source& source) {
+    if (holds(source, "@KERNEL") || holds(source, "#bind ")) return false;
+    return is_one_of(lower_case(Path(source.path).extension().string()),
+                     ".fs .vs .glsl .frag .fx .hook .slang") ||
+           holds(source, "mainImage") || holds(source, "//!HOOK") || has_isf_header(source);
+}
+
+Effect parse_glsl(std::string name, const std::shared_ptr<const Source>& source,
+                  const lang::Includer& includer) {
+    const std::string extension = lower_case(Path(source->path).extension().string());
+    const Source code{source->path, without_comments(*source)};
+    const char* other = source->text.starts_with("//!HOOK") || holds(*source, "\n//!HOOK")
+                            ? "an mpv user shader"
+                        : extension == ".fx" || holds(code, " ReShade . fxh ") ? "a ReShade effect"
+                        : extension == ".slang" || holds(code, " # pragma parameter ") ||
+                                holds(code, " defined ( FRAGMENT ) ")
+                            ? "a RetroArch shader"
+                        : holds(code, " shader_type ") ? "a Godot shader"
+                        : extension == ".vs"           ? "a vertex shader; give the .fs beside it"
+                        : extension == ".json" ? "JSON; save the code of its image pass as a .glsl"
+                                               : nullptr;
+    const bool has_image = holds(code, " mainImage ");
+    if (other == nullptr && has_isf_header(*source) && (!has_image || holds(code, " main ")))
+        return parse_isf(std::move(name), source, includer);
+    if (other == nullptr && has_image) return parse_shadertoy(std::move(name), source);
+    bad_input("{}: this is {}. Of other people's shaders, baton runs ISF and Shadertoy's",
+              source->path,
+              other != nullptr ? other : "GLSL with neither ISF's JSON comment nor a mainImage");
+}
+
+/// Mesa writes "1:23(4): error: ...", NVIDIA "1(23) : error C0000: ...", and others "ERROR: 1:23:
+/// ...".
+std::string Shader::explain(std::string_view log, bool is_vertex) const {
+    const auto& file = is_vertex ? files.back() : files.front();
+    const std::vector<std::string_view> lines = split(file->text, '\n');
+    std::vector<std::string> errors;
+    for (std::string_view line : split(log, '\n')) {
+        if (lower_case(line).find("error") == std::string::npos || errors.size() >= 10) continue;
+        if (line.starts_with("ERROR: ")) line.remove_prefix(7);
+        std::array<int, 3> place{};
+        std::size_t at = 0;
+        for (int& number : place) {
+            const std::size_t end = std::min(line.find_first_not_of("0123456789", at), line.size());
+            number = static_cast<int>(to_integer(line.substr(at, end - at)).value_or(0));
+            if (end > at) at = std::min(end + 1, line.size());
+        }
+        line.remove_prefix(std::min(line.find_first_not_of("): ", at), line.size()));
+        if (line.starts_with("error")) line = trim(line.substr(line.find(':') + 1));
+        const bool is_placed = place[1] > 0 && std::cmp_less_equal(place[1], lines.size());
+        errors.push_back(
+            is_placed
+                ? lang::diagnostic(
+                      {file, place[1],
+                       std::clamp(place[2], 1, static_cast<int>(lines[place[1] - 1].size()) + 1)},
+                      "error", line)
+                : fmt::format("{}: error: {}", file->path, line));
+    }
+    return errors.empty() ? fmt::format("{}: error: {}", file->path, log) : join(errors, "\n");
+}
+
+}  // namespace baton::effect

@@ -1,0 +1,387 @@
+#include "compiler/effect/library.hpp"
+
+#include <algorithm>
+
+#include "compiler/effect/cube.hpp"
+#include "compiler/effect/glsl.hpp"
+#include "core/advice.hpp"
+#include "core/error.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+
+namespace baton::effect {
+namespace {
+
+bool file_exists(const Path& path) {
+    return stamp_of(path).has_value();
+}
+
+std::shared_ptr<const Source> built_in(const std::string& path) {
+    const auto text = find_embedded(path);
+    return text ? std::make_shared<const Source>(Source{path, std::string(*text)}) : nullptr;
+}
+
+Table ramp_table(const Binding& binding, const Numbers& keys) {
+    const std::size_t stride = binding.type.components + 1;
+    const std::size_t count = keys.size() / stride;
+    // Always the full size, so that adding a key allocates nothing on the device.
+    std::vector<float> table(1 + 5 * limits::ramp_keys);
+    table[0] = static_cast<float>(count);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        table[1 + i / stride * 5 + i % stride] = static_cast<float>(keys[i]);
+    }
+    return std::make_shared<const std::vector<float>>(std::move(table));
+}
+
+int whole_value(const std::string& text, double most) {
+    const Binding count{.type = {.scalar = Type::Scalar::integer}, .min = 1, .max = most};
+    return static_cast<int>(parse_value(count, text)[0]);
+}
+
+}  // namespace
+
+void check_radius(const Effect& effect, const Binding& binding, double value) {
+    if (!binding.is_radius || std::abs(value) <= binding.max) return;
+    bad_input("{}: {} is a radius, which cannot be above its maximum of {}", effect.name,
+              binding.name, binding.max.value_or(0));
+}
+
+bool is_define(std::string_view key) {
+    return !key.empty() && key[0] > '9' &&
+           key.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == key.npos;
+}
+
+bool Instance::works_on_display_values() const {
+    const auto& space = effect->display;
+    return space && (space->parameter < 0 || values[space->parameter][0] == space->choice);
+}
+
+Instance instantiate(std::shared_ptr<const Effect> effect) {
+    Instance instance{.effect = std::move(effect)};
+    for (const Binding& binding : instance.effect->bindings) {
+        const int index = static_cast<int>(instance.values.size());
+        instance.values.push_back(binding.initial);
+        if (binding.kind == Binding::Kind::ramp) {
+            instance.tables[index] = ramp_table(binding, binding.initial);
+        } else if (binding.kind == Binding::Kind::lut) {
+            instance.tables[index] = std::make_shared<const std::vector<float>>(identity_cube());
+            instance.absent_luts.insert(index);
+        }
+    }
+    instance.edited.resize(instance.values.size());
+    return instance;
+}
+
+Path Library::user_folder() {
+    const Path folder = config_folder();
+    return folder.empty() ? folder : folder / "effects";
+}
+
+std::vector<std::string> Library::names(Kind kind) {
+    std::set<std::string> found;
+    for (std::string& name :
+         embedded_names(kind == Kind::effects ? "cl/effects" : "cl/deformers")) {
+        found.insert(std::move(name));
+    }
+    std::set<std::string> own;
+    for (const auto& [name, text] : sources_) own.insert(name);
+    for (const Path& folder : folders_) {
+        std::error_code no_folder;
+        for (const auto& entry : std::filesystem::directory_iterator(folder, no_folder)) {
+            const std::string extension = entry.path().extension();
+            if (is_path(entry.path().stem().string()) || !is_one_of(extension, effect_extensions))
+                continue;
+            if (extension == ".cl") own.insert(entry.path().stem());
+            if (extension != ".cl" && kind == Kind::effects) found.insert(entry.path().stem());
+        }
+    }
+    for (const std::string& name : own) {
+        bool is_deformer = false;
+        try {
+            is_deformer = load(name)->is_deformer;
+        } catch (const Error&) {
+            // A broken file is still listed, so that choosing it shows its error.
+            is_deformer = false;
+        }
+        if (is_deformer == (kind == Kind::deformers)) found.insert(name);
+    }
+    return {found.begin(), found.end()};
+}
+
+// Only `refresh` moves a stamp on, or a read between two refreshes would hide a change from it.
+void Library::watch(const Path& path) {
+    stamps_.try_emplace(path, stamp_of(path));
+}
+
+std::shared_ptr<const Source> Library::read_source(const Path& path) {
+    watch(path);
+    return std::make_shared<const Source>(
+        Source{path.string(), read_text(path, limits::text_bytes)});
+}
+
+std::shared_ptr<const Effect> Library::load(const std::string& reference) {
+    if (const auto known = effects_.find(reference); known != effects_.end()) return known->second;
+    if (const auto known = failures_.find(reference); known != failures_.end()) throw known->second;
+    try {
+        return effects_[reference] = parse(source_of(reference));
+    } catch (const Error& error) {
+        failures_.emplace(reference, error);
+        throw;
+    }
+}
+
+std::shared_ptr<const Effect> Library::load_step(const Step& step) {
+    if (std::ranges::none_of(step.values, [](const auto& value) { return is_define(value.first); }))
+        return load(step.effect);
+    std::shared_ptr<const Effect> plain;
+    try {
+        plain = load(step.effect);
+    } catch (const Error&) {
+        // It may need its defines; if not, the error comes again below.
+        plain = nullptr;
+    }
+    const std::shared_ptr<const Source> source = plain ? plain->source : source_of(step.effect);
+    std::set<std::string> defines;
+    for (const auto& [key, text] : step.values) {
+        if (!is_define(key) || (plain && (plain->shader || plain->find(key) >= 0)) ||
+            source->text.find(key) == std::string::npos)
+            continue;
+        if (text.find_first_not_of(
+                "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-") !=
+                std::string::npos ||
+            text.empty())
+            bad_input("{}: {}: a define is one number or one name, not '{}'", step.effect, key,
+                      text);
+        defines.insert(fmt::format("{} {}", key, text));
+    }
+    if (defines.empty()) return load(step.effect);
+    const std::string key = step.effect + "\n" + join({defines.begin(), defines.end()}, "\n");
+    const auto known = effects_.find(key);
+    if (known != effects_.end() && known->second->source->text == source->text)
+        return known->second;
+    return effects_[key] = parse(source, defines);
+}
+
+std::shared_ptr<const Effect> Library::with_given_images(const std::string& reference,
+                                                         std::shared_ptr<const Effect> effect) {
+    const auto chain = std::ranges::find(effect->bindings, "src", &Binding::source);
+    if (!effect->shader || chain == effect->bindings.end() || !given_layers_.contains(chain->name))
+        return effect;
+    std::shared_ptr<const Effect>& known = effects_[reference + "\n" + chain->name];
+    if (known && known->shader == effect->shader) return known;
+    Effect changed = *effect;
+    changed.bindings[chain - effect->bindings.begin()].source = chain->name;
+    return known = std::make_shared<const Effect>(std::move(changed));
+}
+
+std::shared_ptr<const Source> Library::search(const std::string& file) {
+    for (const Path& folder : folders_) {
+        if (folder.empty()) continue;
+        const Path path = (folder / file).lexically_normal();
+        watch(path);
+        if (file_exists(path)) return read_source(path);
+    }
+    return nullptr;
+}
+
+std::shared_ptr<const Source> Library::source_of(const std::string& reference) {
+    std::shared_ptr<const Source> source;
+    if (const auto given = sources_.find(reference); given != sources_.end()) {
+        if (given->second.size() > limits::text_bytes)
+            bad_input("{}: the limit for an effect is {} bytes", reference, limits::text_bytes);
+        source = std::make_shared<const Source>(Source{reference, normalise_text(given->second)});
+    } else if (is_path(reference)) {
+        source = read_source(reference);
+    } else {
+        const std::string name = reference.substr(reference.starts_with('@') ? 1 : 0);
+        for (const std::string_view extension : words(effect_extensions)) {
+            if (!source) source = search(reference + std::string(extension));
+        }
+        if (!source) source = built_in("cl/effects/" + name + ".cl");
+        if (!source) source = built_in("cl/deformers/" + name + ".cl");
+        if (!source && file_exists(reference)) source = read_source(reference);
+    }
+    if (!source) {
+        std::vector<std::string> known = names(Kind::effects);
+        for (std::string& name : names(Kind::deformers)) known.push_back(std::move(name));
+        bad_input("there is no effect named '{}'{}", reference, suggestion(reference, known));
+    }
+    return source;
+}
+
+std::shared_ptr<const Effect> Library::parse(const std::shared_ptr<const Source>& source,
+                                             std::set<std::string> defines) {
+    const lang::Includer includer = [&](const std::string& name,
+                                        const Source& from) -> std::shared_ptr<const Source> {
+        const Path beside = (Path(from.path).parent_path() / name).lexically_normal();
+        // Only a file that was read from disk has neighbours there.
+        if (stamps_.contains(from.path)) {
+            watch(beside);
+            if (file_exists(beside)) return read_source(beside);
+        }
+        // A built-in file keeps its own headers, whatever the folders hold.
+        const bool searches = stamps_.contains(from.path) || sources_.contains(from.path);
+        const std::shared_ptr<const Source> found = searches ? search(name) : nullptr;
+        // What these of Houdini's hold is there without them.
+        if (!found && is_one_of(name, "color.h random.h imx.h typedefines.h util.h"))
+            return std::make_shared<const Source>(Source{name, ""});
+        return found ? found : built_in("cl/include/" + name);
+    };
+    const std::string name = Path(source->path).stem().string();
+    return std::make_shared<const Effect>(
+        is_glsl(*source) ? parse_glsl(name, source, includer)
+                         : parse_effect(name, source, includer, std::move(defines)));
+}
+
+void Library::define(const std::string& name, const std::string& text) {
+    effects_[name] = parse(std::make_shared<const Source>(Source{name, text}));
+}
+
+void Library::use(const Settings& settings) {
+    picture_loader_ = settings.picture_loader;
+    given_layers_.clear();
+    for (const auto& layer : settings.layers) given_layers_.insert(layer.first);
+    for (const auto& input : settings.inputs) given_layers_.insert(input.first);
+    std::vector<Path> folders(settings.search_folders.begin(), settings.search_folders.end());
+    folders.push_back(user_folder());
+    if (folders == folders_ && settings.sources == sources_) return;
+    const auto text_in = [](const auto& sources, const std::string& name) {
+        return sources.contains(name) ? std::optional(sources.at(name)) : std::nullopt;
+    };
+    std::erase_if(effects_, [&](const auto& entry) {
+        return folders != folders_ ||
+               text_in(sources_, entry.first) != text_in(settings.sources, entry.first);
+    });
+    failures_.clear();
+    folders_ = std::move(folders);
+    sources_ = settings.sources;
+}
+
+std::shared_ptr<const Effect> Library::helper(const std::string& name) {
+    std::shared_ptr<const Effect>& known = helpers_[name];
+    if (!known) known = parse(built_in("cl/runtime/" + name + ".cl"));
+    return known;
+}
+
+Table Library::load_lut(const std::string& reference) {
+    if (const auto known = luts_.find(reference); known != luts_.end()) return known->second;
+    watch(reference);
+    // A table can be 26 MB, so those that no chain holds do not pile up.
+    if (luts_.size() >= 8)
+        std::erase_if(luts_, [](const auto& entry) { return entry.second.use_count() == 1; });
+    return luts_[reference] = std::make_shared<const std::vector<float>>(
+               parse_cube(read_text(reference, limits::lut_bytes), reference));
+}
+
+void Library::import_pictures(Instance& instance) {
+    for (const Binding& binding : instance.effect->bindings) {
+        if (binding.file.empty() || picture_loader_ == nullptr) continue;
+        watch(binding.file);
+        if (pictures_.size() >= 32)
+            std::erase_if(pictures_,
+                          [](const auto& entry) { return entry.second.use_count() <= 1; });
+        std::shared_ptr<const Image>& picture = pictures_[binding.file];
+        if (!picture) picture = std::make_shared<const Image>(picture_loader_(binding.file));
+        instance.pictures[instance.inputs[binding.source] = "imported " + binding.file] = picture;
+    }
+}
+
+void Library::set_value(Instance& instance, const std::string& key, const std::string& text) {
+    const Effect& effect = *instance.effect;
+    const int index = effect.find(key);
+    if (effect.defines.contains(fmt::format("{} {}", key, text))) return;
+    const bool is_attribute = index >= 0 && effect.bindings[index].kind == Binding::Kind::point &&
+                              !effect.bindings[index].type.array;
+    const bool settable = is_attribute || (index >= 0 && effect.bindings[index].settable());
+    if (is_attribute && !effect.bindings[index].settable()) instance.given_attributes.insert(index);
+    const std::string own = key.substr(key.starts_with(step_prefix) ? step_prefix.size() : 0);
+    if (!settable && own != "iterations" && (own != "points" || effect.points_on_gpu == 0)) {
+        std::vector<std::string> known;
+        for (const Binding& binding : effect.bindings) {
+            if (binding.settable()) known.push_back(binding.name);
+        }
+        bad_input("{} has no parameter '{}'{}", effect.name, key, suggestion(key, known));
+    }
+    try {
+        if (!settable && own == "iterations") {
+            instance.iterations = whole_value(text, limits::iterations);
+        } else if (!settable) {
+            instance.points = whole_value(text, limits::mesh_points);
+        } else if (const Binding& binding = effect.bindings[index];
+                   binding.kind != Binding::Kind::lut) {
+            instance.values[index] = parse_value(binding, text);
+            if (binding.kind == Binding::Kind::ramp) {
+                instance.tables[index] = ramp_table(binding, instance.values[index]);
+            }
+        } else if (!text.empty()) {
+            instance.tables[index] = load_lut(text);
+            instance.absent_luts.erase(index);
+        }
+    } catch (const Error& error) {
+        bad_input("{}: {}: {}", effect.name, key, error.what());
+    }
+}
+
+std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterations) {
+    if (chain.size() > limits::chain_steps) {
+        bad_input("the chain has {} steps; the limit is {}", chain.size(), limits::chain_steps);
+    }
+    // A new chain tries again what failed, even if nobody has called `refresh`.
+    failures_.clear();
+    const bool any_iterates = std::ranges::any_of(
+        chain, [&](const Step& step) { return step.enabled && load_step(step)->iterates; });
+    std::vector<Instance> instances;
+    std::map<std::string, int> uses;
+    for (const Step& step : chain) {
+        const int use = uses[step.effect]++;
+        if (!step.enabled) continue;
+        Instance instance = instantiate(with_given_images(step.effect, load_step(step)));
+        import_pictures(instance);
+        const Effect& effect = *instance.effect;
+        if (effect.is_deformer != (kind == Kind::deformers)) {
+            bad_input("{} works on {}; {}", effect.name, effect.is_deformer ? "points" : "pixels",
+                      effect.is_deformer ? advice::as_deformer : advice::as_effect);
+        }
+        if (effect.iterates || (effect.is_deformer && !any_iterates && effect.points_on_gpu == 0)) {
+            instance.iterations = iterations;
+        }
+        instance.identity = fmt::format("{} {}", step.effect, use);
+        for (const auto& [key, text] : step.values) set_value(instance, key, text);
+        for (std::size_t i = 0; i < effect.bindings.size(); ++i)
+            check_radius(effect, effect.bindings[i], instance.values[i][0]);
+        instance.position = static_cast<int>(&step - chain.data());
+        instances.push_back(std::move(instance));
+    }
+    return instances;
+}
+
+bool Library::refresh() {
+    std::set<Path> changed;
+    for (auto& [path, seen] : stamps_) {
+        if (const auto now = stamp_of(path); now != seen) {
+            changed.insert(path);
+            seen = now;
+        }
+    }
+    if (!changed.empty()) failures_.clear();
+    std::erase_if(luts_, [&](const auto& entry) { return changed.contains(entry.first); });
+    std::erase_if(pictures_, [&](const auto& entry) { return changed.contains(entry.first); });
+    std::erase_if(effects_, [&](const auto& entry) {
+        const Effect& effect = *entry.second;
+        return changed.contains(effect.source->path) ||
+               (effect.shader &&
+                changed.contains(
+                    Path(effect.source->path).replace_extension(".vs").lexically_normal())) ||
+               std::ranges::any_of(
+                   folders_,
+                   [&](const Path& folder) {
+                       return changed.contains((folder / (entry.first + ".cl")).lexically_normal());
+                   }) ||
+               std::ranges::any_of(effect.includes, [&](const auto& include) {
+                   return changed.contains(include.second->path);
+               });
+    });
+    return !changed.empty();
+}
+
+}  // namespace baton::effect

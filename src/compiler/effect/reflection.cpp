@@ -1,0 +1,91 @@
+#include "compiler/effect/reflection.hpp"
+
+#include "compiler/effect/library.hpp"
+#include "core/error.hpp"
+
+namespace baton {
+namespace {
+
+using effect::Binding;
+using Kind = ParameterInfo::Kind;
+
+ParameterInfo parameter_of(const Binding& binding) {
+    return {.name = binding.name,
+            .tooltip = binding.tooltip,
+            .kind = binding.kind == Binding::Kind::ramp  ? Kind::ramp
+                    : binding.kind == Binding::Kind::lut ? Kind::lut
+                    : binding.choices.empty()            ? Kind::number
+                                                         : Kind::choice,
+            .type = binding.type.spelling(),
+            .components = binding.type.components,
+            .rows = binding.type.rows,
+            .integer = binding.type.is_integer(),
+            .initial = binding.initial,
+            .min = binding.min,
+            .max = binding.max,
+            .ui = binding.ui,
+            .choices = binding.choices,
+            .labels = binding.labels};
+}
+
+Binding binding_of(const ParameterInfo& parameter) {
+    using Scalar = effect::Type::Scalar;
+    if (parameter.kind == Kind::lut)
+        bad_usage("'{}' names a file, and has no numbers", parameter.name);
+    return {.kind = parameter.kind == Kind::ramp ? Binding::Kind::ramp : Binding::Kind::parm,
+            .type = {.scalar = parameter.integer ? Scalar::integer : Scalar::single,
+                     .components = parameter.components,
+                     .rows = parameter.rows},
+            .min = parameter.min,
+            .max = parameter.max,
+            .choices = parameter.choices,
+            .labels = parameter.labels};
+}
+
+effect::Library library_for(const Settings& settings) {
+    effect::Library library;
+    library.use(settings);
+    return library;
+}
+
+}  // namespace
+
+EffectInfo effect::info_of(const Effect& effect) {
+    EffectInfo info{effect.name, effect.description, effect.source->path, effect.is_deformer};
+    for (const Binding& binding : effect.bindings) {
+        if (binding.settable()) info.parameters.push_back(parameter_of(binding));
+        if (binding.kind == Binding::Kind::layer && !binding.writable && binding.source != "src" &&
+            binding.file.empty())
+            info.layers.push_back({binding.source, binding.optional});
+        if (binding.kind == Binding::Kind::layer && binding.texture == Texture::none &&
+            !binding.scattered)
+            info.all_layers.push_back(binding.name);
+        if (binding.kind == Binding::Kind::point) info.attributes.push_back(binding.name);
+        info.reads_camera |= binding.camera != nullptr;
+    }
+    info.needs_gl = effect.shader != nullptr;
+    info.role = effect.role;
+    return info;
+}
+
+std::vector<double> parse_value(const ParameterInfo& parameter, std::string_view text) {
+    return effect::parse_value(binding_of(parameter), text);
+}
+
+std::string spell_value(const ParameterInfo& parameter, const std::vector<double>& numbers) {
+    return effect::spell_value(binding_of(parameter), numbers);
+}
+
+std::vector<std::string> effect_names(const Settings& settings) {
+    return library_for(settings).names(effect::Library::Kind::effects);
+}
+
+std::vector<std::string> deformer_names(const Settings& settings) {
+    return library_for(settings).names(effect::Library::Kind::deformers);
+}
+
+EffectInfo describe_effect(const std::string& effect, const Settings& settings) {
+    return effect::info_of(*library_for(settings).load(effect));
+}
+
+}  // namespace baton

@@ -1,0 +1,173 @@
+#include "compiler/passes/footprint.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "compiler/lang/build.hpp"
+#include "compiler/passes/unroll.hpp"
+#include "core/text.hpp"
+
+namespace baton::passes {
+namespace {
+
+using namespace lang;
+
+constexpr int farthest = 4;
+/// A walk enters a function once for each call, so larger blocks are not followed.
+constexpr std::int64_t most_weight = 10000;
+
+/// The factors of 1, of `@ix >> 1` and `@iy >> 1`, and of `@ix & 1` and `@iy & 1`. They stay small,
+/// so no int can have wrapped.
+using Linear = std::array<double, 5>;
+constexpr std::array<Linear, 2> own_position{{{0, 2, 0, 1, 0}, {0, 0, 2, 0, 1}}};
+constexpr Linear one{1};
+
+bool varies(const Linear& value) {
+    return value != Linear{value[0]};
+}
+
+/// Of an int or a vector of them; empty if it is anything else.
+using Linears = std::vector<Linear>;
+using Known = std::map<const Variable*, Linears>;
+
+Linears combined(Op op, Linears left, const Linears& right) {
+    if (left.size() != right.size()) return {};
+    for (std::size_t lane = 0; lane < left.size(); ++lane) {
+        const Linear a = left[lane];
+        const Linear b = right[lane];
+        if (op == Op::shift_right || op == Op::bit_and) {
+            const auto axis = std::ranges::find(own_position, a) - own_position.begin();
+            if (axis == 2 || b != one) return {};
+            left[lane] = {};
+            left[lane][(op == Op::bit_and ? 3 : 1) + axis] = 1;
+            continue;
+        }
+        if (op == Op::multiply && varies(a) && varies(b)) return {};
+        for (std::size_t i = 0; i < a.size(); ++i) {
+            left[lane][i] = op == Op::add        ? a[i] + b[i]
+                            : op == Op::subtract ? a[i] - b[i]
+                            : i == 0             ? a[0] * b[0]
+                                                 : a[i] * b[0] + b[i] * a[0];
+            if (std::abs(left[lane][i]) > 1000) return {};
+        }
+    }
+    return left;
+}
+
+Linears lanes_of(const Expr& expr, const Known& known) {
+    if (!expr->type.has_integers() || expr->type.scalar != Scalar::i32) return {};
+    const auto operand = [&](std::size_t i) { return lanes_of(expr->operands[i], known); };
+    Linears lanes;
+    switch (expr->op) {
+        case Op::constant:
+            for (int i = 0; i < expr->type.count; ++i) lanes.push_back({number_in(expr, i)});
+            return lanes;
+        case Op::variable:
+            return known.contains(expr->variable.get()) ? known.at(expr->variable.get()) : lanes;
+        case Op::access:
+            if (expr->picks[0] >= 0) return {};
+            if (is_one_of(expr->member, "ix ixy")) lanes.push_back(own_position[0]);
+            if (is_one_of(expr->member, "iy ixy")) lanes.push_back(own_position[1]);
+            return lanes;
+        case Op::add:
+        case Op::subtract:
+        case Op::multiply:
+        case Op::shift_right:
+        case Op::bit_and:
+            return combined(expr->op, operand(0), operand(1));
+        case Op::select:
+            if (const Linears whole = operand(0); !whole.empty()) {
+                for (const int pick : expr->picks) lanes.push_back(whole[pick]);
+            }
+            return lanes;
+        case Op::compose:
+            for (std::size_t i = 0; i < expr->operands.size(); ++i) {
+                const Linears part = operand(i);
+                if (part.empty()) return {};
+                lanes.insert(lanes.end(), part.begin(), part.end());
+            }
+            lanes.resize(expr->type.count, Linear(lanes[0]));
+            return lanes;
+        default:
+            return {};
+    }
+}
+
+struct Read {
+    Linears position;  ///< Empty if it cannot be followed.
+    Location at;
+};
+
+void add_reads(const Function& function, Known known, int binding, std::vector<Read>& reads) {
+    std::set<const Variable*> assigned;
+    for (const Stmt& stmt : function.body) add_assigned(stmt, assigned);
+    std::erase_if(known, [&](const auto& entry) { return assigned.contains(entry.first); });
+    const auto add = [&](const Expr& expr, const Location& at) {
+        if (expr->op == Op::call) {
+            Known arguments;
+            for (std::size_t i = 0; i < expr->operands.size(); ++i)
+                arguments[expr->function->parameters[i].get()] = lanes_of(expr->operands[i], known);
+            add_reads(*expr->function, std::move(arguments), binding, reads);
+        }
+        if (expr->op != Op::access || expr->picks[0] != binding || expr->member.ends_with("res"))
+            return;
+        reads.push_back(
+            {expr->member == "bufferIndex" ? lanes_of(expr->operands[0], known) : Linears(), at});
+    };
+    visit(function.body, [&](const Stmt& stmt) {
+        if (stmt.variable && stmt.value && !assigned.contains(stmt.variable.get()))
+            known[stmt.variable.get()] = lanes_of(stmt.value, known);
+        for (const Expr& root : {stmt.target, stmt.value})
+            visit(root, [&](const Expr& expr) { add(expr, stmt.at); });
+    });
+}
+
+/// Each two of the block's pixels span `span` of the layer's.
+std::optional<Size> reach_of(const FunctionPtr& block, int binding, int span) {
+    if (block->weight >= most_weight) return std::nullopt;
+    std::vector<Read> reads;
+    add_reads(*block, {}, binding, reads);
+    const int step = span / 2;
+    std::array<int, 2> reach{};
+    for (const Read& read : reads) {
+        const Linears& at = read.position;
+        if (at.size() != 2) return std::nullopt;
+        for (const int axis : {0, 1}) {
+            const double even = at[axis][0];
+            const double odd = even + at[axis][3 + axis] - step;
+            const double beyond =
+                std::max(-std::min(even, odd), std::max(even, odd) - std::max(step - 1, 0));
+            if (at[axis][1 + axis] != span || at[axis][2 - axis] != 0 || at[axis][4 - axis] != 0 ||
+                beyond > farthest)
+                return std::nullopt;
+            reach[axis] = std::max(reach[axis], static_cast<int>(beyond));
+        }
+    }
+    return Size{reach[0], reach[1]};
+}
+
+}  // namespace
+
+std::optional<Size> reach_when_halving(const FunctionPtr& block, int binding) {
+    return reach_of(block, binding, 4);
+}
+
+std::optional<Size> reach_when_doubling(const FunctionPtr& block, int binding) {
+    return reach_of(block, binding, 1);
+}
+
+std::vector<FixedRead> fixed_reads(const FunctionPtr& block, int binding) {
+    std::vector<Read> reads;
+    if (block->weight < most_weight) add_reads(*unroll(block), {}, binding, reads);
+    std::vector<FixedRead> fixed;
+    for (const auto& [position, at] : reads) {
+        if (position.size() != 2) continue;
+        const Linears offset = combined(Op::subtract, position, {own_position[0], own_position[1]});
+        if (offset.empty() || varies(offset[0]) || varies(offset[1])) continue;
+        fixed.push_back({{static_cast<int>(offset[0][0]), static_cast<int>(offset[1][0])}, at});
+    }
+    return fixed;
+}
+
+}  // namespace baton::passes

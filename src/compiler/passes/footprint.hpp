@@ -1,0 +1,25 @@
+// Finds how far from its own pixel a block reads a layer.
+#pragma once
+
+#include <optional>
+
+#include "baton/image.hpp"
+#include "compiler/lang/tree.hpp"
+
+namespace baton::passes {
+
+/// The reach beyond the four pixels under the block's own, if every read of the binding is at
+/// `2 * @ixy` plus a small constant.
+std::optional<Size> reach_when_halving(const lang::FunctionPtr& block, int binding);
+/// The reach beyond the one pixel over it, if every read is near `@ixy >> 1`.
+std::optional<Size> reach_when_doubling(const lang::FunctionPtr& block, int binding);
+
+struct FixedRead {
+    Size offset;  ///< From the block's own pixel. Either part can be negative.
+    lang::Location at;
+};
+
+/// The reads of the binding that are at `@ixy` plus a constant, short loops included.
+std::vector<FixedRead> fixed_reads(const lang::FunctionPtr& block, int binding);
+
+}  // namespace baton::passes

@@ -1,0 +1,97 @@
+// What pixel and point kernels share while a plan is built: host values, memory, the accesses that
+// mean the same everywhere, and the passes that finish a kernel.
+#pragma once
+
+#include "compiler/lang/rewrite.hpp"
+#include "compiler/passes/guard.hpp"
+#include "compiler/plan/framing.hpp"
+
+namespace baton::plan {
+
+using lang::Builder;
+using lang::Expr;
+using lang::Exprs;
+
+/// One step's code.
+struct Unit {
+    const effect::Instance* instance = nullptr;
+    int step = 0;
+    int precision = 32;
+    std::set<int> absent{};
+    std::shared_ptr<const effect::Code> code{};
+    Framing framing{};  ///< Of the picture that it gets.
+
+    [[nodiscard]] const effect::Effect& effect() const { return *instance->effect; }
+    [[nodiscard]] const effect::Binding& binding(int index) const {
+        return effect().bindings[index];
+    }
+    [[nodiscard]] const effect::Block& block(int index) const { return (*code)[index]; }
+    /// "tonemap", or "blur.rows" for a named block.
+    [[nodiscard]] std::string stage_name(int block) const;
+};
+Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision);
+
+/// The index of the resource with this role and name, which is added if it is new.
+int add_resource(std::vector<Resource>& resources, const Resource& resource);
+
+class Assembly {
+public:
+    Assembly(const Target& target, bool bake_radius);
+
+    Expr input(const HostValue& wanted, const std::string& name,
+               const lang::Type& type = lang::ints());
+    Expr size(const Extent& extent);
+    /// Stands for a vector that follows from sizes and values, so that one which is made from it
+    /// need not write it out again.
+    Expr named(const Expr& vector, const std::string& name);
+    /// Of an int2, with each side at least 1.
+    Extent extent_of(const Expr& size);
+    /// A binding's value as the user set it.
+    Expr value(const Unit& unit, int binding);
+
+    /// The resource as a buffer of `element`, or as an image if that is void. It joins the plan
+    /// only if a kernel uses it.
+    Expr memory(const Resource& resource, const lang::Type& element, bool never_overrun = false);
+    /// A function of cl/runtime/kernels.cl, with its table in `buffer`.
+    lang::FunctionPtr on_table(std::string_view function, const Expr& buffer);
+
+    /// Parameters, choices, ramps, LUTs, `.bound` and time. Null for any other access.
+    Expr common(const Unit& unit, const lang::Node& access, const Exprs& operands);
+    /// For any access. Only parameters have bounds that are narrower than their type's.
+    passes::Range common_range(const Unit& unit, const lang::Node& access);
+
+    /// A block with its guards, and what it writes. Its loops may take `turns`.
+    std::pair<lang::FunctionPtr, std::map<int, passes::Range>> guarded(
+        const lang::FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns);
+    /// For a shader, which guards its own loops: gives the first one's number among the plan's.
+    int add_guarded_loops(const std::vector<lang::Location>& loops);
+    /// The index of the word in which a guard reports, among the plan's resources.
+    int overrun_resource() { return add_resource(plan.resources, memories_[0].resource); }
+    /// Calls a block that came from `guarded`, and gives its loops `turns` afresh.
+    void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& turns) const;
+
+    void add_field(Kernel& kernel, const Expr& value);
+    /// Completes `kernel`, and adds it to the plan. `at` is its last block. Throws `NotWidened`.
+    void add_kernel(Kernel kernel, int resident, lang::Block body, const lang::Location& at);
+
+    Plan plan;
+
+private:
+    lang::FunctionPtr with_prologue(const std::string& name, lang::Block body) const;
+    bool changes(const Expr& value);
+
+    bool bake_radius_;
+    Exprs inputs_;
+    struct Memory {
+        Resource resource;
+        Expr variable;
+    };
+    std::vector<Memory> memories_;
+    std::map<std::pair<std::string, const lang::Variable*>, lang::FunctionPtr> on_tables_;
+    std::map<const lang::Node*, bool>
+        changing_;  ///< Of the fields so far, which keep their nodes alive.
+    passes::LoopGuard loops_;
+    std::map<std::string, int> entries_;  ///< By fingerprint.
+};
+
+}  // namespace baton::plan

@@ -1,0 +1,37 @@
+// What happens to pixels between stages: changes of space, and the mending of what cannot be
+// stored.
+#pragma once
+
+#include "compiler/passes/intervals.hpp"
+#include "core/format.hpp"
+
+namespace baton::plan {
+
+/// How colour is coded. `data` is never converted.
+enum class Space { linear, display, data };
+inline Space space_of(Format format) {
+    return is_encoded(format) ? Space::display : Space::linear;
+}
+inline bool converts(Space from, Space to) {
+    return from != to && from != Space::data;
+}
+
+/// Under each, NaN becomes 0.
+enum class Limit {
+    finite,  ///< An infinity becomes the largest half.
+    halves,  ///< So does anything larger than that.
+    bytes,   ///< The nearest of 256 steps from 0 to 1.
+};
+Limit limit_of(Format format);
+
+/// The channels that the limit might change.
+std::vector<int> channels_to_mend(const passes::Range& range, Limit limit);
+passes::Range mended(passes::Range range, Limit limit);
+passes::Range converted(passes::Range range, Space from, Space to);
+/// For a value under `limit` once it has been converted to `space`. Decoding can leave a half's
+/// range.
+inline Limit limit_in(Space space, Limit limit) {
+    return space == Space::linear && limit == Limit::halves ? limit : Limit::finite;
+}
+
+}  // namespace baton::plan

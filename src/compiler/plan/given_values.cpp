@@ -1,0 +1,60 @@
+#include "compiler/plan/given_values.hpp"
+
+#include "compiler/plan/layer_ranges.hpp"
+
+namespace baton::plan {
+
+ValueId GivenValues::of(Resource resource, bool trusted) {
+    if (const auto known = given_.find({resource.role, resource.name}); known != given_.end())
+        return known->second;
+    resource.element_bytes = PixelLayout(resource.format, resource.packing).bytes();
+    const bool data = resource.format == Format::r32f || effect::is_surface_layer(resource.name);
+    return given_[{resource.role, resource.name}] =
+               graph_.add({.kind = Value::Kind::given,
+                           .label = resource.name,
+                           .extent = resource.extent,
+                           .space = data ? Space::data : space_of(resource.format),
+                           .format = resource.format,
+                           .range = stored_range(resource.format, trusted),
+                           .resource = resource});
+}
+
+std::optional<ValueId> GivenValues::supplied(const std::string& name) {
+    if (const auto picture = request_.pictures.find(name); picture != request_.pictures.end()) {
+        Extent extent;
+        if (!picture->second.frame_sized) {
+            extent.base =
+                compose(lang::ints(2),
+                        {assembly_.input({HostValue::Kind::width, name}, name + "_width"),
+                         assembly_.input({HostValue::Kind::height, name}, name + "_height")});
+        }
+        const ValueId layer = of({.role = Resource::Role::picture,
+                                  .name = name,
+                                  .format = picture->second.format,
+                                  .extent = extent});
+        if (picture->second.data) graph_.values[layer].space = Space::data;
+        return layer;
+    }
+    if (const auto input = request_.inputs.find(name); input != request_.inputs.end()) {
+        const auto [format, size, colour, packing] = input->second;
+        const ValueId layer = of({.role = Resource::Role::input,
+                                  .name = name,
+                                  .format = format,
+                                  .extent = size.empty() ? Extent{} : Extent::fixed(size),
+                                  .packing = packing});
+        if (!colour) graph_.values[layer].space = Space::data;
+        return layer;
+    }
+    return std::nullopt;
+}
+
+ValueId GivenValues::blue_noise() {
+    const ValueId noise = of({.role = Resource::Role::picture,
+                              .name = std::string(blue_noise_name),
+                              .format = Format::r32f,
+                              .extent = Extent::fixed({blue_noise_side, blue_noise_side})});
+    graph_.values[noise].range = stored_range(Format::rgba8, true);
+    return noise;
+}
+
+}  // namespace baton::plan

@@ -1,0 +1,18 @@
+// What a layer can hold, and what a stage can read of it. Guards are left out where these allow.
+#pragma once
+
+#include "compiler/plan/graph.hpp"
+
+namespace baton::plan {
+
+/// Of pixels in memory. `trusted` ones are known to be finite.
+passes::Range stored_range(Format format, bool trusted);
+/// Of `as_pixel`.
+passes::Range pixel_range(passes::Range range);
+/// Of a layer that no block has written yet.
+passes::Range constant_range(const effect::Binding& binding);
+/// Of an `@` access in a stage whose inputs are known.
+passes::Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
+                       const lang::Node& access);
+
+}  // namespace baton::plan

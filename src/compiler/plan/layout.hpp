@@ -1,0 +1,33 @@
+// The shapes of work-groups, the layout of tiles, and which buffer holds which value.
+#pragma once
+
+#include "compiler/plan/fusion.hpp"
+
+namespace baton::plan {
+
+/// True if tiles with these margins fit side by side. `nested` tiles repeat their margin's work, so
+/// they pay only around a larger block. `halves` says that all of them could hold halves.
+bool fits_in_shared(const std::vector<Size>& margins, bool nested, bool halves,
+                    const PixelRequest& request);
+
+/// Sets the group's block and work-items, and the region, pitch and offset of its phases.
+void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request);
+
+/// Fills in the resources. A temporary is reused once its last reader has run.
+void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request,
+                   std::vector<Resource>& resources);
+
+/// How a phase's region is dealt out: each work-item takes a run of neighbouring pixels, whose
+/// loads are in flight together and whose overlapping taps the compiler reads once.
+struct Runs {
+    bool along_x = false;
+    int length = 1;
+    int count = 1;
+    int passes = 1;  ///< Runs for each work-item.
+    /// The run is a loop along a row, not unrolled. A CPU overlaps the turns of a short loop, and
+    /// cannot overlap the pixels of one long chain of stages.
+    bool looped = false;
+};
+Runs runs_of(const Fusion& fusion, int phase);
+
+}  // namespace baton::plan

@@ -1,0 +1,129 @@
+// Evaluates a plan's sizes and fields on the host.
+#include <cstring>
+
+#include "compiler/lang/build.hpp"
+#include "compiler/lang/evaluate.hpp"
+#include "compiler/plan/plan.hpp"
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+namespace baton::plan {
+namespace {
+
+double value_of(const HostValue& wanted, const Moment& moment) {
+    using enum HostValue::Kind;
+    const Size size = wanted.picture.empty() ? moment.frame : moment.pictures->at(wanted.picture);
+    switch (wanted.kind) {
+        case width:
+            return size.width;
+        case height:
+            return size.height;
+        case first_iteration:
+            return 0;
+        case last_iteration:
+            return moment.steps[wanted.step].iterations - 1;
+        case time:
+            return moment.time;
+        case time_step:
+            return moment.time_step;
+        case frame:
+            return moment.frame_number;
+        case iteration:
+            return moment.iteration;
+        case restart:
+            return moment.restart ? 1 : 0;
+        case camera:
+            return moment.camera->at(wanted.component);
+        case named:
+        case value:
+            break;
+    }
+    return moment.steps[wanted.step].values[wanted.binding][wanted.component];
+}
+
+/// `named` holds those of `Plan::named` that have been worked out so far.
+lang::Evaluator evaluator_for(const Plan& plan, const Moment& moment,
+                              std::vector<lang::Value>& named) {
+    return lang::Evaluator([&](const lang::Variable& input) {
+        const HostValue& wanted = plan.host_values[input.tag];
+        if (wanted.kind != HostValue::Kind::named)
+            return lang::Value{bits_of(value_of(wanted, moment), input.type.scalar)};
+        while (std::ssize(named) <= wanted.step)
+            named.push_back(evaluator_for(plan, moment, named)(plan.named[named.size()]));
+        return lang::Value{named[wanted.step][wanted.component]};
+    });
+}
+
+int divide_up(int a, int b) {
+    return (a - 1) / b + 1;
+}
+
+}  // namespace
+
+Extent Extent::fixed(Size size) {
+    return {compose(lang::ints(2), {lang::integer(size.width), lang::integer(size.height)})};
+}
+
+Extent Extent::shrunk(int scale) const {
+    if (!is_fixed()) {
+        const std::int64_t total = std::int64_t{downscale} * scale;
+        return {base, static_cast<int>(std::min<std::int64_t>(total, limits::picture_side))};
+    }
+    const auto side = [&](int lane) {
+        return divide_up(static_cast<int>(number_in(base, lane)), scale);
+    };
+    return fixed({side(0), side(1)});
+}
+
+bool Extent::operator==(const Extent& other) const {
+    return downscale == other.downscale &&
+           (base ? base->hash : 0) == (other.base ? other.base->hash : 0);
+}
+
+Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
+    Size size = moment.frame;
+    if (extent.base) {
+        std::vector<lang::Value> named;
+        const lang::Value sides = evaluator_for(plan, moment, named)(extent.base);
+        size = {static_cast<int>(sides[0]), static_cast<int>(sides[1])};
+        if (std::max(size.width, size.height) > limits::picture_side) {
+            bad_input("an effect asks for a layer of {}x{}; the limit is {} a side", size.width,
+                      size.height, limits::picture_side);
+        }
+    }
+    return {divide_up(size.width, extent.downscale), divide_up(size.height, extent.downscale)};
+}
+
+std::array<double, 4> region_of(const Plan& plan, const Moment& moment) {
+    std::vector<lang::Value> named;
+    const lang::Value bits = evaluator_for(plan, moment, named)(plan.region);
+    std::array<double, 4> region{};
+    std::ranges::transform(bits, region.begin(),
+                           [](auto each) { return number_of(each, lang::Scalar::f32); });
+    return region;
+}
+
+void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
+                  std::vector<std::byte>& bytes) {
+    bytes.resize(kernel.fields_bytes);
+    std::vector<lang::Value> named;
+    lang::Evaluator evaluate = evaluator_for(plan, moment, named);
+    for (const Field& field : kernel.fields) {
+        if (all || field.changes)
+            std::memcpy(&bytes[field.offset], evaluate(field.value).data(),
+                        field.value->type.bytes());
+    }
+}
+
+std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& moment) {
+    std::size_t bytes = 0;
+    for (const Argument& argument : kernel.arguments) {
+        const Resource& resource = plan.resources[argument.resource];
+        const int directions = (argument.read ? 1 : 0) + (argument.written ? 1 : 0);
+        bytes +=
+            size_of(plan, resource.extent, moment).area() * resource.element_bytes * directions;
+    }
+    return bytes;
+}
+
+}  // namespace baton::plan

@@ -1,0 +1,123 @@
+#include "compiler/plan/pixel_memory.hpp"
+
+#include "compiler/lang/runtime.hpp"
+#include "core/format.hpp"
+
+namespace baton::plan {
+namespace {
+
+using namespace lang;
+using Role = Resource::Role;
+
+struct Place {
+    Expr memory;
+    Expr position;  ///< In an image, or among a buffer's pixels.
+    Expr plane;     ///< The pixels of the whole buffer.
+    Format format;
+    PixelLayout layout;
+
+    [[nodiscard]] bool is_image() const { return !memory->type.is_array(); }
+    /// Where the channels are apart.
+    [[nodiscard]] Expr channel(int c) const {
+        if (layout.channels == 1) return index(memory, position);
+        const int order = format == Format::gbrp32f ? (c + 2) % 3 : c;
+        return index(memory,
+                     layout.planar ? position + plane * order : position * layout.channels + c);
+    }
+};
+
+Type element_of(const PixelLayout& layout) {
+    if (layout.channel_bytes == 4) return floats(layout.whole() ? 4 : 1);
+    if (layout.whole()) return uints(static_cast<int>(layout.channel_bytes));
+    return numeric(layout.channel_bytes == 1 ? Scalar::u8 : Scalar::u16);
+}
+
+Place locate(const KernelContext& context, int index, const Expr& at) {
+    const Resource resource = context.assembly.plan.resources[index];
+    const PixelLayout layout(resource.format, resource.packing);
+    const PixelRequest& request = context.request;
+    const bool comes = resource.role == Role::frame || resource.role == Role::input;
+    const bool goes = resource.role == Role::result;
+    const bool callers = (comes && request.from_memory) || (goes && request.to_memory);
+    if (((comes || goes) && !callers && request.images) || resource.texture != Texture::none)
+        return {context.assembly.memory(resource, {}), at, {}, resource.format, layout};
+    const Expr size = context.assembly.size(resource.extent);
+    const Expr row =
+        callers && request.top_row_first ? part(size, 1) - 1 - part(at, 1) : part(at, 1);
+    return {context.assembly.memory(resource, element_of(layout), true),
+            row * part(size, 0) + part(at, 0), part(size, 0) * part(size, 1), resource.format,
+            layout};
+}
+
+/// The pixel as it would be stored in one piece.
+Expr gathered(const Place& place) {
+    const int channels = place.layout.channels;
+    if (place.layout.whole()) return index(place.memory, place.position);
+    if (place.layout.channel_bytes == 4) {
+        Exprs parts;
+        for (int c = 0; c < channels; ++c) parts.push_back(place.channel(c));
+        return as_pixel(channels == 1 ? parts[0] : compose(floats(channels), parts));
+    }
+    const int bits = 8 * static_cast<int>(place.layout.channel_bytes);
+    const unsigned opaque = place.format == Format::rgba16f ? to_half(1) : (1U << bits) - 1;
+    Exprs words(place.layout.channel_bytes);
+    for (int c = 0; c < 4; ++c) {
+        const int from = channels == 1 && c < 3 ? 0 : c;
+        const Expr value = from < channels ? convert(uints(), place.channel(from))
+                                           : number(uints(), c == 3 ? opaque : 0);
+        Expr& word = words[c * bits / 32];
+        word =
+            word ? binary(Op::bit_or, word, binary(Op::shift_left, value, c * bits % 32)) : value;
+    }
+    return words.size() == 1 ? words[0] : compose(uints(2), words);
+}
+
+}  // namespace
+
+Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool trusted) {
+    const Place place = locate(context, resource, at);
+    if (place.is_image()) {
+        const bool raw = trusted && place.format == Format::rgba16f;
+        return builtin(raw ? "raw_image" : "read_image", {place.memory, at});
+    }
+    Expr stored = gathered(place);
+    if (place.layout.channel_bytes == 4) return stored;
+    if (place.layout.channel_bytes == 1) return builtin("from_bytes", {stored});
+    if (place.format == Format::rgba16) return runtime("from_shorts", {stored});
+    return builtin(trusted ? "from_halves" : "from_any_halves", {stored});
+}
+
+void store_pixel(const KernelContext& context, Builder& out, int resource, const Expr& at,
+                 const Expr& colour) {
+    const Place place = locate(context, resource, at);
+    if (place.is_image()) return out.run(builtin("write_image", {place.memory, at, colour}));
+    const int bits = 8 * static_cast<int>(place.layout.channel_bytes);
+    Expr stored = bits == 32                       ? colour
+                  : bits == 8                      ? builtin("to_bytes", {colour})
+                  : place.format == Format::rgba16 ? runtime("to_shorts", {colour})
+                                                   : builtin("to_halves", {colour});
+    if (place.layout.whole()) return out.assign(index(place.memory, place.position), stored);
+    if (bits < 32) stored = out.let("words", stored);
+    for (int c = 0; c < place.layout.channels; ++c) {
+        const Expr word = bits == 8 ? stored : part(stored, c * bits / 32);
+        out.assign(place.channel(c), bits == 32
+                                         ? word
+                                         : convert(element_of(place.layout),
+                                                   binary(Op::shift_right, word, c * bits % 32)));
+    }
+}
+
+Expr at_level(const Expr& at, int level) {
+    return level >= 0 ? at * (1 << level) : binary(Op::shift_right, at, -level);
+}
+
+Expr bordered(const Phase& phase, const Expr& at, const Expr& size) {
+    constexpr std::array<std::string_view, 4> rules{"clamped", "wrapped", "mirrored", "clamped"};
+    const auto along = [&](int axis) {
+        return runtime(rules.at(static_cast<std::size_t>(phase.border[axis])),
+                       {part(at, axis), part(size, axis)});
+    };
+    return compose(ints(2), {along(0), along(1)});
+}
+
+}  // namespace baton::plan

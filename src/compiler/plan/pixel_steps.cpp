@@ -1,0 +1,400 @@
+#include "compiler/plan/pixel_steps.hpp"
+
+#include <algorithm>
+#include <cfloat>
+
+#include "compiler/lang/runtime.hpp"
+#include "compiler/plan/pixel_memory.hpp"
+#include "core/limits.hpp"
+
+namespace baton::plan {
+namespace {
+
+using namespace lang;
+
+/// Sums are compared by their bits, since a compiler may take a float never to be NaN.
+Expr exceeds(const Expr& sum, double most) {
+    return binary(Op::greater, reinterpret(uints(), sum),
+                  reinterpret(uints(), number(floats(), most)));
+}
+
+/// No sum of products is finite unless all its factors are, so each product tests two channels.
+void probe(Builder& out, const Probes& probes, const Expr& pixel, Limit limit,
+           const std::vector<int>& channels) {
+    const bool squares = limit == Limit::halves;
+    const Expr& sum = squares ? probes.squares : probes.products;
+    for (std::size_t i = 0; i < channels.size(); i += squares ? 1 : 2) {
+        const std::size_t other = squares ? i : std::min(i + 1, channels.size() - 1);
+        out.assign(sum, part(pixel, channels[i]) * part(pixel, channels[other]) + sum);
+    }
+}
+
+/// The first two of a short block's own branches that depend on no pixel.
+Exprs uniform_tests(const Function& code) {
+    Exprs tests;
+    for (const Stmt& stmt : code.body) {
+        if (stmt.kind == Stmt::Kind::branch && stmt.value->closed && tests.size() < 2 &&
+            code.weight < 600)
+            tests.push_back(stmt.value);
+    }
+    return tests;
+}
+
+FunctionPtr decided(const Function& code, const Exprs& tests, unsigned outcomes) {
+    Builder out;
+    for (Stmt stmt : code.body) {
+        const auto test = std::ranges::find(tests, stmt.value);
+        if (stmt.kind == Stmt::Kind::branch && test != tests.end())
+            stmt.value = number(boolean(), outcomes >> (test - tests.begin()) & 1U);
+        out.add(std::move(stmt));
+    }
+    return make_function(code.name, {}, {}, std::move(out.block));
+}
+
+class StepBuilder {
+public:
+    StepBuilder(const KernelContext& context, KernelParts& parts, int phase)
+        : context_(context),
+          graph_(context.graph),
+          phase_(context.fusion.phases[phase]),
+          probes_(parts.probes),
+          scope_(std::make_shared<PhaseScope>(context, parts, phase)) {
+        for (const ValueId id : phase_.loads) load(id);
+        for (const StageId id : phase_.stages) stage(id);
+        for (const Output& output : phase_.outputs)
+            steps.results.push_back(
+                graph_.values[output.value].is_written_anywhere() ? -1 : result(output));
+    }
+
+    Steps steps;
+
+private:
+    struct Slot {
+        int number;
+        Space space;
+        passes::Range range;
+        Limit limit;
+        bool is_mended;
+    };
+
+    Slot& add_slot(ValueId id, Space space, passes::Range range, Limit limit, bool is_mended) {
+        return slots_[id].emplace_back(Slot{count_++, space, std::move(range), limit, is_mended});
+    }
+
+    /// A value is mended only when it is first used, because a store may do that anyway.
+    int mended_slot(Slot& slot) {
+        if (std::exchange(slot.is_mended, true)) return slot.number;
+        const std::vector<int> channels = channels_to_mend(slot.range, slot.limit);
+        Step step{.kind = Step::Kind::mend,
+                  .inputs = {slot.number},
+                  .limit = slot.limit,
+                  .channels = channels};
+        if (probes_ && slot.limit != Limit::bytes) {
+            step.kind = Step::Kind::per_pixel;
+            step.work = [probes = *probes_, limit = slot.limit, channels](Builder& out, const Here&,
+                                                                          const Exprs& in) {
+                probe(out, probes, in[0], limit, channels);
+                return Exprs();
+            };
+        }
+        if (!channels.empty()) steps.steps.push_back(std::move(step));
+        slot.range = mended(slot.range, slot.limit);
+        return slot.number;
+    }
+
+    /// The phase converts each value once. With `raw`, its NaN may still be there.
+    Slot& in_space(ValueId id, Space space, bool raw = false) {
+        std::vector<Slot>& known = slots_.at(id);
+        if (!converts(known[0].space, space)) return known[0];
+        if (known.size() > 1) return known[1];
+        const int from = raw ? known[0].number : mended_slot(known[0]);
+        Slot& slot = add_slot(id, space, converted(known[0].range, known[0].space, space),
+                              limit_in(space, known[0].limit), false);
+        steps.steps.push_back({space == Space::display ? Step::Kind::encode : Step::Kind::decode,
+                               {from},
+                               {slot.number}});
+        return slot;
+    }
+
+    void load(ValueId id) {
+        const Value& value = graph_.values[id];
+        const auto stored = context_.fusion.stored_in.find(id);
+        const Space space =
+            stored == context_.fusion.stored_in.end() ? value.space : stored->second;
+        // What kernels wrote, in this frame or the last, is already free of NaN and infinity.
+        const bool trusted =
+            value.kind == Value::Kind::computed ||
+            (value.resource && value.resource->role == Resource::Role::state_before);
+        const KernelContext& context = context_;
+        // GLSL has no cheap way to mend halves, as PTX has. So one test serves a whole run.
+        const bool raw_halves = !trusted && value.kind == Value::Kind::given &&
+                                value.format == Format::rgba16f && context.request.target.gl;
+        const bool probed = raw_halves && probes_;
+        const bool mended_later = raw_halves && !probes_ && phase_.kind == Phase::Kind::tile;
+        const Slot& slot = add_slot(id, space, trusted ? value.range_in(space) : value.range,
+                                    value.limit(), trusted);
+        const auto work = [&context, &value, id, as_it_is = trusted || probed || mended_later,
+                           probed, probes = probes_](Builder& out, const Here& here,
+                                                     const Exprs&) -> Exprs {
+            if (value.kind != Value::Kind::constant) {
+                const Expr pixel =
+                    load_pixel(context, context.fusion.resource_of.at(id), here.position, as_it_is);
+                if (!probed) return {pixel};
+                const Expr raw = out.let("raw", pixel);
+                probe(out, *probes, raw, Limit::finite, {0, 1, 2, 3});
+                return {raw};
+            }
+            if (value.step < 0) return {as_pixel(zero(floats()))};
+            return {
+                as_pixel(context.assembly.value(context.graph.units[value.step], value.binding))};
+        };
+        steps.steps.push_back({.outputs = {slot.number}, .work = work});
+        if (mended_later)
+            steps.steps.push_back({.kind = Step::Kind::mend,
+                                   .inputs = {slot.number},
+                                   .limit = Limit::halves,
+                                   .channels = {0, 1, 2, 3}});
+    }
+
+    void stage(StageId id) {
+        const Stage& stage = graph_.stages[id];
+        const Unit& unit = graph_.units[stage.step];
+        const BoundStage bound = scope_->bind(id);
+        Step step;
+        Exprs from_slots;                           // The variables that take the step's inputs,
+        std::vector<std::pair<Expr, Expr>> others;  // and the rest, with their values.
+        for (const auto& [binding, variable] : bound.own) {
+            const Input* input = stage.input(binding);
+            const bool known =
+                input != nullptr && (unit.block(stage.block).uses.at(binding).reads_own ||
+                                     unit.binding(binding).readable);
+            if (!known) {
+                // One component comes back from memory as an opaque grey.
+                const Type type = unit.binding(binding).type.components == 1 ? floats() : floats(4);
+                others.emplace_back(variable, as_pixel(zero(type)));
+            } else if (const Expr read = scope_->own_pixel(id, binding)) {
+                others.emplace_back(variable, read);
+            } else {
+                step.inputs.push_back(mended_slot(in_space(input->value, stage.space)));
+                from_slots.push_back(variable);
+            }
+        }
+        Exprs results;
+        for (const ValueId output : stage.outputs) {
+            const Value& value = graph_.values[output];
+            if (!value.live || value.is_written_anywhere()) continue;
+            step.outputs.push_back(
+                add_slot(output, value.space, value.range, value.limit(), false).number);
+            results.push_back(bound.own.at(value.binding));
+        }
+        const Expr size = context_.assembly.size(stage.extent);
+        const Expr turns =
+            builtin("max", {integer(limits::loop_turns),
+                            integer(limits::shared_loop_turns) / (part(size, 0) * part(size, 1))});
+        const auto running = [&](const FunctionPtr& code) -> Step::Work {
+            return [=, scope = scope_, &assembly = context_.assembly](
+                       Builder& out, const Here& here, const Exprs& in) {
+                out.assign(scope->pixel, here.position);
+                if (code->read.contains(scope->pair->variable.get()))
+                    out.assign(scope->pair, here.pair ? here.pair : pair_of(here.position));
+                for (const auto& [tile, cursor] : scope->cursors)
+                    out.assign(cursor, here.cells.at(tile));
+                for (std::size_t i = 0; i < in.size(); ++i) out.assign(from_slots[i], in[i]);
+                for (const auto& [variable, value] : others) out.assign(variable, value);
+                assembly.run_block(out, code, turns);
+                return results;
+            };
+        };
+        step.work = running(bound.code);
+        if (probes_) step.tests = uniform_tests(*bound.code);
+        for (unsigned i = 0; !step.tests.empty() && i < 1U << step.tests.size(); ++i)
+            step.variants.push_back(running(decided(*bound.code, step.tests, i)));
+        steps.steps.push_back(std::move(step));
+    }
+
+    /// Storing as integers or as halves mends too.
+    int result(const Output& output) {
+        const Limit own = slots_.at(output.value)[0].limit;
+        const Format format =
+            output.resource >= 0 ? context_.assembly.plan.resources[output.resource].format
+            : phase_.kind == Phase::Kind::tile && context_.group.half_tiles ? Format::rgba16f
+                                                                            : Format::rgba32f;
+        const bool clips = is_encoded(format) && (own != Limit::bytes || !output.is_result);
+        Slot& slot = in_space(output.value, output.space, clips && phase_.outputs.size() == 1);
+        return clips || (format == Format::rgba16f && slot.limit != Limit::bytes)
+                   ? slot.number
+                   : mended_slot(slot);
+    }
+
+    const KernelContext& context_;
+    const Graph& graph_;
+    const Phase& phase_;
+    std::optional<Probes> probes_;
+    std::shared_ptr<PhaseScope> scope_;
+    std::map<ValueId, std::vector<Slot>> slots_;  ///< As it was made, then in the other space.
+    int count_ = 0;
+};
+
+Expr changed(const Step& step, const Expr& pixel) {
+    if (step.kind != Step::Kind::mend)
+        return runtime(step.kind == Step::Kind::encode ? "encode" : "decode", {pixel});
+    if (step.limit == Limit::halves) return builtin("in_half_range", {pixel});
+    return runtime(step.limit == Limit::bytes ? "as_in_bytes" : "finite", {pixel});
+}
+
+/// The arrays that hold a run's slots. Each is reused after its slot's last read, because a CPU
+/// keeps them on a thread's stack, and a chain may have a thousand stages.
+class RunArrays {
+public:
+    RunArrays(const Steps& steps, int length, Builder& out) : length_(length), out_(out) {
+        for (const int result : steps.results) ++reads_left_[result];
+        for (const Step& step : steps.steps)
+            for (const int input : step.inputs) ++reads_left_[input];
+    }
+
+    /// The step's own outputs may then overwrite these, pixel by pixel.
+    Exprs read(const std::vector<int>& slots) {
+        Exprs arrays;
+        for (const int slot : slots) {
+            arrays.push_back(slot < 0 ? Expr() : arrays_.at(slot));
+            if (slot >= 0 && --reads_left_[slot] == 0) free_.push_back(arrays.back());
+        }
+        return arrays;
+    }
+
+    Exprs define(const std::vector<int>& slots) {
+        Exprs arrays;
+        for (const int slot : slots) {
+            if (free_.empty()) free_.push_back(out_.declare("run", array_of(floats(4), length_)));
+            arrays.push_back(arrays_[slot] = free_.back());
+            free_.pop_back();
+        }
+        return arrays;
+    }
+
+private:
+    int length_;
+    Builder& out_;
+    std::map<int, int> reads_left_;
+    std::map<int, Expr> arrays_;
+    Exprs free_;
+};
+
+/// A sum of squares is below the limit's square only if every term is a number below the limit.
+void mend_run(const Step& step, Builder& out, const Run& run, const Expr& array) {
+    const auto mend_all = [&] {
+        run.each([&](const Expr& k, const Here&) {
+            out.assign(index(array, k), changed(step, index(array, k)));
+        });
+    };
+    if (step.limit == Limit::bytes) return mend_all();
+    const bool whole = run.looped;
+    const Expr probe = out.let("probe", zero(whole ? floats(4) : floats()));
+    run.each([&](const Expr& k, const Here&) {
+        for (const int c : whole ? std::vector{0} : step.channels) {
+            const Expr x = whole ? index(array, k) : part(index(array, k), c);
+            out.assign(probe, x * x + probe);
+        }
+    });
+    const Expr sum = whole ? builtin("dot", {probe, number(floats(4), 1)}) : probe;
+    const double most = step.limit == Limit::halves ? double{half_max} * half_max : FLT_MAX;
+    out.when(exceeds(sum, most), mend_all);
+}
+
+/// Two pixels at a time fill a CPU's vectors.
+void convert_pairs(const Step& step, Builder& out, const Run& run, const Expr& from,
+                   const Expr& to) {
+    out.count("k", integer(0), run.count, 2, Stmt::Unroll::as_the_compiler_likes,
+              [&](const Expr& k) {
+                  const Expr next = out.let("next", builtin("min", {k + 1, run.count - 1}));
+                  const Expr both = out.let(
+                      "both", runtime(step.kind == Step::Kind::encode ? "encode_two" : "decode_two",
+                                      {compose(floats(8), {index(from, k), index(from, next)})}));
+                  out.assign(index(to, k), select(both, {0, 1, 2, 3}));
+                  out.assign(index(to, next), select(both, {4, 5, 6, 7}));
+              });
+}
+
+/// The step's tests are made once, around the loop, so that each arm's pixels can interleave.
+void work_on_run(const Step& step, Builder& out, const Run& run, const Exprs& from, const Exprs& to,
+                 std::size_t tested = 0, unsigned outcomes = 0) {
+    if (tested < step.tests.size()) {
+        const auto arm = [&](unsigned bit) {
+            work_on_run(step, out, run, from, to, tested + 1, outcomes | bit << tested);
+        };
+        return out.when(step.tests[tested], [&] { arm(1); }, [&] { arm(0); });
+    }
+    const Step::Work& work = tested > 0 ? step.variants[outcomes] : step.work;
+    run.each([&](const Expr& k, const Here& here) {
+        Exprs in;
+        for (const Expr& array : from) in.push_back(index(array, k));
+        const Exprs made = work ? work(out, here, in) : Exprs{changed(step, in[0])};
+        for (std::size_t i = 0; i < to.size(); ++i) out.assign(index(to[i], k), made[i]);
+    });
+}
+
+}  // namespace
+
+Steps steps_of(const KernelContext& context, KernelParts& parts, int phase) {
+    return StepBuilder(context, parts, phase).steps;
+}
+
+bool can_probe(const KernelContext& context, int index) {
+    const Phase& phase = context.fusion.phases[index];
+    if (phase.kind == Phase::Kind::tile) return true;
+    bool safe = std::ranges::all_of(phase.outputs, [&](const Output& output) {
+        return !context.graph.values[output.value].is_written_anywhere();
+    });
+    for (const StageId id : phase.stages) {
+        for (const FunctionPtr& each : functions_of(context.graph.stages[id].code)) {
+            visit(each->body, [&](const Stmt& stmt) { safe &= stmt.kind != Stmt::Kind::loop; });
+            visit_expressions(each->body, [&](const Expr& expr) {
+                safe &=
+                    expr->op != Op::remainder && (expr->op != Op::divide || expr->type.has_reals());
+            });
+        }
+    }
+    return safe && std::ranges::all_of(phase.children, [&](const Phase::Child& child) {
+               const bool bins =
+                   context.graph.values[context.fusion.phases[child.phase].value()].bins > 0;
+               return bins || can_probe(context, child.phase);
+           });
+}
+
+Expr needs_mending(const Probes& probes) {
+    return binary(Op::logical_or, exceeds(probes.squares, double{half_max} * half_max),
+                  exceeds(builtin("fabs", {probes.products}), FLT_MAX));
+}
+
+Exprs one_pixel(const Steps& steps, Builder& out, const Here& here) {
+    std::map<int, Expr> slots;
+    for (const Step& step : steps.steps) {
+        Exprs in;
+        for (const int input : step.inputs) in.push_back(slots.at(input));
+        const Exprs made = step.work ? step.work(out, here, in) : Exprs{changed(step, in[0])};
+        if (step.kind == Step::Kind::mend) out.assign(in[0], made[0]);
+        for (std::size_t i = 0; i < step.outputs.size(); ++i)
+            slots[step.outputs[i]] = out.let("v", made[i]);
+    }
+    Exprs results;
+    for (const int result : steps.results) results.push_back(slots[result]);
+    return results;
+}
+
+Exprs whole_run(const Steps& steps, Builder& out, const Run& run) {
+    RunArrays arrays(steps, run.length, out);
+    for (const Step& step : steps.steps) {
+        const Exprs from = arrays.read(step.inputs);
+        const Exprs to = arrays.define(step.outputs);
+        if (step.kind == Step::Kind::mend) {
+            mend_run(step, out, run, from[0]);
+        } else if (!step.work && run.looped) {
+            convert_pairs(step, out, run, from[0], to[0]);
+        } else {
+            work_on_run(step, out, run, from, to);
+        }
+    }
+    return arrays.read(steps.results);
+}
+
+}  // namespace baton::plan

@@ -1,0 +1,57 @@
+// A phase as a list of steps, and the two ways to run them: for one pixel, or for a run of pixels
+// that goes through each step in turn.
+#pragma once
+
+#include "compiler/plan/pixel_stages.hpp"
+
+namespace baton::plan {
+
+/// Where a pixel is: inside the image, and in each tile that its phase reads.
+struct Here {
+    Expr position;
+    std::map<int, Expr> cells;
+    Expr pair{};  ///< `pair_of(position)`, if a run knows a form that its pixels can share.
+};
+
+/// Steps pass float4s through numbered slots.
+struct Step {
+    enum class Kind { per_pixel, encode, decode, mend };
+
+    Kind kind = Kind::per_pixel;
+    std::vector<int> inputs{};
+    std::vector<int> outputs{};  ///< A mend has none: it changes its input.
+    /// Gives the outputs from the inputs.
+    using Work = std::function<Exprs(Builder&, const Here&, const Exprs&)>;
+    Work work{};
+    /// Tests in `work` that are the same for every pixel, and `work` for each of their outcomes:
+    /// the first test is the lowest bit of the index.
+    Exprs tests{};
+    std::vector<Work> variants{};
+    Limit limit = Limit::finite;
+    std::vector<int> channels{};  ///< Those that a mend has to look at.
+};
+
+struct Steps {
+    std::vector<Step> steps;
+    std::vector<int> results;  ///< For each of the phase's outputs; -1 for bins.
+};
+Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
+
+/// True if values that were not mended can do no more in the phase than spoil its results.
+bool can_probe(const KernelContext& context, int phase);
+Expr needs_mending(const Probes& probes);
+
+/// Gives the results.
+Exprs one_pixel(const Steps& steps, Builder& out, const Here& here);
+
+struct Run {
+    int length = 1;  ///< Of its arrays.
+    Expr count;      ///< Its pixels.
+    bool looped = false;
+    /// Adds a loop over the pixels, whose body gets each one's number and place.
+    std::function<void(const std::function<void(const Expr&, const Here&)>&)> each;
+};
+/// Gives an array for each result. All loads are in flight together, and a mend costs one test.
+Exprs whole_run(const Steps& steps, Builder& out, const Run& run);
+
+}  // namespace baton::plan

@@ -1,0 +1,70 @@
+#include "compiler/plan/plan.hpp"
+
+#include <algorithm>
+
+#include "compiler/plan/pixel_kernel.hpp"
+#include "core/text.hpp"
+
+namespace baton::plan {
+namespace {
+
+/// The kernels of a step's middle round are launched again for each further iteration.
+std::vector<Launch> launches_of(const Graph& graph, const Fusion& fusion,
+                                std::vector<Resource>& resources) {
+    std::vector<Launch> launches;
+    for (int first = 0, end = 0; first < std::ssize(fusion.groups); first = end) {
+        const Round round = fusion.groups[first].round;
+        while (end < std::ssize(fusion.groups) && fusion.groups[end].round == round) ++end;
+        std::vector<std::pair<int, int>> swaps;
+        const bool repeats = round.kind == Round::Kind::middle;
+        for (const auto& [before, after] : graph.carried) {
+            if (!repeats || !graph.values[before].live || graph.values[before].step != round.step)
+                continue;
+            swaps.emplace_back(add_resource(resources, graph.values[before].resource.value()),
+                               add_resource(resources, graph.values[after].resource.value()));
+        }
+        const int turns = repeats ? graph.units[round.step].instance->iterations - 2 : 1;
+        for (int turn = 1; turn <= turns; ++turn) {
+            for (int kernel = first; kernel < end; ++kernel) {
+                launches.push_back({kernel, turn});
+                if (kernel == first && turn > 1) launches.back().swaps = swaps;
+            }
+        }
+    }
+    return launches;
+}
+
+}  // namespace
+
+std::string Kernel::label() const {
+    return stages.empty() ? "copy" : join(stages, " > ");
+}
+
+std::vector<Resource> Plan::inputs() const {
+    std::vector<Resource> found = resources;
+    std::erase_if(found, [](const Resource& each) { return each.role != Resource::Role::input; });
+    return found;
+}
+
+bool Plan::uses(Resource::Role role) const {
+    return std::ranges::find(resources, role, &Resource::role) != resources.end();
+}
+
+Plan plan_pixels(const PixelRequest& request) {
+    Assembly assembly(request.target, request.schedule.bake_radius);
+    Plan& plan = assembly.plan;
+    const Graph graph = build_graph(request, assembly);
+    const Fusion fusion = fuse(graph, request, plan.resources);
+    plan.images = request.images;
+    plan.in_place = fusion.in_place;
+    plan.result = graph.values[graph.result].extent;
+    for (const Group& group : fusion.groups) {
+        const std::vector<StageId>& stages = fusion.phases[group.root].stages;
+        const bool draws = !stages.empty() && graph.block_of(graph.stages[stages[0]]).pass;
+        (draws ? add_drawing : add_pixel_kernel)({request, graph, fusion, group, assembly});
+    }
+    plan.launches = launches_of(graph, fusion, plan.resources);
+    return std::move(plan);
+}
+
+}  // namespace baton::plan

@@ -1,0 +1,235 @@
+// Turns a chain into kernels. Pure: nothing here touches a device or a file.
+#pragma once
+
+#include <span>
+
+#include "compiler/effect/library.hpp"
+#include "core/units.hpp"
+
+namespace baton::plan {
+
+/// The size of an image, which is known only when a frame arrives.
+struct Extent {
+    lang::Expr base{};  ///< A closed int2; null for the frame's size.
+    int downscale = 1;  ///< The base is divided by this, rounded up.
+
+    static Extent fixed(Size size);
+    [[nodiscard]] Extent shrunk(int scale) const;
+    [[nodiscard]] bool is_fixed() const { return base && base->op == lang::Op::constant; }
+    [[nodiscard]] bool is_single_pixel() const { return *this == fixed({1, 1}); }
+    bool operator==(const Extent& other) const;
+};
+
+/// Memory that kernels read or write. A plan names it; whoever runs the plan supplies it.
+struct Resource {
+    enum class Role {
+        frame,
+        input,  ///< A layer that comes with each frame.
+        result,
+        picture,
+        table,  ///< The ramp or LUT at `step` and `binding`.
+        temporary,
+        state_before,
+        state_after,
+        carried,   ///< From one iteration to the next.
+        overrun,   ///< One uint; see compiler/passes/guard.hpp.
+        rest,      ///< A mesh's attribute, never written.
+        working,   ///< An attribute as deformers leave it.
+        vertices,  ///< What GL draws: every P, then every N, then every Cd.
+    };
+
+    Role role = Role::temporary;
+    std::string name{};
+    Format format = Format::rgba16f;
+    Extent extent{};
+    int step = -1;
+    int binding = -1;
+    std::size_t element_bytes = 0;  ///< For one pixel, bin or point.
+    Texture texture = Texture::none;
+    Packing packing{};
+};
+
+/// A number that the host knows. Sizes and fields are expressions of these.
+struct HostValue {
+    enum class Kind {
+        width,  ///< Of the frame or of `picture`; the number of points in a deformer.
+        height,
+        value,  ///< Component `component` of the value at `step` and `binding`.
+        named,  ///< Component `component` of number `step` in `Plan::named`.
+        first_iteration,
+        last_iteration,  ///< Of `step`.
+        // These change from launch to launch.
+        time,
+        time_step,
+        frame,
+        iteration,
+        restart,  ///< 1 if state begins afresh.
+        camera,   ///< Number `component` of its values.
+    };
+
+    Kind kind = Kind::value;
+    std::string picture{};
+    int step = -1;
+    int binding = -1;
+    int component = 0;
+
+    bool operator==(const HostValue&) const = default;
+};
+
+/// One member of the struct that a kernel takes by value.
+struct Field {
+    lang::Expr value;
+    std::size_t offset = 0;
+    bool changes = false;  ///< It may differ between launches with the same values and size.
+};
+
+struct Argument {
+    int resource = 0;
+    bool read = false;
+    bool written = false;
+};
+
+/// One use of a compiled kernel. Those that differ only in fields and arguments share their entry.
+struct Kernel {
+    std::string name{};
+    int entry = 0;  ///< Among the plan's entries, or its shaders if it `draws`.
+    bool draws = false;
+    std::vector<std::string> stages{};
+    std::vector<Field> fields{};
+    std::size_t fields_bytes = 0;
+    std::vector<Argument> arguments{};  ///< They follow the struct of fields.
+    Extent grid{};
+    Size block{};   ///< The pixels or points of one work-group.
+    int items = 1;  ///< The work-items of one work-group, which is one-dimensional.
+    std::size_t shared_bytes = 0;
+    std::vector<int> cleared{};  ///< Resources to zero before the launch.
+    bool idles = false;          ///< It returns at once if all its fields are 0.
+    int lanes = 1;
+    std::string not_widened{};  ///< Why it has one lane, on a target that has more.
+
+    /// Its stages, for people.
+    [[nodiscard]] std::string label() const;
+};
+
+struct Launch {
+    int kernel = 0;
+    int iteration = 0;
+    std::vector<std::pair<int, int>> swaps{};  ///< Resources that change places before it.
+};
+
+/// What the planner needs to know of a device. The defaults are those of any current GPU.
+struct Target {
+    bool cpu = false;
+    /// A GPU's driver on the CPU. llvmpipe silently ends a work-item's loops after 65535 turns.
+    bool emulated = false;
+    int max_items = 256;
+    int lanes = 1;  ///< On a CPU 4, 8 or 16 pixels are computed at once, where a kernel allows.
+    std::size_t shared_bytes = std::size_t{48} << 10U;
+    std::optional<GlLimits> gl{};
+};
+
+/// A fragment shader, and the units of a kernel's arguments.
+struct Drawing {
+    std::shared_ptr<const effect::Shader> shader;
+    std::vector<GlUnit> units;
+};
+
+struct Plan {
+    std::vector<Resource> resources;
+    std::vector<Kernel> kernels;
+    std::vector<Launch> launches;
+    std::vector<lang::Entry> entries;
+    std::vector<Drawing> shaders;
+    std::vector<HostValue> host_values;  ///< By the tag of an input variable.
+    lang::Exprs named;                   ///< Sizes and regions. Each may use those before it.
+    std::vector<lang::Location> guarded_loops;
+    Extent result;
+    /// The part of the frame that the result shows: a float4 of its left, bottom, width and height,
+    /// as fractions of the frame's.
+    lang::Expr region;
+    bool animated = false;  ///< Some kernel reads the time or the frame's number.
+    bool reads_camera = false;
+    bool reads_jitter = false;  ///< An effect asks for it; the derived layers do not count.
+    Target target;
+    bool images = false;
+    bool in_place = false;  ///< `Role::frame` is also the result.
+
+    /// Programs are numbered through the entries and then the shaders.
+    [[nodiscard]] std::size_t program_of(const Kernel& kernel) const {
+        return kernel.entry + (kernel.draws ? entries.size() : 0);
+    }
+    [[nodiscard]] bool uses(Resource::Role role) const;
+    /// The resources of that role, in order.
+    [[nodiscard]] std::vector<Resource> inputs() const;
+};
+
+struct Picture {
+    Format format = Format::rgba16f;
+    bool frame_sized = false;
+    bool data = false;  ///< Its values are never converted.
+};
+
+struct PixelRequest {
+    std::span<const effect::Instance> steps{};
+    Target target{};
+    Schedule schedule{};
+    std::optional<Format> format = Format::rgba16f;  ///< None: the chain starts on black.
+    Format out_format = Format::rgba8;
+    bool images = false;  ///< What is shared with GL is images, not linear buffers.
+    /// Those of the frame with its inputs, and of the result, that are the caller's memory.
+    std::optional<Packing> from_memory{};
+    std::optional<Packing> to_memory{};
+    bool top_row_first = false;  ///< In the caller's memory.
+    std::map<std::string, InputLayer> inputs{};
+    Overscan overscan{};
+    std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
+    bool keep_unused = false;                   ///< Compile stages whose result nothing reads.
+};
+/// This and `plan_points` throw `Unsupported` for a block with more buffers than `Target::gl`
+/// allows.
+Plan plan_pixels(const PixelRequest& request);
+
+/// The picture that every effect can bind by this name: one channel, uniform in 0..1.
+constexpr std::string_view blue_noise_name = "blue_noise";
+constexpr int blue_noise_side = 64;
+
+/// The attributes that come from a mesh's faces, as `int[]`.
+constexpr std::string_view neighbours_name = "topo:neighbours";
+constexpr std::string_view corners_name = "topo:corners";
+
+struct PointRequest {
+    std::span<const effect::Instance> steps{};
+    Target target{};
+    bool fuse = true;
+    int precision = 32;
+    std::map<std::string, int> attributes{};  ///< The mesh's, with their components.
+    bool has_faces = false;
+    int most_entries = 1 << 18;  ///< No list of an `int[]` attribute is longer.
+};
+Plan plan_points(const PointRequest& request);
+
+/// What the host values are for one launch.
+struct Moment {
+    std::span<const effect::Instance> steps{};
+    Size frame{};
+    const std::map<std::string, Size>* pictures = nullptr;
+    double time = 0;
+    double time_step = 0;
+    int frame_number = 0;
+    int iteration = 0;
+    bool restart = false;
+    const effect::CameraValues* camera = nullptr;
+};
+
+/// Each side is at least 1. Throws if one is beyond the limit for pictures.
+Size size_of(const Plan& plan, const Extent& extent, const Moment& moment);
+/// The value of `Plan::region`.
+std::array<double, 4> region_of(const Plan& plan, const Moment& moment);
+
+/// Fills the kernel's struct; only the fields that change, unless `all`.
+void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
+                  std::vector<std::byte>& bytes);
+/// Each argument counted once for each direction: what must cross the memory bus at the least.
+std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& moment);
+
+}  // namespace baton::plan

@@ -1,0 +1,29 @@
+#include "demo/scene/chains.hpp"
+
+#include "baton/preset.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+
+namespace baton::scene {
+
+Chain default_chain(std::string_view name) {
+    const std::string file = fmt::format("media/defaults/{}.toml", name);
+    return parse_preset(std::string(embedded(file)), file).effects.value();
+}
+
+EffectInfo::Role role_of(const Step& step) {
+    try {
+        return describe_effect(step.effect).role;
+    } catch (const Error&) {
+        return EffectInfo::Role::none;
+    }
+}
+
+void add_step(Chain& chain, Step step) {
+    const auto is_last = [](const Step& each) { return role_of(each) == EffectInfo::Role::last; };
+    auto place = chain.end();
+    if (!is_last(step)) place = std::find_if_not(chain.rbegin(), chain.rend(), is_last).base();
+    chain.insert(place, std::move(step));
+}
+
+}  // namespace baton::scene

@@ -1,0 +1,124 @@
+// The choice of scene, and its defaults.
+#include "demo/scene/scene.hpp"
+
+#include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/type_ptr.hpp>
+
+namespace baton::scene {
+namespace {
+
+/// From the front, a little above and to the side, and as near as keeps the whole of its animation
+/// in a frame of this shape.
+Camera framing(const io::Model& model, Size frame) {
+    const std::vector<double>& rest = model.mesh.attributes.at("P").values;
+    const auto each_point = [&](const auto& visit) {
+        const int poses = model.movement ? 12 : 1;
+        for (int pose = 0; pose < poses; ++pose) {
+            const io::Pose moved =
+                pose > 0 ? model.movement(model.duration * pose / (poses - 1)) : io::Pose{};
+            for (std::size_t i = 0; i < rest.size(); i += 3)
+                visit(glm::make_vec3(&rest[i]) +
+                      (pose > 0 ? glm::make_vec3(&moved.positions[i]) : glm::dvec3(0)));
+        }
+    };
+    glm::dvec3 low(1e300);
+    glm::dvec3 high(-1e300);
+    each_point([&](const glm::dvec3& p) {
+        low = glm::min(low, p);
+        high = glm::max(high, p);
+    });
+    const glm::dvec3 centre = (low + high) / 2.0;
+    // What is long from front to back, as an animal is, shows more from the side.
+    const bool is_long = high.z - low.z > 1.5 * (high.x - low.x);
+    Camera camera{.yaw = is_long ? 55.0 : 20.0,
+                  .pitch = 15,
+                  .distance = 1e-6,
+                  .target = {centre.x, centre.y, centre.z},
+                  .fov = 30};
+    const glm::dmat3 to_view(
+        glm::rotate(glm::rotate(glm::dmat4(1), glm::radians(camera.pitch), {1, 0, 0}),
+                    glm::radians(-camera.yaw), {0, 1, 0}));
+    const double up = 0.85 * std::tan(glm::radians(camera.fov) / 2);
+    const double across = up * std::min(1.0 * frame.width / frame.height, 1.4);
+    each_point([&](const glm::dvec3& p) {
+        const glm::dvec3 seen = to_view * (p - centre);
+        camera.distance = std::max(
+            camera.distance, seen.z + std::max(std::abs(seen.x) / across, std::abs(seen.y) / up));
+    });
+    return camera;
+}
+
+std::unique_ptr<Scene> make_model_scene(const Preset& preset, Image panorama) {
+    io::Model model = io::read_model(preset.scene);
+    const Camera camera = framing(model, preset.size.value_or(default_size));
+    auto stage = make_stage(std::move(model), Surroundings::studio, std::move(panorama));
+    stage->defaults = {.camera = camera,
+                       .format = Format::rgba16f,
+                       .effects = default_chain("model"),
+                       .deformers = Chain{}};
+    return stage;
+}
+
+std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image panorama) {
+    io::Model model;
+    model.mesh = make_grid(preset.grid.value_or(demo ? Size{96, 96} : default_grid));
+    model.parts.push_back({.indices = model.mesh.indices.size() / 4 * 6,
+                           .material = {.roughness = demo ? 0.06F : 0.3F, .double_sided = true}});
+    auto stage = make_stage(std::move(model), demo ? Surroundings::court : Surroundings::sunset,
+                            std::move(panorama));
+    stage->defaults = load_preset("dusk");
+    stage->defaults.format = Format::rgba16f;
+    if (demo) {
+        stage->generator = {default_chain("clouds"), {96, 96}};
+    } else {
+        stage->defaults.camera =
+            Camera{.yaw = 20, .pitch = 30, .distance = 15, .target = {0, -0.8, 0}};
+        stage->defaults.deformers = Chain{};
+    }
+    return stage;
+}
+
+}  // namespace
+
+Mesh make_grid(Size points) {
+    Mesh mesh{.attributes = {}, .indices = {}, .face_size = 4};
+    const auto add = [&](const char* name, std::initializer_list<double> value) {
+        std::vector<double>& values = mesh.attributes[name].values;
+        values.insert(values.end(), value);
+    };
+    const auto across = static_cast<std::uint32_t>(points.width);
+    for (int z = 0; z < points.height; ++z) {
+        for (int x = 0; x < points.width; ++x) {
+            add("P", {10.0 * x / (points.width - 1) - 5, 0, 10.0 * z / (points.height - 1) - 5});
+            add("N", {0, 1, 0});
+            add("Cd", {0.5, 0.5, 0.5});
+            const std::uint32_t at = z * across + x;
+            if (x > 0 && z > 0)
+                mesh.indices.insert(mesh.indices.end(), {at - across - 1, at - 1, at, at - across});
+        }
+    }
+    return mesh;
+}
+
+std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan) {
+    const bool demo = preset.scene.empty() || preset.scene == "demo";
+    const bool built_in = demo || preset.scene == "grid";
+    const io::FileKind kind = built_in ? io::FileKind::model : io::sniff(preset.scene);
+    if (kind == io::FileKind::clip) {
+        return make_clip_scene(std::make_shared<video::Clip>(
+            preset.scene, io::Reading{.space = preset.in_space, .alpha = preset.alpha},
+            preset.fps));
+    }
+    if (kind != io::FileKind::model) {
+        return make_picture_scene(io::read_picture(
+            preset.scene, {.space = preset.in_space, .alpha = preset.alpha, .overscan = overscan}));
+    }
+    io::Picture sky;
+    if (!preset.environment.empty()) sky = io::read_picture(preset.environment);
+    auto scene = built_in ? make_grid_scene(preset, demo, std::move(sky.image))
+                          : make_model_scene(preset, std::move(sky.image));
+    scene->warnings.insert(scene->warnings.end(), sky.notes.begin(), sky.notes.end());
+    return scene;
+}
+
+}  // namespace baton::scene

@@ -1,0 +1,61 @@
+// What GL draws: the demo, the grid, a model, a picture or a clip.
+#pragma once
+
+#include "baton/pipeline.hpp"
+#include "baton/preset.hpp"
+#include "core/handle.hpp"
+#include "demo/scene/chains.hpp"
+#include "media/models/model.hpp"
+#include "media/video/clip.hpp"
+
+namespace baton::scene {
+
+constexpr Size default_size{1280, 720};
+constexpr Size default_grid{200, 200};
+
+inline Format pass_format(std::string_view name) {
+    return name == "depth" ? Format::r32f : Format::rgba32f;
+}
+
+/// Needs a current GL context for its whole life.
+class Scene : public Pinned {
+public:
+    /// Fills every pixel of the canvas. Changes GL's state freely, but leaves the default
+    /// framebuffer bound, and blending and depth tests off. Gives its camera, if it is in space.
+    virtual std::optional<FrameCamera> draw(const Canvas& canvas, const Camera& camera,
+                                            const FrameTime& time) = 0;
+    /// Has the driver compile what `draw` needs for a frame of this format. No later frame changes.
+    virtual void rehearse(Format /*format*/) {}
+
+    /// What a preset that says nothing gets. It has a camera and depth if the scene is in space,
+    /// and a size if it is a picture.
+    Preset defaults;
+    bool sets_size = false;    ///< The frames have the size of `defaults`, which nobody chose,
+    bool sets_format = false;  ///< and its format.
+    std::shared_ptr<const Mesh> mesh;
+    std::function<io::Pose(double seconds)> movement;  ///< As in `io::Model`.
+    Generator generator;
+    std::shared_ptr<video::Clip> clip;
+    io::Origin origin;  ///< Of a clip, that of the frame which was drawn last.
+    Overscan overscan;
+    std::vector<std::string> passes;  ///< The layers that it can fill, with a picture's frames.
+    std::vector<std::string> warnings;
+    /// While this is set, only the sky is drawn. Without a GPU the rest takes seconds to compile.
+    bool sky_only = false;
+};
+
+/// From the preset's `scene`, `environment`, `grid`, `alpha`, `in_space` and `fps`. `overscan` is
+/// as in `io::Reading`.
+std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan = false);
+std::unique_ptr<Scene> make_picture_scene(io::Picture picture);
+/// It shows the frame that belongs to the time.
+std::unique_ptr<Scene> make_clip_scene(std::shared_ptr<video::Clip> clip);
+/// The court is the demo's, under the sunset.
+enum class Surroundings { court, sunset, studio };
+/// A lit model. A panorama that is not empty takes the place of the sky or the studio.
+std::unique_ptr<Scene> make_stage(io::Model model, Surroundings around, Image panorama);
+
+/// 10 by 10 units in the XZ plane, centred, in quads; x changes fastest.
+Mesh make_grid(Size points);
+
+}  // namespace baton::scene

@@ -1,0 +1,143 @@
+#include "demo/ui/chain_editor.hpp"
+
+#include <algorithm>
+
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "demo/scene/chains.hpp"
+#include "demo/ui/keying.hpp"
+#include "demo/ui/widgets.hpp"
+
+namespace baton::ui {
+
+#if IMGUI_VERSION_NUM >= 18970
+constexpr int allow_overlap = ImGuiTreeNodeFlags_AllowOverlap;
+#else
+constexpr int allow_overlap = ImGuiTreeNodeFlags_AllowItemOverlap;
+#endif
+namespace {
+
+/// Nothing if it does not load; the pipeline shows why.
+std::optional<EffectInfo> find_effect(const ChainEditor::Sources& sources,
+                                      const std::string& reference) {
+    try {
+        return sources.describe(reference);
+    } catch (const Error&) {
+        return {};
+    }
+}
+
+void edit_values(Step& step, const EffectInfo& effect, std::optional<double> seconds) {
+    for (const ParameterInfo& parameter : effect.parameters) {
+        ImGui::PushID(parameter.name.c_str());
+        edit_keyed(step, parameter, seconds);
+        ImGui::PopID();
+    }
+}
+
+/// Returns true if it has moved or removed the step.
+bool step_menu(Chain& chain, std::size_t index) {
+    if (ImGui::Button("...", {ImGui::GetFrameHeight() * 1.3F, 0})) ImGui::OpenPopup("step");
+    tooltip("Move, reset or remove");
+    if (!ImGui::BeginPopup("step")) return false;
+    const Chain before = chain;
+    if (ImGui::MenuItem("Move up", nullptr, false, index > 0))
+        std::swap(chain[index], chain[index - 1]);
+    if (ImGui::MenuItem("Move down", nullptr, false, index + 1 < chain.size()))
+        std::swap(chain[index], chain[index + 1]);
+    if (ImGui::MenuItem("Reset")) chain[index] = {chain[index].effect, {}, chain[index].enabled};
+    if (ImGui::MenuItem("Remove")) chain.erase(chain.begin() + static_cast<std::ptrdiff_t>(index));
+    ImGui::EndPopup();
+    return chain != before;
+}
+
+bool matches(const std::string& name, const std::string& search) {
+    return std::ranges::all_of(words(search), [&](std::string_view word) {
+        return lower_case(name).find(lower_case(word)) != std::string::npos;
+    });
+}
+
+/// Such a key may be a define.
+bool is_capitals(const std::string& key) {
+    return std::ranges::none_of(key, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+/// A parameter that was renamed or removed in the file would otherwise block every reload.
+void drop_stale_values(Step& step, const EffectInfo& effect) {
+    std::erase_if(step.values, [&](const auto& entry) {
+        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
+               std::ranges::count(effect.attributes, entry.first) == 0 &&
+               !is_capitals(entry.first) &&
+               !is_one_of(entry.first, "iterations points step.iterations step.points");
+    });
+    std::erase_if(step.keys, [&](const auto& entry) {
+        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0;
+    });
+}
+
+}  // namespace
+
+void ChainEditor::browser(Chain& chain, const Sources& sources) {
+    const float em = ImGui::GetFontSize();
+    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
+    ImGui::SetNextItemWidth(18 * em);
+    const bool entered = text_input("##search", "Search", search_);
+    ImGui::BeginChild("names", {18 * em, 20 * em});
+    bool added = false;
+    for (const std::string& reference : addable_) {
+        const std::string name =
+            is_path(reference) ? Path(reference).filename().string() : reference;
+        if (!matches(name, search_)) continue;
+        if (ImGui::Selectable(fmt::format("{}##{}", name, reference).c_str()) ||
+            (entered && !added)) {
+            scene::add_step(chain, {reference});
+            added = true;
+        }
+        if (const auto effect =
+                ImGui::IsItemHovered() ? find_effect(sources, reference) : std::nullopt)
+            tooltip(effect->description);
+    }
+    ImGui::EndChild();
+    if (sources.add_folder && ImGui::Button("Add a folder...", {18 * em, 0})) {
+        added = true;
+        sources.add_folder();
+    }
+    if (added) ImGui::CloseCurrentPopup();
+}
+
+void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
+    ImGui::PushID(deformers ? 1 : 0);
+    std::map<std::string, int> uses;
+    for (std::size_t i = 0; i < chain.size(); ++i) {
+        Step& step = chain[i];
+        const auto effect = find_effect(sources, step.effect);
+        if (effect) drop_stale_values(step, *effect);
+        ImGui::PushID(fmt::format("{} {}", step.effect, uses[step.effect]++).c_str());
+        ImGui::Checkbox("##on", &step.enabled);
+        ImGui::SameLine();
+        const bool is_curve = effect && effect->role == EffectInfo::Role::tone_curve;
+        const bool starts_open = is_path(step.effect) || (!deformers && i == 0) || is_curve;
+        const bool open = ImGui::CollapsingHeader(
+            Path(step.effect).stem().c_str(),
+            allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+        tooltip(effect ? effect->description : "This file has an error.");
+        ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                        ImGui::GetFrameHeight() * 1.3F);
+        const bool moved = step_menu(chain, i);
+        if (open && effect && !moved) edit_values(step, *effect, sources.seconds);
+        ImGui::PopID();
+        if (moved) break;
+    }
+    if (ImGui::Button(deformers ? "Add a deformer" : "Add an effect", {-1, 0})) {
+        addable_ = sources.addable(deformers);
+        search_.clear();
+        ImGui::OpenPopup("add");
+    }
+    if (ImGui::BeginPopup("add")) {
+        browser(chain, sources);
+        ImGui::EndPopup();
+    }
+    ImGui::PopID();
+}
+
+}  // namespace baton::ui

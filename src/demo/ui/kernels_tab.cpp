@@ -1,0 +1,104 @@
+// What the chains became, and what each kernel costs.
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "demo/ui/panel.hpp"
+#include "demo/ui/widgets.hpp"
+#include "tools/bench/bench.hpp"
+
+namespace baton::ui {
+namespace {
+
+/// Kernels in a row that come from the same effects.
+struct Group {
+    std::string effects;
+    std::vector<const KernelTime*> kernels{};
+    double milliseconds = 0;
+    double bytes = 0;
+};
+
+std::string effects_in(const std::string& stages) {
+    std::vector<std::string> names;
+    for (const std::string_view stage : split(stages, '>')) {
+        const std::string name(trim(stage.substr(0, stage.find('.'))));
+        if (std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    return join(names, " + ");
+}
+
+std::vector<Group> groups_of(const std::vector<KernelTime>& kernels) {
+    std::vector<Group> groups;
+    for (const KernelTime& kernel : kernels) {
+        const std::string effects = effects_in(kernel.stages);
+        if (groups.empty() || groups.back().effects != effects) groups.push_back({effects});
+        groups.back().kernels.push_back(&kernel);
+        groups.back().milliseconds += kernel.milliseconds();
+        groups.back().bytes += static_cast<double>(kernel.bytes);
+    }
+    return groups;
+}
+
+}  // namespace
+
+void Panel::kernels_tab() {
+    wants_times = true;
+    double& rate = copy_rates_[studio_.status.mode.backend + studio_.status.device];
+    if (rate == 0 && !studio_.attempt([&] { rate = bench::copy_rate(studio_.pipeline); }))
+        rate = INFINITY;
+    const auto cost = [&](double milliseconds, double bytes) {
+        return fmt::format("{} ms   {:.0f}%", spelt_time(milliseconds),
+                           100 * bytes / std::max(milliseconds, 1e-6) / rate);
+    };
+    const std::vector<Group> groups = groups_of(watch_.kernels);
+    Group all;
+    for (const Group& group : groups) {
+        all.milliseconds += group.milliseconds;
+        all.bytes += group.bytes;
+    }
+    wrapped(fmt::format("Median times, and the bytes moved as a share of this device's copy rate, "
+                        "{:.0f} GB/s. Click an effect for its kernels.",
+                        rate / 1e6),
+            quiet);
+    for (const Group& group : groups) {
+        const std::size_t count = group.kernels.size();
+        bar(count > 1 ? fmt::format("{} ({})", group.effects, count) : group.effects,
+            cost(group.milliseconds, group.bytes), group.milliseconds / all.milliseconds, accent);
+        if (ImGui::IsItemClicked())
+            opened_group_ = opened_group_ == group.effects ? "" : group.effects;
+        if (opened_group_ != group.effects) continue;
+        ImGui::Indent();
+        for (const KernelTime* kernel : group.kernels) {
+            bar(kernel->stages, cost(kernel->milliseconds(), static_cast<double>(kernel->bytes)),
+                kernel->milliseconds() / all.milliseconds, frame_blue);
+            if (!ImGui::IsItemHovered()) continue;
+            for (const ProgramInfo& program : studio_.pipeline.programs()) {
+                const auto found = std::ranges::find(program.kernels, kernel->stages,
+                                                     &ProgramInfo::Kernel::stages);
+                if (found == program.kernels.end()) continue;
+                tooltip(fmt::format(
+                    "{}: {:.1f} MB, blocks of {}x{}, {} work-items, {} bytes of shared memory",
+                    found->name, static_cast<double>(kernel->bytes) / 1e6, found->block.width,
+                    found->block.height, found->work_items, found->shared_bytes));
+            }
+        }
+        ImGui::Unindent();
+    }
+    ImGui::Separator();
+    bar(fmt::format("all {} kernels", watch_.kernels.size()), cost(all.milliseconds, all.bytes), 0,
+        0);
+
+    constexpr std::array<const char*, 3> titles{"effects", "geometry", "texture"};
+    label("source");
+    if (ImGui::BeginCombo("##source", "Show what was generated")) {
+        const std::vector<ProgramInfo> programs = studio_.pipeline.programs();
+        for (std::size_t index = 0; index < programs.size(); ++index) {
+            const std::string name = fmt::format(
+                "{}##{}", titles.at(static_cast<std::size_t>(programs[index].kind)), index);
+            if (ImGui::Selectable(name.c_str())) source_ = studio_.pipeline.source(index);
+        }
+        ImGui::EndCombo();
+    }
+    for (const std::string& warning : studio_.status.warnings) code_text(warning, accent, true);
+}
+
+}  // namespace baton::ui

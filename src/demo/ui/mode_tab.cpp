@@ -1,0 +1,137 @@
+// The back end, route, sync and device, and their measurement.
+#include <algorithm>
+
+#include "core/limits.hpp"
+#include "demo/ui/panel.hpp"
+#include "demo/ui/widgets.hpp"
+
+namespace baton::ui {
+
+void Panel::mode_row(const char* name, const char* explanation, std::string Mode::* part) {
+    label(name, explanation);
+    const std::vector<std::string> values = studio_.names_of(part);
+    const std::size_t columns = values.size() == 1 ? 1 : values.size() % 3 == 0 ? 3 : 2;
+    const float left = ImGui::GetCursorPosX();
+    const float gap = ImGui::GetStyle().ItemSpacing.x;
+    const float each = (ImGui::GetContentRegionAvail().x + gap) / static_cast<float>(columns) - gap;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (i % columns != 0) ImGui::SameLine();
+        if (i % columns == 0) ImGui::SetCursorPosX(left);
+        std::string obstacle;
+        const Mode mode = studio_.mode_with(part, values[i], obstacle);
+        if (!choice(values[i], studio_.status.mode.*part == values[i], obstacle, each)) continue;
+        if (mode.backend != studio_.status.mode.backend) studio_.base.device.clear();
+        studio_.base.mode = mode;
+    }
+}
+
+/// Frame time to the right and latency upwards, so the best is at the bottom left.
+const Race::Entry* Panel::race_chart() {
+    const float em = ImGui::GetFontSize();
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    const ImVec2 size{ImGui::GetContentRegionAvail().x, 9 * em};
+    const double slowest = 1.1 * race.finished.back().frame;
+    const double latest = 1.15 * std::ranges::max(race.finished, {}, &Race::Entry::latency).latency;
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, IM_COL32(10, 11, 16, 255));
+    list.AddText({at.x + em / 4, at.y}, quiet,
+                 fmt::format("up: latency, to {} ms", spelt_time(latest)).c_str());
+    const std::string across = fmt::format("right: time, to {} ms", spelt_time(slowest));
+    list.AddText({at.x + size.x - ImGui::CalcTextSize(across.c_str()).x - em / 4, at.y}, quiet,
+                 across.c_str());
+    ImGui::InvisibleButton("chart", size);
+    const Race::Entry* hovered = nullptr;
+    for (const Race::Entry& entry : race.finished) {
+        const ImVec2 dot{at.x + size.x * static_cast<float>(entry.frame / slowest),
+                         at.y + size.y * static_cast<float>(1 - entry.latency / latest)};
+        const ImU32 colour = colour_of(entry.mode.backend);
+        entry.in_flight > 1 ? list.AddCircle(dot, em / 3.5F, colour, 0, em / 8)
+                            : list.AddCircleFilled(dot, em / 3.5F, colour);
+        if (ImGui::IsMouseHoveringRect({dot.x - em / 2, dot.y - em / 2},
+                                       {dot.x + em / 2, dot.y + em / 2}))
+            hovered = &entry;
+    }
+    return hovered;
+}
+
+void Panel::measurements() {
+    ImGui::Spacing();
+    if (choice(
+            race.left() > 0 ? fmt::format("Measuring, {} to go", race.left()) : "Measure the modes",
+            false, "", -1) &&
+        race.left() == 0)
+        race.start(studio_);
+    tooltip("Times this scene and chain, at this size, in each mode. Key: M.");
+    if (race.finished.empty()) return;
+    const auto name_of = [](const Race::Entry& entry) {
+        return title_of({entry.mode}, {.in_flight = entry.in_flight});
+    };
+    const auto offer = [&](const Race::Entry& entry) {
+        tooltip(fmt::format("{}\n{} ms a frame, {} ms of latency\nClick to use it.", name_of(entry),
+                            spelt_time(entry.frame), spelt_time(entry.latency)));
+        if (!ImGui::IsItemClicked()) return;
+        if (entry.mode.backend != studio_.status.mode.backend) studio_.base.device.clear();
+        studio_.base.mode = entry.mode;
+        studio_.base.in_flight = entry.in_flight;
+    };
+    if (const Race::Entry* hovered = race_chart()) offer(*hovered);
+    for (const Race::Entry& entry : race.finished) {
+        bar(name_of(entry), spelt_time(entry.frame) + " ms",
+            entry.frame / race.finished.back().frame, colour_of(entry.mode.backend));
+        offer(entry);
+    }
+    for (const std::string& failure : race.failures) wrapped(failure, quiet);
+}
+
+void Panel::mode_tab() {
+    wants_times = true;
+    Settings& base = studio_.base;
+    const Status& status = studio_.status;
+    mode_row("back end", "The API that runs the effects. Key: B.", &Mode::backend);
+    mode_row("route", "How frames get from GL to it and back. Key: R.", &Mode::route);
+    mode_row("sync", "How each side waits for the other. Key: S.", &Mode::sync);
+
+    label("device");
+    if (ImGui::BeginCombo("##device", status.device.c_str())) {
+        int index = 0;
+        for (const std::string& device : studio_.pipeline.devices(status.mode.backend)) {
+            if (ImGui::Selectable(fmt::format("{}: {}", index, device).c_str(),
+                                  device == status.device)) {
+                base.device = std::to_string(index);
+                base.mode = {status.mode.backend};
+            }
+            ++index;
+        }
+        ImGui::EndCombo();
+    }
+    tooltip(fmt::format("{}\nOpenGL runs on {}", status.driver, status.gl_renderer));
+    if (!status.detail.empty()) wrapped("Using " + status.detail, quiet);
+
+    label("in flight", "More frames in flight share the cost of a hand-over, and arrive later.");
+    ImGui::SliderInt("##depth", &base.in_flight, 1, limits::frames_in_flight, "%d",
+                     ImGuiSliderFlags_AlwaysClamp);
+    label("schedule",
+          "How the chain is cut into kernels. It changes speed, and the picture only within "
+          "rounding.");
+    ImGui::Checkbox("fuse", &base.schedule.fuse);
+    ImGui::SameLine();
+    bool tiles = base.schedule.tiles.value_or(true);
+    if (ImGui::Checkbox("tiles", &tiles)) base.schedule.tiles = tiles;
+    tooltip("Stage neighbourhoods in shared memory, or read them directly.");
+    ImGui::SameLine();
+    ImGui::Checkbox("vsync", &vsync);
+    tooltip("Wait for the display. Key: V.");
+    if (studio_.show.scene->mesh) {
+        label("size", "The frame's size against the window's.");
+        ImGui::Checkbox("auto", &automatic_scale);
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(-1);
+        if (ImGui::SliderFloat("##scale", &render_scale, 0.2F, 1, "%.2f",
+                               ImGuiSliderFlags_AlwaysClamp))
+            automatic_scale = false;
+    }
+    route_view();
+    measurements();
+}
+
+}  // namespace baton::ui

@@ -1,0 +1,235 @@
+#include "demo/ui/timeline.hpp"
+
+#include "demo/ui/widgets.hpp"
+
+namespace baton::ui {
+namespace {
+
+using trace::Kind;
+using trace::Lane;
+using trace::Span;
+
+constexpr std::array frame_colours{IM_COL32(255, 176, 92, 255), IM_COL32(112, 170, 255, 255),
+                                   IM_COL32(126, 214, 160, 255), IM_COL32(200, 150, 255, 255),
+                                   IM_COL32(240, 220, 110, 255)};
+constexpr ImU32 ink = IM_COL32(18, 18, 24, 255);
+
+ImU32 faded(ImU32 colour, unsigned alpha) {
+    return (colour & 0xffffffU) | alpha << 24U;
+}
+
+float names_width() {
+    return 4.2F * ImGui::GetFontSize();
+}
+
+/// From the start of the frame that is shown first, to the end of the last that overlaps it.
+struct View {
+    std::int64_t first = 0;
+    double start = INFINITY;
+    double end = 0;
+};
+View view_of(const Glimpse& glimpse) {
+    const std::vector<std::int64_t> frames = glimpse.capture.whole_frames();
+    if (frames.empty()) return {0, 0, 1};
+    const auto depth = static_cast<std::size_t>(std::max(glimpse.figures.in_flight, 1.0));
+    const std::size_t first = std::min(frames.size() - std::min(depth, frames.size()), depth);
+    View view{frames[first]};
+    double issued = INFINITY;
+    for (const Span& span : glimpse.capture.spans) {
+        if (span.frame == view.first && span.lane == Lane::host)
+            issued = std::min(issued, span.start);
+        if (!span.is_work()) continue;
+        if (span.frame == view.first) view.start = std::min(view.start, span.start);
+        if (span.frame >= view.first && span.frame < view.first + static_cast<int>(depth))
+            view.end = std::max(view.end, span.end);
+    }
+    // The host may be several frames ahead.
+    if (view.start - issued < (view.end - view.start) / 2)
+        view.start = std::min(view.start, issued);
+    return view;
+}
+
+std::string caption_of(const Span& span) {
+    if (span.kind == Kind::copy) return "copy";
+    if (span.kind == Kind::gap) return "idle " + spelt_time(span.length());
+    const std::size_t last = span.name.rfind("> ");
+    return span.kind == Kind::kernel && last != std::string::npos
+               ? span.name.substr(0, span.name.find(' ')) + " and more"
+               : span.name;
+}
+
+void draw_span(const Span& span, ImVec2 low, ImVec2 high, ImU32 colour) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const float em = ImGui::GetFontSize();
+    const bool is_idle = span.kind == Kind::wait || span.kind == Kind::gap;
+    if (span.kind == Kind::gap) {
+        list.AddRectFilled(low, high, IM_COL32(225, 62, 72, 255));
+    } else if (span.kind == Kind::wait) {
+        list.AddRectFilled(low, high, IM_COL32(26, 28, 38, 255));
+        list.AddRectFilled({low.x, high.y - em / 8}, high, faded(colour, 170));
+    } else {
+        const bool is_light = span.lane == Lane::host && span.kind != Kind::copy;
+        list.AddRectFilled(low, high, faded(colour, is_light ? 150 : 255));
+        if (span.kind == Kind::copy) list.AddRectFilled(low, high, IM_COL32(255, 255, 255, 140));
+    }
+    std::string caption = caption_of(span);
+    if (span.kind == Kind::wait && ImGui::CalcTextSize(caption.c_str()).x + em / 4 > high.x - low.x)
+        caption = "waits";
+    const ImVec2 size = ImGui::CalcTextSize(caption.c_str());
+    if (size.x + em / 4 > high.x - low.x) return;
+    list.AddText({(low.x + high.x - size.x) / 2, (low.y + high.y - size.y) / 2},
+                 span.kind == Kind::gap ? IM_COL32_WHITE
+                 : is_idle              ? quiet
+                                        : ink,
+                 caption.c_str());
+}
+
+std::string explanation_of(const Span& span, const trace::Capture& capture) {
+    std::string text =
+        fmt::format("{}{}\n{} ms, frame {}, {}",
+                    span.kind != Kind::copy ? ""
+                    : span.inbound          ? "copy to "
+                                            : "copy from ",
+                    span.name, spelt_time(span.length()), span.frame, capture.lane_name(span.lane));
+    if (span.bytes > 0)
+        text += fmt::format("\n{:.1f} MB, {:.0f} GB/s", static_cast<double>(span.bytes) / 1e6,
+                            static_cast<double>(span.bytes) / 1e6 / std::max(span.length(), 1e-3));
+    if (span.kind == Kind::gap)
+        text += "\nThe work is queued and nothing holds it back, yet neither side runs.";
+    return text;
+}
+
+}  // namespace
+
+std::string spelt_time(double milliseconds) {
+    return fmt::format("{:.{}f}", milliseconds,
+                       milliseconds >= 10                         ? 1
+                       : milliseconds >= 0.1 || milliseconds == 0 ? 2
+                                                                  : 3);
+}
+
+void Timeline::header(const Glimpse& glimpse, bool is_pinned) {
+    const trace::Figures& figures = glimpse.figures;
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(is_pinned ? quiet : accent), "%s%s",
+                       is_pinned ? "pinned: " : "", glimpse.title.c_str());
+    for (const auto& [name, value] : {std::pair{"drawing", figures.drawing},
+                                      {"copies", figures.copying},
+                                      {"kernels", figures.kernels},
+                                      {"idle at hand-over", figures.gaps}}) {
+        ImGui::SameLine(0, ImGui::GetFontSize());
+        ImGui::TextDisabled("%s", name);
+        ImGui::SameLine();
+        ImGui::Text("%s ms", spelt_time(value).c_str());
+    }
+}
+
+void Timeline::follow_mouse(float left, float width) {
+    const ImGuiIO& io = ImGui::GetIO();
+    if (ImGui::IsItemActive()) offset_ -= io.MouseDelta.x / width * fit_ / zoom_;
+    if (!ImGui::IsItemHovered()) return;
+    const double at = (io.MousePos.x - left) / width;
+    const double before =
+        std::exchange(zoom_, std::clamp(zoom_ * std::pow(1.3, io.MouseWheel), 0.2, 500.0));
+    offset_ += at * fit_ * (1 / before - 1 / zoom_);
+    if (!ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) return;
+    zoom_ = 1;
+    offset_ = 0;
+}
+
+void Timeline::lanes(const Glimpse& glimpse) {
+    const float em = ImGui::GetFontSize();
+    const float pitch = 1.55F * em;
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const float left = corner.x + names_width();
+    const float width = std::max(ImGui::GetContentRegionAvail().x - names_width(), 1.0F);
+    ImGui::InvisibleButton(&glimpse == &pinned ? "pinned" : "live",
+                           {width + names_width(), 3 * pitch});
+    follow_mouse(left, width);
+
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const trace::Capture& capture = glimpse.capture;
+    const auto top_of = [&](Lane lane) { return corner.y + pitch * static_cast<float>(lane); };
+    for (const Lane lane : {Lane::host, Lane::gl, Lane::device}) {
+        list.AddText({corner.x, top_of(lane) + em / 5}, quiet, capture.lane_name(lane).c_str());
+        list.AddRectFilled({left, top_of(lane)}, {left + width, top_of(lane) + pitch - em / 6},
+                           IM_COL32(10, 11, 16, 255));
+    }
+    if (capture.queue.empty())
+        list.AddText({left + em / 2, top_of(Lane::device) + em / 5}, quiet,
+                     "not used: the kernels are GL's own");
+    const View view = view_of(glimpse);
+    const auto x_of = [&](double time) {
+        return left + width * static_cast<float>(std::clamp(
+                                  (time - view.start - offset_) * zoom_ / fit_ + 0.01, 0.0, 1.0));
+    };
+    const Span* hovered = nullptr;
+    for (const Span& span : capture.spans) {
+        const float inset = span.lane == Lane::host && span.depth > 0 ? em / 6 : 0;
+        const ImVec2 low{x_of(span.start), top_of(span.lane) + inset};
+        if (low.x >= left + width || x_of(span.end) <= left) continue;
+        const ImVec2 high{std::max(x_of(span.end) - 1, low.x + 1),
+                          top_of(span.lane) + pitch - em / 6};
+        const auto turn =
+            static_cast<std::size_t>(span.frame - view.first + 100 * std::ssize(frame_colours));
+        draw_span(span, low, high, frame_colours[turn % frame_colours.size()]);
+        if (ImGui::IsMouseHoveringRect(low, {high.x + 1, high.y})) hovered = &span;
+    }
+    if (hovered != nullptr) tooltip(explanation_of(*hovered, capture));
+}
+
+void Timeline::ruler() const {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const float width = ImGui::GetContentRegionAvail().x - names_width();
+    const double shown = fit_ / zoom_;
+    const double decade = std::pow(10, std::floor(std::log10(shown / 4)));
+    const double step = decade * (shown / decade > 20 ? 5 : shown / decade > 8 ? 2 : 1);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    for (auto tick = static_cast<std::int64_t>(std::ceil(offset_ / step));; ++tick) {
+        const double time = static_cast<double>(tick) * step;
+        const double share = (time - offset_) / shown + 0.01;
+        if (share > 0.93) break;
+        const float x = corner.x + names_width() + width * static_cast<float>(share);
+        list.AddLine({x, corner.y - 4}, {x, corner.y + ImGui::GetFontSize() * 0.8F}, quiet);
+        list.AddText({x + 4, corner.y - 2}, quiet, fmt::format("{:.4g} ms", time).c_str());
+    }
+    ImGui::Dummy({1, ImGui::GetFontSize() * 0.8F});
+}
+
+float Timeline::draw(Watch& watch, float left) {
+    if (!visible) return 0;
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const float em = ImGui::GetFontSize();
+    const float margin = 0.6F * em;
+    ImGui::SetNextWindowPos({left + margin, screen.y - margin}, ImGuiCond_Always, {0, 1});
+    ImGui::SetNextWindowSize({screen.x - left - 2 * margin, 0});
+    ImGui::Begin("timeline", nullptr,
+                 fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
+                     ImGuiWindowFlags_NoFocusOnAppearing);
+    double needed = 1e-3;
+    for (const Glimpse* each : {&pinned, &watch.latest}) {
+        const View view = view_of(*each);
+        if (!each->title.empty()) needed = std::max(needed, 1.03 * (view.end - view.start));
+    }
+    // In steps, so that the picture holds still.
+    if (needed > fit_ || needed < 0.7 * fit_) fit_ = 1.1 * needed;
+    if (!pinned.title.empty()) {
+        header(pinned, true);
+        lanes(pinned);
+    }
+    header(watch.latest.title.empty() ? Glimpse{"recording..."} : watch.latest, false);
+    const float buttons = ImGui::GetContentRegionMax().x - 8.4F * em;
+    if (ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x < buttons) ImGui::SameLine(buttons);
+    watch.frozen ^= choice("Freeze", watch.frozen, "", 4 * em);
+    tooltip("Key: F. The wheel zooms, a drag pans, and a double click fits again.");
+    ImGui::SameLine();
+    if (choice("Pin", !pinned.title.empty(), "", 4 * em)) toggle_pin(watch);
+    tooltip("Keeps these frames above, on the same scale, while you try another mode. Key: P.");
+    lanes(watch.latest);
+    ruler();
+    const float height = ImGui::GetWindowHeight() + margin;
+    ImGui::End();
+    return height;
+}
+
+}  // namespace baton::ui

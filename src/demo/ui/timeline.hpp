@@ -1,0 +1,33 @@
+// Lanes for the host, GL and the compute queue, on one clock.
+#pragma once
+
+#include "demo/ui/watch.hpp"
+
+namespace baton::ui {
+
+class Timeline {
+public:
+    /// Across the bottom of the window, from `left`. Returns its height.
+    float draw(Watch& watch, float left);
+    void toggle_pin(const Watch& watch) {
+        pinned = pinned.title.empty() ? watch.latest : Glimpse{};
+    }
+
+    bool visible = false;
+    Glimpse pinned;
+
+private:
+    void header(const Glimpse& glimpse, bool is_pinned);
+    void lanes(const Glimpse& glimpse);
+    void ruler() const;
+    void follow_mouse(float left, float width);
+
+    double fit_ = 1;  ///< The milliseconds across it when it is not zoomed.
+    double zoom_ = 1;
+    double offset_ = 0;
+};
+
+/// Two or three digits.
+std::string spelt_time(double milliseconds);
+
+}  // namespace baton::ui

@@ -1,0 +1,118 @@
+#include "demo/ui/tour.hpp"
+
+#include <fmt/format.h>
+
+namespace baton::ui {
+
+std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::string& backend) {
+    using trace::Figures;
+    std::vector<Stop> stops;
+    const auto find = [&](const std::function<bool(const ModeInfo&)>& fits) {
+        std::optional<Mode> found;
+        for (const ModeInfo& each : modes) {
+            const bool better =
+                !found || (found->backend != backend && each.mode.backend == backend);
+            if (each.obstacle.empty() && fits(each) && better) found = each.mode;
+        }
+        return found;
+    };
+    const auto named = [&](std::string_view route, std::string_view sync) {
+        return find([=](const ModeInfo& each) {
+            return each.mode.route == route && each.mode.sync == sync;
+        });
+    };
+    const auto add = [&](const std::optional<Mode>& mode, const char* title,
+                         double Figures::* figure, const char* caption, int in_flight = 1,
+                         const Schedule& schedule = {}) {
+        if (mode) stops.push_back({title, caption, *mode, figure, in_flight, schedule});
+    };
+    add(named("copy", "finish"), "A copy through the host", &Figures::bytes_copied,
+        "OpenGL draws each frame, and another API runs the effects on it. Here each frame is "
+        "copied from GL to the host's memory to that API, and then back, and each side finishes "
+        "its whole queue first. In the timeline, pale blocks are copies, dark ones are waits and "
+        "red ones are idle time; hover over a block to see what it is.");
+    const std::optional<Mode> shared = named("texture", "finish");
+    add(shared, "Zero-copy", &Figures::bytes_copied,
+        "Now both APIs use the same texture, and the copies are gone. They must still take turns: "
+        "the host waits for GL to finish, "
+        "starts the kernels, and waits for those.");
+    if (!shared)
+        add(named("map", "finish"), "Fewer copies", &Figures::bytes_copied,
+            "This machine's APIs cannot share a texture. But the kernels can work in the memory "
+            "that GL copies to, which saves one copy each way.");
+    const std::string route = shared ? "texture" : "map";
+    add(named(route, "fence"), "Waiting on a fence", &Figures::host_waits,
+        "A fence marks one point in a queue. The other side waits for that point, not for the "
+        "whole queue to drain. With one frame "
+        "at a time there is little else in the queue, so expect little change yet.");
+    add(named(route, "implicit"), "The driver does the waiting", &Figures::host_waits,
+        "The driver orders the two sides when the texture changes hands. baton asks for no wait, "
+        "but the driver may still block the "
+        "host: see how long acquire takes.");
+    const std::optional<Mode> external = named("external", "semaphore");
+    add(external, "Semaphores on the GPU", &Figures::host_waits,
+        "The GPU itself waits, and the host only queues work. What is left is the red gap: the GPU "
+        "switches from one API's context "
+        "to the other's and back, and does nothing meanwhile.");
+    add(external ? external : named(route, "fence"), "Three frames in flight", &Figures::latency,
+        "GL works on other frames while the kernels have this one. Each frame has its "
+        "colour, so you can see them overlap. "
+        "Where that fills idle time the rate goes up, but each frame arrives later.",
+        3);
+    const std::optional<Mode> best = find([](const ModeInfo& each) { return each.hands_over; });
+    const std::optional<Mode> alone = find([](const ModeInfo& each) { return !each.hands_over; });
+    const std::optional<Mode> home = best ? best : alone;
+    add(home, "Direct reads", &Figures::kernels,
+        "Back to one frame at a time, and on to the kernels. The stops so far used tiles. Here "
+        "each filter reads its neighbours straight from memory, so each pixel is fetched many "
+        "times.",
+        1, {.tiles = false});
+    add(home, "Tiles", &Figures::kernels,
+        "Now a work-group loads a tile once, into its local memory, and the filters read "
+        "that. Compare the kernels' time; a large "
+        "cache can hide the difference.");
+    add(home, "A kernel for each stage", &Figures::kernels,
+        "Unfused, every stage of every effect is a kernel, which reads a whole picture and writes "
+        "another. The pinned timeline is the same chain "
+        "fused, where pixels pass from one effect to the next in registers.",
+        1, {.fuse = false});
+    add(alone, "No hand-over", &Figures::frame,
+        "The same effect files, compiled to GLSL and fused again, run in GL's own queue, with no "
+        "copy or wait between APIs. Interop pays only if the other API's kernels save more than "
+        "the hand-over costs, as they do where GL itself runs in software.");
+    return stops;
+}
+
+void Tour::enter(Studio& studio) const {
+    const Stop& stop = stops[position];
+    if (stop.mode.backend != studio.status.mode.backend) studio.base.device.clear();
+    studio.base.mode = stop.mode;
+    studio.base.in_flight = stop.in_flight;
+    studio.base.schedule = stop.schedule;
+    studio.paused = false;
+    studio.log(fmt::format("tour {}/{}: {}", position + 1, stops.size(), stop.title));
+}
+
+void Tour::start(Studio& studio) {
+    before_ = studio.base;
+    stops = stops_for(studio.pipeline.modes(), studio.status.mode.backend);
+    position = 0;
+    if (is_on()) enter(studio);
+}
+
+void Tour::move(Studio& studio, int by) {
+    if (!is_on() || position + by < 0) return;
+    position += by;
+    position < std::ssize(stops) ? enter(studio) : end(studio);
+}
+
+void Tour::end(Studio& studio) {
+    if (std::exchange(stops, {}).empty()) return;
+    studio.base.mode = before_.mode;
+    studio.base.device = before_.device;
+    studio.base.in_flight = before_.in_flight;
+    studio.base.schedule = before_.schedule;
+    studio.tell("the tour is over");
+}
+
+}  // namespace baton::ui

@@ -1,0 +1,101 @@
+// A stop's caption, with its figures beside those of an earlier stop.
+#include "demo/ui/panel.hpp"
+#include "demo/ui/widgets.hpp"
+
+namespace baton::ui {
+namespace {
+
+void compare(const Stop& stop, const Glimpse& now, const Glimpse& before) {
+    using trace::Figures;
+    if (!ImGui::BeginTable("figures", 3)) return;
+    for (const float share : {3.0F, 2.0F, 5.0F})
+        ImGui::TableSetupColumn(nullptr, ImGuiTableColumnFlags_WidthStretch, share);
+    const auto cell = [](const std::string& text, ImU32 colour) {
+        ImGui::TableNextColumn();
+        wrapped(text, colour);
+    };
+    const bool has_before = !before.title.empty();
+    cell("", quiet);
+    cell("now", quiet);
+    cell(!has_before ? "" : before.stop.empty() ? "pinned" : before.stop, quiet);
+    for (const auto& [name, figure] : {std::pair{"frame to frame", &Figures::frame},
+                                       {"latency", &Figures::latency},
+                                       {"kernels", &Figures::kernels},
+                                       {"the host waits", &Figures::host_waits},
+                                       {"copied", &Figures::bytes_copied}}) {
+        const auto spelt = [member = figure](const Glimpse& glimpse) {
+            const double value = glimpse.figures.*member;
+            return member == &Figures::bytes_copied ? fmt::format("{:.1f} MB", value / 1e6)
+                                                    : spelt_time(value) + " ms";
+        };
+        const bool stands_out = figure == stop.figure;
+        cell(name, stands_out ? accent : quiet);
+        cell(spelt(now), stands_out ? accent : ImGui::GetColorU32(ImGuiCol_Text));
+        cell(has_before ? spelt(before) : "", stands_out ? accent : quiet);
+    }
+    ImGui::EndTable();
+}
+
+}  // namespace
+
+void Panel::move_tour(int by) {
+    if (!tour.is_on() || tour.position + by < 0) return;
+    const Stop left = tour.stops[tour.position];
+    const bool is_recorded = watch_.is_current() && !studio_.status.building;
+    watch_.frozen = false;
+    tour.move(studio_, by);
+    // A stop is compared only with one that has the same kernels, or the same hand-over.
+    const auto is_like = [&](const Stop& stop) {
+        return stop.schedule == left.schedule ||
+               (stop.mode == left.mode && stop.in_flight == left.in_flight);
+    };
+    if (tour.is_on() && is_like(tour.stops[tour.position])) {
+        timeline.pinned = is_recorded ? watch_.latest : Glimpse{};
+        if (is_recorded) timeline.pinned.stop = left.title;
+    } else if (!tour.is_on() || left.schedule.fuse) {
+        timeline.pinned = {};
+    }
+}
+
+void Panel::toggle_tour() {
+    tour.is_on() ? tour.end(studio_) : tour.start(studio_);
+    timeline.visible |= tour.is_on();
+    timeline.pinned = {};
+    watch_.frozen = false;
+}
+
+void Panel::tour_view() {
+    const float em = ImGui::GetFontSize();
+    const Stop& stop = tour.stops[tour.position];
+    ImGui::SetNextWindowPos({0.6F * em, 0.6F * em});
+    ImGui::SetNextWindowSize({std::min(31 * em, ImGui::GetIO().DisplaySize.x - 1.2F * em), 0});
+    ImGui::Begin("tour", nullptr, fixed_window | ImGuiWindowFlags_NoScrollbar);
+    large_text(stop.title, accent);
+    wrapped(stop.caption);
+    ImGui::Spacing();
+    const Settings& running = studio_.pipeline.settings();
+    const bool arrived = running.mode == stop.mode && running.in_flight == stop.in_flight &&
+                         running.schedule == stop.schedule;
+    if (!arrived || !watch_.is_current()) {
+        wrapped(studio_.status.building ? "Compiling; the timeline still shows the last stop."
+                : arrived               ? "Recording..."
+                                        : "This stop could not be set up.",
+                quiet);
+    } else {
+        compare(stop, watch_.latest, timeline.pinned);
+    }
+    ImGui::Spacing();
+    const std::string place =
+        fmt::format("{} of {}    arrow keys; Esc leaves", tour.position + 1, tour.stops.size());
+    const bool back =
+        choice("Back", false, tour.position == 0 ? "This is the first stop." : "", 5 * em);
+    ImGui::SameLine();
+    const bool next =
+        choice(tour.position + 1 == std::ssize(tour.stops) ? "End" : "Next", true, "", 5 * em);
+    ImGui::SameLine(0, em);
+    wrapped(place, quiet);
+    ImGui::End();
+    if (back || next) move_tour(next ? 1 : -1);
+}
+
+}  // namespace baton::ui

@@ -1,0 +1,76 @@
+// What stb_image reads, with the checks that it lacks.
+#include <stb/stb_image.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "core/error.hpp"
+#include "media/pictures/raster.hpp"
+
+namespace baton::io {
+namespace {
+
+/// Feeds stb_image and notices a read past the end, which it would otherwise take as zeros.
+struct Feed {
+    std::string_view rest;
+    bool radiance = false;
+    bool overrun = false;
+    const char* stb_buffer = nullptr;
+
+    static int read(void* user, char* to, int wanted) {
+        Feed& feed = *static_cast<Feed*>(user);
+        if (feed.stb_buffer == nullptr) feed.stb_buffer = to;
+        const auto got = static_cast<int>(feed.rest.copy(to, wanted));
+        feed.rest.remove_prefix(got);
+        // Refilling its own buffer may come up short; a read straight into the picture may not.
+        feed.overrun |= to == feed.stb_buffer ? got == 0 : got < wanted;
+        if (got > 0 || !feed.radiance) return got;
+        // A run of length zero would make its Radiance reader spin for ever.
+        std::memset(to, 1, wanted);
+        return wanted;
+    }
+    static void skip(void* user, int count) {
+        Feed& feed = *static_cast<Feed*>(user);
+        feed.overrun |= count > std::ssize(feed.rest);
+        feed.rest.remove_prefix(std::min<std::size_t>(count, feed.rest.size()));
+    }
+    static int at_end(void* user) { return static_cast<Feed*>(user)->rest.empty() ? 1 : 0; }
+};
+
+}  // namespace
+
+Raster decode_with_stb(std::string_view bytes, std::size_t most, const std::string& name) {
+    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const auto length = static_cast<int>(bytes.size());
+    Size size;
+    int channels = 0;
+    if (stbi_info_from_memory(data, length, &size.width, &size.height, &channels) == 0)
+        bad_input("{}: not a picture that baton can read, or its header is damaged", name);
+    checked_size(size.width, size.height, bytes, most, name);
+
+    Feed feed{.rest = bytes, .radiance = bytes.starts_with("#?")};
+    const Format format = feed.radiance                                   ? Format::rgba32f
+                          : stbi_is_16_bit_from_memory(data, length) != 0 ? Format::rgba16
+                                                                          : Format::rgba8;
+    const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
+    const auto load = [&](auto function) -> void* {
+        return function(&callbacks, &feed, &size.width, &size.height, &channels, 4);
+    };
+    const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
+        format == Format::rgba32f  ? load(stbi_loadf_from_callbacks)
+        : format == Format::rgba16 ? load(stbi_load_16_from_callbacks)
+                                   : load(stbi_load_from_callbacks),
+        stbi_image_free);
+    if (feed.overrun) cut_short(name);
+    if (!pixels) {
+        const char* reason = stbi_failure_reason();
+        bad_input("{}: cannot decode it: {}", name,
+                  reason != nullptr && *reason != '\0' ? reason : "the file is damaged");
+    }
+    const auto* first = static_cast<const std::byte*>(pixels.get());
+    return {.image = {size, format, {first, first + size.area() * bytes_per_pixel(format)}},
+            .model = channels < 3 ? Raster::Model::grey : Raster::Model::rgb};
+}
+
+}  // namespace baton::io

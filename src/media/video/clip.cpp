@@ -1,0 +1,100 @@
+#include "media/video/clip.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "media/video/libav.hpp"
+#include "media/video/movie.hpp"
+
+namespace baton::video {
+
+Ratio rate_of(double fps) {
+    const double whole = std::round(fps * 1.001);
+    if (whole >= 12 && whole <= 240 && std::abs(whole / 1.001 - fps) < 0.005)
+        return {static_cast<int>(whole) * 1000, 1001};
+    const auto thousandths = static_cast<int>(std::lround(fps * 1000));
+    const int common = std::gcd(thousandths, 1000);
+    return {thousandths / common, 1000 / common};
+}
+
+Ratio aspect_of(double pixel) {
+    if (pixel == 1) return {};
+    const AVRational near = av().av_d2q(pixel, 1000);
+    return near.num > 0 && near.den > 0 ? Ratio{near.num, near.den} : Ratio{};
+}
+
+int Timeline::index_of(int number) const {
+    if (numbers.empty()) return std::clamp(number, 0, count());
+    return static_cast<int>(std::ranges::lower_bound(numbers, number) - numbers.begin());
+}
+
+int Timeline::index_at(double seconds) const {
+    const auto after = std::ranges::upper_bound(
+        ticks, seconds / tick.value() + 1e-3, {},
+        [&](std::int64_t each) { return static_cast<double>(each - ticks[0]); });
+    const int shown = std::clamp(static_cast<int>(after - ticks.begin()) - 1, 0, count() - 1);
+    // Matroska rounds each time to a millisecond, and so may the clip that `seconds` came from.
+    const double until_next = this->seconds(shown + 1) - seconds;
+    const bool is_due = until_next < std::min(0.002, seconds - this->seconds(shown));
+    return is_due && shown + 1 < count() ? shown + 1 : shown;
+}
+
+Clip::Clip(const std::string& reference, io::Reading reading, std::optional<double> fps)
+    : reading_(std::move(reading)) {
+    const std::map<int, std::string> files = io::numbered_files(reference);
+    if (files.empty()) {
+        const io::Reference named = io::parse_reference(reference);
+        if (named.raw) reading_.space = "raw";
+        movie_ = std::make_unique<Movie>(named.path);
+        timeline_ = movie_->info().timeline;
+        notes_ = movie_->info().notes;
+        return;
+    }
+    // What the first picture holds says nothing of the next.
+    reading_.keep_floats = true;
+    const Ratio rate = rate_of(fps.value_or(24));
+    timeline_ = {{rate.under, rate.over}, rate};
+    std::vector<std::string> gaps;
+    for (const auto& [number, file] : files) {
+        const int expected = files_.empty() ? number : timeline_.numbers.back() + 1;
+        if (number == expected + 1) gaps.push_back(std::to_string(expected));
+        if (number > expected + 1) gaps.push_back(fmt::format("{} to {}", expected, number - 1));
+        timeline_.numbers.push_back(number);
+        timeline_.ticks.push_back(number - files.begin()->first);
+        files_.push_back(file);
+    }
+    timeline_.ticks.push_back(timeline_.ticks.back() + 1);
+    if (gaps.size() > 9) {
+        gaps[8] = fmt::format("and {} more gaps", gaps.size() - 8);
+        gaps.resize(9);
+    }
+    if (!gaps.empty())
+        notes_ = {fmt::format("warning: {}: missing frames: {}", reference, join(gaps, ", "))};
+    const io::Numbered name = io::parse_numbered(reference).value();
+    const std::string negative =
+        fmt::format("{}{:0{}}{}", name.before, -1, name.digits, name.after);
+    if (std::error_code missing; exists(io::parse_reference(negative).path, missing))
+        notes_.push_back(fmt::format("warning: {}: frames below 0 are left out", reference));
+}
+
+Clip::~Clip() = default;
+
+io::Picture Clip::read(int index) {
+    return movie_ ? movie_->picture(index, reading_) : io::read_picture(files_.at(index), reading_);
+}
+
+io::Picture Clip::picture(int index) {
+    std::future<io::Picture> ahead = std::move(ahead_);
+    const bool guessed = ahead.valid() && ahead_index_ == index;
+    if (ahead.valid()) ahead.wait();
+    io::Picture found = guessed ? ahead.get() : read(index);
+    ahead_index_ = index + 1;
+    if (ahead_index_ < timeline_.count())
+        ahead_ = std::async(std::launch::async, &Clip::read, this, ahead_index_);
+    return found;
+}
+
+}  // namespace baton::video

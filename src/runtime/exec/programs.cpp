@@ -1,0 +1,119 @@
+#include "runtime/exec/programs.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <numeric>
+
+namespace baton::runtime {
+namespace {
+
+using Entries = std::span<const lang::Entry>;
+
+emit::Module spell(const plan::Target& target, Entries entries, std::string_view language) {
+    return emit::spell(
+        entries, language,
+        {.cpu = target.cpu, .lanes = target.lanes, .gl = target.gl.value_or(GlLimits{})});
+}
+
+/// Fills in what depends on the target: the text, and for GLSL each kernel's units.
+compute::ProgramSource printed(compute::ProgramSource source, const plan::Target& target,
+                               Entries entries, std::string_view language) {
+    source.text = spell(target, entries, language).text;
+    for (std::size_t i = 0; target.gl && i < entries.size(); ++i)
+        source.kernels[i].units = emit::units_of(entries[i], *target.gl).value();
+    return source;
+}
+
+compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
+                                 std::string_view language) {
+    compute::ProgramSource shapes{.text = {},
+                                  .kernels = {},
+                                  .images = plan.images,
+                                  .read_write_images = plan.images && plan.in_place};
+    for (const lang::Entry& entry : entries) {
+        const plan::Kernel& kernel =
+            *std::ranges::find(plan.kernels, static_cast<std::size_t>(&entry - plan.entries.data()),
+                               [&](const plan::Kernel& each) { return plan.program_of(each); });
+        shapes.kernels.push_back({kernel.name, kernel.fields_bytes, kernel.arguments.size(),
+                                  kernel.items, kernel.idles});
+    }
+    compute::ProgramSource source = printed(shapes, plan.target, entries, language);
+    if (plan::Target large = plan.target; large.gl) {
+        large.gl->pixels_as_texels = true;
+        source.for_large_buffers = [shapes, large,
+                                    own = std::vector(entries.begin(), entries.end())] {
+            return printed(shapes, large, own, "gl");
+        };
+    }
+    return source;
+}
+
+}  // namespace
+
+emit::Module spell(const plan::Plan& plan, std::string_view language) {
+    return spell(plan.target, plan.entries, language);
+}
+
+compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language) {
+    return source_of(plan, plan.entries, language);
+}
+
+compute::ProgramSource source_of(const plan::Drawing& drawing) {
+    return {.text = drawing.shader->text,
+            .kernels = {{.name = "main", .memories = drawing.units.size(), .units = drawing.units}},
+            .explain = [shader = drawing.shader](std::string_view log, bool is_vertex) {
+                return shader->explain(log, is_vertex);
+            }};
+}
+
+Programs RecentPrograms::build(const DevicePtr& device, const plan::Plan& plan,
+                               const compute::CacheOptions& cache) {
+    Programs programs(plan.entries.size());
+    for (const plan::Drawing& drawing : plan.shaders)
+        programs.push_back({get(device, source_of(drawing), cache)});
+    if (!device->info().compiles_side_by_side) {
+        const auto whole = get(device, source_of(plan, device->language()), cache);
+        for (int i = 0; i < std::ssize(plan.entries); ++i) programs[i] = {whole, i};
+        return programs;
+    }
+    // The longest first, since the last to start decides when all are done.
+    std::vector<std::size_t> order(plan.entries.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, std::greater(),
+                      [&](std::size_t i) { return plan.entries[i].function->weight; });
+    std::atomic<std::size_t> taken = 0;
+    const auto work = [&] {
+        for (std::size_t next = taken++; next < order.size(); next = taken++) {
+            const Entries one = Entries(plan.entries).subspan(order[next], 1);
+            programs[order[next]] = {get(device, source_of(plan, one, device->language()), cache)};
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 <
+           std::min<std::size_t>(order.size(), std::thread::hardware_concurrency()))
+        helpers.push_back(std::async(std::launch::async, work));
+    work();
+    for (std::future<void>& helper : helpers) helper.get();
+    return programs;
+}
+
+std::shared_ptr<const compute::Program> RecentPrograms::get(const DevicePtr& device,
+                                                            const compute::ProgramSource& source,
+                                                            const compute::CacheOptions& cache) {
+    std::unique_lock lock(mutex_);
+    const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+        return entry.device == device && entry.text == source.text;
+    });
+    if (found != entries_.end()) {
+        entries_.splice(entries_.begin(), entries_, found);
+        return found->program;
+    }
+    lock.unlock();
+    Entry built{device, source.text, build_cached(*device, source, cache)};
+    lock.lock();
+    if (entries_.size() >= (device->info().compiles_side_by_side ? 128 : 8)) entries_.pop_back();
+    return entries_.emplace_front(std::move(built)).program;
+}
+
+}  // namespace baton::runtime

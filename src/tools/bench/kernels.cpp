@@ -1,0 +1,285 @@
+// Kernels alone, on linear buffers that stay on the device.
+#include <list>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "runtime/exec/engine.hpp"
+#include "tools/bench/by_hand.hpp"
+#include "tools/bench/measure.hpp"
+#include "tools/bench/npp.hpp"
+
+namespace baton::bench {
+namespace {
+
+using compute::Memory;
+
+constexpr std::string_view five_name = "exposure grade tonemap vignette dither";
+
+/// Every result is checked against this schedule.
+const Schedule plainest{.fuse = false, .tiles = false};
+
+struct Work {
+    enum class Peers { none, copy, grayscale, blur };
+    struct Variant {
+        std::string name;
+        Schedule schedule;
+        bool moves = false;  ///< The first step's radius, as under a slider.
+    };
+
+    std::string name;
+    Format in;
+    Format out;
+    std::vector<std::string> steps;
+    Peers peers = Peers::none;
+    std::vector<Variant> variants{{"", {}}};
+};
+
+std::vector<Work> works() {
+    using enum Format;
+    using enum Work::Peers;
+    const std::vector<Work::Variant> radii{
+        {"", {.bake_radius = true}}, {", radius moving", {}, true}, {", radius at rest", {}}};
+    return {{"grayscale, rgba8",
+             rgba8,
+             rgba8,
+             {"grayscale"},
+             grayscale,
+             {{", tiled", {.tiles = true}}, {", direct", {.tiles = false}}}},
+            {"15-tap blur, rgba8", rgba8, rgba8, {"blur:radius=7"}, blur, radii},
+            {"15-tap blur, rgba32f", rgba32f, rgba32f, {"blur:radius=7"}, blur, radii},
+            {std::string(five_name),
+             rgba16f,
+             rgba8,
+             {"exposure:stops=0.5", "grade:contrast=1.1:saturation=1.2", "tonemap", "vignette",
+              "dither"},
+             copy,
+             {{"", {}}, {", unfused", {.fuse = false}}}},
+            {"auto_exposure bloom tonemap vignette grain dither",
+             rgba16f,
+             rgba8,
+             {"auto_exposure", "bloom", "tonemap", "vignette", "grain", "dither"}}};
+}
+
+/// One back end, and enough sets of buffers that no cache holds the next one.
+class Bench {
+public:
+    Bench(const Setup& setup, const std::string& backend)
+        : setup_(setup),
+          backend_(backend),
+          pipeline_({.mode = {backend}, .device = setup.device, .use_gl = false}),
+          device_(*pipeline_.engine().device()) {}
+
+    void add_builds(const Work& work, std::vector<std::pair<Pipeline*, Settings>>& builds) {
+        for (const Work::Variant& variant : work.variants)
+            builds.emplace_back(&pipeline_, settings_for(work, variant.schedule));
+        builds.emplace_back(&pipeline_, settings_for(work, plainest));
+    }
+
+    /// Times baton and the peers on this back end. Returns baton's picture.
+    Image run(const Work& work) {
+        use(work.in, work.out);
+        if (work.peers == Work::Peers::copy || work.peers == Work::Peers::grayscale)
+            copy(work.name);
+        Image result;
+        for (const Work::Variant& variant : work.variants) result = chain(work, variant);
+        if (work.peers == Work::Peers::grayscale) textbook(work.name, result);
+        if (work.peers == Work::Peers::grayscale || work.peers == Work::Peers::blur)
+            npp(work.name, work.peers == Work::Peers::blur);
+        return result;
+    }
+
+    [[nodiscard]] const std::string& backend() const { return backend_; }
+
+private:
+    [[nodiscard]] Settings settings_for(const Work& work, const Schedule& schedule) const {
+        Settings settings = pipeline_.settings();
+        settings.effects = parse_chain(work.steps);
+        settings.format = work.in;
+        settings.out_format = work.out;
+        settings.schedule = schedule;
+        return settings;
+    }
+
+    void use(Format in, Format out) {
+        if (!sets_.empty() && formats_ == std::array{in, out}) return;
+        formats_ = {in, out};
+        sets_.clear();
+        const Image picture = random_image(setup_.size, in, 1);
+        for (int i = 0; i < (device_.info().cpu ? 2 : 6); ++i) {
+            sets_.push_back({device_.allocate(picture.pixels.size()),
+                             device_.allocate(setup_.size.area() * bytes_per_pixel(out))});
+            device_.upload(sets_.back()[0]->memory(), picture.pixels.data(), picture.pixels.size());
+        }
+        device_.finish();
+    }
+
+    /// Times `work(in, out)`, and returns what it wrote.
+    Image time(Row& row, const std::function<void(Memory, Memory)>& work) {
+        Image result = Image::zeroed(setup_.size, formats_[1]);
+        device_.zero(sets_[0][1]->memory(), result.pixels.size());
+        measure(
+            row,
+            [&](int i) {
+                work(sets_[i % sets_.size()][0]->memory(), sets_[i % sets_.size()][1]->memory());
+            },
+            [&] { device_.finish(); });
+        device_.download(result.pixels.data(), sets_[0][1]->memory(), result.pixels.size());
+        device_.finish();
+        return result;
+    }
+
+    void peer(const std::string& work, const std::string& name,
+              const std::function<void(Row&)>& run) {
+        attempt(setup_, {"kernels", work, backend_ + ", " + name}, run);
+    }
+
+    /// A copy that reads and writes as many bytes as one pass from the input to the output.
+    void copy(const std::string& work) {
+        peer(work, "device copy", [&](Row& row) {
+            const std::size_t bytes =
+                setup_.size.area() * (bytes_per_pixel(formats_[0]) + bytes_per_pixel(formats_[1])) /
+                2;
+            const std::array targets{device_.allocate(bytes), device_.allocate(bytes),
+                                     device_.allocate(bytes)};
+            std::size_t turn = 0;
+            time(row, [&](Memory in, Memory) {
+                device_.copy(targets[turn++ % targets.size()]->memory(), in, bytes);
+            });
+        });
+    }
+
+    /// Runs frames until the kernels for the radius have come. Returns the longest that one took.
+    double rest(const std::function<void(Memory, Memory)>& step) {
+        double longest = 0;
+        step(sets_[0][0]->memory(), sets_[0][1]->memory());
+        device_.finish();
+        for (const Stopwatch total; !pipeline_.engine().effects().is_specialised();) {
+            if (total.elapsed() > 30000) driver_failure("no kernels came for the radius");
+            const Stopwatch frame;
+            step(sets_[0][0]->memory(), sets_[0][1]->memory());
+            device_.finish();
+            longest = std::max(longest, frame.elapsed());
+        }
+        return longest;
+    }
+
+    Image chain(const Work& work, const Work::Variant& variant) {
+        Image result;
+        attempt(setup_, {"kernels", work.name, backend_ + variant.name}, [&](Row& row) {
+            pipeline_.configure(settings_for(work, variant.schedule));
+            const auto step = [&](Memory in, Memory out) {
+                pipeline_.engine().run({.frame = in, .result = out}, setup_.size, {});
+            };
+            if (work.peers == Work::Peers::blur && !variant.schedule.bake_radius && !variant.moves)
+                row.figures["longest_frame_ms"] = rest(step);
+            Stopwatch moved;
+            result = time(row, [&](Memory in, Memory out) {
+                if (variant.moves && moved.elapsed() > 100) {
+                    pipeline_.set_value("blur", "radius", 8);
+                    step(in, out);
+                    pipeline_.set_value("blur", "radius", 7);
+                    moved.lap();
+                }
+                step(in, out);
+            });
+            row.figures["launches"] =
+                static_cast<double>(pipeline_.engine().effects().running_plan().launches.size());
+
+            pipeline_.configure(settings_for(work, plainest));
+            Image plain = Image::zeroed(setup_.size, formats_[1]);
+            pipeline_.engine().run(
+                {.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()}, setup_.size, {});
+            device_.download(plain.pixels.data(), sets_[1][1]->memory(), plain.pixels.size());
+            device_.finish();
+            expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4,
+                         "the unfused chain");
+        });
+        return result;
+    }
+
+    void textbook(const std::string& work, const Image& wanted) {
+        if (device_.info().gl) return;
+        peer(work, "textbook kernel", [&](Row& row) {
+            const std::string_view text =
+                embedded(backend_ == "cuda" ? "cuda/textbook_grayscale.cu"
+                                            : "cl/bench/textbook_grayscale.cl");
+            const auto program =
+                device_.build({std::string(text), {{"textbook", sizeof(Size), 2, 256}}});
+            const Size size = setup_.size;
+            const Image got = time(row, [&](Memory in, Memory out) {
+                device_.launch({*program,
+                                0,
+                                std::as_bytes(std::span(&size, 1)),
+                                std::array{in, out},
+                                {(size.width + 15) / 16, (size.height + 15) / 16}});
+            });
+            if (!wanted.pixels.empty()) expect_close(got, wanted, 1.1 / 255, "baton");
+        });
+    }
+
+    /// NPP's weights and encoding are its own, so its result is checked only for its mean.
+    void npp(const std::string& work, bool blur) {
+        if (backend_ != "cuda") return;
+        peer(work, "NPP", [&](Row& row) {
+            const Npp library(device_);
+            const Image got = time(row, [&](Memory in, Memory out) {
+                blur ? library.gaussian(in.handle, out.handle, setup_.size, formats_[0])
+                     : library.grayscale(in.handle, out.handle, setup_.size);
+            });
+            const Image source = random_image(setup_.size, formats_[0], 1);
+            std::array<double, 2> sums{};
+            for (std::size_t i = 0; i < got.size.area(); i += 13)
+                sums = {sums[0] + stored_pixel(got, i)[1], sums[1] + stored_pixel(source, i)[1]};
+            if (std::abs(sums[0] / sums[1] - 1) > 0.03)
+                driver_failure("WRONG RESULT: the mean changed");
+        });
+    }
+
+    const Setup& setup_;
+    std::string backend_;
+    Pipeline pipeline_;
+    compute::Device& device_;
+    std::array<Format, 2> formats_{};
+    std::vector<std::array<std::unique_ptr<compute::Buffer>, 2>> sets_;
+};
+
+void time_glsl(Row& row, Size size, const Image& wanted) {
+    const ByHand chain(size);
+    const Image picture = random_image(size, Format::rgba16f, 1);
+    std::vector<std::array<gl::Texture, 2>> sets(4);
+    for (auto& set : sets) set = {gl::make_texture(picture), gl::make_texture(Format::rgba8, size)};
+    measure(
+        row,
+        [&](int i) { chain.grade(sets[i % sets.size()][0].get(), sets[i % sets.size()][1].get()); },
+        glFinish);
+    if (!wanted.pixels.empty())
+        expect_close(gl::read_image(sets[0][1].get(), Format::rgba8, size), wanted, 3.1 / 255,
+                     "baton");
+}
+
+}  // namespace
+
+void time_kernels(const Setup& setup) {
+    std::list<Bench> benches;
+    for (const std::string& backend : backends_of(setup))
+        or_skip(setup, {"kernels", "all", backend}, [&] { benches.emplace_back(setup, backend); });
+    std::vector<std::pair<Pipeline*, Settings>> builds;
+    for (Bench& bench : benches) {
+        for (const Work& work : works()) bench.add_builds(work, builds);
+    }
+    compile_ahead(builds);
+
+    Image graded;
+    for (; !benches.empty(); benches.pop_front()) {
+        for (const Work& work : works()) {
+            or_skip(setup, {"kernels", work.name, benches.front().backend()}, [&] {
+                Image result = benches.front().run(work);
+                if (work.name == five_name) graded = std::move(result);
+            });
+        }
+    }
+    attempt(setup, {"kernels", std::string(five_name), "GLSL compute"},
+            [&](Row& row) { time_glsl(row, setup.size, graded); });
+}
+
+}  // namespace baton::bench

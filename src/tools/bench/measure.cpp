@@ -1,0 +1,121 @@
+#include "tools/bench/measure.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/timing.hpp"
+#include "device/backends.hpp"
+#include "runtime/exec/engine.hpp"
+
+namespace baton::bench {
+namespace {
+
+void one_round(Row& row, const std::function<void(int)>& step,
+               const std::function<void()>& finish) {
+    int index = 0;
+    const auto batch = [&](int steps) {
+        const Stopwatch watch;
+        for (int i = 0; i < steps; ++i) step(index++);
+        finish();
+        return watch.elapsed() / steps;
+    };
+    const double first = batch(1);
+    const double guess = first > 200 ? first : batch(3);
+    const int steps = std::clamp(static_cast<int>(15 / guess), guess > 20 ? 1 : 6, 120);
+    std::vector<double> samples;
+    // Slow work gets fewer batches.
+    for (const Stopwatch total;
+         samples.size() < 9 && (samples.size() < (guess > 200 ? 1 : 3) || total.elapsed() < 200);) {
+        samples.push_back(batch(steps));
+    }
+    row.median = median(samples);
+    row.p99 = percentile(samples, 0.99);
+}
+
+}  // namespace
+
+void measure(Row& row, const std::function<void(int)>& step, const std::function<void()>& finish) {
+    row.median = 0;
+    for (int round = 0; round < 3 && row.median < 5; ++round) one_round(row, step, finish);
+}
+
+Image random_image(Size size, Format format, unsigned seed) {
+    Image image = Image::zeroed(size, format);
+    std::uint64_t state = seed;
+    for (std::size_t at = 0; at < image.pixels.size(); at += 4) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        auto word = static_cast<std::uint32_t>(state >> 32U);
+        // Random mantissas, with exponents spread evenly.
+        if (format == Format::rgba16f)
+            word = (0x2400 + (word & 0xffffU) % 0x2800) | (0x2400 + (word >> 16U) % 0x2800) << 16U;
+        if (format == Format::rgba32f) word = 0x3c800000 + word % 0x5000000;
+        std::memcpy(&image.pixels[at], &word, sizeof word);
+    }
+    return image;
+}
+
+void expect_close(const Image& got, const Image& wanted, double tolerance, std::string_view what) {
+    // A stride that shares no factor with usual widths reaches every row and column.
+    for (std::size_t i = 0; i < got.size.area(); i += 13) {
+        const Pixel a = stored_pixel(got, i);
+        const Pixel b = stored_pixel(wanted, i);
+        for (std::size_t c = 0; c < 4; ++c) {
+            if (std::abs(a[c] - b[c]) <=
+                tolerance * std::max({1.0F, std::abs(a[c]), std::abs(b[c])}))
+                continue;
+            driver_failure("WRONG RESULT: pixel {} is {}, and {} gives {}", i, a[c], what, b[c]);
+        }
+    }
+}
+
+void or_skip(const Setup& setup, Row row, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        row.skipped = error.what();
+        setup.report(row);
+    }
+}
+
+void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work) {
+    or_skip(setup, row, [&] {
+        work(row);
+        setup.report(row);
+    });
+}
+
+void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted) {
+    std::vector<runtime::Compilation> builds;
+    for (const auto& [pipeline, settings] : wanted) {
+        runtime::Engine& engine = pipeline->engine();
+        try {
+            builds.push_back(make_recipe(settings, engine.library, engine.modes, engine.compiler)
+                                 .effects.compilation);
+        } catch (const Error&) {
+            continue;
+        }
+    }
+    for (const runtime::Compilation& build : builds) build.wait();
+}
+
+std::vector<std::string> backends_of(const Setup& setup) {
+    std::vector<std::string> names;
+    for (const auto& backend : backends::all()) {
+        if (runtime::is_open_choice(setup.mode.backend) || setup.mode.backend == backend->name())
+            names.emplace_back(backend->name());
+    }
+    return names;
+}
+
+std::vector<std::string> interop_backends_of(const Setup& setup) {
+    std::vector<std::string> names = backends_of(setup);
+    for (const auto& backend : backends::all()) {
+        if (std::ranges::any_of(backend->routes(), &interop::RouteSpec::in_gl))
+            std::erase(names, backend->name());
+    }
+    return names;
+}
+
+}  // namespace baton::bench

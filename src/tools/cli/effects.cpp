@@ -1,0 +1,149 @@
+// `baton effects` and `baton new`.
+#include <nlohmann/json.hpp>
+
+#include "baton/reflection.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "device/backends.hpp"
+#include "device/gl/context.hpp"
+#include "runtime/exec/modes.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/flags.hpp"
+
+namespace baton::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string text_of(const ParameterInfo& parameter) {
+    if (parameter.kind == ParameterInfo::Kind::lut)
+        return fmt::format("  {}=FILE.cube\n      {}\n", parameter.name, parameter.tooltip);
+    std::string range = parameter.kind == ParameterInfo::Kind::ramp ? "ramp" : parameter.type;
+    if (parameter.min && parameter.max)
+        range += fmt::format(", {:g} to {:g}", *parameter.min, *parameter.max);
+    if (parameter.kind == ParameterInfo::Kind::choice) range = join(parameter.choices, "|");
+    return fmt::format("  {}={}  ({})\n{}", parameter.name,
+                       spell_value(parameter, parameter.initial), range,
+                       parameter.tooltip.empty() ? "" : "      " + parameter.tooltip + "\n");
+}
+
+Json json_of(const ParameterInfo& parameter) {
+    constexpr std::array<std::string_view, 4> kinds{"number", "choice", "ramp", "lut"};
+    const bool lut = parameter.kind == ParameterInfo::Kind::lut;
+    return {{"name", parameter.name},
+            {"kind", kinds.at(static_cast<std::size_t>(parameter.kind))},
+            {"type", parameter.type},
+            {"components", parameter.components},
+            {"default", lut ? Json::array() : Json(parameter.initial)},
+            {"default_text", lut ? "" : spell_value(parameter, parameter.initial)},
+            {"min", parameter.min ? Json(*parameter.min) : Json()},
+            {"max", parameter.max ? Json(*parameter.max) : Json()},
+            {"ui", parameter.ui},
+            {"choices", parameter.choices},
+            {"tooltip", parameter.tooltip}};
+}
+
+Json json_of(const EffectInfo& effect) {
+    Json json{{"name", effect.name},     {"description", effect.description},
+              {"file", effect.file},     {"reads_camera", effect.reads_camera},
+              {"layers", Json::array()}, {"parameters", Json::array()}};
+    json["role"] = std::array{"", "tone_curve", "last"}.at(static_cast<std::size_t>(effect.role));
+    for (const auto& [name, optional] : effect.layers)
+        json["layers"].push_back({{"name", name}, {"optional", optional}});
+    for (const ParameterInfo& parameter : effect.parameters)
+        json["parameters"].push_back(json_of(parameter));
+    return json;
+}
+
+/// With what is known against each under EGL. `baton doctor` tries them, and under GLX too.
+Json modes_json() {
+    std::unique_ptr<gl::Context> context;
+    std::string no_context;
+    try {
+        context = gl::make_egl_context();
+    } catch (const Error& error) {
+        no_context = error.what();
+    }
+    runtime::Compiler unused;
+    runtime::Modes modes(backends::all(), context ? std::optional(gl::attach()) : std::nullopt,
+                         unused);
+    Json all = Json::array();
+    for (const Mode& mode : modes.all()) {
+        const std::string reason = context ? modes.obstacle(mode, "", false) : no_context;
+        all.push_back({{"backend", mode.backend},
+                       {"route", mode.route},
+                       {"sync", mode.sync},
+                       {"available", reason.empty()},
+                       {"reason", with_flags(reason)}});
+    }
+    return all;
+}
+
+/// Those that are named, or else all that load.
+std::vector<EffectInfo> effects_for(const std::vector<std::string>& named) {
+    std::vector<EffectInfo> effects;
+    effects.reserve(named.size());
+    for (const std::string& name : named) effects.push_back(describe_effect(name));
+    if (!named.empty()) return effects;
+    for (const std::vector<std::string>& names : {effect_names(), deformer_names()}) {
+        for (const std::string& name : names) {
+            try {
+                effects.push_back(describe_effect(name));
+            } catch (const Error& error) {
+                say(error.what());
+            }
+        }
+    }
+    return effects;
+}
+
+}  // namespace
+
+int list_effects(const Options& options) {
+    const std::vector<EffectInfo> effects = effects_for(options.files);
+    if (options.json) {
+        Json all{{"effects", Json::array()}, {"deformers", Json::array()}};
+        for (const EffectInfo& effect : effects)
+            all[effect.deformer ? "deformers" : "effects"].push_back(json_of(effect));
+        if (options.files.empty()) all["modes"] = modes_json();
+        print(all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+        return 0;
+    }
+    if (!options.files.empty()) {
+        for (const EffectInfo& effect : effects) {
+            print(fmt::format("{}: {}\n\n", effect.name, effect.description));
+            for (const ParameterInfo& parameter : effect.parameters) print(text_of(parameter));
+        }
+        return 0;
+    }
+    for (const bool deformers : {false, true}) {
+        print(deformers ? "\nDeformers, for --deform:\n" : "Effects, for -e:\n");
+        for (const EffectInfo& effect : effects) {
+            if (effect.deformer != deformers) continue;
+            std::vector<std::string> parameters;
+            parameters.reserve(effect.parameters.size());
+            for (const ParameterInfo& parameter : effect.parameters)
+                parameters.push_back(parameter.name);
+            print(fmt::format("  {:<21} {}\n", effect.name, effect.description));
+            if (!parameters.empty()) print(fmt::format("{:<24}({})\n", "", join(parameters, ", ")));
+        }
+    }
+    print(fmt::format("\n'baton effects NAME' describes the parameters. Your own go in {}.\n",
+                      effect::Library::user_folder().string()));
+    return 0;
+}
+
+int new_effect(const Options& options) {
+    if (options.files.size() != 1 || Path(options.files[0]).filename().empty())
+        bad_usage("new takes one name, as in: baton new glow");
+    const std::string path = options.files[0] + (options.files[0].ends_with(".cl") ? "" : ".cl");
+    if (!write_file(path, embedded("cl/starter.cl"), Existing::keep))
+        bad_input("{}: it exists already, and is left as it is", path);
+    print(path + "\n");
+    say(fmt::format(
+        "see it with 'baton {}'; the window reloads it when you save. In {} it works by name.",
+        path, effect::Library::user_folder().string()));
+    return 0;
+}
+
+}  // namespace baton::cli

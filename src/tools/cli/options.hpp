@@ -1,0 +1,69 @@
+// The command line, as values.
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "baton/preset.hpp"
+#include "media/video/encoder.hpp"
+#include "tools/inject/request.hpp"
+
+namespace baton::cli {
+
+struct Options {
+    std::string command;  ///< Empty for the window.
+    std::vector<std::string> files;
+    std::set<std::string> given;  ///< The long names of the options.
+    std::string output;
+    bool replace = false;  ///< An output may be an input, or read-only.
+    bool json = false;
+
+    /// The mode, device, schedule and frames in flight.
+    Settings settings;
+    std::string context = "auto";
+    io::Wishes wishes;  ///< The result's format, and an output's bits and colour space.
+
+    std::string preset;
+    /// What the command line sets over the preset. An empty or unset member leaves the preset's.
+    Preset look;
+    std::optional<double> time;
+    std::optional<int> iterations;
+    std::optional<int> precision;
+
+    int first_frame = 0;
+    std::optional<int> last_frame;
+    bool frames_by_number = false;  ///< They were given as a range, and not as a count.
+    std::optional<int> warm_up;
+    double fps = 60;
+    std::string codec;
+    std::optional<int> quality;
+    std::optional<Format> pixel_format;
+    std::optional<Format> out_pixel_format;
+    std::string extension;
+
+    std::string emit;
+    std::vector<std::string> suites;
+    std::string svg;
+    int timeout = 30;
+    int first_probe = 0;
+    bool vsync = true;
+    bool tour = false;
+    std::string trace;
+    double ui_scale = 0;
+
+    std::vector<std::string> program;  ///< For `run`, with its arguments.
+    inject::Request injection;         ///< The camera and the keys.
+    bool panel = false;
+
+    [[nodiscard]] video::Wishes movie_wishes() const {
+        return {codec, quality, wishes.bits, wishes.space};
+    }
+};
+
+/// Nothing if it has printed the help or the version. Throws `usage`.
+std::optional<Options> parse_options(int count, const char* const* arguments);
+
+/// For commands that make no pipeline: throws `usage` if the mode means nothing. Starts no driver.
+void check_mode(const Mode& mode);
+
+}  // namespace baton::cli

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# tests/scripts/installed.sh BUILD_FOLDER: the installed tree works after a move, the examples build and run
+# against it, and the Debian package holds the program and names its dependencies.
+set -euo pipefail
+build=$1
+examples=$(cd "$(dirname "$0")/../../docs/examples" && pwd)
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+cmake --install "$build" --prefix "$folder/first" >/dev/null
+mv first moved
+moved/bin/baton render --size 64x36 -o demo.png
+test -s demo.png -a -s moved/share/bash-completion/completions/baton
+
+cmake -S "$examples" -B examples -G Ninja -DCMAKE_PREFIX_PATH="$folder/moved" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror" >/dev/null
+cmake --build examples
+examples/host_memory
+examples/custom_effect "$examples/scanlines.cl"
+xvfb-run -a examples/glfw_program 5
+
+# The C example, as C99 and through pkg-config. Each pixel is fog over a known light at a known depth.
+read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$folder/moved" -name baton.pc)") pkg-config --cflags --libs baton sdl2 opengl)
+cc -std=c99 -pedantic -Wall -Wextra -Werror "$examples/sdl_fog.c" "${flags[@]}" -lm -o sdl_fog
+wanted=$(awk 'function green(light, depth, density) { v = 0.08 + (light - 0.08) * exp(-density * depth); return 255 * (1.055 * v ^ (1 / 2.4) - 0.055) }
+  BEGIN { for (d = 0.03; d < 1.5; d += 0.97) printf "%.0f %.0f %.0f ", green(0.004, 9.5, d), green(0.004, 17.5, d), green(0, 600, d) }')
+for backend in gl opencl; do
+  got=$(LD_LIBRARY_PATH=$(dirname "$(find "$folder/moved" -name libbaton.so)") xvfb-run -a -s "-screen 0 1280x800x24" ./sdl_fog $backend check)
+  echo "sdl_fog on $backend: $got; wanted $wanted"
+  [[ $got == "$wanted" ]]
+done
+
+# Xlib has a Status too. Both stay usable, whichever comes first.
+glx='#include <GL/glx.h>' baton='#include <baton/pipeline.hpp>'
+for text in "$glx\n$baton\nbaton::Status ours;" "$baton\n$glx\nbaton::PipelineStatus ours;"; do
+  printf '%b\nStatus theirs = XInitThreads() + ours.cpu;\n' "$text" |
+    c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only -Imoved/include -x c++ -
+done
+
+cpack --config "$build/CPackConfig.cmake" -B package >/dev/null
+dpkg-deb --field package/*.deb Depends | grep 'libglfw3.*libopenexr'
+dpkg-deb --extract package/*.deb unpacked
+unpacked/usr/bin/baton --version
+xvfb-run -a unpacked/usr/bin/baton run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || (($? == 7))
+grep '^baton: gl/' run.log
+
+# LD_PRELOAD cannot spell a space.
+mv moved "moved again"
+xvfb-run -a "moved again/bin/baton" run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || (($? == 7))
+grep '^baton: gl/' run.log
