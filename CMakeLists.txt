@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(baton VERSION 0.2.0 LANGUAGES C CXX
+file(STRINGS src/baton/version.h version REGEX "VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(baton VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Real-time post-processing for OpenGL, in GLSL, OpenCL or CUDA")
 
 option(BATON_PROGRAM "Build the baton program, not only the library" ${PROJECT_IS_TOP_LEVEL})

@@ -12,10 +12,15 @@ add_custom_command(OUTPUT ${glad}/src/gl.c ${glad}/include/glad/gl.h
 add_library(baton_glad STATIC EXCLUDE_FROM_ALL ${glad}/src/gl.c)
 target_include_directories(baton_glad SYSTEM PUBLIC ${glad}/include)
 
-baton_module(core APART files.cpp PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+baton_module(core APART files.cpp PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} PRIVATE glm::glm)
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      cl/* cuda/* shaders/* media/*.toml)
 baton_embed(baton_core ${embedded})
+# Where the modules that load late are installed, and the way there from the program.
+set(BATON_MODULE_FOLDER ${CMAKE_INSTALL_LIBDIR}/baton)
+file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/baton)
+set_source_files_properties(src/core/module.cpp src/tools/cli/run.cpp PROPERTIES COMPILE_DEFINITIONS
+                            BATON_MODULE_FOLDER="${from_program}")
 
 baton_module(compiler/lang APART evaluate.cpp tree.cpp PUBLIC baton_core)
 baton_module(compiler/passes APART hoist.cpp lower.cpp PUBLIC baton_lang)
@@ -43,15 +48,15 @@ else()
 endif()
 baton_module(device/glsl PUBLIC baton_interop)
 baton_module(device NAME backends SOURCES backends.cpp PUBLIC baton_cuda baton_opencl baton_glsl)
-baton_module(runtime/graph PUBLIC baton_plan baton_backends)
-baton_module(runtime/exec PUBLIC baton_graph baton_hosts PRIVATE glm::glm)
+baton_module(runtime/graph PUBLIC baton_plan PRIVATE glm::glm)
+baton_module(runtime/exec PUBLIC baton_graph baton_backends PRIVATE glm::glm)
 baton_module(runtime/hosts PUBLIC baton_exec)
 baton_module(api/cpp PUBLIC baton_hosts baton_look)
 baton_module(api/c PUBLIC baton_cpp)
 
 # What users link: the public symbols of the modules above, and nothing else.
 add_library(baton_library SHARED $<TARGET_OBJECTS:baton_cpp> $<TARGET_OBJECTS:baton_exec> $<TARGET_OBJECTS:baton_look>
-                                 $<TARGET_OBJECTS:baton_effect> $<TARGET_OBJECTS:baton_c>)
+                                 $<TARGET_OBJECTS:baton_core> $<TARGET_OBJECTS:baton_effect> $<TARGET_OBJECTS:baton_c>)
 add_library(baton::baton ALIAS baton_library)
 set_target_properties(baton_library PROPERTIES OUTPUT_NAME baton EXPORT_NAME baton
                       VERSION 2.0.0 SOVERSION 2 LINKER_LANGUAGE CXX)

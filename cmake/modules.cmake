@@ -39,7 +39,7 @@ function(baton_module path)
   target_compile_options(baton_${name} PRIVATE -pthread)
   set(header_owner core)
   # These never loop over pixels, and compile a third faster at a lower level of optimisation.
-  if(name MATCHES "^(effect|look|graph|cpp|c|trace|bench|inject|ui|cli)$")
+  if(name MATCHES "^(effect|look|graph|cpp|c|trace|bench|inject|ui|cli|video|ffmpeg)$")
     target_compile_options(baton_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
     set(header_owner effect)
   endif()
@@ -48,6 +48,19 @@ function(baton_module path)
   else()
     target_precompile_headers(baton_${name} REUSE_FROM baton_${header_owner})
   endif()
+endfunction()
+
+# baton_late_module(NAME SOURCE...): libbaton_NAME.so, which is loaded when it is first needed.
+function(baton_late_module name)
+  add_library(baton_${name}_module MODULE ${ARGN})
+  set_target_properties(baton_${name}_module PROPERTIES OUTPUT_NAME baton_${name})
+  target_include_directories(baton_${name}_module PRIVATE src)
+  # The process may have a libbaton of its own, of another release.
+  target_link_options(baton_${name}_module PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  target_compile_options(baton_${name}_module PRIVATE $<$<CONFIG:Release>:-O1>)
+  baton_warnings(baton_${name}_module)
+  install(TARGETS baton_${name}_module DESTINATION ${BATON_MODULE_FOLDER})
+  add_dependencies(baton baton_${name}_module)
 endfunction()
 
 # Builds the files, named from the project's root, into `target`; see src/core/embedded.hpp.

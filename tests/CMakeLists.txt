@@ -1,7 +1,7 @@
 if(BATON_FUZZ)
   foreach(name effect readers)
     add_executable(fuzz_${name} fuzz/${name}.cpp)
-    target_link_libraries(fuzz_${name} PRIVATE baton_plan baton_emit baton_look baton_pictures baton_models)
+    target_link_libraries(fuzz_${name} PRIVATE baton_plan baton_emit baton_look baton_models)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   endforeach()
   return()
@@ -16,7 +16,9 @@ target_include_directories(baton_tests PRIVATE .)
 set_property(SOURCE compiler/compiler_test.cpp runtime/inputs_test.cpp compiler/maths_test.cpp
              runtime/realism_test.cpp compiler/subset_test.cpp fuzz/effect.cpp
              PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(baton_tests PRIVATE baton_ui baton_c GTest::gmock OpenCL::OpenCL
+set_source_files_properties(support/internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control
+                            SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(baton_tests PRIVATE baton_ui baton_c baton_ffmpeg GTest::gmock OpenCL::OpenCL
                       ${BATON_RAPIDCHECK} Eigen3::Eigen glm::glm nlohmann_json::nlohmann_json
                       ZLIB::ZLIB PkgConfig::imgui)
 target_compile_definitions(baton_tests PRIVATE BATON_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

@@ -2,7 +2,7 @@
  *
  * A call that fails returns a status other than BATON_OK and leaves the pipeline usable;
  * baton_last_error has the cause. Calls on one pipeline must not overlap, and need the GL context
- * that it was made in to be current. None changes that context's state.
+ * that it was made in to be current; with another they fail. None changes that context's state.
  *
  * A struct that you fill starts with `struct_size`: set it to the struct's sizeof, and zero the
  * rest for the defaults. A struct that baton gives belongs to the pipeline. It is good until the
@@ -13,6 +13,8 @@
 #define BATON_BATON_H
 
 #include <stddef.h>
+
+#include "baton/version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -58,6 +60,31 @@ typedef struct baton_packing {
     int planar;   /* Each channel has a plane of its own, and the planes follow each other. */
 } baton_packing;
 
+/* Planes of Y, Cb and Cr that follow each other without gaps, in BATON_RGBA8 or BATON_RGBA16. */
+typedef struct baton_ycbcr {
+    int matrix; /* As in ITU-T H.273: 1 for BT.709, 6 for BT.601, 9 for BT.2020. 0 means RGB. */
+    int full_range;
+    int subsampling[2]; /* The block that shares one Cb and Cr. Default: 2 by 2. */
+    /* Where that sample lies, across and down: 0 on its block's first pixel, 1 on its last. */
+    float siting[2];
+    int interlaced;
+    int has_alpha; /* A fourth plane. */
+} baton_ycbcr;
+
+/* All that decides what an image's bytes mean. Kernels convert between descriptions. */
+typedef struct baton_image {
+    size_t struct_size;
+    baton_format format; /* Default: as for the member that this replaces. */
+    /* srgb, linear, p3, rec2020, acescg, pq, hlg or data. Default: the format's; for an input,
+     * data. */
+    const char* space;
+    int alpha;
+    baton_packing packing;
+    int top_row_first;
+    int bits; /* How many of BATON_RGBA16's low bits are used, such as 10. Default: all. */
+    baton_ycbcr ycbcr;
+} baton_image;
+
 /* A layer that comes with each frame, such as "normal" or "motion". */
 typedef struct baton_input {
     size_t struct_size;
@@ -66,6 +93,7 @@ typedef struct baton_input {
     int width, height;   /* Default: the frame's. */
     int colour;          /* It is converted as the frame is. Otherwise its values are data. */
     baton_packing packing;
+    const baton_image* image; /* If set, it replaces `format`, `colour` and `packing`. */
 } baton_input;
 
 /* An effect that has no file. */
@@ -84,7 +112,8 @@ enum {
     BATON_NO_DISK_CACHE = 32,
     BATON_BAKE_RADIUS = 64, /* Faster filters, but a change of radius recompiles. */
     BATON_NO_FUSION = 128,
-    BATON_FROM_MEMORY = 256 /* Frames and inputs are in memory, and results are textures. */
+    BATON_FROM_MEMORY = 256, /* Frames and inputs are in memory, and results are textures. */
+    BATON_TIME_KERNELS = 512 /* For baton_get_timings, at a few microseconds a kernel. */
 };
 
 /* baton keeps none of these pointers but the functions and `log_data`. */
@@ -111,6 +140,9 @@ typedef struct baton_settings {
     int alpha;     /* Unless it is NONE, frames are converted for effects that declare #alpha. */
     int out_alpha; /* Default: the frame's. */
     baton_packing packing, out_packing; /* Of frames and results in memory. */
+    /* If set, each replaces the format, alpha, packing and row order of the frame or the result. */
+    const baton_image* frame;
+    const baton_image* result;
 } baton_settings;
 
 /* Picks the mode and compiles the chain. Blocks. On failure *pipeline is NULL. */
@@ -126,6 +158,9 @@ baton_status baton_reload(baton_pipeline* pipeline, int* changed);
 baton_status baton_take_error(baton_pipeline* pipeline);
 /* Starts the effects' state afresh. Call it when time jumps, or the camera cuts. */
 baton_status baton_restart(baton_pipeline* pipeline);
+
+/* For a pause: while `holds` is not 0, a frame leaves the state as it found it. */
+baton_status baton_hold_state(baton_pipeline* pipeline, int holds);
 
 /* ---- Frames */
 
@@ -167,7 +202,8 @@ typedef struct baton_result {
     baton_format format;
     int width, height;
     int frame;
-    int fresh; /* 0 if it was given before, as happens while frames fill the pipe. */
+    int fresh;       /* 0 if it was given before, as happens while frames fill the pipe. */
+    unsigned buffer; /* A GL buffer in place of `texture`, if no texture can hold the result. */
 } baton_result;
 
 /* The camera of the frame that ends next, and of later ones until it is set again. */
@@ -281,6 +317,17 @@ typedef struct baton_state {
     int wants_jitter; /* An effect reads it. */
 } baton_state;
 
+typedef struct baton_kernel_time {
+    const char* stages;
+    double milliseconds;
+} baton_kernel_time;
+
+typedef struct baton_timings {
+    double acquire, launch, release; /* The calling thread's milliseconds, in the last frame. */
+    const baton_kernel_time* const* kernels; /* With BATON_TIME_KERNELS, of a recent frame. */
+} baton_timings;
+
+baton_status baton_get_timings(baton_pipeline* pipeline, const baton_timings** timings);
 /* The chain. */
 baton_status baton_steps(baton_pipeline* pipeline, const baton_effect* const** steps);
 /* Every effect that can be named, or one by its name or file. Here `pipeline` may be NULL, which

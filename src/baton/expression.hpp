@@ -17,7 +17,7 @@ namespace baton {
 
 class BATON_API Workspace {
 public:
-    /// Needs no GL context. Reads `mode.backend`, `device`, `schedule` and `cache_on_disk`.
+    /// Needs no GL context. Reads `mode.backend`, `device`, `schedule` and `cache_folder`.
     explicit Workspace(const Settings& settings = {});
 
     /// Blocks until every assignment has run.

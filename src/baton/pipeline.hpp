@@ -8,21 +8,15 @@
 //
 // A Pipeline belongs to the GL context that was current when it was made. Every call, and its
 // destruction, needs that context current, and none changes the context's state. Calls must not
-// overlap. Those that fail throw baton::Error.
+// overlap. Those that fail throw baton::Error, as does a call with another context current. A
+// pipeline that is destroyed under another context leaks its GL objects, and touches none there.
 #pragma once
 
 #include <functional>
 #include <span>
 
 #include "baton/camera.hpp"
-#include "baton/reflection.hpp"
-
-// Xlib defines Status as a macro. As a type it means the same, and leaves baton::Status alone.
-#ifdef Status
-using BatonXlibStatus = Status;
-#undef Status
-using Status = BatonXlibStatus;
-#endif
+#include "baton/toolchain.hpp"
 
 namespace baton {
 
@@ -49,6 +43,13 @@ struct InputTexture {
     int attachment = -1;
 };
 
+inline unsigned texture_named(std::span<const InputTexture> inputs, std::string_view name) {
+    for (const InputTexture& each : inputs) {
+        if (each.name == name) return each.texture;
+    }
+    return 0;
+}
+
 /// Pixels from the bottom left.
 struct PresentArea {
     int x = 0;
@@ -56,7 +57,7 @@ struct PresentArea {
     Size size{};
 };
 
-/// Rows in the order that `Settings::top_row_first` says. The planes of gbrp32f follow each other.
+/// Pixels in memory, as their `ImageDescription` says. YCbCr takes no stride.
 template <class Bytes>
 struct HostRows {
     Bytes* pixels = nullptr;
@@ -77,40 +78,39 @@ struct MemoryFrame {
 /// GL objects that the pipeline lends from `begin` until `end`. Their contents start undefined.
 struct Canvas {
     Size size{};
-    unsigned framebuffer = 0;  ///< Has `colour` as attachment 0 and `depth` as attachment 1.
+    unsigned framebuffer = 0;  ///< Has `colour` as attachment 0, and the inputs after it.
     unsigned colour = 0;       ///< A texture of `format`.
-    Format format = Format::rgba16f;
-    unsigned depth = 0;      ///< An R32F texture for linear depth; 0 unless an effect binds it.
+    ImageDescription format{};
     unsigned generated = 0;  ///< `Settings::generator`'s RGBA16F texture for this frame.
     std::span<const Geometry> geometry{};
-    std::span<const InputTexture>
-        inputs{};                   ///< Those that an effect binds, for the caller to fill.
-    std::array<float, 2> jitter{};  ///< For this frame; zero unless an effect reads it.
+    std::span<const InputTexture> inputs{};  ///< Those that an effect binds, to be filled.
+    std::array<float, 2> jitter{};           ///< For this frame; zero unless an effect reads it.
 
-    /// 0 unless it is among `inputs`.
+    /// The texture of the input with this name; 0 unless an effect binds it.
     [[nodiscard]] unsigned input(std::string_view name) const {
-        for (const InputTexture& each : inputs) {
-            if (each.name == name) return each.texture;
-        }
-        return 0;
+        return texture_named(inputs, name);
     }
 };
 
 /// A finished frame. Its textures are good for GL commands until the next `begin` or `configure`.
 struct Result {
     unsigned texture = 0;  ///< Of `format`; 0 if there has been no frame yet.
-    Format format = Format::rgba8;
+    ImageDescription format = Format::rgba8;
     unsigned input = 0;  ///< The frame as it was drawn, unless it was processed in place.
-    unsigned depth = 0;  ///< Its depth, if an effect binds that.
     Size size{};
-    FrameTime time{};  ///< Which frame this is.
-    bool fresh =
-        false;  ///< False if it was returned before, as happens while frames fill the pipe.
+    FrameTime time{};    ///< Which frame this is.
+    bool fresh = false;  ///< False if it was returned before, while frames fill the pipe.
     std::span<const InputTexture> inputs{};  ///< What the effects read beside `input`.
     std::optional<FrameCamera> camera{};
+    unsigned buffer = 0;  ///< A GL buffer in place of `texture`, if no texture can hold `format`.
+
+    /// The texture of the input with this name; 0 unless an effect binds it.
+    [[nodiscard]] unsigned layer(std::string_view name) const {
+        return texture_named(inputs, name);
+    }
 };
 
-struct Status {
+struct PipelineStatus {
     Mode mode{};  ///< Never "auto". On host memory the route is "host".
     std::string device{};
     std::string driver{};
@@ -124,9 +124,6 @@ struct Status {
     std::vector<std::string> warnings{};
     double built = 1;  ///< While it is building, the share of the programs that are ready.
 };
-
-/// For code that includes Xlib after this header, where `Status` is a macro again.
-using PipelineStatus = Status;
 
 /// Milliseconds. The first three are the calling thread's, in the last frame.
 struct Timings {
@@ -142,16 +139,17 @@ struct Timings {
     std::vector<Kernel> kernels{};
 };
 
-namespace runtime {
-class Engine;
-}
+struct NativeFrame;
+
+/// Which earlier frames a result depends on.
+enum class History { none, last_frame, all_frames };
 
 class BATON_API Pipeline {
 public:
     /// Picks the mode and compiles the chain. Blocks.
     explicit Pipeline(const Settings& settings = {});
-    /// Takes over an engine; for baton's own tools.
-    explicit Pipeline(std::unique_ptr<runtime::Engine> engine);
+    /// The same with a toolchain that exists, whose `use_gl` must be the same.
+    Pipeline(const Settings& settings, Toolchain toolchain);
     Pipeline(Pipeline&& other) noexcept;
     Pipeline& operator=(Pipeline&& other) noexcept;
     ~Pipeline();
@@ -161,9 +159,10 @@ public:
     /// it returns before compiling; a later `begin` makes the change, or leaves an error for
     /// `take_error`.
     void configure(const Settings& settings);
-    /// Those in effect.
+    /// The settings that the current frame uses.
     [[nodiscard]] const Settings& settings() const;
-    /// Sets a value on every step that uses `effect`, which for a file may be its bare name.
+    /// Sets a value on every step that uses `effect`, which for a file may be its bare name, or on
+    /// the one step with an address such as "blur#2". Text is written as in `Step::values`.
     void set(const std::string& effect, const std::string& key, const std::string& value);
     void set(const std::string& effect, const std::string& key, double value);
 
@@ -174,8 +173,6 @@ public:
     void set_value(std::string_view step, std::string_view key, double value);
     void set_value(std::string_view step, std::string_view key, std::span<const double> values);
     void set_value(std::string_view step, std::string_view key, std::span<const float> values);
-    /// Any value, spelt as in `Step::values`.
-    void set_text(std::string_view step, std::string_view key, const std::string& text);
     /// In the form of `ParameterInfo::initial`.
     [[nodiscard]] std::vector<double> value(std::string_view step, std::string_view key) const;
 
@@ -201,6 +198,9 @@ public:
     /// Each later result also goes into this texture, which has its size. 0 ends that.
     void set_output(unsigned texture);
 
+    /// Does now what the first frame of this size would wait for: it takes up a finished background
+    /// build, measures the modes under "fastest", and allocates. An empty size does only the first.
+    void prepare(Size size);
     /// Starts a frame, at any size; an empty size lends nothing. Without `time` it uses a clock.
     Canvas begin(Size size, std::optional<FrameTime> time = {});
     /// Hands the frame over, and returns the one from `in_flight - 1` frames ago. If a loop in an
@@ -219,6 +219,12 @@ public:
     /// holds floats, and else encoded once, whether or not it is sRGB. The area's default is the
     /// result's size.
     void present(unsigned framebuffer, PresentArea area = {});
+
+    /// Copies a result to the host. Blocks, and throws if a loop in an effect did not end.
+    [[nodiscard]] Image read(const Result& result);
+    /// "P" or "N" of `Settings::mesh` as the deformers left it for this canvas, packed xyz. With a
+    /// precision of 64, only one frame may be in flight. Blocks.
+    [[nodiscard]] std::vector<double> read_attribute(const Canvas& canvas, const std::string& name);
 
     /// Without `use_gl`: from `Settings::format` to `out_format`, both tightly packed. Blocks.
     /// `out` has `result_size(size)`. A CPU device works on the memory itself if it is aligned to
@@ -243,17 +249,20 @@ public:
     /// where a layer's size differs, it is resampled. Blocks.
     void copy_state(const Pipeline& other, Size size);
 
-    [[nodiscard]] Status status() const;
+    [[nodiscard]] PipelineStatus status() const;
     [[nodiscard]] const Timings& timings() const;
     /// True if the effects have keys or state, or read the time or the frame's number.
     [[nodiscard]] bool is_animated() const;
     /// True if they read the camera's jitter.
     [[nodiscard]] bool wants_jitter() const;
 
+    [[nodiscard]] History history() const;
     /// As `describe_effect`, from the files as this pipeline has read them.
     [[nodiscard]] EffectInfo describe(const std::string& effect) const;
     /// The effects, the deformers, then the generator's steps.
     [[nodiscard]] std::vector<StepInfo> steps() const;
+    /// The one step with this address. Throws if several share it.
+    [[nodiscard]] StepInfo step(std::string_view address) const;
     /// Every mode, in the order that "auto" tries them. Without `probe`, only obstacles that are
     /// known are given; with it, each mode is tried once, which blocks.
     [[nodiscard]] std::vector<ModeInfo> modes(const std::string& device = "",
@@ -264,11 +273,18 @@ public:
     [[nodiscard]] std::vector<ProgramInfo> programs() const;
     [[nodiscard]] std::string source(std::size_t program) const;
 
-    /// For baton's own tools; the engine is not part of the public interface.
-    [[nodiscard]] runtime::Engine& engine() const { return *engine_; }
+    [[nodiscard]] Toolchain toolchain() const;
+    /// Blocks until no other thread is compiling for this pipeline.
+    void wait_for_builds() const;
+    /// Measures how many bytes the device reads and writes each millisecond in a plain copy.
+    /// Blocks.
+    double measure_copy_rate();
 
 private:
-    std::unique_ptr<runtime::Engine> engine_;
+    friend BATON_API void set_native_hook(Pipeline& pipeline,
+                                          std::function<void(const NativeFrame&)> hook);
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace baton

@@ -54,12 +54,19 @@ struct EffectInfo {
         attributes{};  ///< Those that a step can give a value, if they are missing.
     bool needs_gl = false;
     Role role = Role::none;
+    bool iterates = false;  ///< `Settings::iterations` can reach it.
+    std::vector<std::string>
+        files{};  ///< Its own, those that it includes, and pictures that it imports.
 };
 
 /// These need no device. Of the settings they use `sources` and `search_folders`.
 BATON_API std::vector<std::string> effect_names(const Settings& settings = {});
 BATON_API std::vector<std::string> deformer_names(const Settings& settings = {});
 BATON_API EffectInfo describe_effect(const std::string& effect, const Settings& settings = {});
+/// The same for a step, whose values may define macros that the file needs.
+BATON_API EffectInfo describe_step(const Step& step, const Settings& settings = {});
+/// Where the user's own effects are found by name. Empty if the user has no home.
+BATON_API std::string user_effect_folder();
 
 struct StepInfo {
     std::string address{};  ///< What `Pipeline::set_value` takes: "bloom", or "blur#2".
@@ -72,6 +79,7 @@ struct ModeInfo {
     std::string obstacle{};  ///< Why it is unavailable, with the cure; empty if it is not.
     bool zero_copy = false;
     bool hands_over = true;  ///< False for gl.
+    std::string detail{};    ///< From `Toolchain::try_mode`, as `PipelineStatus::detail`.
 };
 
 /// The kernels that the effects, a deformed mesh, a cloud or the generator became.
@@ -85,6 +93,10 @@ struct ProgramInfo {
         std::size_t shared_bytes = 0;
         std::size_t bytes_moved = 0;  ///< In one launch, at the least.
         double milliseconds = 0;      ///< All its launches, if `Settings::time_kernels` is on.
+        std::vector<std::string> stage_names{};  ///< `stages`, one by one.
+        int launches = 1;
+        int lanes = 1;              ///< The pixels that a CPU computes at once.
+        std::string not_widened{};  ///< Why it has one lane on a CPU that has more.
     };
 
     Kind kind = Kind::effects;

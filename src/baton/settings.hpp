@@ -28,7 +28,8 @@ using Chain = std::vector<Step>;
 BATON_API Chain parse_chain(const std::vector<std::string>& steps);
 
 /// A way to share frames. "auto" takes the best that works; a name is never replaced. The back end
-/// "fastest" times the chain at its first frame, and says what it found in `Status::warnings`.
+/// "fastest" times the chain at its first frame, and says what it found in
+/// `PipelineStatus::warnings`.
 struct Mode {
     std::string backend = "auto";  ///< opencl, cuda, gl, fastest
     std::string route = "auto";    ///< texture, pbo, map, copy, svm, external; for gl, none
@@ -59,10 +60,8 @@ struct Generator {
 
 /// A layer that comes with each frame, such as "normal" or "motion".
 struct InputLayer {
-    Format format = Format::rgba16f;
-    Size size{};          ///< Default: the frame's.
-    bool colour = false;  ///< It is converted as the frame is. Otherwise its values are data.
-    Packing packing{};    ///< Where frames come from memory.
+    ImageDescription format{};  ///< Its values are data, unless this names a colour space.
+    Size size{};                ///< Default: the frame's.
 
     bool operator==(const InputLayer&) const = default;
 };
@@ -86,6 +85,9 @@ struct ShownLayer {
     bool operator==(const ShownLayer&) const = default;
 };
 
+/// As `Settings::cache_folder`, this keeps compiled kernels off the disk.
+constexpr const char* no_cache = "/dev/null";
+
 struct Settings {
     Chain effects{};
     std::map<std::string, std::shared_ptr<const Image>> layers{};  ///< Pictures that effects bind.
@@ -100,15 +102,17 @@ struct Settings {
     std::string device{};    ///< An index or part of a name. Default: the GPU that GL runs on.
     int in_flight = 1;       ///< 1 to 4. A result arrives `in_flight - 1` frames after its input.
     bool has_depth = false;  ///< The caller draws linear depth too, if an effect binds it.
-    Format format = Format::rgba16f;
-    Format out_format = Format::rgba8;
+    /// The frame. Unless its alpha is `none`, it is converted for the effects that declare
+    /// `#alpha`.
+    ImageDescription format = Format::rgba16f;
+    /// The result. An alpha of `none` is the frame's. With `use_gl`, a result that no texture can
+    /// hold comes as a buffer.
+    ImageDescription out_format = Format::rgba8;
     Schedule schedule{};
 
     bool use_gl = true;             ///< False: work on host memory, with no GL context.
     bool z_buffer = true;           ///< Give the lent framebuffer a depth and stencil buffer.
-    bool top_row_first = false;     ///< The row order of host memory.
     bool background_build = false;  ///< Compile on another thread while the old kernels run.
-    bool cache_on_disk = true;      ///< Keep compiled kernels in the user's cache folder.
     bool time_kernels = false;      ///< Fill `Timings::kernels`, at a few microseconds a kernel.
 
     /// Each costs nothing unless an effect binds it. `has_depth` is short for an R32F "depth".
@@ -121,24 +125,19 @@ struct Settings {
     std::map<std::string, std::string> sources{};  ///< The text of effects that have no file.
     /// Where NAME.cl and included files are looked for, before the user's folder and the built-ins.
     std::vector<std::string> search_folders{};
-    std::string cache_folder{};  ///< Default: baton's under XDG_CACHE_HOME.
+    std::string cache_folder{};  ///< Default: baton's under XDG_CACHE_HOME. See `no_cache`.
     /// Finds GL's functions, as `SDL_GL_GetProcAddress` does. Default: EGL's or GLX's own.
     void* (*gl_loader)(const char* name) = nullptr;
 
-    /// Unless it is `none`, the frame is converted for the effects that declare `#alpha`.
-    Alpha alpha = Alpha::none;
-    std::optional<Alpha> out_alpha{};  ///< Straight or premultiplied. Default: the frame's.
-    std::map<std::string, Alpha> layer_alphas{};  ///< Of `layers` and `inputs`. Default: none.
-    std::set<std::string> data_layers{};          ///< Those of `layers` that are never converted.
-    Overscan overscan{};                          ///< `@P` spans what is left of the frame.
+    Overscan overscan{};  ///< `@P` spans what is left of the frame.
     ShownLayer shown{};
     /// Reads a picture that an ISF file imports. Without it, give those among `layers`.
     Image (*picture_loader)(const std::string& path) = nullptr;
 
     /// With `use_gl`: frames and inputs come through `process_memory`, and results are textures.
     bool from_memory = false;
-    Packing packing{};      ///< Of frames in memory.
-    Packing out_packing{};  ///< Of results in memory.
+    /// Words the hints in warnings and in the reasons against modes. See `Error::message`.
+    HintWording hint_wording = word_hint;
 
     bool operator==(const Settings&) const = default;
 };

@@ -140,6 +140,11 @@ std::string read_file(const Path& path, std::size_t limit) {
               limit >> 20U);
 }
 
+bool is_png_file(const Path& path) {
+    std::error_code missing;
+    return std::filesystem::is_regular_file(path, missing) && read_head(path, 4) == "\x89PNG";
+}
+
 std::string read_text(const Path& path, std::size_t limit) {
     return normalise_text(read_file(path, limit));
 }

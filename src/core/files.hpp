@@ -29,6 +29,8 @@ inline std::string as_path(const std::string& file) {
 std::string read_file(const Path& path, std::size_t limit);
 /// At most the first `count` bytes.
 std::string read_head(const Path& path, std::size_t count);
+/// False too if it is no file.
+bool is_png_file(const Path& path);
 /// `read_file`, then `normalise_text`.
 std::string read_text(const Path& path, std::size_t limit);
 

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <utility>
 
+#include "core/assert.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 
@@ -15,7 +17,7 @@ namespace {
 struct FormatRow {
     std::string_view name;
     std::size_t bytes;
-    bool encoded;
+    bool integers;
     Packing packing{};
 };
 
@@ -77,12 +79,42 @@ std::optional<Alpha> alpha_named(std::string_view name) {
     }
     return std::nullopt;
 }
-bool is_encoded(Format format) {
-    return row(format).encoded;
+bool is_integer(Format format) {
+    return row(format).integers;
 }
 
-PixelLayout::PixelLayout(Format format, Packing packing) {
-    const FormatRow& own = row(format);
+ColourSpace space_of(const ImageDescription& description) {
+    return description.space.value_or(is_integer(description) ? srgb_space : linear_space);
+}
+
+bool fits_texture(const ImageDescription& description) {
+    return description.storage <= Format::r32f && description.packing == Packing{} &&
+           !description.ycbcr;
+}
+
+std::size_t byte_count(const ImageDescription& description, Size size) {
+    const PixelLayout layout(description);
+    std::size_t samples = 0;
+    for (int plane = 0; plane < layout.channels; ++plane)
+        samples += (description.ycbcr ? plane_size(*description.ycbcr, size, plane) : size).area();
+    return samples * layout.channel_bytes;
+}
+
+PixelLayout::PixelLayout(const ImageDescription& description) {
+    const FormatRow& own = row(description);
+    Packing packing = description.packing;
+    if (description.bits != 0 &&
+        (description != Format::rgba16 || description.bits < 9 || description.bits > 16))
+        bad_usage("only rgba16 can have its bits set, and to 9 to 16");
+    if (description.ycbcr) {
+        const auto is_block_side = [](int side) { return side == 1 || side == 2 || side == 4; };
+        const auto [across, down] = description.ycbcr->subsampling;
+        if ((description != Format::rgba8 && description != Format::rgba16) ||
+            packing != Packing{} || !is_block_side(across) || !is_block_side(down))
+            bad_usage(
+                "YCbCr needs rgba8 or rgba16 with no packing, and a subsampling of 1, 2 or 4");
+        packing = {description.ycbcr->has_alpha ? 4 : 3, true};
+    }
     if (packing.channels < 1 || packing.channels > 4)
         bad_usage("a packing has 1 to 4 channels, not {}", packing.channels);
     if (packing == Packing{})
@@ -132,7 +164,7 @@ double srgb_decode(double encoded) {
 Pixel stored_pixel(const Image& image, std::size_t index) {
     const std::byte* at = image.pixels.data() + index * bytes_per_pixel(image.format);
     Pixel pixel{};
-    switch (image.format) {
+    switch (image.format.storage) {
         case Format::rgba8:
             std::ranges::transform(load4<std::uint8_t>(at), pixel.begin(),
                                    [](std::uint8_t v) { return static_cast<float>(v) / 255; });
@@ -172,21 +204,35 @@ void store_pixel(Image& image, std::size_t index, const Pixel& value) {
     }
 }
 
-Pixel linear_pixel(const Image& image, std::size_t index) {
-    const std::byte* at = image.pixels.data() + index * bytes_per_pixel(image.format);
-    return image.format == Format::rgba8    ? decoded<std::uint8_t>(at)
-           : image.format == Format::rgba16 ? decoded<std::uint16_t>(at)
-                                            : stored_pixel(image, index);
+bool converts_on_host(const ImageDescription& description) {
+    const ColourSpace space = space_of(description);
+    return !description.ycbcr && description.bits == 0 &&
+           (space == srgb_space || space == linear_space || space == data_space);
 }
 
-Image convert(Image image, Format format) {
-    if (image.format == format) return image;
-    Image result = Image::zeroed(image.size, format);
+Pixel linear_pixel(const Image& image, std::size_t index) {
+    if (!is_encoded(image.format)) return stored_pixel(image, index);
+    const std::byte* at = image.pixels.data() + index * bytes_per_pixel(image.format);
+    if (image.format == Format::rgba8) return decoded<std::uint8_t>(at);
+    if (image.format == Format::rgba16) return decoded<std::uint16_t>(at);
+    Pixel pixel = stored_pixel(image, index);
+    for (int c = 0; c < 3; ++c) pixel[c] = static_cast<float>(srgb_decode(pixel[c]));
+    return pixel;
+}
+
+Image convert(Image image, const ImageDescription& to) {
+    if (std::exchange(image.format.top_row_first, to.top_row_first) != to.top_row_first)
+        flip_rows(image);
+    const ColourSpace from = space_of(image.format);
+    const bool recodes = from != space_of(to) && from != data_space && to.space != data_space;
+    if (image.format == to.storage && !recodes) return image;
+    BATON_ASSERT(!recodes || (converts_on_host(image.format) && converts_on_host(to)));
+    Image result = Image::zeroed(image.size, to);
+    result.format.alpha = image.format.alpha;
     for (std::size_t i = 0; i < image.size.area(); ++i) {
-        Pixel pixel = linear_pixel(image, i);
-        if (is_encoded(format)) {
-            for (int c = 0; c < 3; ++c) pixel[c] = static_cast<float>(srgb_encode(pixel[c]));
-        }
+        Pixel pixel = recodes ? linear_pixel(image, i) : stored_pixel(image, i);
+        for (int c = 0; recodes && is_encoded(to) && c < 3; ++c)
+            pixel[c] = static_cast<float>(srgb_encode(pixel[c]));
         store_pixel(result, i, pixel);
     }
     return result;
@@ -199,6 +245,27 @@ void flip_rows(Image& image) {
         std::swap_ranges(low, low + pitch,
                          image.pixels.data() + (image.size.height - 1 - y) * pitch);
     }
+}
+
+Image oriented(Image image, int orientation) {
+    if (orientation == 1) return image;
+    const bool transposed = orientation > 4;
+    const bool mirror_x = orientation % 4 == 2 || orientation % 4 == 3;
+    const bool mirror_y = orientation % 4 == 3 || orientation % 4 == 0;
+    const Size size = transposed ? Size{image.size.height, image.size.width} : image.size;
+    Image turned = Image::zeroed(size, image.format);
+    const std::size_t bytes = PixelLayout(image.format).bytes();
+    std::byte* to = turned.pixels.data();
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x, to += bytes) {
+            const std::size_t u = mirror_x ? size.width - 1 - x : x;
+            const std::size_t v = mirror_y ? size.height - 1 - y : y;
+            std::memcpy(
+                to, &image.pixels[(transposed ? u * size.height + v : v * size.width + u) * bytes],
+                bytes);
+        }
+    }
+    return turned;
 }
 
 }  // namespace baton

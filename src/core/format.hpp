@@ -21,12 +21,27 @@ std::optional<Alpha> alpha_named(std::string_view name);
 inline bool is_coverage(Alpha alpha) {
     return alpha == Alpha::straight || alpha == Alpha::premultiplied;
 }
-/// True if the format holds sRGB-encoded integers.
-bool is_encoded(Format format);
+/// True if the format holds integers, which stand for 0 to 1.
+bool is_integer(Format format);
+/// The description's own space, or else its format's.
+ColourSpace space_of(const ImageDescription& description);
+/// True if the values are sRGB-encoded.
+inline bool is_encoded(const ImageDescription& description) {
+    return description.space ? description.space->transfer == Transfer::srgb
+                             : is_integer(description);
+}
+/// True if OpenGL has a texture with this layout.
+bool fits_texture(const ImageDescription& description);
+/// The size of one of a YCbCr image's planes, which are counted from 0.
+inline Size plane_size(const YCbCr& ycbcr, Size size, int plane) {
+    const auto [across, down] = plane == 1 || plane == 2 ? ycbcr.subsampling : Size{1, 1};
+    return {(size.width + across - 1) / across, (size.height + down - 1) / down};
+}
 
-/// Where memory has each channel of a format's pixels.
+/// Where memory has each channel of an image's pixels.
 struct PixelLayout {
-    explicit PixelLayout(Format format, Packing packing = {});
+    /// Throws `usage` if the description is impossible.
+    explicit PixelLayout(const ImageDescription& description);
 
     int channels;
     std::size_t channel_bytes;
@@ -50,11 +65,16 @@ double srgb_decode(double encoded);
 /// The values as stored, integers scaled to 0..1. For the RGBA formats and r32f.
 Pixel stored_pixel(const Image& image, std::size_t index);
 void store_pixel(Image& image, std::size_t index, const Pixel& value);
-/// The linear colour, whatever the format.
+/// The linear colour, of an image that `converts_on_host`.
 Pixel linear_pixel(const Image& image, std::size_t index);
-
-/// The same picture in another format, encoded or decoded as that needs.
-Image convert(Image image, Format format);
+/// True for plain RGBA pixels in sRGB, linear Rec.709 or data. Only kernels convert the rest.
+bool converts_on_host(const ImageDescription& description);
+/// The picture with the storage, space and row order of `to`. Unless the two have one space, both
+/// must be `converts_on_host`. Alpha stays as it is.
+Image convert(Image image, const ImageDescription& to);
+/// Reverses the rows, and leaves the description alone.
 void flip_rows(Image& image);
+/// Turns an image whose top row is first, as an EXIF orientation from 1 to 8 says.
+Image oriented(Image image, int orientation);
 
 }  // namespace baton

@@ -1,6 +1,8 @@
 #include "core/memory.hpp"
 
+#include <sys/mman.h>
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
 
@@ -56,6 +58,21 @@ void require_memory(std::size_t bytes, std::string_view what) {
 
 void require_picture_memory(Size size, Format format, std::string_view name) {
     require_memory(2 * size.area() * bytes_per_pixel(format), name);
+}
+
+void free_pages(void* pages) {
+    std::free(pages);
+}
+
+HostPages allocate_pages(std::size_t bytes) {
+    constexpr std::size_t huge_page = std::size_t{2} << 20U;
+    const std::size_t padded = (bytes / huge_page + 1) * huge_page;
+    HostPages pages(std::aligned_alloc(huge_page, padded));
+    if (!pages) driver_failure("could not allocate {} bytes of host memory", bytes);
+    // Only a hint: small pages work too.
+    madvise(pages.get(), padded, MADV_HUGEPAGE);
+    for (std::size_t at = 0; at < bytes; at += 4096) static_cast<std::byte*>(pages.get())[at] = {};
+    return pages;
 }
 
 }  // namespace baton

@@ -34,6 +34,8 @@ struct GlLimits {
     /// Buffers of pixels go to texture and image units first. Those reach 128 million elements on
     /// drivers whose storage blocks end at 128 MiB, such as Intel's.
     bool pixels_as_texels = false;
+
+    bool operator==(const GlLimits&) const = default;
 };
 
 }  // namespace baton

@@ -62,7 +62,7 @@ TEST(CInterface, RunsLentFramesWithInputsSourcesAndALog) {
     working_modes();
     const std::string text = showing("mask");
     const baton_source source{sizeof source, "show", text.c_str()};
-    const baton_input mask{sizeof mask, "mask", BATON_RGBA32F, 0, 0, 0, {}};
+    const baton_input mask{sizeof mask, "mask", BATON_RGBA32F, 0, 0, 0, {}, nullptr};
     const std::array<const baton_source*, 2> sources{&source};
     const std::array<const baton_input*, 2> inputs{&mask};
     const std::array<const char*, 3> effects{"show", "exposure"};

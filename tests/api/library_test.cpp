@@ -3,7 +3,7 @@
 
 #include "baton/expression.hpp"
 #include "baton/native.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -86,9 +86,9 @@ TEST(Library, RunsOnHostMemoryAndCallsNativeHooks) {
                                             .format = in.format,
                                             .out_format = in.format});
         set_native_hook(pipeline, [&](const NativeFrame& frame) {
-            EXPECT_EQ(frame.queue, pipeline.engine().device()->native_queue());
-            pipeline.engine().device()->copy({.handle = frame.result.handle},
-                                             {.handle = frame.frame.handle}, in.pixels.size());
+            EXPECT_EQ(frame.queue, executor_of(pipeline).effects().device()->native_queue());
+            executor_of(pipeline).effects().device()->copy(
+                {.handle = frame.result.handle}, {.handle = frame.frame.handle}, in.pixels.size());
         });
         EXPECT_EQ(run(pipeline, in).pixels, in.pixels);
         set_native_hook(pipeline, nullptr);

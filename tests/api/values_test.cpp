@@ -52,7 +52,7 @@ TEST(Values, ASetterAddressesOneStepAtAnyTime) {
         pipeline.set_value("add#2", "times", 2);
         // These wait for the frame to end.
         pipeline.set_value("add#1", "sign", 1);
-        pipeline.set_text("add#2", "zoom", "3");
+        pipeline.set("add#2", "zoom", "3");
         pipeline.set_value("add#2", "times", 4);
         const Image first = image_of(pipeline.end());
         EXPECT_EQ(first.size, black.size);

@@ -2,6 +2,7 @@
 #include "runtime/exec/compiler.hpp"
 #include "core/text.hpp"
 #include "support/host_cuda.hpp"
+#include "support/internals.hpp"
 
 namespace baton::test {
 namespace {
@@ -188,7 +189,7 @@ plan::Plan plan_of(const std::string& code, const std::string& values = "") {
     effect::Library library;
     library.define("e", head + code);
     const auto steps = library.resolve(parse_chain({"e" + values}), effect::Library::Kind::effects);
-    return plan::plan_pixels({.steps = steps});
+    return plan::plan_pixels({.graph = steps});
 }
 
 std::string kernels_in(const plan::Plan& plan) {
@@ -275,7 +276,7 @@ TEST(Compiler, IterationsAreLaunchesOfTheSameFewKernels) {
 TEST(Compiler, EqualKernelsAreCompiledOnce) {
     const auto steps =
         effect::Library().resolve(parse_chain({"bloom"}), effect::Library::Kind::effects);
-    const plan::Plan plan = plan::plan_pixels({.steps = steps, .schedule = {.fuse = false}});
+    const plan::Plan plan = plan::plan_pixels({.graph = steps, .schedule = {.fuse = false}});
     EXPECT_EQ(plan.launches.size(), 18U);
     EXPECT_LE(plan.entries.size(), 6U);
 }

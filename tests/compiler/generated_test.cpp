@@ -4,9 +4,9 @@
 
 #include "core/text.hpp"
 #include "device/opencl/api.hpp"
-#include "runtime/exec/engine.hpp"
 #include "support/generator.hpp"
 #include "support/host_cuda.hpp"
+#include "support/internals.hpp"
 
 namespace baton::test {
 namespace {
@@ -118,7 +118,7 @@ TEST(Generated, ProgramsArePlannedAndPrintedForEveryKindOfDevice) {
         const std::string error = error_of([&] {
             const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
             const auto print = [&](const plan::Target& target, std::string_view language) {
-                runtime::spell(plan::plan_pixels({.steps = steps, .target = target}), language);
+                runtime::spell(plan::plan_pixels({.graph = steps, .target = target}), language);
             };
             print({}, seed % 2 == 0 ? "cuda" : "opencl");
             print({.gl = GlLimits{}}, "gl");
@@ -147,7 +147,7 @@ TEST(Generated, ProgramsAgreeWithTheSameSourceGivenStraightToOpenCL) {
                                                     .out_format = in.format});
                 results[mode.backend] = run(pipeline, in);
                 if (mode.backend != "gl" || !validates) continue;
-                EXPECT_EQ(glsl_faults(pipeline.engine().effects().plan()), "") << first;
+                EXPECT_EQ(glsl_faults(executor_of(pipeline).effects().plan()), "") << first;
             }
             if (has_host_compiler())
                 results["CUDA on the host"] = run_cuda_on_host(effect_of(functions), in);

@@ -3,7 +3,7 @@
 
 #include "core/text.hpp"
 #include "device/compute/kernel_cache.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -174,11 +174,11 @@ TEST(Language, SlidersNeverRecompileAndReloadKeepsTheLastGoodVersion) {
     Pipeline& pipeline = pipeline_with(settings);
     settings.background_build = true;
     pipeline.configure(settings);
-    const int builds = pipeline.engine().compiler.builds;
+    const int builds = tools_of(pipeline).compiler.builds;
     pipeline.set(file, "amount", 3);
     pipeline.set("blur", "radius", 2);
     EXPECT_NEAR(at(run(pipeline, in), 0, 0)[0], 3, 1e-5);
-    EXPECT_EQ(pipeline.engine().compiler.builds, builds);
+    EXPECT_EQ(tools_of(pipeline).compiler.builds, builds);
 
     const auto after_reload = [&] {
         EXPECT_TRUE(pipeline.reload());
@@ -195,10 +195,8 @@ TEST(Language, SlidersNeverRecompileAndReloadKeepsTheLastGoodVersion) {
     EXPECT_FALSE(pipeline.reload());
 
     const auto program = [&] {
-        const runtime::Recipe recipe =
-            make_recipe(settings, pipeline.engine().library, pipeline.engine().modes,
-                        pipeline.engine().compiler);
-        return recipe.effects.compilation.get()->programs.at(0).program;
+        const runtime::Build build = make_build(settings, tools_of(pipeline));
+        return build.chains[0].compilation.get()->programs.at(0).program;
     };
     const auto loaded = program();
     save("@amount * 2");
@@ -208,7 +206,7 @@ TEST(Language, SlidersNeverRecompileAndReloadKeepsTheLastGoodVersion) {
 
 TEST(Language, TheDiskCacheRebuildsDamageAndKeepsToItsSize) {
     const Folder folder;
-    compute::Device& device = *pipeline_with({}).engine().device();
+    compute::Device& device = *executor_of(pipeline_with({})).effects().device();
     const auto build = [&](Format format, std::uintmax_t limit) {
         const plan::Plan plan =
             plan::plan_pixels({.target = runtime::target_of(device.info()), .format = format});

@@ -1,5 +1,5 @@
 // Loops that never end. Each has its guard, so they are safe on a GPU.
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -32,7 +32,7 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
         EXPECT_EQ(count_to(60000), 60001);
         // Older versions of llvmpipe end a loop early, which must never pass for a result.
         const std::string error = error_of([&] { EXPECT_EQ(count_to(900000), 900001); });
-        const bool emulated = shared_pipeline().engine().device()->info().emulated;
+        const bool emulated = executor_of(shared_pipeline()).effects().device()->info().emulated;
         EXPECT_THAT(error,
                     testing::AnyOf("no error", HasSubstr(emulated ? "65535 turns" : "no error")));
     }
@@ -43,7 +43,7 @@ TEST(Loops, BuiltInEffectsNeedNoGuard) {
     for (const std::string& name : library.names(effect::Library::Kind::effects)) {
         const auto steps = library.resolve(parse_chain({name}), effect::Library::Kind::effects);
         EXPECT_TRUE(
-            plan::plan_pixels({.steps = steps, .inputs = renderer_inputs()}).guarded_loops.empty())
+            plan::plan_pixels({.graph = steps, .inputs = renderer_inputs()}).guarded_loops.empty())
             << name;
     }
 }
@@ -54,7 +54,7 @@ TEST(Loops, AnEndThatCanBeNanNeedsAGuard) {
         const std::string loop = "for (int i = 0; i < " + end + "; ++i) c.y += 1;";
         library.define("own", effect_with(loop));
         const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
-        return plan::plan_pixels({.steps = steps}).guarded_loops.size();
+        return plan::plan_pixels({.graph = steps}).guarded_loops.size();
     };
     EXPECT_EQ(guards("clamp(c.x, 0.0f, 9.0f)"), 0);
     EXPECT_EQ(guards("9.0f * sin(1.0f / c.x)"), 1);

@@ -104,7 +104,7 @@ TEST(Maths, NoLoopInThemEndsOnAFloatAlone) {
         effect::Library library;
         library.define("all", effect_for(type));
         const auto steps = library.resolve({{"all"}}, effect::Library::Kind::effects);
-        const plan::Plan plan = plan::plan_pixels({.steps = steps});
+        const plan::Plan plan = plan::plan_pixels({.graph = steps});
         const lang::Entry entry = passes::lower(plan.entries, emit::GlslValues::has).at(0);
         for (const lang::FunctionPtr& function : functions_of(entry.function)) {
             visit(function->body, [&](const lang::Stmt& stmt) {

@@ -3,7 +3,7 @@
 
 #include "core/text.hpp"
 #include "runtime/exec/compiler.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -16,7 +16,7 @@ plan::Plan plan_of(const std::vector<std::string>& chain, plan::PixelRequest req
     effect::Library library;
     if (!custom.empty()) library.define("custom", custom);
     const auto steps = library.resolve(parse_chain(chain), effect::Library::Kind::effects);
-    request.steps = steps;
+    request.graph = steps;
     return plan_pixels(request);
 }
 
@@ -146,7 +146,7 @@ TEST(Schedule, AHalvingFilterReadsTheSameThroughATile) {
                                                 .out_format = in.format,
                                                 .schedule = {.tiles = true}});
             EXPECT_LE(difference(run(pipeline, in), direct), 1e-6) << mode.name();
-            EXPECT_EQ(pipeline.engine().effects().plan().kernels[0].shared_bytes > 0, has_tile);
+            EXPECT_EQ(executor_of(pipeline).effects().plan().kernels[0].shared_bytes > 0, has_tile);
         };
         for (const char* border : {"CONSTANT", "WRAP", "MIRROR"})
             check(halving(border, "(int2)(at.x + 1, at.y + y)"), true);
@@ -196,13 +196,13 @@ TEST(Schedule, ARadiusAtRestGetsKernelsOfItsOwnUntilItMoves) {
             wanted[3] = ++frames;
             EXPECT_THAT(at(run(pipeline, in), 40, 20), is_near(wanted, 1e-5)) << mode.name();
         };
-        for (; !pipeline.engine().effects().is_specialised(); expect_next(general)) {
+        for (; !executor_of(pipeline).effects().is_specialised(); expect_next(general)) {
             ASSERT_LT(frames, 5000);
             std::this_thread::sleep_for(std::chrono::milliseconds(20));
         }
         pipeline.set_value("blur", "radius", 5);
         expect_next(wider);
-        EXPECT_FALSE(pipeline.engine().effects().is_specialised());
+        EXPECT_FALSE(executor_of(pipeline).effects().is_specialised());
     }
 }
 
@@ -314,13 +314,12 @@ TEST(Schedule, ANaNBecomesZeroBeforeTheNextEffectFusedOrNot) {
         "@dst.set(c); }");
     for (const Mode& mode : backend_modes()) {
         for (const Format format : {Format::rgba8, Format::rgba16f, Format::rgba32f}) {
-            const Image black = Image::zeroed({70, 9}, format);
-            const Image wanted = run(mode, {"grade:lift=0.2"}, black, Format::rgba8);
+            const Image dark = Image::zeroed({70, 9}, format);
+            const Image wanted = run(mode, {"grade:lift=0.2"}, dark, Format::rgba8);
             for (const bool fuse : {true, false})
-                EXPECT_EQ(
-                    run(mode, {chroma, "grade:lift=0.2"}, black, Format::rgba8, {.fuse = fuse})
-                        .pixels,
-                    wanted.pixels);
+                EXPECT_EQ(run(mode, {chroma, "grade:lift=0.2"}, dark, Format::rgba8, {.fuse = fuse})
+                              .pixels,
+                          wanted.pixels);
             EXPECT_GT(at(wanted, 0, 0)[0], 0.1);
         }
     }

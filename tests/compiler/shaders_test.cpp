@@ -5,8 +5,8 @@ namespace baton::test {
 namespace {
 
 /// Red counts across and green upwards, in steps of 51.
-const Image steps = make_image({4, 2}, Format::rgba8,
-                               [](int x, int y) { return Colour{0.2 * x, 0.2 * y, 0.4, 1}; });
+const Image staircase = make_image({4, 2}, Format::rgba8,
+                                   [](int x, int y) { return Colour{0.2 * x, 0.2 * y, 0.4, 1}; });
 
 Pipeline& pipeline_for(const std::string& text, const std::string& step = "own") {
     return pipeline_with(
@@ -25,25 +25,25 @@ const std::string input_image = R"({"NAME": "inputImage", "TYPE": "image"})";
 TEST(Shaders, ShadertoyHasItsOrientationUniformsAndDisplayValues) {
     const Image placed = run(pipeline_for("void mainImage(out vec4 O, vec2 U) { float zero; O += "
                                           "vec4(U / 5.0 + zero, dFdx(U.x) / iResolution.x, 0); }"),
-                             steps);
+                             staircase);
     EXPECT_THAT(at(placed, 3, 0), is_near({0.7, 0.1, 0.25, 1}, 0.003));
     EXPECT_EQ(run(pipeline_for("void mainImage(out vec4 c, in vec2 p) { c = texture(iChannel0, p / "
                                "iChannelResolution[0].xy); }"),
-                  steps)
+                  staircase)
                   .pixels,
-              steps.pixels);
+              staircase.pixels);
     Pipeline& timed = pipeline_for(
         "void mainImage(out vec4 c, in vec2 p) { c = vec4(iTime + iTimeDelta, iFrame, iMouse.y, 1) "
         "/ 255.0; }",
         "own:iMouse=1,9,0,0");
-    EXPECT_THAT(at(run(timed, steps, {2, 1, 7}), 0, 0), is_bytes({3, 7, 9, 255}));
+    EXPECT_THAT(at(run(timed, staircase, {2, 1, 7}), 0, 0), is_bytes({3, 7, 9, 255}));
     EXPECT_TRUE(timed.is_animated());
 }
 
 /// The red of a Shadertoy shader that has this before `mainImage`, and this inside it.
 double shaded(const std::string& before, const std::string& body) {
     const std::string text = before + "\nvoid mainImage(out vec4 O, vec2 U) {" + body + "}";
-    const Colour pixel = at(run(pipeline_for(text), steps), 0, 0);
+    const Colour pixel = at(run(pipeline_for(text), staircase), 0, 0);
     EXPECT_THAT(shared_pipeline().status().warnings, testing::IsEmpty()) << text;
     EXPECT_EQ(pixel[3], 1) << text;
     return pixel[0];
@@ -76,13 +76,13 @@ TEST(Shaders, MacrosCommentsAndNamesMeanWhatTheyDoInWebGl) {
                "float packed = true ^^ false ? N-1. : 0.; O.r = packed * texture(C(0), U).b;"),
         0.4, 1e-3);
     EXPECT_EQ(shaded("", "O += 1.; if (U.x < 1.) discard;"), 0);
-    EXPECT_THAT(at(run(pipeline_for("#define mainImage(O, U) O += .4"), steps), 0, 0),
+    EXPECT_THAT(at(run(pipeline_for("#define mainImage(O, U) O += .4"), staircase), 0, 0),
                 is_bytes({102, 102, 102, 255}));
     // baton's preprocessor cannot follow this one. Mesa's can, and NVIDIA's cannot either.
     if (on_gpu()) return;
     EXPECT_NEAR(at(run(pipeline_for("#define F(x) x\n#define G F(\nvoid mainImage(out vec4 O, "
                                     "vec2 U) { O = vec4(G .4)); }"),
-                       steps),
+                       staircase),
                    0, 0)[0],
                 0.4, 1e-3);
     EXPECT_THAT(shared_pipeline().status().warnings,
@@ -94,8 +94,8 @@ TEST(Shaders, IsfFollowsItsSpecificationInTheDetails) {
         R"({"NAME": "sound", "TYPE": "audioFFT", "MAX": 16})", "\"CREDIT\": \"Ren\xe9\"",
         "varying float unset;\nvoid main() { gl_FragData[0] = vec4(TIMEDELTA, IMG_SIZE(sound).x, "
         "0, 255) / 255.0; if (TIME < 0.0) gl_FragColor.b = unset; }"));
-    EXPECT_THAT(at(run(pipeline, steps, {0, 3, 0}), 0, 0), is_bytes({0, 16, 0, 255}));
-    EXPECT_THAT(at(run(pipeline, steps, {3, 3, 1}), 0, 0), is_bytes({3, 16, 0, 255}));
+    EXPECT_THAT(at(run(pipeline, staircase, {0, 3, 0}), 0, 0), is_bytes({0, 16, 0, 255}));
+    EXPECT_THAT(at(run(pipeline, staircase, {3, 3, 1}), 0, 0), is_bytes({3, 16, 0, 255}));
     EXPECT_THAT(pipeline.status().warnings,
                 testing::Contains(HasSubstr("nothing sets 'unset', since there is no own.vs")));
 }
@@ -109,8 +109,8 @@ TEST(Shaders, IsfInputsOfEveryTypeAreParameters) {
         "",
         "void main() { gl_FragColor = input + IMG_THIS_PIXEL(sound) + vec4(a + at.y + (on && !go ? "
         "10.0 : 0.0), mode, 0, 0) / 255.0; }");
-    EXPECT_THAT(at(run(pipeline_for(text), steps), 0, 0), is_bytes({16, 5, 51, 255}));
-    EXPECT_THAT(at(run(pipeline_for(text, "own:go=1:mode=hard edge:at=0,1"), steps), 0, 0),
+    EXPECT_THAT(at(run(pipeline_for(text), staircase), 0, 0), is_bytes({16, 5, 51, 255}));
+    EXPECT_THAT(at(run(pipeline_for(text, "own:go=1:mode=hard edge:at=0,1"), staircase), 0, 0),
                 is_bytes({3, 30, 51, 255}));
     EXPECT_THAT(shared_pipeline().status().warnings,
                 testing::Contains(HasSubstr("'sound' is silent")));
@@ -124,17 +124,17 @@ TEST(Shaders, IsfPassesHaveTheirSizesAndBuffersTheirKinds) {
         "== 1 ? vec4(9.0) : "
         "vec4(IMG_PIXEL(small, vec2(0.5)).xy / 255.0, IMG_THIS_PIXEL(bytes).z * "
         "IMG_NORM_PIXEL(inputImage, vec2(1, 0)).x, 1); }");
-    EXPECT_THAT(at(run(pipeline_for(passes), steps), 0, 1), is_bytes({20, 10, 153, 255}));
+    EXPECT_THAT(at(run(pipeline_for(passes), staircase), 0, 1), is_bytes({20, 10, 153, 255}));
     for (const char* keeping :
          {R"("PASSES": [{"TARGET": "sum", "PERSISTENT": true}])",
           R"("PERSISTENT_BUFFERS": ["sum"], "PASSES": [{"TARGET": "sum"}])"}) {
         Pipeline& pipeline = pipeline_for(isf(input_image, keeping,
                                               "void main() { gl_FragColor = IMG_NORM_PIXEL(sum, "
                                               "vv_FragNormCoord) + IMG_THIS_PIXEL(inputImage); }"));
-        run(pipeline, steps);
-        EXPECT_THAT(at(run(pipeline, steps), 1, 0), is_bytes({102, 0, 204, 255}));
+        run(pipeline, staircase);
+        EXPECT_THAT(at(run(pipeline, staircase), 1, 0), is_bytes({102, 0, 204, 255}));
         pipeline.restart();
-        EXPECT_THAT(at(run(pipeline, steps), 1, 0), is_bytes({51, 0, 102, 255}));
+        EXPECT_THAT(at(run(pipeline, staircase), 1, 0), is_bytes({51, 0, 102, 255}));
     }
 }
 
@@ -143,7 +143,7 @@ TEST(Shaders, AnIsfInputWithNoDefaultStartsAsInTheReferenceHost) {
         isf(R"({"NAME": "amount", "TYPE": "float", "MIN": 0.2, "MAX": 0.6},
                                     {"NAME": "on", "TYPE": "bool"}, {"NAME": "tint", "TYPE": "color"})",
             R"("ISFVSN": "2")", "void main() { gl_FragColor = vec4(amount, on, tint.r, 1); }");
-    EXPECT_THAT(at(run(pipeline_for(text), steps), 0, 0), is_bytes({102, 255, 0, 255}));
+    EXPECT_THAT(at(run(pipeline_for(text), staircase), 0, 0), is_bytes({102, 255, 0, 255}));
 }
 
 TEST(Shaders, AShadertoySeesWebGl2AndItsTextureRepeats) {
@@ -163,7 +163,7 @@ TEST(Shaders, AChainWithOneRunsOnGlAndLeavesTheCallersState) {
     glEnable(GL_BLEND);
     glClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
     const std::vector<GLint> before = gl_state();
-    EXPECT_THAT(at(run(pipeline, steps), 1, 1), is_bytes({102, 51, 51, 255}));
+    EXPECT_THAT(at(run(pipeline, staircase), 1, 1), is_bytes({102, 51, 51, 255}));
     EXPECT_EQ(gl_state(), before);
     glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
     glDisable(GL_BLEND);
@@ -178,7 +178,7 @@ TEST(Shaders, AChainWithOneRunsOnGlAndLeavesTheCallersState) {
 class ShaderFiles : public WithFiles {};
 
 TEST_F(ShaderFiles, ATransitionHasItsVertexShaderLayerAndImport) {
-    folder.write("in.png", encoded(steps, "in.png"));
+    folder.write("in.png", encoded(staircase, "in.png"));
     folder.write("end.png", encoded(make_image({1, 1}, Format::rgba8,
                                                [](int, int) { return Colour{0, 0, 1, 1}; }),
                                     "end.png"));
@@ -208,16 +208,16 @@ TEST_F(ShaderFiles, ATransitionHasItsVertexShaderLayerAndImport) {
 }
 
 TEST_F(ShaderFiles, ALayerCanTakeTheFirstChannelsPlace) {
-    folder.write("steps.png", encoded(steps, "steps.png"));
+    folder.write("steps.png", encoded(staircase, "steps.png"));
     folder.write("black.png", encoded(Image::zeroed({8, 2}, Format::rgba8), "black.png"));
     folder.write("own.glsl",
                  "void mainImage(out vec4 O, vec2 U) { O = texture(iChannel0, U / vec2(4, 2)); }");
-    succeed("baton render black.png -e own.glsl --layer iChannel0=steps.png -o o.png");
+    succeed("baton render black.png -e own.glsl --layer iChannel0=staircase.png -o o.png");
     EXPECT_EQ(stored("o.png", 6, 1), (Colour{102, 51, 102, 255}));
 }
 
 TEST_F(ShaderFiles, ALoopThatDoesNotEndIsAnErrorAtItsLine) {
-    folder.write("steps.png", encoded(steps, "steps.png"));
+    folder.write("steps.png", encoded(staircase, "steps.png"));
     // Each would end by itself within a second, so that a fault in the guard cannot hang a GPU.
     const std::string more = "(s += 1.) < 1.6e7 + iTime";
     for (const std::string& loop :
@@ -231,7 +231,8 @@ TEST_F(ShaderFiles, ALoopThatDoesNotEndIsAnErrorAtItsLine) {
                 "#define LOOP while ({0})\nfloat f() {{ float s = 0.; while ({0}); return s; }}\n"
                 "void mainImage(out vec4 O, vec2 U) {{ float s = 0.;\n{1}\nO = vec4(s); }}",
                 more, loop));
-        const Folder::Outcome outcome = folder.shell("baton render steps.png -e own.glsl -o o.png");
+        const Folder::Outcome outcome =
+            folder.shell("baton render staircase.png -e own.glsl -o o.png");
         EXPECT_EQ(outcome.status, 1) << loop;
         EXPECT_THAT(outcome.error,
                     testing::AllOf(HasSubstr(in_function ? "own.glsl:2:" : "own.glsl:4:"),
@@ -242,12 +243,12 @@ TEST_F(ShaderFiles, ALoopThatDoesNotEndIsAnErrorAtItsLine) {
 }
 
 TEST_F(ShaderFiles, LongLoopsGiveTheirTrueResultOrAnError) {
-    folder.write("steps.png", encoded(steps, "steps.png"));
+    folder.write("steps.png", encoded(staircase, "steps.png"));
     folder.write(
         "own.glsl",
         "void mainImage(out vec4 c, vec2 p) { float s = 0.;\nfor (int i = 0; i < 300; i++) "
         "for (int j = 0; j < 300 + int(iTime); j++) s += 1.;\nc = vec4(s / 90000.); }");
-    const Folder::Outcome outcome = folder.shell("baton render steps.png -e own.glsl -o o.png");
+    const Folder::Outcome outcome = folder.shell("baton render staircase.png -e own.glsl -o o.png");
     if (outcome.status == 0) {
         EXPECT_EQ(stored("o.png", 0, 0)[0], 255);
     } else {
@@ -283,7 +284,8 @@ TEST(Shaders, ThePublicFilesRender) {
     for (const char* kind : {"isf", "shadertoy"}) {
         for (const Path& file : files_in(public_data() / kind, ".fs .glsl"))
             EXPECT_EQ(error_of([&] {
-                          run(pipeline_with({.effects = {{file}}, .format = Format::rgba8}), steps);
+                          run(pipeline_with({.effects = {{file}}, .format = Format::rgba8}),
+                              staircase);
                       }),
                       "no error");
     }

@@ -6,7 +6,6 @@
 #include "compiler/lang/builtins.hpp"
 #include "core/text.hpp"
 #include "device/backends.hpp"
-#include "runtime/exec/engine.hpp"
 #include "support/host_cuda.hpp"
 #include "support/support.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <thread>
 
+#include "baton/pictures.hpp"
 #include "device/gl/objects.hpp"
-#include "media/pictures/picture.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -16,21 +16,22 @@ protected:
     int shown() {
         do {
             std::this_thread::sleep_for(std::chrono::milliseconds(250));
-            studio.apply(true);
-            studio.poll();
-            for (int i = 0; i < 2; ++i) studio.render({4, 4});
-            studio.poll();
-        } while (studio.status.building);
-        const Result& result = studio.result;
+            studio.edits.settle(studio.loaded.preset);
+            studio.live.apply();
+            studio.live.poll();
+            for (int i = 0; i < 2; ++i) studio.frames.render({4, 4});
+            studio.live.poll();
+        } while (studio.live.status.building);
+        const Result result = studio.frames.result();
         return std::to_integer<int>(
             gl::read_image(result.texture, result.format, result.size).pixels[0]);
     }
 
     /// The first pixel of one more frame.
     Colour next() {
-        studio.ask_for_frame();
-        studio.render({4, 4});
-        const Result& result = studio.result;
+        studio.frames.ask_for_frame();
+        studio.frames.render({4, 4});
+        const Result result = studio.frames.result();
         return at(gl::read_image(result.texture, result.format, result.size), 0, 0);
     }
 
@@ -52,85 +53,86 @@ protected:
 
 TEST_F(Studio, ADroppedFileIsShownAndABadOneLeavesTheLast) {
     EXPECT_EQ(shown(), 51);
-    studio.open(grey("second.png", 0.4));
+    open_file(studio, grey("second.png", 0.4));
     EXPECT_EQ(shown(), 102);
     const std::string whole = folder.read("first.png");
     for (const std::string& file :
          {folder.write("cut.png", whole.substr(0, whole.size() - 20)), folder.write("empty", ""),
           folder.write("later.toml", "version = 99"), folder.write("bad.cl", "#bind layr x")}) {
-        studio.error.clear();
-        studio.open(file);
+        studio.messages.error.clear();
+        open_file(studio, file);
         EXPECT_EQ(shown(), 102);
-        EXPECT_THAT(studio.error, HasSubstr(file));
+        EXPECT_THAT(studio.messages.error, HasSubstr(file));
     }
 }
 
 TEST_F(Studio, AnEffectThatArrivedBrokenRunsOnceMendedAndCanBeUndone) {
-    studio.open(effect("undeclared"));
+    open_file(studio, effect("undeclared"));
     EXPECT_EQ(shown(), 51);
-    EXPECT_THAT(studio.error, HasSubstr("own.cl:2"));
+    EXPECT_THAT(studio.messages.error, HasSubstr("own.cl:2"));
     effect("1.0f");
     EXPECT_EQ(shown(), 255);
-    EXPECT_EQ(studio.error, "");
-    studio.undo(false);
+    EXPECT_EQ(studio.messages.error, "");
+    studio.edits.undo(studio.loaded.preset, false);
     EXPECT_EQ(shown(), 51);
-    studio.undo(true);
+    studio.edits.undo(studio.loaded.preset, true);
     EXPECT_EQ(shown(), 255);
 }
 
 TEST_F(Studio, AChosenChainGoesOverTheNextPictureIfItCanRunThere) {
-    studio.open(effect("1.0f"));
-    studio.open(grey("second.png", 0.4));
+    open_file(studio, effect("1.0f"));
+    open_file(studio, grey("second.png", 0.4));
     EXPECT_EQ(shown(), 255);
-    studio.show.preset.effects = parse_chain({"fog"});
-    studio.open(grey("third.png", 0.6));
+    studio.loaded.preset.effects = parse_chain({"fog"});
+    open_file(studio, grey("third.png", 0.6));
     EXPECT_EQ(shown(), 153);
-    EXPECT_THAT(studio.notice, HasSubstr("the chain was reset"));
+    EXPECT_THAT(studio.messages.notice, HasSubstr("the chain was reset"));
 }
 
 TEST_F(Studio, APrintHasTheLiveStateAndLeavesItAndTheSharedTexturesAlone) {
-    studio.open(folder.write(
-        "count.cl",
-        "#bind layer !&dst\n#bind layer &n size=1 state val=0\n"
-        "@KERNEL count { @n.set(@n + 1); }\n@KERNEL { @dst.set((float4)(@n.x, @xres, 0, 1)); }"));
-    studio.base.out_format = Format::rgba16f;
+    open_file(studio, folder.write("count.cl",
+                                   "#bind layer !&dst\n#bind layer &n size=1 state val=0\n"
+                                   "@KERNEL count { @n.set(@n + 1); }\n@KERNEL { "
+                                   "@dst.set((float4)(@n.x, @xres, 0, 1)); }"));
+    studio.live.base.out_format = Format::rgba16f;
     shown();
     double frames = next()[0];
-    const GLuint live = studio.result.texture;
-    for (const ui::Print& print :
-         {ui::Print{{4, 4}, Format::rgba32f}, ui::Print{{9, 5}, Format::rgba16f}}) {
+    const GLuint live = studio.frames.result().texture;
+    for (const ui::ResultForm& print :
+         {ui::ResultForm{{4, 4}, Format::rgba32f}, ui::ResultForm{{9, 5}, Format::rgba16f}}) {
         Colour pixel{};
-        while (!studio.is_print(print) && studio.error.empty()) {
+        while (!studio.frames.has_form(print) && studio.messages.error.empty()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
-            studio.order(print);
+            studio.frames.order(print);
             pixel = next();
             ++frames;
         }
-        EXPECT_EQ(pixel, (Colour{frames, 1.0 * print.size.width, 0, 1})) << studio.error;
+        EXPECT_EQ(pixel, (Colour{frames, 1.0 * print.size.width, 0, 1})) << studio.messages.error;
         EXPECT_EQ(next(), (Colour{++frames, 4, 0, 1}));
-        EXPECT_EQ(studio.result.texture, live);
+        EXPECT_EQ(studio.frames.result().texture, live);
     }
 }
 
 TEST_F(Studio, WhilePausedNoPrintOrEditMovesState) {
-    studio.open(folder.write("count.cl",
-                             "#bind layer !&dst\n#bind layer &n size=1 state val=0\n"
-                             "#bind parm green float val=0\n@KERNEL count { @n.set(@n + 1); }\n"
-                             "@KERNEL { @dst.set((float4)(@n.x, @green, 0, 1)); }"));
-    studio.base.out_format = Format::rgba16f;
+    open_file(studio,
+              folder.write("count.cl",
+                           "#bind layer !&dst\n#bind layer &n size=1 state val=0\n"
+                           "#bind parm green float val=0\n@KERNEL count { @n.set(@n + 1); }\n"
+                           "@KERNEL { @dst.set((float4)(@n.x, @green, 0, 1)); }"));
+    studio.live.base.out_format = Format::rgba16f;
     shown();
     const double frames = next()[0];
-    studio.paused = true;
-    const ui::Print print{{4, 4}, Format::rgba32f};
-    while (!studio.is_print(print) && studio.error.empty()) {
+    studio.playback.paused = true;
+    const ui::ResultForm print{{4, 4}, Format::rgba32f};
+    while (!studio.frames.has_form(print) && studio.messages.error.empty()) {
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
-        studio.order(print);
+        studio.frames.order(print);
         EXPECT_EQ(next()[0], frames + 1);
     }
-    studio.show.preset.effects.value().back().values["green"] = "2";
+    studio.loaded.preset.effects.value().back().values["green"] = "2";
     shown();
-    EXPECT_EQ(next(), (Colour{frames + 1, 2, 0, 1})) << studio.error;
-    studio.paused = false;
+    EXPECT_EQ(next(), (Colour{frames + 1, 2, 0, 1})) << studio.messages.error;
+    studio.playback.paused = false;
     EXPECT_EQ(next()[0], frames + 1);
     EXPECT_EQ(next()[0], frames + 2);
 }
@@ -141,42 +143,42 @@ TEST_F(Studio, ALookBringsItsOwnLayers) {
         const std::string look =
             fmt::format("version = 1\n[layers]\na = '{}'\n[[effects]]\nname = 'layer.cl'",
                         grey(fmt::format("{}.png", byte), byte / 255.0));
-        studio.open(folder.write("look.toml", look));
-        EXPECT_EQ(shown(), byte) << studio.error;
+        open_file(studio, folder.write("look.toml", look));
+        EXPECT_EQ(shown(), byte) << studio.messages.error;
     }
 }
 
 TEST_F(Studio, AStepForwardKeepsStateAndOneBackRestartsIt) {
     for (const int number : {1, 2, 3}) grey(fmt::format("f{}.png", number), 0.8 - number * 0.2);
-    studio.paused = true;
-    studio.open(folder.path / "f#.png");
-    studio.open(folder.write("most.cl",
-                             "#bind layer &src\n#bind layer &most state\n"
-                             "@KERNEL { @most.set(fmax(@most, @src)); @src.set(@most); }"));
-    EXPECT_EQ(shown(), 153) << studio.error;
+    studio.playback.paused = true;
+    open_file(studio, folder.path / "f#.png");
+    open_file(studio, folder.write("most.cl",
+                                   "#bind layer &src\n#bind layer &most state\n"
+                                   "@KERNEL { @most.set(fmax(@most, @src)); @src.set(@most); }"));
+    EXPECT_EQ(shown(), 153) << studio.messages.error;
     for (const int number : {2, 3, 3}) {
-        studio.step(1);
+        studio.playback.step(1);
         EXPECT_EQ(shown(), 153);
-        EXPECT_EQ(studio.result.time.index, number);
+        EXPECT_EQ(studio.frames.result().time.index, number);
     }
-    studio.step(-1);
+    studio.playback.step(-1);
     EXPECT_EQ(shown(), 102);
 }
 
 TEST_F(Studio, AClipStepsScrubsAndLoops) {
     for (const int number : {1, 2, 3}) grey(fmt::format("f{}.png", number), number * 0.2);
-    studio.paused = true;
-    studio.open(folder.path / "f#.png");
-    EXPECT_EQ(shown(), 51) << studio.error;
-    studio.step(1);
+    studio.playback.paused = true;
+    open_file(studio, folder.path / "f#.png");
+    EXPECT_EQ(shown(), 51) << studio.messages.error;
+    studio.playback.step(1);
     EXPECT_EQ(shown(), 102);
     for (const bool looping : {true, false}) {
-        studio.seek(0.1);
+        studio.playback.seek(0.1);
         EXPECT_EQ(shown(), 153);
-        studio.paused = false;
-        studio.looping = looping;
+        studio.playback.paused = false;
+        studio.playback.looping = looping;
         EXPECT_EQ(shown() < 153, looping);
-        EXPECT_EQ(std::exchange(studio.paused, true), !looping);
+        EXPECT_EQ(std::exchange(studio.playback.paused, true), !looping);
     }
 }
 

@@ -2,7 +2,7 @@
 #include <malloc.h>
 
 #include "device/backends.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -144,7 +144,7 @@ TEST(Conformance, NoKernelReadsWhatTheOneBeforeHasNotFinished) {
                                                 .mode = mode,
                                                 .in_flight = depth,
                                                 .out_format = Format::rgba16f});
-            EXPECT_EQ(pipeline.engine().effects().plan().launches.size(), 4U);
+            EXPECT_EQ(executor_of(pipeline).effects().plan().launches.size(), 4U);
             EXPECT_EQ(numbered.count_bad(pipeline, on_gpu() ? 100 : 7), 0) << mode.name();
         }
     }
@@ -203,8 +203,8 @@ TEST(Conformance, TheCheckFailsWhenTheWaitIsRemoved) {
     const Settings settings{.effects = parse_chain({folder.write("slow.cl", slow_copy) +
                                                     (on_gpu() ? ":load=3000" : ":load=200")}),
                             .format = Format::rgba8};
-    Pipeline hasty(std::make_unique<runtime::Engine>(
-        settings, interop::Backends{std::make_shared<Hasty>(backends::make_opencl())}));
+    Pipeline hasty(settings, toolchain_with(settings, interop::Backends{std::make_shared<Hasty>(
+                                                          backends::make_opencl())}));
     EXPECT_GT(NumberedFrames({259, 131}).count_bad(hasty, 20), 0);
 }
 
@@ -233,11 +233,10 @@ TEST(Conformance, CornersKeepTheirPlacesChannelsAndBits) {
 TEST(Conformance, FramesInMemoryReachATexture) {
     const std::array<std::uint8_t, 6> planes{1, 2, 30, 40, 250, 255};
     for (const Mode& mode : working_modes()) {
-        Pipeline& pipeline = pipeline_with({.mode = mode,
-                                            .format = Format::rgba8,
-                                            .top_row_first = true,
-                                            .from_memory = true,
-                                            .packing = {3, true}});
+        ImageDescription format = Format::rgba8;
+        format.packing = {3, true};
+        format.top_row_first = true;
+        Pipeline& pipeline = pipeline_with({.mode = mode, .format = format, .from_memory = true});
         const Result result = pipeline.process_memory({.in = {planes.data()}, .size = {1, 2}});
         const Image got = gl::read_image(result.texture, result.format, result.size);
         EXPECT_THAT(at(got, 0, 0), is_near({2 / 255.0, 40 / 255.0, 1, 1}, 1e-6)) << mode.name();
@@ -263,9 +262,9 @@ TEST(Conformance, InPlaceGivesTheSamePictureAndDepthIsShared) {
                                             .mode = mode,
                                             .out_format = in.format,
                                             .schedule = {.in_place = true}});
-        EXPECT_EQ(
-            pipeline.status().in_place,
-            !pipeline.status().zero_copy || pipeline.engine().device()->info().read_write_images);
+        EXPECT_EQ(pipeline.status().in_place,
+                  !pipeline.status().zero_copy ||
+                      executor_of(pipeline).effects().device()->info().read_write_images);
         EXPECT_EQ(run(pipeline, in).pixels, wanted.pixels) << mode.name();
 
         pipeline.configure({.effects = parse_chain({"fog:density=0.5:colour=1"}),
@@ -336,7 +335,7 @@ TEST(Conformance, SeveralLayersCrossTogetherAndTheResultMayHaveAnotherSize) {
                 EXPECT_EQ(canvas.inputs.size(), 4U);
                 for (const auto& [texture, image] :
                      {std::pair{canvas.colour, layer(Format::rgba16f, n)},
-                      {canvas.depth, layer(Format::r32f, n)},
+                      {canvas.input("depth"), layer(Format::r32f, n)},
                       {canvas.input("normal"), layer(Format::rgba16f, -n - 1)},
                       {motion.get(), layer(Format::rgba32f, n)}})
                     gl::write_texture(texture, {image.format, size}, image.pixels.data());

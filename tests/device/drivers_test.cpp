@@ -1,6 +1,7 @@
 // Machines with drivers that are old, broken or not what they claim: tests/fakes/odd_driver.cpp.
 #include "device/backends.hpp"
 #include "runtime/exec/modes.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {

@@ -3,7 +3,7 @@
 
 #include "baton/native.hpp"
 #include "core/text.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -28,7 +28,12 @@ std::string with_layers(int count) {
 }
 
 int storage_blocks() {
-    return pipeline_with({.mode = in_gl}).engine().device()->info().gl.value_or(GlLimits{}).storage;
+    return executor_of(pipeline_with({.mode = in_gl}))
+        .effects()
+        .device()
+        ->info()
+        .gl.value_or(GlLimits{})
+        .storage;
 }
 
 TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
@@ -39,7 +44,7 @@ TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
     for (const std::string& name : library.names(Kind::effects)) {
         const auto steps = library.resolve(parse_chain({name}), Kind::effects);
         for (const Format out : {Format::rgba8, Format::rgb8}) {
-            EXPECT_EQ(glsl_faults(plan::plan_pixels({.steps = steps,
+            EXPECT_EQ(glsl_faults(plan::plan_pixels({.graph = steps,
                                                      .target = gpu,
                                                      .out_format = out,
                                                      .images = out == Format::rgba8,
@@ -130,7 +135,7 @@ TEST(Glsl, AsManyLayersAsTheDriverAllowsRunAndMoreGoToAnotherBackEnd) {
 
 TEST(Glsl, ACopyMovesItsBytesAndNoOthers) {
     Pipeline pipeline({.mode = {"gl"}, .use_gl = false});
-    compute::Device& device = *pipeline.engine().device();
+    compute::Device& device = *executor_of(pipeline).effects().device();
     std::vector<std::uint8_t> bytes(9000);
     for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 + i % 251;
     const std::array buffers{device.allocate(bytes.size()), device.allocate(bytes.size())};
@@ -213,7 +218,7 @@ TEST(Glsl, HelpAndCompletionNameEveryBackEndAndRoute) {
     };
     const std::array lists{offered("--backend"), offered("--route"), offered("--sync")};
     EXPECT_THAT(lists[0], HasSubstr(" fastest "));
-    for (const Mode& mode : pipeline_with({}).engine().modes.all()) {
+    for (const Mode& mode : tools_of(pipeline_with({})).modes.all()) {
         EXPECT_THAT(lists[0], HasSubstr(" " + mode.backend + " "));
         EXPECT_THAT(lists[1], HasSubstr(" " + mode.route + " "));
         EXPECT_THAT(lists[2], HasSubstr(" " + mode.sync + " "));
@@ -246,7 +251,7 @@ TEST(Fastest, TheRaceLeavesNoTraceInState) {
     Pipeline& pipeline = pipeline_with({.effects = {{counter}},
                                         .mode = {"fastest"},
                                         .out_format = Format::rgba32f,
-                                        .cache_on_disk = false});
+                                        .cache_folder = no_cache});
     for (const int frame : {1, 2})
         EXPECT_EQ(at(run(pipeline, Image::zeroed({8, 8}, Format::rgba16f)), 3, 3)[0], frame);
     EXPECT_THAT(
@@ -256,7 +261,7 @@ TEST(Fastest, TheRaceLeavesNoTraceInState) {
 
 TEST(Glsl, APictureLargerThanAStorageBlockRuns) {
     const std::size_t block =
-        pipeline_with({.mode = in_gl}).engine().device()->info().max_allocation;
+        executor_of(pipeline_with({.mode = in_gl})).effects().device()->info().max_allocation;
     const Size size{6000, 4000};
     if (block >= size.area() * 8) GTEST_SKIP() << "this driver's storage blocks hold 24 megapixels";
     const std::string through_layer = define(R"(#bind layer src
@@ -281,9 +286,9 @@ TEST(Glsl, ACompatibilityContextBuildsInTheBackgroundAndSharesTheCache) {
     const auto build = [&] {
         Pipeline pipeline(settings);
         // A program that had to be compiled here would need this thread's context.
-        const runtime::DevicePtr device = pipeline.engine().device();
+        const runtime::DevicePtr device = executor_of(pipeline).effects().device();
         const compute::ProgramSource source =
-            runtime::source_of(pipeline.engine().effects().plan(), "gl");
+            runtime::source_of(executor_of(pipeline).effects().plan(), "gl");
         EXPECT_THAT(
             std::async(std::launch::async, [&] { return device->build(source)->binary(); }).get(),
             testing::Not(testing::IsEmpty()));
@@ -306,7 +311,7 @@ TEST(Glsl, ACompatibilityContextBuildsInTheBackgroundAndSharesTheCache) {
 TEST(Glsl, APretendGpuGetsTheKernelsThatArePlannedForAGpu) {
     if (std::getenv("force_gl_renderer") == nullptr)
         GTEST_SKIP() << "the renderer has its own name";
-    const plan::Target target = pipeline_with({.mode = in_gl}).engine().effects().plan().target;
+    const plan::Target target = executor_of(pipeline_with({.mode = in_gl})).effects().plan().target;
     EXPECT_FALSE(target.cpu || target.emulated);
 }
 

@@ -1,5 +1,5 @@
 // Failures that only tests/fakes/sharing_layer.cpp can cause.
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -24,8 +24,10 @@ protected:
 
 TEST_F(Sharing, TheLayerRefusesBreachesOfTheProtocol) {
     settings.mode.route = "texture";
-    runtime::Engine& engine = pipeline_with(settings).engine();
-    const runtime::Choice choice = engine.modes.open({"opencl", "texture", "finish"}, "");
+    Pipeline& pipeline = pipeline_with(settings);
+    pipeline.prepare({8, 8});
+    const runtime::Choice choice =
+        tools_of(pipeline).modes.open({"opencl", "texture", "finish"}, "");
     const interop::Share share{
         .to_device = true, .to_gl = true, .format = Format::rgba8, .size = {8, 8}};
     const auto route = choice.route->create({*choice.device, choice.sync, {share, share}, 1});
@@ -33,9 +35,10 @@ TEST_F(Sharing, TheLayerRefusesBreachesOfTheProtocol) {
     EXPECT_THAT(error_of([&] { route->acquire(0); }), HasSubstr("CL_INVALID_OPERATION"));
     route->release(0);
     EXPECT_THAT(error_of([&] { route->release(0); }), HasSubstr("CL_INVALID_OPERATION"));
-    EXPECT_THAT(
-        error_of([&] { engine.run({.frame = memories[0], .result = memories[1]}, {8, 8}, {}); }),
-        HasSubstr("CL_INVALID_OPERATION"));
+    EXPECT_THAT(error_of([&] {
+                    executor_of(pipeline).run({.frame = memories[0], .result = memories[1]}, {});
+                }),
+                HasSubstr("CL_INVALID_OPERATION"));
 }
 
 TEST_F(Sharing, AFailedSwitchOrResizeLeavesTheOldModeRunning) {
@@ -54,7 +57,7 @@ TEST_F(Sharing, AFailedSwitchOrResizeLeavesTheOldModeRunning) {
 TEST_F(Sharing, AutoTakesZeroCopyOrSaysWhyNot) {
     EXPECT_TRUE(Pipeline().status().zero_copy);
     setenv("BATON_LAYER_FAIL", "clEnqueueAcquireGLObjects", 1);
-    const Status status = Pipeline().status();
+    const PipelineStatus status = Pipeline().status();
     EXPECT_FALSE(status.zero_copy);
     EXPECT_THAT(status.fallback, HasSubstr("clEnqueueAcquireGLObjects"));
     EXPECT_THAT(error_of([] { const Pipeline named({.mode = {.route = "texture"}}); }),

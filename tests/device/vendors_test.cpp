@@ -1,9 +1,10 @@
 // Every built-in and look on a driver that may draw no pixel, as tests/scripts/radeonsi.sh has it.
 // A Pipeline would refuse such a driver, so the jobs are run directly.
 #include "core/embedded.hpp"
-#include "demo/scene/show.hpp"
+#include "demo/scene/loaded_preset.hpp"
 #include "device/backends.hpp"
 #include "runtime/exec/build.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -77,14 +78,14 @@ TEST_F(Vendors, EveryBuiltInAndLookCompilesAndLaunchesWithNoGlError) {
         announce(name);
         run_effects({.effects = parse_chain({name}), .inputs = renderer_inputs()});
     }
-    const auto grid = scene::make_show({.scene = "grid"}).settings({}).mesh;
+    const auto grid = scene::load({.scene = "grid"}).settings({}).mesh;
     for (const std::string& name : library.names(Kind::deformers)) {
         announce(name);
         run_deformers({.deformers = parse_chain({name}), .mesh = grid});
     }
     for (const std::string& name : embedded_names("media")) {
         announce(name);
-        const Settings settings = scene::make_show(load_preset(name)).settings({});
+        const Settings settings = scene::load(load_preset(name)).settings({});
         run_effects(settings);
         run_deformers(settings);
     }

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             steps[0].effect->is_deformer
                 ? plan::plan_points(
                       {.steps = steps, .attributes = {{"P", 3}, {"N", 3}}, .has_faces = true})
-                : plan::plan_pixels({.steps = steps,
+                : plan::plan_pixels({.graph = steps,
                                      .inputs = {{"depth", {Format::r32f}}},
                                      .keep_unused = size % 2 == 0});
         emit::opencl(plan.entries, {});

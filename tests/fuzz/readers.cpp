@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         }
     };
     attempt([&] { effect::parse_cube(normalise_text(text), "fuzz"); });
-    attempt([&] { io::decode_picture(text, "fuzz"); });
+    attempt([&] { media::decode_picture(text, "fuzz"); });
     attempt([&] { spell_preset(parse_preset(text, "fuzz"), "fuzz"); });
     attempt([&] {
         for (const Step& step : parse_chain({text})) {
@@ -31,8 +31,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             }
         }
     });
-    io::embedded_preset(text);
-    if (const int orientation = io::exif_orientation(text); orientation < 1 || orientation > 8)
+    media::embedded_preset(text);
+    if (const int orientation = media::exif_orientation(text); orientation < 1 || orientation > 8)
         std::abort();
     return 0;
 }

@@ -51,10 +51,10 @@ TEST_F(Colours, APngsChunksCountInTheSpecificationsOrder) {
     const std::string p3_points =
         chunk("cHRM" + big_endian({31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000}));
     const std::string srgb = chunk("sRGB\0"s);
-    const auto profile = [](const io::ColourSpace& space) {
-        return chunk("iCCP" + "x\0\0"s + deflated(io::profile_of(space)));
+    const auto profile = [](const ColourSpace& space) {
+        return chunk("iCCP" + "x\0\0"s + deflated(media::profile_of(space)));
     };
-    const std::string p3_profile = profile(io::named_space("p3", false));
+    const std::string p3_profile = profile(named_space("p3", false));
     const std::string three_kinds = gamma + srgb + p3_points;
     const Colour plain{200, 80, 60, 255};
     const Colour from_p3{216, 69, 50, 255};
@@ -63,18 +63,17 @@ TEST_F(Colours, APngsChunksCountInTheSpecificationsOrder) {
                                          {three_kinds, plain},
                                          {p3_points, from_p3},
                                          {srgb + p3_profile, from_p3},
-                                         {gamma + profile(io::srgb_space), plain},
+                                         {gamma + profile(srgb_space), plain},
                                          {p3_profile + chunk("cICP\1\x0d\0\1"s), plain},
                                          {srgb + chunk("cICP\x0c\x0d\0\1"s), from_p3}}) {
         folder.write("a.png", png_with(chunks));
         folder.write("o.png", encoded(read("a.png"), "o.png"));
         EXPECT_EQ(stored("o.png", 0, 0), wanted) << chunks.size();
     }
-    const io::Picture odd =
-        io::decode_picture(png_with(chunk("iCCP" + "x\0\0"s + deflated("junk"))), "odd");
+    const media::Picture odd =
+        decode_working(png_with(chunk("iCCP" + "x\0\0"s + deflated("junk"))), "odd");
     EXPECT_THAT(odd.notes, testing::Contains(HasSubstr("profile")));
-    EXPECT_EQ(io::decode_picture(png_with(profile(io::srgb_space)), "exact").image.format,
-              Format::rgba8);
+    EXPECT_EQ(decode_working(png_with(profile(srgb_space)), "exact").image.format, Format::rgba8);
 }
 
 TEST_F(Colours, EachSpaceStoresItsOwnNumbersAndIsReadBackByItsTag) {
@@ -96,12 +95,15 @@ TEST_F(Colours, EachSpaceStoresItsOwnNumbersAndIsReadBackByItsTag) {
 
     const Image colour =
         make_image({8, 8}, Format::rgba32f, [](int, int) { return Colour{0.7, 0.2, 0.1, 1}; });
-    for (const std::string_view space : words(io::space_names)) {
+    for (const std::string_view space : words(space_names)) {
         for (const std::string_view name : words("a.png a.exr a.tif a.jpg")) {
             if (is_one_of(space, "pq hlg") && is_one_of(name, "a.tif a.jpg")) continue;
             const bool lossy = name == "a.jpg";
-            const io::Target target = io::target_for(name, {lossy ? 8 : 16, std::string(space)});
-            const Image back = io::decode_picture(io::encode_picture(colour, target), "a").image;
+            const media::Target target =
+                media::target_for(name, {lossy ? 8 : 16, std::string(space)});
+            const Image back =
+                decode_working(media::encode_picture(converted(colour, target.format), target), "a")
+                    .image;
             EXPECT_THAT(at(convert(back, Format::rgba32f), 4, 4),
                         is_near({0.7, 0.2, 0.1, 1}, lossy ? 0.015 : 0.003))
                 << space << " " << name;
@@ -132,7 +134,7 @@ TEST_F(Colours, WideColoursSurviveAndAWhitePointIsAdapted) {
 TEST_F(Colours, SixteenBitsStayAndALayerCanBeRaw) {
     const Image ramp = make_image({256, 8}, Format::rgba32f,
                                   [](int x, int) { return Colour{x / 999.0, 0.214, 1, 1}; });
-    folder.write("in.png", io::encode_picture(ramp, io::target_for("in.png", {.bits = 16})));
+    folder.write("in.png", media::encode_picture(ramp, media::target_for("in.png", {.bits = 16})));
     succeed(
         "baton render in.png -o o.png && baton render in.png -o o.tif && baton render in.png "
         "--bits 8 -o 8.png");

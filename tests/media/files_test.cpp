@@ -31,18 +31,17 @@ TEST(Files, EveryFormatComesBackAndNoTruncationPasses) {
     std::map<std::string, std::string> files;
     for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.pfm", "a.tif"}) {
         files[name] = encoded(picture, name);
-        const Image back = convert(io::decode_picture(files[name], name).image, Format::rgba8);
+        const Image back = convert(decode_working(files[name], name).image, Format::rgba8);
         EXPECT_LE(difference(back, picture), is_one_of(name, "a.jpg a.hdr") ? 0.05 : 0) << name;
     }
     files["a.tga"] = "\0\0\2\0\0\0\0\0\0\0\0\0\x40\0\2\0\x18\0"s + std::string(384, 'x');
     files["a.bmp"] = "BM\xb6\1\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\x40\0\0\0\2\0\0\0\1\0\x18\0"s +
                      std::string(24, '\0') + std::string(384, 'x');
     for (const auto& file : files) {
-        EXPECT_EQ(error_of([&] { io::decode_picture(file.second, file.first); }), "no error");
+        EXPECT_EQ(error_of([&] { decode_working(file.second, file.first); }), "no error");
         for (std::size_t kept = 0; kept < file.second.size(); ++kept) {
-            ASSERT_THAT(
-                error_of([&] { io::decode_picture(file.second.substr(0, kept), file.first); }),
-                HasSubstr(file.first + ": "))
+            ASSERT_THAT(error_of([&] { decode_working(file.second.substr(0, kept), file.first); }),
+                        HasSubstr(file.first + ": "))
                 << kept;
         }
     }
@@ -52,35 +51,35 @@ TEST(Files, OversizedHeadersAreRefusedBeforeAllocating) {
     for (const std::string& header :
          {"PF\n99999 5\n-1\n"s, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 5 +X 20000\n"s,
           "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\1\0\0\0\1\0\0\x08\6\0\0\0"s}) {
-        EXPECT_THAT(error_of([&] { io::decode_picture(header, "big"); }),
+        EXPECT_THAT(error_of([&] { decode_working(header, "big"); }),
                     HasSubstr("the limit is 16384"));
     }
     EXPECT_THAT(error_of([] {
-                    io::decode_picture(
-                        "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16000 +X 16000\nabcd", "big");
+                    decode_working("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 16000 +X 16000\nabcd",
+                                   "big");
                 }),
                 HasSubstr("cut short"));
 }
 
 TEST(Files, PfmInBothByteOrdersAndExifInBoth) {
-    EXPECT_EQ(at(io::decode_picture("Pf\n1 1\n1.0\n\x40\x20\0\0"s, "big-endian").image, 0, 0),
+    EXPECT_EQ(at(decode_working("Pf\n1 1\n1.0\n\x40\x20\0\0"s, "big-endian").image, 0, 0),
               (Colour{2.5, 2.5, 2.5, 1}));
-    EXPECT_EQ(at(io::decode_picture("Pf\r\n1 1\r\n-1\r\n\0\0\x20\x40"s, "windows").image, 0, 0),
+    EXPECT_EQ(at(decode_working("Pf\r\n1 1\r\n-1\r\n\0\0\x20\x40"s, "windows").image, 0, 0),
               (Colour{2.5, 2.5, 2.5, 1}));
     EXPECT_TRUE(rc::check([](unsigned seed, const std::string& junk) {
         const Image image =
             random_image({static_cast<int>(1 + seed % 7), static_cast<int>(1 + seed % 5)},
                          Format::rgba32f, seed, 1e6);
-        RC_ASSERT(
-            mean_difference(io::decode_picture(encoded(image, "a.pfm"), "pfm").image, image) == 0);
-        error_of([&] { io::decode_picture("PF\n" + junk, "junk"); });
+        RC_ASSERT(mean_difference(decode_working(encoded(image, "a.pfm"), "pfm").image, image) ==
+                  0);
+        error_of([&] { decode_working("PF\n" + junk, "junk"); });
 
         const char turn = static_cast<char>(1 + seed % 8);
         const std::string tiff = seed % 16 < 8
                                      ? "MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s + turn
                                      : "II*\0\x08\0\0\0\1\0\x12\x01\3\0\1\0\0\0"s + turn + '\0';
-        RC_ASSERT(io::exif_orientation(tiff + junk) == turn);
-        const int any = io::exif_orientation("MM\0*"s + junk);
+        RC_ASSERT(media::exif_orientation(tiff + junk) == turn);
+        const int any = media::exif_orientation("MM\0*"s + junk);
         RC_ASSERT(any >= 1 && any <= 8);
     }));
     // Where the first stored pixel of a 3 by 2 picture ends up, counting from the top left.
@@ -88,7 +87,7 @@ TEST(Files, PfmInBothByteOrdersAndExifInBoth) {
     const Image marked = make_image({3, 2}, Format::rgba8,
                                     [](int x, int y) { return Colour{x + y == 0 ? 1.0 : 0}; });
     for (int turn = 1; turn <= 8; ++turn)
-        EXPECT_EQ(stored_pixel(io::oriented(marked, turn), first[turn - 1])[0], 1) << turn;
+        EXPECT_EQ(stored_pixel(oriented(marked, turn), first[turn - 1])[0], 1) << turn;
 }
 
 TEST(Files, PublicPicturesAgreeWithOpenImageIo) {
@@ -111,9 +110,9 @@ TEST(Files, PublicPicturesAgreeWithOpenImageIo) {
     const Folder::Outcome outcome = folder.shell("sh convert.sh");
     ASSERT_EQ(outcome.status, 0) << outcome.error;
     for (std::size_t i = 0; i < files.size(); ++i) {
-        const Image stored = io::read_picture(files[i], {.space = "raw"}).image;
+        const Image stored = read_working(files[i], {.space = "raw"}).image;
         const Image theirs =
-            io::read_picture(folder.path / fmt::format("{}.exr", i), {.space = "raw"}).image;
+            read_working(folder.path / fmt::format("{}.exr", i), {.space = "raw"}).image;
         // JPEG decoders may round and upsample chroma in their own ways.
         EXPECT_LE(mean_difference(stored, theirs), files[i].extension() == ".jpg" ? 0.002 : 1e-6)
             << files[i];
@@ -138,7 +137,7 @@ TEST(Files, ExrsOfEveryLayoutOpen) {
     }
     const auto rewritten = [&](const std::string& options) {
         EXPECT_EQ(folder.shell("oiiotool in.exr " + options + " -o out.exr").status, 0) << options;
-        return io::read_picture(folder.path / "out.exr").image;
+        return read_working(folder.path / "out.exr").image;
     };
     for (const auto& [options, loss] : cases)
         EXPECT_LE(mean_difference(rewritten(options), picture), loss) << options;
@@ -157,10 +156,9 @@ TEST(Files, RadianceInEveryOrientation) {
                                                {"-X 3 -Y 2", 2, 1, 2, 0},
                                                {"-X 3 +Y 2", 2, 0, 2, 1}}) {
         const Image image =
-            io::decode_picture(
-                fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{}\n{}{}", line,
-                            "\x80\x80\x80\x81\x80\x80\x80\x82", std::string(16, '\0')),
-                line)
+            decode_working(fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{}\n{}{}", line,
+                                       "\x80\x80\x80\x81\x80\x80\x80\x82", std::string(16, '\0')),
+                           line)
                 .image;
         ASSERT_EQ(image.size, (Size{3, 2})) << line;
         EXPECT_NEAR(at(image, x0, y0)[0], 1, 0.01) << line;
@@ -171,7 +169,7 @@ TEST(Files, RadianceInEveryOrientation) {
 TEST(Files, PublicExrsOpenAsMeant) {
     NEED_PUBLIC_DATA();
     const auto exr = [](const char* name) {
-        return io::read_picture(public_data() / "exr" / name).image;
+        return read_working(public_data() / "exr" / name).image;
     };
     EXPECT_LT(mean_difference(exr("XYZ.exr"), exr("Rec709.exr")), 0.002);
     EXPECT_LT(mean_difference(exr("Rec709_YC.exr"), exr("Rec709.exr")), 0.01);
@@ -186,7 +184,7 @@ TEST(Files, PublicExrsOpenAsMeant) {
         for (int i = 1; i < 299; ++i)
             ASSERT_EQ(at(shifted, i + dx, i + dy), at(whole, i, i)) << name;
     }
-    const Image park = io::read_picture(public_data() / "hdr/rooitou_park_1k.hdr").image;
+    const Image park = read_working(public_data() / "hdr/rooitou_park_1k.hdr").image;
     std::size_t sun = 0;
     for (std::size_t i = 0; i < park.size.area(); ++i)
         sun = stored_pixel(park, i)[0] > stored_pixel(park, sun)[0] ? i : sun;
@@ -197,7 +195,7 @@ TEST(Files, PublicExrsOpenAsMeant) {
 }
 
 TEST(Files, RadianceNeedsNoFormatLine) {
-    const Image image = io::decode_picture("#?RADIANCE\n\n-Y 1 +X 1\n\x80\x40\x20\x82", "a").image;
+    const Image image = decode_working("#?RADIANCE\n\n-Y 1 +X 1\n\x80\x40\x20\x82", "a").image;
     EXPECT_THAT(at(image, 0, 0), is_near({2, 1, 0.5, 1}, 0.01));
 }
 
@@ -230,11 +228,11 @@ TEST(Files, TiffWebpAndDpxOpenInTheirUsualFormsAndNotWhenCut) {
         ASSERT_EQ(folder.shell(command).status, 0) << command;
         const std::string name = command.substr(command.rfind(' ') + 1);
         const std::string bytes = folder.read(name);
-        EXPECT_LE(mean_difference(io::decode_picture(bytes, name, {.space = "raw"}).image, picture),
+        EXPECT_LE(mean_difference(decode_working(bytes, name, {.space = "raw"}).image, picture),
                   loss + 1e-7)
             << command;
         for (const std::size_t kept : {std::size_t{20}, bytes.size() / 2, bytes.size() - 9})
-            EXPECT_THAT(error_of([&] { io::decode_picture(bytes.substr(0, kept), name); }),
+            EXPECT_THAT(error_of([&] { decode_working(bytes.substr(0, kept), name); }),
                         HasSubstr(name + ": "))
                 << command;
     }
@@ -245,7 +243,7 @@ TEST(Files, APngIsTurnedByItsExifAndSaysIfItIsAnimated) {
     // After the header. No reader of baton's looks at a chunk's checksum.
     png.insert(33, "\0\0\0\x14"s + "eXIfMM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0\6sum."s +
                        "\0\0\0\x08"s + "acTL\0\0\0\2\0\0\0\0sum."s);
-    const io::Picture picture = io::decode_picture(png, "a.png");
+    const media::Picture picture = decode_working(png, "a.png");
     EXPECT_EQ(picture.image.size, (Size{2, 3}));
     EXPECT_THAT(picture.notes, testing::Contains(HasSubstr("only its first picture")));
 }

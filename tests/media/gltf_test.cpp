@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "baton/pictures.hpp"
 #include "media/models/model.hpp"
-#include "media/pictures/picture.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -56,7 +56,7 @@ protected:
 
     /// Of the last point, which starts at 1, 1, 0.
     std::vector<double> corner_at(double seconds) {
-        const io::Model model = io::read_model(save());
+        const media::Model model = media::read_model(save());
         std::vector<double> points = model.mesh.attributes.at("P").values;
         if (model.movement)
             std::ranges::transform(points, model.movement(seconds).positions, points.begin(),
@@ -90,18 +90,19 @@ TEST_F(Gltf, AppliesNodesAndNamesWhatItCannotUse) {
         return folder.write("model", triangle_model(node, count, more));
     };
     const std::string moved = R"("translation": [0, 0, 5])";
-    EXPECT_EQ(io::sniff(model(moved, 3)), io::FileKind::model);
-    EXPECT_THAT(io::read_model(model(moved, 3)).mesh.attributes["P"].values,
+    EXPECT_EQ(media::sniff(model(moved, 3)), media::FileKind::model);
+    EXPECT_THAT(media::read_model(model(moved, 3)).mesh.attributes["P"].values,
                 testing::ElementsAre(0, 0, 10, 2, 0, 10, 0, 2, 10));
-    EXPECT_THAT(error_of([&] { io::read_model(model(moved, 300)); }), HasSubstr("past the end"));
-    EXPECT_THAT(error_of([&] { io::read_model(model(R"("children": [0])", 3)); }),
+    EXPECT_THAT(error_of([&] { media::read_model(model(moved, 300)); }), HasSubstr("past the end"));
+    EXPECT_THAT(error_of([&] { media::read_model(model(R"("children": [0])", 3)); }),
                 HasSubstr("loop"));
-    EXPECT_THAT(
-        error_of([&] { io::read_model(model(moved, 3, R"("extensionsRequired": ["EXT_odd"],)")); }),
-        HasSubstr("EXT_odd"));
+    EXPECT_THAT(error_of([&] {
+                    media::read_model(model(moved, 3, R"("extensionsRequired": ["EXT_odd"],)"));
+                }),
+                HasSubstr("EXT_odd"));
     std::string hollow = triangle_model(moved, 16000000);
     hollow.replace(hollow.find(R"("bufferView": 0,)"), 16, "");
-    EXPECT_THAT(error_of([&] { io::read_model(folder.write("model", hollow)); }),
+    EXPECT_THAT(error_of([&] { media::read_model(folder.write("model", hollow)); }),
                 HasSubstr("has no data"));
 }
 
@@ -113,7 +114,7 @@ TEST_F(Gltf, FindsItsFilesBesideItAndNowhereElse) {
         triangle_model(R"("translation": [0, 0, 5])", 3, R"("images": [{"uri": "unused.png"}],)");
     const std::size_t uri = text.find("data:");
     text.replace(uri, text.find('"', uri) - uri, "/a+b%20c.bin");
-    EXPECT_THAT(io::read_model(folder.write("m.gltf", text)).mesh.attributes["P"].values,
+    EXPECT_THAT(media::read_model(folder.write("m.gltf", text)).mesh.attributes["P"].values,
                 testing::ElementsAre(0, 0, 10, 2, 0, 10, 0, 2, 10));
     EXPECT_THAT(folder
                     .shell("mkdir far && mv m.gltf far && cp a*.bin 'a b c.bin' && "
@@ -121,7 +122,7 @@ TEST_F(Gltf, FindsItsFilesBesideItAndNowhereElse) {
                     .error,
                 HasSubstr("File not found"));
     std::filesystem::resize_file(folder.write("far/a b c.bin", "x"), std::uintmax_t{3} << 30U);
-    EXPECT_THAT(error_of([&] { io::read_model(folder.path / "far/m.gltf"); }),
+    EXPECT_THAT(error_of([&] { media::read_model(folder.path / "far/m.gltf"); }),
                 HasSubstr("a b c.bin: the file is too large"));
 }
 
@@ -206,7 +207,7 @@ TEST_F(Gltf, TheStudioShowsAModelsOwnColourAndWhatIsLeftOutIsNamed) {
     const Colour grey = seen();
     EXPECT_THAT(grey, is_near({0.5, 0.5, 0.5, 1}, 0.15));
     EXPECT_NEAR(grey[0], grey[2], 0.01);
-    EXPECT_THAT(io::read_model(save()).warnings,
+    EXPECT_THAT(media::read_model(save()).warnings,
                 testing::Contains(HasSubstr("KHR_materials_sheen")));
 }
 
@@ -221,16 +222,16 @@ TEST_F(Gltf, DracoGivesTheSamePointsAndIsRefusedWhenDamaged) {
     file["bufferViews"] = {{{"buffer", 0}, {"byteLength", buffer.size()}}};
     primitive() = R"({"attributes": {"POSITION": 0}, "indices": 1, "extensions":
         {"KHR_draco_mesh_compression": {"bufferView": 0, "attributes": {"POSITION": 0}}}})"_json;
-    EXPECT_THAT(io::read_model(save()).mesh.attributes.at("P").values,
+    EXPECT_THAT(media::read_model(save()).mesh.attributes.at("P").values,
                 testing::UnorderedElementsAre(0, 0, 0, 2, 0, 0, 0, 3, 0));
     file["bufferViews"][0]["byteLength"] = buffer.size() / 2;
-    EXPECT_THAT(error_of([&] { io::read_model(save()); }), HasSubstr("Draco"));
+    EXPECT_THAT(error_of([&] { media::read_model(save()); }), HasSubstr("Draco"));
 }
 
 TEST_F(Gltf, PublicModelsOpen) {
     NEED_PUBLIC_DATA();
     for (const Path& model : files_in(public_data(), ".glb"))
-        EXPECT_FALSE(io::read_model(model).parts.empty()) << model;
+        EXPECT_FALSE(media::read_model(model).parts.empty()) << model;
 }
 
 }  // namespace

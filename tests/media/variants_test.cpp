@@ -1,7 +1,7 @@
 // The rarer forms of BMP and TGA.
 #include <rapidcheck.h>
 
-#include "media/pictures/picture.hpp"
+#include "baton/pictures.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -18,14 +18,20 @@ std::string numbers(int length, std::initializer_list<std::int64_t> values) {
 }
 
 std::string bmp(const std::string& header, const std::string& pixels) {
-    return "BM" + numbers(4, {0, 0, 14 + std::ssize(header)}) + header + pixels;
+    // Only files with runs need to state their length.
+    const bool has_runs = header.size() > 16 && (header[16] == 1 || header[16] == 2);
+    return "BM" +
+           numbers(4,
+                   {has_runs ? 14 + std::ssize(header + pixels) : 0, 0, 14 + std::ssize(header)}) +
+           header + pixels;
 }
 
 /// `more` is any masks, inside the header or after it, and `palette` comes after both.
 std::string header(int length, int bits, int compression, const std::string& more = "",
                    const std::string& palette = "", int height = 2) {
-    std::string bytes = numbers(4, {length, 3, height}) + numbers(2, {1, bits}) +
-                        numbers(4, {compression, 0, 0, 0, 0, 0}) + more;
+    std::string bytes =
+        numbers(4, {length, 3, height}) + numbers(2, {1, bits}) +
+        numbers(4, {compression, 0, 0, 0, compression == 1 || compression == 2 ? 3 : 0, 0}) + more;
     if (more.empty() || std::ssize(bytes) < length) bytes.resize(length);
     return bytes + palette;
 }
@@ -82,24 +88,23 @@ TEST(Files, EveryFormOfBmpAndTgaGivesItsPixelsAndNoTruncationPasses) {
     });
     const Folder folder;
     for (const auto& file : variants()) {
-        EXPECT_EQ(io::sniff(folder.write("picture", file.second)), io::FileKind::picture);
-        EXPECT_EQ(io::decode_picture(file.second, file.first).image.pixels, wanted.pixels)
+        EXPECT_EQ(media::sniff(folder.write("picture", file.second)), media::FileKind::picture);
+        EXPECT_EQ(decode_working(file.second, file.first).image.pixels, wanted.pixels)
             << file.first;
         for (std::size_t kept = 0; kept < file.second.size(); ++kept) {
-            ASSERT_THAT(
-                error_of([&] { io::decode_picture(file.second.substr(0, kept), file.first); }),
-                HasSubstr(file.first + ": "))
+            ASSERT_THAT(error_of([&] { decode_working(file.second.substr(0, kept), file.first); }),
+                        HasSubstr(file.first + ": "))
                 << kept;
         }
     }
-    EXPECT_EQ(at(io::decode_picture(tga(2, 32, 8, std::string(24, '\0')), "clear").image, 0, 0),
+    EXPECT_EQ(at(decode_working(tga(2, 32, 8, std::string(24, '\0')), "clear").image, 0, 0),
               Colour{});
-    EXPECT_THAT(error_of([] { io::decode_picture(bmp(header(64, 1, 3), "abcd"), "fax"); }),
+    EXPECT_THAT(error_of([] { decode_working(bmp(header(64, 1, 3), "abcd"), "fax"); }),
                 HasSubstr("a BMP with compression 3"));
     const std::string vast = header(40, 8, 1, "", "abcd", 16384).replace(4, 4, numbers(4, {16384}));
-    EXPECT_THAT(error_of([&] { io::decode_picture(bmp(vast, "\0\1"s), "vast"); }),
+    EXPECT_THAT(error_of([&] { decode_working(bmp(vast, "\0\1"s), "vast"); }),
                 HasSubstr("cut short"));
-    EXPECT_THAT(error_of([] { io::decode_picture("P5 1 1 1023 \1\2", "ten bits"); }),
+    EXPECT_THAT(error_of([] { decode_working("P5 1 1 1023 \1\2", "ten bits"); }),
                 HasSubstr("not a picture that baton can read"));
 }
 
@@ -108,7 +113,7 @@ TEST(Files, ADamagedBmpOrTgaIsRefusedByNameOrReadTheSameEachTime) {
     EXPECT_TRUE(rc::check([&](unsigned which, unsigned place, char value) {
         std::string bytes = std::next(files.begin(), which % std::ssize(files))->second;
         bytes[place % std::min<std::size_t>(bytes.size(), 80)] = value;
-        const auto read = [&] { return io::decode_picture(bytes, "damaged").image.pixels; };
+        const auto read = [&] { return decode_working(bytes, "damaged").image.pixels; };
         const std::string error = error_of(read);
         RC_ASSERT((error == "no error" ? read() == read() : error.starts_with("damaged")));
     }));

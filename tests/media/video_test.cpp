@@ -2,11 +2,11 @@
 #include <netinet/in.h>
 #include <unistd.h>
 
+#include "baton/pictures.hpp"
 #include "baton/preset.hpp"
+#include "baton/video.hpp"
 #include "core/text.hpp"
-#include "media/pictures/picture.hpp"
-#include "media/video/colours.hpp"
-#include "media/video/times.hpp"
+#include "media/ffmpeg/times.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -266,7 +266,7 @@ TEST_F(Video, AFarmsPartsJoinIntoTheWholeClip) {
     succeed("baton render saved.toml -o saved.mp4");
     EXPECT_EQ(probe("saved.mp4", "stream=nb_frames"), "12\n");
     folder.write("shot.png",
-                 io::encode_picture(read("one.png"), {.preset = folder.read("saved.toml")}));
+                 media::encode_picture(read("one.png"), {.preset = folder.read("saved.toml")}));
     succeed(
         "baton render --preset shot.png -o shot.mp4 && baton render --preset shot.png -o "
         "again.png");
@@ -350,21 +350,6 @@ TEST(Times, OnlyFramesWithNoneOfTheirOwnMove) {
     EXPECT_THAT(mended.ticks,
                 testing::ElementsAre(90, 100, 110, 120, 220, 320, 420, 430, 460, 470, 480));
     EXPECT_THAT(mended.joins, testing::ElementsAre(330));
-}
-
-TEST(Samples, TheKernelsGiveAColourBackUnderEachCurve) {
-    for (const int transfer : {1, 16, 18}) {
-        const video::Colours colours{9, transfer, 9, false, 10};
-        Settings settings{.use_gl = false};
-        video::read_samples(settings, colours, colours.space(), false);
-        video::write_samples(settings, colours, colours.space());
-        Pipeline pipeline(settings);
-        const std::array<std::uint16_t, 4> in{601, 490, 543, 65535};
-        std::array<std::uint8_t, 4> out{};
-        pipeline.process(in.data(), out.data(), {1, 1});
-        for (int c = 0; c < 3; ++c)
-            EXPECT_EQ(4 * out[c] + (out[3] >> 2 * c & 3), in[c]) << transfer;
-    }
 }
 
 class Keyframes : public WithFiles {};

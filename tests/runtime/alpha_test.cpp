@@ -60,9 +60,8 @@ TEST_F(Alphas, ResamplingKeepsTheColourOfASilhouette) {
                                               {"motion", std::make_shared<Image>(Image::zeroed(
                                                              edge.size, edge.format))}},
                                    .mode = mode,
-                                   .format = edge.format,
-                                   .out_format = edge.format,
-                                   .alpha = Alpha::straight}),
+                                   .format = {edge.format, {}, Alpha::straight},
+                                   .out_format = edge.format}),
                     edge);
             int partial = 0;
             for (int x = 0; x < result.size.width; ++x) {
@@ -110,8 +109,8 @@ TEST_F(Alphas, AnOpaquePictureIsNotConvertedUntilAnEffectCutsItOut) {
     write("solid.png", Format::rgba8, [](int, int) { return Colour{1, 1, 1, 1}; });
     const auto source = [](Alpha alpha) {
         return pipeline_with({.effects = parse_chain({"blur", "tonemap", "sharpen"}),
-                              .alpha = alpha,
-                              .out_alpha = Alpha::straight})
+                              .format = {Format::rgba16f, {}, alpha},
+                              .out_format = {Format::rgba8, {}, Alpha::straight}})
             .source(0);
     };
     EXPECT_EQ(source(Alpha::opaque), source(Alpha::none));

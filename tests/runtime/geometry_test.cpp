@@ -1,16 +1,16 @@
 // Deformers, read back from the vertex buffer that GL would draw.
 #include "demo/scene/scene.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
 namespace {
 
-constexpr int side = 200;
+constexpr int grid_side = 200;
 using Floats = std::vector<float>;
 
 std::shared_ptr<const Mesh> grid() {
-    static const auto mesh = std::make_shared<const Mesh>(scene::make_grid({side, side}));
+    static const auto mesh = std::make_shared<const Mesh>(scene::make_grid({grid_side, grid_side}));
     return mesh;
 }
 
@@ -30,14 +30,14 @@ std::vector<double> rippled(double seconds) {
 
 std::vector<double> smoothed(const std::vector<double>& p) {
     std::vector<double> next(p.size());
-    for (int i = 0; i < side * side * 3; ++i) {
-        const int x = i / 3 % side;
-        const int z = i / 3 / side;
+    for (int i = 0; i < grid_side * grid_side * 3; ++i) {
+        const int x = i / 3 % grid_side;
+        const int z = i / 3 / grid_side;
         int count = 0;
         for (const auto& [exists, offset] : {std::pair{x > 0, -3},
-                                             {x < side - 1, 3},
-                                             {z > 0, -3 * side},
-                                             {z < side - 1, 3 * side}}) {
+                                             {x < grid_side - 1, 3},
+                                             {z > 0, -3 * grid_side},
+                                             {z < grid_side - 1, 3 * grid_side}}) {
             next[i] += exists ? p[i + offset] : 0;
             count += exists ? 1 : 0;
         }
@@ -106,7 +106,7 @@ TEST(Geometry, StateThatIsHeldGoesOnFromWhereItWas) {
         Floats seen;
         for (const bool holds : {false, false, true, true, true, false, false, false}) {
             pipeline.hold_state(holds);
-            seen.push_back(vertices(pipeline, {}).at(3 * side * side - 1));
+            seen.push_back(vertices(pipeline, {}).at(3 * grid_side * grid_side - 1));
         }
         // Each frame's points were made in the frame before it.
         EXPECT_EQ(seen, (Floats{1, 2, 3, 4, 4, 4, 4, 5})) << mode.name();
@@ -119,13 +119,14 @@ TEST(Geometry, NormalsFollowTheSurfaceAndDoublesAreKept) {
             define("#bind point &P float3\n@KERNEL { @P.set(@P + (float3)(0, @P.x, 0)); }");
         const Floats v =
             vertices(pipeline_with({.deformers = {{tilt}}, .mesh = grid(), .mode = mode}), {});
-        EXPECT_NEAR(v[3 * (side * side + 777)], -M_SQRT1_2, 1e-4);
-        EXPECT_NEAR(v[3 * (side * side + 777) + 1], M_SQRT1_2, 1e-4);
+        EXPECT_NEAR(v[3 * (grid_side * grid_side + 777)], -M_SQRT1_2, 1e-4);
+        EXPECT_NEAR(v[3 * (grid_side * grid_side + 777) + 1], M_SQRT1_2, 1e-4);
 
         Pipeline& pipeline = pipeline_with(
             {.deformers = {{"ripple"}}, .mesh = grid(), .precision = 64, .mode = mode});
         vertices(pipeline, {.seconds = 0.3});
-        const std::vector<std::byte> bytes = pipeline.engine().feeds()[0]->read_attribute("P");
+        const std::vector<std::byte> bytes =
+            executor_of(pipeline).producers()[0]->memory().read_attribute("P");
         EXPECT_NEAR(reinterpret_cast<const double*>(bytes.data())[3001], rippled(0.3)[3001], 1e-13);
     }
 }
@@ -144,7 +145,7 @@ TEST(Geometry, AttributesAreCreatedOptionalOrRequired) {
             pipeline_with(
                 {.deformers = parse_chain({make + ":amp=2", use}), .mesh = grid(), .mode = mode}),
             {});
-        EXPECT_EQ(Floats(v.begin() + 15, v.begin() + 18), (Floats{12, 0, side + 5}));
+        EXPECT_EQ(Floats(v.begin() + 15, v.begin() + 18), (Floats{12, 0, grid_side + 5}));
     }
     EXPECT_THAT(error_of([&] { pipeline_with({.deformers = {{use}}, .mesh = grid()}); }),
                 HasSubstr("needs the point attribute 'height'"));

@@ -1,5 +1,5 @@
 // What a renderer gives with each frame, and how it gets the result back.
-#include "demo/scene/show.hpp"
+#include "demo/scene/loaded_preset.hpp"
 #include "support/camera_support.hpp"
 
 namespace baton::test {
@@ -65,7 +65,7 @@ TEST(Inputs, TheLentZBufferAndAMultisampledOneReachEffects) {
     for (const Mode& mode : backend_modes()) {
         Pipeline& pipeline = showing_layer(mode, "depth");
         const Canvas canvas = pipeline.begin(size);
-        EXPECT_EQ(canvas.depth, 0U);
+        EXPECT_EQ(canvas.input("depth"), 0U);
         glClearNamedFramebufferfi(canvas.framebuffer, GL_DEPTH_STENCIL, 0, buffer_value(camera, 7),
                                   0);
         pipeline.set_camera(camera);
@@ -213,13 +213,16 @@ TEST(Inputs, HostMemoryMayHaveAnyStride) {
     const Image wide = random_image({size.width + 3, size.height}, Format::rgba32f, 1);
     const Image mask = random_image({size.width + 1, size.height}, Format::r32f, 2);
     for (const Mode& mode : backend_modes()) {
+        const auto top_first = [](ImageDescription format) {
+            format.top_row_first = true;
+            return format;
+        };
         Pipeline host({.effects = {{"masked"}},
                        .mode = {mode.backend},
-                       .format = wide.format,
-                       .out_format = wide.format,
+                       .format = top_first(wide.format),
+                       .out_format = top_first(wide.format),
                        .use_gl = false,
-                       .top_row_first = true,
-                       .inputs = {{"mask", {mask.format}}},
+                       .inputs = {{"mask", {top_first(mask.format)}}},
                        .sources = {{"masked",
                                     "#bind layer src\n#bind layer mask float\n#bind layer "
                                     "!&dst\n@KERNEL { @dst.set(@src * @mask + @iy); }"}}});
@@ -320,12 +323,12 @@ TEST(Inputs, WrongUseIsAnErrorAndThePipelineGoesOn) {
 TEST(Inputs, TheScenesOwnLayersAgreeWithItsCameraAndShowItsDeformers) {
     working_modes();
     const auto layer_of = [](std::string_view layer, bool derived, const Chain& deformers) {
-        const scene::Show show =
-            scene::make_show({.scene = "grid",
-                              .camera = Camera{.pitch = 40, .distance = 6, .orbit = 30},
-                              .grid = Size{40, 40},
-                              .deformers = deformers});
-        Settings settings = show.settings({.out_format = Format::rgba32f});
+        const scene::LoadedPreset loaded =
+            scene::load({.scene = "grid",
+                         .camera = Camera{.pitch = 40, .distance = 6, .orbit = 30},
+                         .grid = Size{40, 40},
+                         .deformers = deformers});
+        Settings settings = loaded.settings({.out_format = Format::rgba32f});
         settings.effects = {{define("#bind parm jitter float2 name=camera:jitter\n" +
                                     fmt::format("#bind layer {0}\n#bind layer !&dst\n@KERNEL {{ "
                                                 "@dst.set((float4)(@{0}.xyz, @jitter.x)); }}",
@@ -337,7 +340,7 @@ TEST(Inputs, TheScenesOwnLayersAgreeWithItsCameraAndShowItsDeformers) {
             const FrameTime time{0.1 * frame, 0.1, frame};
             const Canvas canvas = pipeline.begin({160, 90}, time);
             EXPECT_NE(canvas.jitter[1], 0);
-            pipeline.set_camera(show.draw(canvas, time).value());
+            pipeline.set_camera(loaded.draw(canvas, time).value());
             result = pipeline.end();
         }
         return image_of(result);
@@ -360,16 +363,16 @@ TEST(Inputs, TheScenesOwnLayersAgreeWithItsCameraAndShowItsDeformers) {
 TEST(Inputs, ARehearsalIsNotTheFrameBeforeTheFirst) {
     working_modes();
     const auto first_motion = [](bool rehearsed) {
-        const scene::Show show = scene::make_show(
+        const scene::LoadedPreset loaded = scene::load(
             {.scene = "grid",
              .camera = Camera{.pitch = 40, .distance = 6, .orbit = 30},
              .grid = Size{8, 8},
              .effects = Chain{{define(
                  "#bind layer motion\n#bind layer !&dst\n@KERNEL { @dst.set(@motion); }")}}});
-        if (rehearsed) show.scene->rehearse(Format::rgba16f);
-        Pipeline& pipeline = pipeline_with(show.settings({.out_format = Format::rgba32f}));
+        if (rehearsed) loaded.scene->rehearse(Format::rgba16f);
+        Pipeline& pipeline = pipeline_with(loaded.settings({.out_format = Format::rgba32f}));
         const FrameTime time{0.1, 0.1, 1};
-        pipeline.set_camera(show.draw(pipeline.begin({64, 36}, time), time).value());
+        pipeline.set_camera(loaded.draw(pipeline.begin({64, 36}, time), time).value());
         return image_of(pipeline.end());
     };
     const Image plain = first_motion(false);

@@ -1,10 +1,10 @@
 // Presets and .cube files: whole, damaged, and as other programs write them.
 #include <rapidcheck.h>
 
+#include "baton/pictures.hpp"
 #include "baton/preset.hpp"
 #include "compiler/effect/cube.hpp"
 #include "core/text.hpp"
-#include "media/pictures/picture.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -29,9 +29,9 @@ TEST(Presets, Version1OpensWholeAndSurvivesSaving) {
         64,
         {{"mask", folder / "mask.png"}}};
     EXPECT_TRUE(load_preset(folder / "version1.toml") == wanted);
-    const std::string png = io::encode_picture(Image::zeroed({1, 1}, Format::rgba8),
-                                               {.preset = spell_preset(wanted, "")});
-    EXPECT_TRUE(parse_preset(io::embedded_preset(png), "elsewhere/a.png") == wanted);
+    const std::string png = media::encode_picture(Image::zeroed({1, 1}, Format::rgba8),
+                                                  {.preset = spell_preset(wanted, "")});
+    EXPECT_TRUE(parse_preset(media::embedded_preset(png), "elsewhere/a.png") == wanted);
     EXPECT_TRUE(rc::check([&](float number, unsigned seed, const std::string& junk) {
         Preset preset = wanted;
         preset.time = number;

@@ -1,5 +1,5 @@
 // The effects that move pixels or change their number, and looks that must hold at any size.
-#include "media/pictures/picture.hpp"
+#include "baton/pictures.hpp"
 #include "support/shots.hpp"
 
 namespace baton::test {
@@ -95,8 +95,8 @@ TEST_F(Resampling, UpscaleBeatsBicubicOnPhotographs) {
     NEED_PUBLIC_DATA();
     for (const char* name :
          {"jpeg/Portrait_1.jpg", "jpeg/testorig.jpg", "jpeg/hopper_gray.jpg", "exr/Rec709.exr"})
-        expect_better_than_bicubic(
-            convert(io::read_picture(public_data() / name).image, Format::rgba8), name);
+        expect_better_than_bicubic(convert(read_working(public_data() / name).image, Format::rgba8),
+                                   name);
 }
 
 TEST_F(Resampling, DebandRestoresAQuantisedRampAndKeepsAnEdge) {

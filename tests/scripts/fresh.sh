@@ -12,6 +12,9 @@ project=$(cd "$(dirname "$0")/../.." && pwd)
 [[ -d $folder ]] || debootstrap --variant=minbase "${2:-trixie}" "$folder"
 cp -L /etc/hosts /etc/resolv.conf "$folder/etc/"
 cp -r /etc/apt/apt.conf.d "$folder/etc/apt/"
+# It reaches the same package mirrors as this machine, so it trusts the same certificates.
+mkdir -p "$folder/usr/local/share"
+cp -r /usr/local/share/ca-certificates "$folder/usr/local/share/" || true
 git init -q "$folder/baton"
 git -C "$folder/baton" fetch -q "$project" HEAD
 git -C "$folder/baton" checkout -q --force FETCH_HEAD

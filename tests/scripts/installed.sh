@@ -29,9 +29,9 @@ for backend in gl opencl; do
   [[ $got == "$wanted" ]]
 done
 
-# Xlib has a Status too. Both stay usable, whichever comes first.
+# Xlib's macro Status stays usable, whichever header comes first.
 glx='#include <GL/glx.h>' baton='#include <baton/pipeline.hpp>'
-for text in "$glx\n$baton\nbaton::Status ours;" "$baton\n$glx\nbaton::PipelineStatus ours;"; do
+for text in "$glx\n$baton\nbaton::PipelineStatus ours;" "$baton\n$glx\nbaton::PipelineStatus ours;"; do
   printf '%b\nStatus theirs = XInitThreads() + ours.cpu;\n' "$text" |
     c++ -std=c++20 -Wall -Wextra -Werror -fsyntax-only -Imoved/include -x c++ -
 done

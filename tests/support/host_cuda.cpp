@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "runtime/exec/compiler.hpp"
+#include "support/internals.hpp"
 
 namespace baton::test {
 namespace {
@@ -78,7 +79,7 @@ Image run_cuda_on_host(const std::string& effect, const Image& input) {
     effect::Library library;
     library.define("host", effect);
     const std::vector steps{effect::instantiate(library.load("host"))};
-    const plan::Plan plan = plan::plan_pixels({.steps = steps,
+    const plan::Plan plan = plan::plan_pixels({.graph = steps,
                                                .schedule = {.tiles = false, .block = {256, 1}},
                                                .format = Format::rgba32f,
                                                .out_format = Format::rgba32f});

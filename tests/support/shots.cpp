@@ -1,6 +1,6 @@
 #include "support/shots.hpp"
 
-#include "demo/scene/show.hpp"
+#include "demo/scene/loaded_preset.hpp"
 
 namespace baton::test {
 
@@ -23,7 +23,7 @@ Image shoot(Pipeline& pipeline, Size size, const Shading& shading, int frame) {
         gl::write_texture(texture, {format, size}, image.pixels.data());
     };
     fill(canvas.colour, Format::rgba32f, [](const Sample& s) { return s.colour; });
-    fill(canvas.depth, Format::r32f, [](const Sample& s) { return Colour{s.depth}; });
+    fill(canvas.input("depth"), Format::r32f, [](const Sample& s) { return Colour{s.depth}; });
     fill(canvas.input("motion"), Format::rgba32f,
          [](const Sample& s) { return Colour{s.motion[0], s.motion[1]}; });
     const float aspect = static_cast<float>(size.width) / static_cast<float>(size.height);
@@ -38,15 +38,16 @@ std::array<Image, 2> demo_frames(const Mode& mode, const std::vector<std::string
     shared_pipeline();
     // Making the sky takes longer than all the frames. Like the shared pipeline, it lasts to the
     // end.
-    static scene::Show& show = *new scene::Show(scene::make_show({.deformers = Chain{}}));
-    show.preset.effects = parse_chain(chain);
-    show.preset.camera.value().orbit = orbit;
-    Pipeline& pipeline = pipeline_with(show.settings({.mode = mode}));
+    static scene::LoadedPreset& loaded =
+        *new scene::LoadedPreset(scene::load({.deformers = Chain{}}));
+    loaded.preset.effects = parse_chain(chain);
+    loaded.preset.camera.value().orbit = orbit;
+    Pipeline& pipeline = pipeline_with(loaded.settings({.mode = mode}));
     const double step = orbit == 0 ? 0 : 1 / 60.0;
     std::array<Image, 2> results;
     for (int frame = first; frame <= last; ++frame) {
         const FrameTime time{frame * step, step, frame};
-        pipeline.set_camera(show.draw(pipeline.begin(size, time), time).value());
+        pipeline.set_camera(loaded.draw(pipeline.begin(size, time), time).value());
         results[0] = std::exchange(results[1], image_of(pipeline.end()));
     }
     return results;

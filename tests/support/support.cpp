@@ -6,11 +6,11 @@
 #include <fstream>
 #include <random>
 
+#include "baton/pictures.hpp"
 #include "core/text.hpp"
 #include "device/backends.hpp"
 #include "device/gl/window.hpp"
-#include "media/pictures/picture.hpp"
-#include "runtime/exec/engine.hpp"
+#include "support/internals.hpp"
 
 namespace baton::test {
 namespace {
@@ -39,7 +39,7 @@ void record_skips() {
             const testing::TestInfo& test = *all.GetTestSuite(suite)->GetTestInfo(i);
             if (!test.result()->Skipped()) continue;
             skips << test.test_suite_name() << "." << test.name() << ": "
-                  << test.result()->GetTestPartResult(0).message() << std::endl;
+                  << test.result()->GetTestPartResult(0).message() << '\n';
         }
     }
 }
@@ -56,7 +56,7 @@ Pipeline& shared_pipeline() {
 }
 
 std::vector<Mode> working_modes() {
-    runtime::Modes& modes = shared_pipeline().engine().modes;
+    runtime::Modes& modes = tools_of(shared_pipeline()).modes;
     // Nothing is known against these, so one that fails its probe is broken.
     static const std::vector<Mode> expected = [&] {
         std::vector<Mode> all = modes.all();
@@ -171,7 +171,7 @@ Image run(const Mode& mode, const std::vector<std::string>& chain, const Image& 
 
 std::string define(const std::string& text) {
     std::string name = fmt::format("test_{:x}", hash_bytes(text));
-    shared_pipeline().engine().library.define(name, text);
+    tools_of(shared_pipeline()).library.define(name, text);
     return name;
 }
 
@@ -269,8 +269,26 @@ Folder::Outcome Folder::shell(const std::string& command) const {
     return {WEXITSTATUS(status), read(".out"), read(".error")};
 }
 
+Image converted(Image image, const ImageDescription& to) {
+    static auto& converter = *new media::Converter;
+    return converter(std::move(image), to);
+}
+
+media::Picture decode_working(std::string bytes, const std::string& name,
+                              const media::Reading& reading) {
+    media::Picture picture = media::decode_picture(std::move(bytes), name, reading);
+    picture.image = converted(picture.image, media::working_format(picture.image.format));
+    return picture;
+}
+
+media::Picture read_working(const std::string& reference, const media::Reading& reading) {
+    media::Picture picture = media::read_picture(reference, reading);
+    picture.image = converted(picture.image, media::working_format(picture.image.format));
+    return picture;
+}
+
 std::string encoded(const Image& image, const std::string& name) {
-    return io::encode_picture(image, io::target_for(name, {}, {}, image.format));
+    return media::encode_picture(image, media::target_for(name, {}, {}, image.format));
 }
 
 std::string WithFiles::succeed(const std::string& command) {
@@ -284,11 +302,11 @@ std::string WithFiles::messages(const std::string& command) {
 }
 
 Image WithFiles::read(const std::string& reference) const {
-    return io::read_picture(folder.path / reference).image;
+    return read_working(folder.path / reference).image;
 }
 
 Colour WithFiles::stored(const std::string& name, int x, int y) const {
-    const io::Picture picture = io::read_picture(folder.path / name, {.space = "raw"});
+    const media::Picture picture = read_working(folder.path / name, {.space = "raw"});
     Colour colour = at(picture.image, x, y);
     for (double& value : colour) value = picture.origin.bits == 8 ? std::round(255 * value) : value;
     return colour;

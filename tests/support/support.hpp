@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "baton/media.hpp"
 #include "baton/pipeline.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -86,6 +87,13 @@ struct Folder {
 
     Path path;
 };
+
+/// The picture as effects see it: sRGB if it has 8 bits of that, and else linear Rec.709.
+media::Picture read_working(const std::string& reference, const media::Reading& reading = {});
+media::Picture decode_working(std::string bytes, const std::string& name,
+                              const media::Reading& reading = {});
+/// The image with another description, through kernels if it needs them.
+Image converted(Image image, const ImageDescription& to);
 
 /// A file of the kind that `name` says.
 std::string encoded(const Image& image, const std::string& name);

@@ -11,7 +11,7 @@
 namespace baton::c {
 
 /// Keeps what one function has given to its caller, at addresses that stay.
-class Gifts {
+class ReturnedData {
 public:
     template <class Item>
     const Item* keep(Item item) {
@@ -67,6 +67,10 @@ Struct grown(const Struct* theirs, const char* name, std::size_t least = sizeof(
     return ours;
 }
 
+/// The caller's settings, at this release's size.
+inline baton_settings grown(const baton_settings* settings) {
+    return grown(settings, "the settings", offsetof(baton_settings, frame));
+}
 Settings settings_of(const baton_settings& from);
 
 inline baton_format format_for_c(Format format) {
@@ -80,7 +84,7 @@ struct baton_pipeline {
     std::pair<decltype(baton_settings::log), void*> log{};
     baton_result result{};
     // By the function that gives them.
-    baton::c::Gifts canvas{}, steps{}, effects{}, effect{}, modes{}, state{};
+    baton::c::ReturnedData canvas{}, steps{}, effects{}, effect{}, modes{}, state{}, timings{};
 };
 
 struct baton_preset {

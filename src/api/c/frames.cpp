@@ -30,7 +30,8 @@ baton_status give_result(baton_pipeline* handle, const baton_result** place, con
         if (place != nullptr) *place = nullptr;
         const Result result = work(pipeline_of(handle));
         handle->result = {result.texture,     format_for_c(result.format), result.size.width,
-                          result.size.height, result.time.index,           result.fresh ? 1 : 0};
+                          result.size.height, result.time.index,           result.fresh ? 1 : 0,
+                          result.buffer};
         if (place != nullptr) *place = &handle->result;
     });
 }
@@ -76,15 +77,15 @@ baton_status baton_begin(baton_pipeline* pipeline, int width, int height, const 
     return guarded([&] {
         *given(canvas, "the place for the canvas") = nullptr;
         const Canvas lent = pipeline_of(pipeline).begin({width, height}, time_of(time));
-        Gifts& gifts = pipeline->canvas = {};
+        ReturnedData& returned = pipeline->canvas = {};
         const auto convert = [&](const InputTexture& input) {
-            return gifts.keep(
-                baton_input_texture{gifts.text(input.name), input.texture, input.attachment});
+            return returned.keep(
+                baton_input_texture{returned.text(input.name), input.texture, input.attachment});
         };
-        *canvas = gifts.keep(baton_canvas{lent.framebuffer,
-                                          lent.colour,
-                                          gifts.list(lent.inputs, convert),
-                                          {lent.jitter[0], lent.jitter[1]}});
+        *canvas = returned.keep(baton_canvas{lent.framebuffer,
+                                             lent.colour,
+                                             returned.list(lent.inputs, convert),
+                                             {lent.jitter[0], lent.jitter[1]}});
     });
 }
 

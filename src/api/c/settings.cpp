@@ -2,6 +2,9 @@
 #include <utility>
 
 #include "api/c/boundary.hpp"
+#include "baton/look.hpp"
+#include "core/format.hpp"
+#include "core/text.hpp"
 
 using namespace baton;
 using namespace baton::c;
@@ -31,8 +34,38 @@ Alpha alpha_of(int alpha) {
     return static_cast<Alpha>(alpha);
 }
 
-Packing packing_of(baton_packing packing) {
-    return {packing.channels == 0 ? 4 : packing.channels, packing.planar != 0};
+/// From `whole` if that is set, and else from `plain`, which has what the other members say.
+ImageDescription description_of(const baton_image* whole, const baton_image& plain, Format usual) {
+    const baton_image from = whole != nullptr ? grown(whole, "an image") : plain;
+    ImageDescription image(format_or(from.format, usual), {}, alpha_of(from.alpha));
+    const std::string space = text_or(from.space, "");
+    if (!space.empty()) image.space = space == "data" ? data_space : named_space(space);
+    image.packing = {from.packing.channels == 0 ? 4 : from.packing.channels,
+                     from.packing.planar != 0};
+    image.top_row_first = from.top_row_first != 0;
+    image.bits = from.bits;
+    const baton_ycbcr& planes = from.ycbcr;
+    if (planes.matrix == 0) return image;
+    if (!is_one_of(std::to_string(planes.matrix), "1 4 6 7 9"))
+        bad_usage("{} is no matrix that baton knows", planes.matrix);
+    const auto side = [&](int axis) {
+        return planes.subsampling[axis] == 0 ? 2 : planes.subsampling[axis];
+    };
+    image.ycbcr = {
+        static_cast<YCbCr::Matrix>(planes.matrix), planes.full_range != 0, {side(0), side(1)},
+        {planes.siting[0], planes.siting[1]},      planes.interlaced != 0, planes.has_alpha != 0};
+    return image;
+}
+
+/// The format is copied as bytes, since C lets an enum hold any int.
+baton_image plain_image(const baton_format& format, int alpha, baton_packing packing,
+                        bool top_row_first) {
+    baton_image image{};
+    std::memcpy(&image.format, &format, sizeof format);
+    image.alpha = alpha;
+    image.packing = packing;
+    image.top_row_first = top_row_first ? 1 : 0;
+    return image;
 }
 
 void set_log(baton_pipeline& handle, const baton_settings& from) {
@@ -55,45 +88,44 @@ baton_status make_preset(baton_preset** preset, const Make& make) {
 }  // namespace
 
 Settings baton::c::settings_of(const baton_settings& from) {
-    if (from.flags >= 2 * BATON_FROM_MEMORY)
+    if (from.flags >= 2 * BATON_TIME_KERNELS)
         bad_usage("the settings have a flag that this release of baton lacks");
     const auto has = [&](unsigned flag) { return (from.flags & flag) != 0; };
+    const bool top_first = has(BATON_TOP_ROW_FIRST);
     Settings settings{
         .mode = {text_or(from.backend, "auto"), text_or(from.route, "auto"),
                  text_or(from.sync, "auto")},
         .device = text_or(from.device, ""),
         .in_flight = from.in_flight == 0 ? 1 : from.in_flight,
-        .format = format_or(from.format, Format::rgba16f),
-        .out_format = format_or(from.out_format, Format::rgba8),
+        .format = description_of(from.frame,
+                                 plain_image(from.format, from.alpha, from.packing, top_first),
+                                 Format::rgba16f),
+        .out_format = description_of(
+            from.result, plain_image(from.out_format, from.out_alpha, from.out_packing, top_first),
+            Format::rgba8),
         .schedule = {.fuse = !has(BATON_NO_FUSION), .bake_radius = has(BATON_BAKE_RADIUS)},
         .use_gl = !has(BATON_HOST_MEMORY),
         .z_buffer = !has(BATON_NO_Z_BUFFER),
-        .top_row_first = has(BATON_TOP_ROW_FIRST),
         .background_build = has(BATON_BACKGROUND_BUILD),
-        .cache_on_disk = !has(BATON_NO_DISK_CACHE),
+        .time_kernels = has(BATON_TIME_KERNELS),
         .has_camera = has(BATON_HAS_CAMERA),
         .search_folders = strings_of(from.search_folders),
-        .cache_folder = text_or(from.cache_folder, ""),
+        .cache_folder = has(BATON_NO_DISK_CACHE) ? no_cache : text_or(from.cache_folder, ""),
         .gl_loader = from.gl_loader,
-        .alpha = alpha_of(from.alpha),
-        .from_memory = has(BATON_FROM_MEMORY),
-        .packing = packing_of(from.packing),
-        .out_packing = packing_of(from.out_packing)};
-    if (from.out_alpha != 0) settings.out_alpha = alpha_of(from.out_alpha);
-    if (from.preset != nullptr) {
-        settings.effects = from.preset->preset.effects.value_or(Chain{});
-        settings.iterations = from.preset->preset.iterations;
-    }
+        .from_memory = has(BATON_FROM_MEMORY)};
+    if (from.preset != nullptr)
+        settings = with_look(std::move(settings), {.effects = from.preset->preset.effects,
+                                                   .iterations = from.preset->preset.iterations});
     for (Step& step : parse_chain(strings_of(from.effects)))
         settings.effects.push_back(std::move(step));
     for (const auto* each = from.inputs; each != nullptr && *each != nullptr; ++each) {
-        const baton_input input = grown(*each, "an input");
+        const baton_input input = grown(*each, "an input", offsetof(baton_input, image));
         const std::string name = given(input.name, "an input's name");
-        settings.inputs[name] = {
-            format_or(input.format, name == "depth" ? Format::r32f : Format::rgba16f),
-            {input.width, input.height},
-            input.colour != 0,
-            packing_of(input.packing)};
+        ImageDescription format =
+            description_of(input.image, plain_image(input.format, 0, input.packing, top_first),
+                           name == "depth" ? Format::r32f : Format::rgba16f);
+        if (input.image == nullptr && input.colour != 0) format.space = space_of(format);
+        settings.inputs[name] = {format, {input.width, input.height}};
     }
     for (const auto* each = from.sources; each != nullptr && *each != nullptr; ++each) {
         const baton_source source = grown(*each, "a source");
@@ -106,7 +138,7 @@ Settings baton::c::settings_of(const baton_settings& from) {
 baton_status baton_create(const baton_settings* settings, baton_pipeline** pipeline) {
     return guarded([&] {
         *given(pipeline, "the place for the pipeline") = nullptr;
-        const baton_settings from = grown(settings, "the settings");
+        const baton_settings from = grown(settings);
         auto made = std::make_unique<baton_pipeline>(baton_pipeline{Pipeline(settings_of(from))});
         set_log(*made, from);
         *pipeline = made.release();
@@ -119,7 +151,7 @@ void baton_destroy(baton_pipeline* pipeline) {
 
 baton_status baton_configure(baton_pipeline* pipeline, const baton_settings* settings) {
     return guarded([&] {
-        const baton_settings from = grown(settings, "the settings");
+        const baton_settings from = grown(settings);
         pipeline_of(pipeline).configure(settings_of(from));
         set_log(*pipeline, from);
     });
@@ -141,6 +173,10 @@ baton_status baton_take_error(baton_pipeline* pipeline) {
 
 baton_status baton_restart(baton_pipeline* pipeline) {
     return guarded([&] { pipeline_of(pipeline).restart(); });
+}
+
+baton_status baton_hold_state(baton_pipeline* pipeline, int holds) {
+    return guarded([&] { pipeline_of(pipeline).hold_state(holds != 0); });
 }
 
 baton_status baton_set_float(baton_pipeline* pipeline, const char* step, const char* name,
@@ -166,8 +202,9 @@ baton_status baton_set_floats(baton_pipeline* pipeline, const char* step, const 
 baton_status baton_set_text(baton_pipeline* pipeline, const char* step, const char* name,
                             const char* text) {
     return guarded([&] {
-        pipeline_of(pipeline).set_text(given(step, "the step"), given(name, "the name"),
-                                       given(text, "the text"));
+        Pipeline& own = pipeline_of(pipeline);
+        own.set(own.step(given(step, "the step")).address, given(name, "the name"),
+                given(text, "the text"));
     });
 }
 

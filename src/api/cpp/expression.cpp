@@ -53,21 +53,20 @@ public:
     Lowering(effect::Library& library, std::map<std::string, std::string>& names, bool fuse)
         : library_(library), names_(names), fuse_(fuse) {}
 
-    /// Adds the steps that compute the node, and returns the name of the layer that holds it.
-    std::string layer(const Node& node, bool as_step = false) {
+    /// Adds the steps that compute the node, and returns the edge that holds it.
+    effect::Edge layer(const Node& node, bool as_step = false) {
         if (const auto known = layers_.find(&node); known != layers_.end()) return known->second;
         if (node.array && !as_step) {
             const auto index = std::ranges::find(arrays, node.array) - arrays.begin();
             if (index == std::ssize(arrays)) arrays.push_back(node.array);
-            return fmt::format("array{}", index);
+            return effect::Edge::supplied(fmt::format("array{}", index));
         }
         effect::Instance step = node.step ? effect_step(node) : formula_step(node);
-        step.identity = std::to_string(steps.size());
-        steps.push_back(std::move(step));
-        return layers_[&node] = fmt::format("#{}", steps.size() - 1);
+        step.identity = std::to_string(graph.nodes.size());
+        return layers_[&node] = graph.append(std::move(step));
     }
 
-    runtime::Steps steps;
+    effect::EffectGraph graph;
     std::vector<std::shared_ptr<Array::Storage>> arrays;
 
 private:
@@ -75,7 +74,7 @@ private:
         std::string bindings;
         std::string statements;
         std::map<const Node*, std::string> variables;
-        std::map<std::string, std::string> inputs;
+        std::map<std::string, effect::Edge> inputs;
         std::vector<Pixel> scalars;
     };
 
@@ -133,7 +132,7 @@ private:
     effect::Library& library_;
     std::map<std::string, std::string>& names_;
     bool fuse_;
-    std::map<const Node*, std::string> layers_;
+    std::map<const Node*, effect::Edge> layers_;
 };
 
 std::shared_ptr<const Node> share(Node node) {
@@ -167,6 +166,10 @@ int Workspace::last_launches() const {
 
 Array::Array(const Workspace& workspace, const Image& image) {
     check_size(image.size.width, image.size.height, "an array");
+    if (image.format != ImageDescription(image.format.storage, {}, image.format.alpha))
+        bad_usage(
+            "an array takes only a plain format, with no colour space, packing or row order of its "
+            "own");
     if (image.pixels.size() != image.size.area() * bytes_per_pixel(image.format)) {
         bad_usage("the image does not hold the pixels that its size and format need");
     }
@@ -198,7 +201,7 @@ Array& Array::operator=(const Expression& expression) {
     Lowering lowering(state.library, state.formula_names, state.schedule.fuse);
     lowering.layer(*expression.node_, true);
 
-    plan::PixelRequest request{.steps = lowering.steps,
+    plan::PixelRequest request{.graph = lowering.graph,
                                .target = runtime::target_of(state.device->info()),
                                .schedule = state.schedule,
                                .format = std::nullopt,
@@ -216,22 +219,22 @@ Array& Array::operator=(const Expression& expression) {
     }
     const auto compiled = state.compiler.compile(state.device, request).get();
     const auto known = std::ranges::find_if(state.jobs, [&](const auto& job) {
-        return job->is(*compiled, {}, nullptr) && job->keeps_sizes(lowering.steps);
+        return job->is(*compiled, {}, nullptr) && job->keeps_sizes(lowering.graph.nodes);
     });
     if (known == state.jobs.end()) {
         state.jobs.push_front(
-            std::make_unique<runtime::Job>(compiled, lowering.steps, runtime::Layers{}, nullptr));
+            std::make_unique<runtime::Job>(compiled, lowering.graph.nodes, LayerImages{}, nullptr));
         if (state.jobs.size() > 16) state.jobs.pop_back();
     } else {
         state.jobs.splice(state.jobs.begin(), state.jobs, known);
     }
     runtime::Job& job = *state.jobs.front();
-    job.set_values(lowering.steps);
+    job.set_values(lowering.graph.nodes);
     if (const Size size = job.result_size(storage_->size); size != storage_->size)
         bad_usage("this gives {}x{} pixels, and the arrays of an expression have one size",
                   size.width, size.height);
     job.resize(storage_->size);
-    job.restart();
+    job.memory().restart();
 
     const bool reads_itself = std::ranges::count(lowering.arrays, storage_) > 0;
     if (reads_itself && !storage_->spare)

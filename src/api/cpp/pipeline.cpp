@@ -1,38 +1,77 @@
-// The public Pipeline, which hides the engine's headers.
+// The calls of the public Pipeline that change it or make frames.
 #include "baton/pipeline.hpp"
 
 #include <algorithm>
+#include <cstring>
 
+#include "api/cpp/parts.hpp"
+#include "baton/measure.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "device/backends.hpp"
-#include "runtime/exec/engine.hpp"
+#include "core/text.hpp"
 
 namespace baton {
 
-Pipeline::Pipeline(const Settings& settings)
-    : engine_(std::make_unique<runtime::Engine>(settings, backends::all())) {}
-Pipeline::Pipeline(std::unique_ptr<runtime::Engine> engine) : engine_(std::move(engine)) {}
+Pipeline::Pipeline(const Settings& settings) : Pipeline(settings, Toolchain(settings)) {}
+
+Pipeline::Pipeline(const Settings& settings, Toolchain toolchain) {
+    runtime::Tools& tools = *toolchain.state_;
+    parts_ = std::make_unique<Parts>(std::move(toolchain), tools);
+    parts_->configurator.on_start = [&values = parts_->values] { values.prepare(); };
+    configure(settings);
+}
+
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
-Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
-Pipeline::~Pipeline() = default;
+
+Pipeline& Pipeline::operator=(Pipeline&& other) noexcept {
+    Pipeline taken(std::move(other));
+    std::swap(parts_, taken.parts_);
+    return *this;
+}
+
+Pipeline::~Pipeline() {
+    if (!parts_ || !parts_->tools.modes.gl() || gl::is_current(*parts_->tools.modes.gl())) return;
+    // The names of its objects would mean other objects in this context.
+    wait_for_builds();
+    [[maybe_unused]] const Parts* abandoned = parts_.release();
+}
 
 void Pipeline::configure(const Settings& settings) {
-    engine_->configure(settings);
+    parts_->configurator.configure(settings);
 }
-const Settings& Pipeline::settings() const {
-    return engine_->settings();
+
+bool Pipeline::reload() {
+    return parts_->configurator.reload();
+}
+
+bool Pipeline::forget_changed_files() {
+    return parts_->tools.library.refresh();
+}
+
+std::optional<std::string> Pipeline::take_error() {
+    return parts_->configurator.take_error();
+}
+
+void Pipeline::set_log(std::function<void(const std::string&)> log) {
+    parts_->configurator.set_log(std::move(log));
+}
+
+void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook) {
+    pipeline.parts_->configurator.set_hook(std::move(hook));
+}
+
+void Pipeline::wait_for_builds() const {
+    parts_->tools.compiler.wait();
+    parts_->executor.wait_for_builds();
 }
 
 void Pipeline::set(const std::string& effect, const std::string& key, const std::string& value) {
-    engine_->set_text(runtime::steps_using(engine_->wanted_steps(), effect), key, value);
+    parts_->values.set_text(runtime::steps_using(parts_->builds.wanted(), effect), key, value);
 }
 
 void Pipeline::set(const std::string& effect, const std::string& key, double value) {
-    for (const runtime::StepPlace place : runtime::steps_using(engine_->wanted_steps(), effect))
-        engine_->set_value(place, key, {&value, 1});
-    // A caller may hold the reference that `settings` gave.
-    engine_->settings();
+    for (const runtime::StepPlace place : runtime::steps_using(parts_->builds.wanted(), effect))
+        parts_->values.set_numbers(place, key, {&value, 1});
 }
 
 void Pipeline::set_value(std::string_view step, std::string_view key, double value) {
@@ -41,7 +80,7 @@ void Pipeline::set_value(std::string_view step, std::string_view key, double val
 
 void Pipeline::set_value(std::string_view step, std::string_view key,
                          std::span<const double> values) {
-    engine_->set_value(runtime::find_step(engine_->wanted_steps(), step), key, values);
+    parts_->values.set_numbers(runtime::find_step(parts_->builds.wanted(), step), key, values);
 }
 
 void Pipeline::set_value(std::string_view step, std::string_view key,
@@ -54,99 +93,182 @@ void Pipeline::set_value(std::string_view step, std::string_view key,
     set_value(step, key, std::span<const double>(few.data(), values.size()));
 }
 
-void Pipeline::set_text(std::string_view step, std::string_view key, const std::string& text) {
-    engine_->set_text(std::array{runtime::find_step(engine_->wanted_steps(), step)}, key, text);
-}
-
-void Pipeline::set_log(std::function<void(const std::string&)> log) {
-    engine_->set_log(std::move(log));
-}
 void Pipeline::set_camera(const FrameCamera& camera) {
-    engine_->cameras.set(camera);
-}
-void Pipeline::set_input(std::string_view name, unsigned texture) {
-    engine_->set_input(name, {.texture = texture});
-}
-void Pipeline::set_input(std::string_view name, HostRows<const void> rows) {
-    engine_->set_input(name, {.rows = rows});
-}
-void Pipeline::set_output(unsigned texture) {
-    engine_->set_output(texture);
+    parts_->executor.cameras.set(camera);
 }
 
-bool Pipeline::forget_changed_files() {
-    return engine_->library.refresh();
+static void check_input(const Settings& settings, std::string_view name) {
+    const auto is_named = [&](const auto& input) { return input.first == name; };
+    if (std::ranges::any_of(settings.inputs, is_named) ||
+        (name == "depth" && ((settings.has_depth && settings.use_gl) || settings.has_camera)))
+        return;
+    std::vector<std::string> names;
+    for (const auto& input : runtime::inputs_of(settings)) names.push_back(input.first);
+    bad_usage("the settings have no input '{}'{}", name, suggestion(name, names));
 }
-bool Pipeline::reload() {
-    return engine_->reload();
+
+void Pipeline::set_input(std::string_view name, unsigned texture) {
+    check_input(parts_->builds.wanted(), name);
+    parts_->configurator.check_context();
+    if (texture != 0) parts_->frames.gl("a texture as an input");
+    // Its size is checked in each frame.
+    parts_->frames.inputs.set(name,
+                              {texture == 0 ? 0 : runtime::CallersTexture(texture, name).name});
 }
-std::optional<std::string> Pipeline::take_error() {
-    return std::exchange(engine_->build_error, {});
+
+void Pipeline::set_input(std::string_view name, HostRows<const void> rows) {
+    check_input(parts_->builds.wanted(), name);
+    parts_->frames.inputs.set(name, {.rows = rows});
 }
+
+void Pipeline::set_output(unsigned texture) {
+    parts_->configurator.check_context();
+    parts_->frames.gl("a texture as the output").set_output(texture);
+}
+
+/// Measures the modes if "fastest" needs that, and allocates.
+void Pipeline::Parts::make_room(const Pipeline& pipeline, Size size) {
+    const Settings& settings = builds.running().settings;
+    // With background builds it measures only once, since that blocks.
+    if (settings.mode.backend == "fastest" &&
+        (!configurator.has_verdict() ||
+         (!settings.background_build && fastest.is_outdated(builds.running(), size)))) {
+        check_size(size.width, size.height, "the frame");
+        configurator.favour(api::find_fastest(pipeline, size, tools, executor.hook != nullptr));
+        fastest.remember(builds.running(), size);
+    }
+    frames.resize(size);
+}
+
+void Pipeline::prepare(Size size) {
+    parts_->configurator.poll();
+    if (!size.empty()) parts_->make_room(*this, size);
+}
+
 Canvas Pipeline::begin(Size size, std::optional<FrameTime> time) {
-    return engine_->begin(size, time);
+    parts_->frames.gl("begin() lends GL objects, so it");
+    parts_->configurator.poll();
+    if (settings().from_memory) bad_usage("with from_memory, frames go to process_memory()");
+    if (!size.empty()) {
+        parts_->values.follow_keys(parts_->frames.set_time(time).seconds);
+        parts_->make_room(*this, size);
+    }
+    return parts_->frames.begin(size);
 }
+
 Result Pipeline::end() {
-    return engine_->end();
+    parts_->configurator.check_context();
+    return parts_->frames.end();
 }
 
 void Pipeline::cancel() {
-    engine_->cancel();
+    parts_->frames.cancel();
 }
 
 Result Pipeline::process(unsigned texture, std::optional<FrameTime> time, unsigned depth) {
-    return engine_->process(texture, time, depth);
-}
-
-std::optional<Result> Pipeline::drain() {
-    return engine_->drain();
+    parts_->frames.gl("processing a texture");
+    parts_->configurator.check_context();
+    const Size size = runtime::CallersTexture(texture, "the frame").size;
+    if (depth != 0 && runtime::CallersTexture(depth, "depth").size != size)
+        bad_usage("the depth texture must have the frame's size");
+    begin(size, time);
+    return parts_->frames.end({texture, depth});
 }
 
 void Pipeline::process(const void* in, void* out, Size size, std::optional<FrameTime> time) {
-    process(HostRows<const void>{in}, HostRows<void>{out}, size, time);
+    process_memory({{in}, {out}, size}, time);
 }
 
 void Pipeline::process(HostRows<const void> in, HostRows<void> out, Size size,
                        std::optional<FrameTime> time) {
-    engine_->process(MemoryFrame{in, out, size}, time);
+    process_memory({in, out, size}, time);
 }
 
 Result Pipeline::process_memory(const MemoryFrame& frame, std::optional<FrameTime> time) {
-    return engine_->process(frame, time);
+    parts_->configurator.poll();
+    if (!runtime::takes_memory(settings()))
+        bad_usage("processing host memory needs use_gl to be false, or from_memory");
+    if (frame.in.pixels == nullptr || (frame.out.pixels == nullptr && !settings().use_gl))
+        bad_usage("process() was given a null pointer");
+    if (frame.out.pixels != nullptr && settings().use_gl)
+        bad_usage("with from_memory the result is a texture, so give no memory for it");
+    check_size(frame.size.width, frame.size.height, "the frame");
+    parts_->values.follow_keys(parts_->frames.set_time(time).seconds);
+    parts_->make_room(*this, frame.size);
+    return parts_->frames.process(frame);
+}
+
+std::optional<Result> Pipeline::drain() {
+    parts_->configurator.check_idle();
+    return settings().use_gl ? parts_->frames.gl("").drain() : std::nullopt;
 }
 
 void Pipeline::present(unsigned framebuffer, PresentArea area) {
-    engine_->present(framebuffer, area);
+    parts_->configurator.check_idle();
+    parts_->frames.gl("presenting").present(framebuffer, area);
 }
 
-Size Pipeline::result_size(Size frame) const {
-    check_size(frame.width, frame.height, "the frame");
-    return engine_->effects().result_size(frame);
+Image Pipeline::read(const Result& result) {
+    parts_->frames.gl("reading a result");
+    parts_->configurator.check_context();
+    if (result.size.empty()) bad_usage("there is no result to read; finish a frame first");
+    Image image = Image::zeroed(result.size, result.format);
+    if (result.buffer != 0) {
+        gl::read_buffer(result.buffer, 0, image.pixels);
+    } else {
+        gl::read_texture(result.texture, {result.format, result.size}, image.pixels.data());
+        image.format.top_row_first = false;
+    }
+    parts_->frames.check_loops(true);
+    return image;
 }
 
-std::array<double, 4> Pipeline::result_region(Size frame) const {
-    check_size(frame.width, frame.height, "the frame");
-    return region_of(engine_->effects().plan(), engine_->effects().moment(frame));
+std::vector<double> Pipeline::read_attribute(const Canvas& canvas, const std::string& name) {
+    parts_->configurator.check_context();
+    const Mesh* mesh = settings().mesh.get();
+    if (mesh == nullptr || !is_one_of(name, "P N") || !mesh->attributes.contains(name))
+        bad_usage("only the P and N of a mesh can be read");
+    std::vector<double> values = mesh->attributes.at(name).values;
+    if (canvas.geometry.empty() || canvas.geometry[0].cloud) return values;
+    if (settings().precision == 64) {
+        // GL's copy has been rounded to floats.
+        const runtime::Jobs& jobs = parts_->executor.jobs();
+        const std::vector<std::byte> bytes =
+            jobs[jobs.size() - canvas.geometry.size()]->memory().read_attribute(name);
+        if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
+        return values;
+    }
+    std::ranges::copy(
+        gl::read_floats(canvas.geometry[0].buffer, name == "P" ? 0 : values.size(), values.size()),
+        values.begin());
+    return values;
 }
 
 void Pipeline::restart() {
-    engine_->restart();
-}
-void Pipeline::hold_state(bool holds) {
-    engine_->holds_state = holds;
-}
-void Pipeline::copy_state(const Pipeline& other, Size size) {
-    engine_->copy_state(*other.engine_, size);
-}
-Status Pipeline::status() const {
-    return engine_->status();
-}
-const Timings& Pipeline::timings() const {
-    return engine_->timings;
+    parts_->configurator.check_idle();
+    parts_->frames.restart();
 }
 
-void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook) {
-    pipeline.engine().set_hook(std::move(hook));
+void Pipeline::hold_state(bool holds) {
+    parts_->executor.holds_state = holds;
+}
+
+void Pipeline::copy_state(const Pipeline& other, Size size) {
+    parts_->configurator.check_idle();
+    parts_->frames.resize(size);
+    parts_->executor.copy_state(other.parts_->executor);
+}
+
+double Pipeline::measure_copy_rate() {
+    parts_->configurator.check_context();
+    compute::Device& device = parts_->executor.device();
+    // More than a cache holds.
+    const std::size_t bytes = std::min<std::size_t>(device.info().cpu ? 48 << 20 : 128 << 20,
+                                                    device.info().max_allocation);
+    const std::array buffers{device.allocate(bytes), device.allocate(bytes)};
+    device.zero(buffers[0]->memory(), bytes);
+    const auto copy = [&](int) { device.copy(buffers[1]->memory(), buffers[0]->memory(), bytes); };
+    return 2 * static_cast<double>(bytes) / measure(copy, [&] { device.finish(); }, 20).low;
 }
 
 }  // namespace baton

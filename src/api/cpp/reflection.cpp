@@ -3,37 +3,74 @@
 
 #include <algorithm>
 
+#include "api/cpp/parts.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/text.hpp"
-#include "runtime/exec/engine.hpp"
 
 namespace baton {
-namespace {
-
-std::vector<const runtime::Job*> jobs_of(const runtime::Engine& engine) {
-    std::vector<const runtime::Job*> jobs{&engine.effects()};
-    for (const auto& feed : engine.feeds()) jobs.push_back(feed.get());
-    return jobs;
+const Settings& Pipeline::settings() const {
+    return parts_->builds.running().settings;
 }
 
-}  // namespace
+PipelineStatus Pipeline::status() const {
+    return parts_->configurator.status();
+}
+
+const Timings& Pipeline::timings() const {
+    return parts_->frames.timings();
+}
+
+Toolchain Pipeline::toolchain() const {
+    return parts_->toolchain;
+}
+
+Size Pipeline::result_size(Size frame) const {
+    check_size(frame.width, frame.height, "the frame");
+    return parts_->executor.effects().result_size(frame);
+}
+
+std::array<double, 4> Pipeline::result_region(Size frame) const {
+    check_size(frame.width, frame.height, "the frame");
+    return region_of(parts_->executor.effects().plan(), parts_->executor.effects().moment(frame));
+}
+
+History Pipeline::history() const {
+    const auto keeps_state = [](const auto& job) { return job->memory().keeps_state(); };
+    if (std::ranges::any_of(parts_->executor.jobs(), keeps_state)) return History::all_frames;
+    const plan::Plan& plan = parts_->executor.effects().plan();
+    return plan.reads_camera ||
+                   std::ranges::count(plan.inputs(), "motion", &plan::Resource::name) > 0
+               ? History::last_frame
+               : History::none;
+}
+
+StepInfo Pipeline::step(std::string_view address) const {
+    const Settings& settings = parts_->builds.wanted();
+    const runtime::StepPlace place = runtime::find_step(settings, address);
+    std::size_t index = place.position;
+    for (int chain = 0; chain < place.chain; ++chain)
+        index += runtime::chains_of(settings).at(chain)->size();
+    return steps().at(index);
+}
 
 bool Pipeline::is_animated() const {
     const auto keyed = [](const Step& step) { return step.enabled && !step.keys.empty(); };
-    return engine_->effects().plan().animated || engine_->effects().keeps_state() ||
-           std::ranges::any_of(engine_->wanted_steps().effects, keyed);
+    return parts_->executor.effects().plan().animated ||
+           parts_->executor.effects().memory().keeps_state() ||
+           std::ranges::any_of(parts_->builds.wanted().effects, keyed);
 }
 
 bool Pipeline::wants_jitter() const {
-    return engine_->wants_jitter();
+    return parts_->frames.wants_jitter();
 }
 
 EffectInfo Pipeline::describe(const std::string& effect) const {
-    return effect::info_of(*engine_->library.load(effect));
+    return effect::info_of(*parts_->tools.library.load(effect));
 }
 
 std::vector<StepInfo> Pipeline::steps() const {
-    const Settings& settings = engine_->wanted_steps();
+    const Settings& settings = parts_->builds.wanted();
     std::vector<StepInfo> infos;
     for (const auto& [place, address] : runtime::addresses_of(settings)) {
         const Step& step = step_at(settings, place);
@@ -49,7 +86,7 @@ std::vector<StepInfo> Pipeline::steps() const {
 }
 
 std::vector<double> Pipeline::value(std::string_view step, std::string_view key) const {
-    const Settings& settings = engine_->wanted();
+    const Settings& settings = parts_->builds.wanted();
     const Step& found = step_at(settings, runtime::find_step(settings, step));
     std::vector<std::string> names;
     for (const ParameterInfo& parameter : describe(found.effect).parameters) {
@@ -62,7 +99,8 @@ std::vector<double> Pipeline::value(std::string_view step, std::string_view key)
 }
 
 std::vector<ModeInfo> Pipeline::modes(const std::string& device, bool probe) const {
-    runtime::Modes& modes = engine_->modes;
+    parts_->configurator.check_context();
+    runtime::Modes& modes = parts_->tools.modes;
     std::vector<ModeInfo> infos;
     for (const Mode& mode : modes.all()) {
         const interop::RouteSpec& route = modes.route_of(mode);
@@ -81,7 +119,7 @@ std::vector<ModeInfo> Pipeline::modes(const std::string& device, bool probe) con
             }
         }
     }
-    const effect::Effect* shader = runtime::first_shader(engine_->effects().steps());
+    const effect::Effect* shader = runtime::first_shader(parts_->executor.effects().steps());
     for (ModeInfo& info : infos) {
         if (shader != nullptr && !modes.is_in_gl(info.mode.backend))
             info.obstacle = only_under_gl(*shader);
@@ -91,42 +129,51 @@ std::vector<ModeInfo> Pipeline::modes(const std::string& device, bool probe) con
 
 std::vector<std::string> Pipeline::devices(const std::string& backend) const {
     if (runtime::is_open_choice(backend)) bad_usage("'{}' is no one back end", backend);
-    engine_->modes.check({backend});
+    parts_->tools.modes.check({backend});
     std::vector<std::string> names;
-    for (const compute::DeviceInfo& device : engine_->modes.devices(backend))
+    for (const compute::DeviceInfo& device : parts_->tools.modes.devices(backend))
         names.push_back(device.name);
     return names;
+}
+
+std::vector<ProgramInfo::Kernel> kernels_of(const plan::Plan& plan, const plan::Moment& moment) {
+    std::vector<ProgramInfo::Kernel> kernels;
+    kernels.reserve(plan.kernels.size());
+    for (const plan::Kernel& kernel : plan.kernels) {
+        kernels.push_back({kernel.name, kernel.label(), kernel.block, kernel.items,
+                           kernel.shared_bytes,
+                           moment.frame.empty() ? 0 : bytes_moved(plan, kernel, moment), 0,
+                           kernel.stages, 0, kernel.lanes, kernel.not_widened});
+    }
+    for (const plan::Launch& launch : plan.launches) ++kernels[launch.kernel].launches;
+    return kernels;
 }
 
 std::vector<ProgramInfo> Pipeline::programs() const {
     using Kind = ProgramInfo::Kind;
     // The times are in the order of launch, and may be a few frames older than the plans.
-    const std::vector<Timings::Kernel>& times = engine_->timings.kernels;
+    const std::vector<Timings::Kernel>& times = timings().kernels;
     std::size_t launched = 0;
     std::vector<ProgramInfo> infos;
-    for (const runtime::Job* job : jobs_of(*engine_)) {
+    for (const auto& job : parts_->executor.jobs()) {
         const plan::Plan& plan = job->running_plan();
-        ProgramInfo info{infos.empty()                               ? Kind::effects
-                         : plan.uses(plan::Resource::Role::vertices) ? Kind::geometry
-                                                                     : Kind::generator};
-        for (const plan::Kernel& kernel : plan.kernels) {
-            info.kernels.push_back(
-                {kernel.name, kernel.label(), kernel.block, kernel.items, kernel.shared_bytes,
-                 job->size().empty() ? 0 : bytes_moved(plan, kernel, job->moment(job->size()))});
-        }
+        const Kind kind = infos.empty()                               ? Kind::effects
+                          : plan.uses(plan::Resource::Role::vertices) ? Kind::geometry
+                                                                      : Kind::generator;
+        ProgramInfo& info =
+            infos.emplace_back(ProgramInfo{kind, kernels_of(plan, job->moment(job->size()))});
         for (const plan::Launch& launch : plan.launches)
             info.kernels[launch.kernel].milliseconds +=
                 launched < times.size() ? times[launched++].milliseconds : 0;
-        infos.push_back(std::move(info));
     }
     return infos;
 }
 
 std::string Pipeline::source(std::size_t program) const {
-    const std::vector<const runtime::Job*> jobs = jobs_of(*engine_);
+    const runtime::Jobs& jobs = parts_->executor.jobs();
     if (program >= jobs.size()) bad_usage("there are only {} programs", jobs.size());
     const emit::Module module =
-        runtime::spell(jobs[program]->running_plan(), engine_->device()->language());
+        runtime::spell(jobs[program]->running_plan(), parts_->executor.device().language());
     return module.text.substr(module.prelude_bytes);
 }
 

@@ -252,7 +252,7 @@ void in_option(const Word& word, const std::function<void()>& read) {
         read();
     } catch (const Error& error) {
         // The checker's errors have their place already.
-        if (std::string_view(error.what()).find(": error: ") != std::string_view::npos) throw;
+        if (error.location()) throw;
         error_at(word.at, "{}: {}", word.text.substr(0, word.text.find('=')), error.what());
     }
 }

@@ -7,11 +7,6 @@
 
 namespace baton::effect {
 
-/// These layers are data: no conversion of colour or alpha applies to them.
-constexpr bool is_surface_layer(std::string_view name) {
-    return name == "depth" || name == "normal" || name == "motion";
-}
-
 struct CameraPart {
     /// How it depends on the edges and the pixels of the picture.
     enum class Space { view, to_clip, from_clip, pixels };

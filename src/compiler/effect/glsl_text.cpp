@@ -267,8 +267,10 @@ ShaderText modernised(const std::shared_ptr<const lang::Source>& source, Dialect
                 .varying = first_varying(code)};
     } catch (const Error& error) {
         if (may_loop(plain.text))
-            bad_input("{}\nbaton must read a shader to guard its loops, so this one is not run",
-                      error.what());
+            throw Error(error.kind(), error.cause(), {},
+                        error.epilogue() +
+                            "\nbaton must read a shader to guard its loops, so this one is not run",
+                        error.location());
         // The driver has the last word on what GLSL is.
         return {.text = plain.text + "\nvoid bt_clear() {}",
                 .warning = fmt::format(

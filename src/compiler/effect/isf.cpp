@@ -287,8 +287,7 @@ private:
                 made_.add_buffer(buffer);
             } catch (const Error& error) {
                 // Only the checker's errors have a place, which is not the formula's.
-                if (std::string_view(error.what()).find(": error: ") == std::string_view::npos)
-                    throw;
+                if (!error.location()) throw;
                 fail(buffer.name,
                      "baton cannot read its WIDTH or HEIGHT; use numbers, $WIDTH, $HEIGHT, inputs, "
                      "+ - * /, and functions such as floor, pow, and min or max of two");

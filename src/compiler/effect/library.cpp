@@ -4,7 +4,6 @@
 
 #include "compiler/effect/cube.hpp"
 #include "compiler/effect/glsl.hpp"
-#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -21,18 +20,6 @@ std::shared_ptr<const Source> built_in(const std::string& path) {
     return text ? std::make_shared<const Source>(Source{path, std::string(*text)}) : nullptr;
 }
 
-Table ramp_table(const Binding& binding, const Numbers& keys) {
-    const std::size_t stride = binding.type.components + 1;
-    const std::size_t count = keys.size() / stride;
-    // Always the full size, so that adding a key allocates nothing on the device.
-    std::vector<float> table(1 + 5 * limits::ramp_keys);
-    table[0] = static_cast<float>(count);
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        table[1 + i / stride * 5 + i % stride] = static_cast<float>(keys[i]);
-    }
-    return std::make_shared<const std::vector<float>>(std::move(table));
-}
-
 int whole_value(const std::string& text, double most) {
     const Binding count{.type = {.scalar = Type::Scalar::integer}, .min = 1, .max = most};
     return static_cast<int>(parse_value(count, text)[0]);
@@ -40,36 +27,9 @@ int whole_value(const std::string& text, double most) {
 
 }  // namespace
 
-void check_radius(const Effect& effect, const Binding& binding, double value) {
-    if (!binding.is_radius || std::abs(value) <= binding.max) return;
-    bad_input("{}: {} is a radius, which cannot be above its maximum of {}", effect.name,
-              binding.name, binding.max.value_or(0));
-}
-
 bool is_define(std::string_view key) {
     return !key.empty() && key[0] > '9' &&
            key.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == key.npos;
-}
-
-bool Instance::works_on_display_values() const {
-    const auto& space = effect->display;
-    return space && (space->parameter < 0 || values[space->parameter][0] == space->choice);
-}
-
-Instance instantiate(std::shared_ptr<const Effect> effect) {
-    Instance instance{.effect = std::move(effect)};
-    for (const Binding& binding : instance.effect->bindings) {
-        const int index = static_cast<int>(instance.values.size());
-        instance.values.push_back(binding.initial);
-        if (binding.kind == Binding::Kind::ramp) {
-            instance.tables[index] = ramp_table(binding, binding.initial);
-        } else if (binding.kind == Binding::Kind::lut) {
-            instance.tables[index] = std::make_shared<const std::vector<float>>(identity_cube());
-            instance.absent_luts.insert(index);
-        }
-    }
-    instance.edited.resize(instance.values.size());
-    return instance;
 }
 
 Path Library::user_folder() {
@@ -282,7 +242,8 @@ void Library::import_pictures(Instance& instance) {
                           [](const auto& entry) { return entry.second.use_count() <= 1; });
         std::shared_ptr<const Image>& picture = pictures_[binding.file];
         if (!picture) picture = std::make_shared<const Image>(picture_loader_(binding.file));
-        instance.pictures[instance.inputs[binding.source] = "imported " + binding.file] = picture;
+        instance.inputs[binding.source] = Edge::supplied("imported " + binding.file);
+        instance.pictures["imported " + binding.file] = picture;
     }
 }
 
@@ -339,8 +300,10 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         import_pictures(instance);
         const Effect& effect = *instance.effect;
         if (effect.is_deformer != (kind == Kind::deformers)) {
-            bad_input("{} works on {}; {}", effect.name, effect.is_deformer ? "points" : "pixels",
-                      effect.is_deformer ? advice::as_deformer : advice::as_effect);
+            throw Error(Error::Kind::input,
+                        fmt::format("{} works on {}", effect.name,
+                                    effect.is_deformer ? "points" : "pixels"),
+                        {effect.is_deformer ? Hint::Kind::as_deformer : Hint::Kind::as_effect});
         }
         if (effect.iterates || (effect.is_deformer && !any_iterates && effect.points_on_gpu == 0)) {
             instance.iterations = iterations;
@@ -353,6 +316,11 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         instances.push_back(std::move(instance));
     }
     return instances;
+}
+
+bool Library::holds(const Effect& effect) const {
+    const auto is_it = [&](const auto& entry) { return entry.second.get() == &effect; };
+    return std::ranges::any_of(effects_, is_it) || std::ranges::any_of(helpers_, is_it);
 }
 
 bool Library::refresh() {

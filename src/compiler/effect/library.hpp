@@ -5,43 +5,10 @@
 
 #include "baton/error.hpp"
 #include "baton/settings.hpp"
-#include "compiler/effect/effect.hpp"
+#include "compiler/effect/graph.hpp"
 #include "core/files.hpp"
 
 namespace baton::effect {
-
-using Table = std::shared_ptr<const std::vector<float>>;
-
-/// A step, with its effect found and its values read.
-struct Instance {
-    std::shared_ptr<const Effect> effect{};
-    std::vector<Numbers> values{};  ///< By the binding's index.
-    std::map<int, Table> tables{};  ///< Ramps and LUTs, as kernels read them.
-    std::set<int> absent_luts{};
-    std::set<int> given_attributes{};  ///< Those that take their `values` if the mesh lacks them.
-    std::map<std::string, std::shared_ptr<const Image>>
-        pictures{};  ///< That it imports, by `inputs`.
-    int iterations = 1;
-    int points = 0;          ///< Overrides the effect's `#points`.
-    std::string identity{};  ///< Unique in its chain; names the state that it keeps.
-    /// Layers that come from somewhere else than usual: a picture's name, "#N" for step N's
-    /// result, "#N:NAME" for another of its layers, or "#-1" for the frame.
-    std::map<std::string, std::string> inputs{};
-    std::vector<bool> edited{};  ///< For each binding: its value is newer than its step's text.
-    int position = -1;           ///< Of its step in the chain, with those that are disabled.
-    /// If set, its result is this layer, and the chain goes on as if it were not there. The layer
-    /// is data, unless the step has a `src` among its `inputs`.
-    std::string provides{};
-    bool coverage = false;  ///< `@Coverage`: the alpha that it gets is straight or premultiplied.
-
-    [[nodiscard]] bool works_on_display_values() const;
-};
-
-/// Throws if the value is too large for a binding that is a radius.
-void check_radius(const Effect& effect, const Binding& binding, double value);
-
-/// An instance of `effect` with every value at its default.
-Instance instantiate(std::shared_ptr<const Effect> effect);
 
 /// A key after this is the step's own, such as `iterations`, even if the effect binds that name.
 constexpr std::string_view step_prefix = "step.";
@@ -73,6 +40,8 @@ public:
     /// Forgets whatever was read from a file that has changed. Returns true if there was any.
     bool refresh();
 
+    /// False for an effect that has been forgotten, so that no chain can use it again.
+    [[nodiscard]] bool holds(const Effect& effect) const;
     /// Sorted. The user's own files are sorted into kinds by whether they bind points.
     std::vector<std::string> names(Kind kind);
     static Path user_folder();

@@ -65,6 +65,14 @@ EffectInfo effect::info_of(const Effect& effect) {
     }
     info.needs_gl = effect.shader != nullptr;
     info.role = effect.role;
+    info.iterates = effect.iterates || (effect.is_deformer && effect.points_on_gpu == 0);
+    info.files = {effect.source->path};
+    for (const auto& include : effect.includes) {
+        if (include.second) info.files.push_back(include.second->path);
+    }
+    for (const Binding& binding : effect.bindings) {
+        if (!binding.file.empty()) info.files.push_back(binding.file);
+    }
     return info;
 }
 
@@ -86,6 +94,14 @@ std::vector<std::string> deformer_names(const Settings& settings) {
 
 EffectInfo describe_effect(const std::string& effect, const Settings& settings) {
     return effect::info_of(*library_for(settings).load(effect));
+}
+
+EffectInfo describe_step(const Step& step, const Settings& settings) {
+    return effect::info_of(*library_for(settings).load_step(step));
+}
+
+std::string user_effect_folder() {
+    return effect::Library::user_folder();
 }
 
 }  // namespace baton

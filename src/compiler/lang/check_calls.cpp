@@ -321,7 +321,7 @@ Operand Checker::function_call(const Syntax& syntax) {
     }
     const std::string error = fmt::format(
         "'{}' is not a built-in of the subset, nor defined here{}", name, hint_for(name, known));
-    errors_.add(diagnostic(callee.at(), "error", error));
+    errors_.add(located_error(callee.at(), error));
     // Its arguments may have mistakes of the same kind.
     for (const Syntax& argument : std::span(syntax.parts).subspan(1))
         errors_.attempt([&] { expression(argument); });

@@ -47,7 +47,7 @@ void Cursor::expect(std::string_view text) {
     after.column += static_cast<int>(previous().text.size());
     // A new line is most likely a new statement, which can be read as it is.
     if (ahead().lines_before == 0 && !ahead().is("}")) unexpected("';'");
-    errors_.add(diagnostic(after, "error", "expected ';' here"));
+    errors_.add(located_error(after, "expected ';' here"));
 }
 
 void Cursor::unexpected(std::string_view wanted) const {

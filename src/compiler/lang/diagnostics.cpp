@@ -1,6 +1,7 @@
 #include "compiler/lang/diagnostics.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/lang/builtins.hpp"
 #include "core/error.hpp"
@@ -11,13 +12,13 @@ namespace {
 
 constexpr std::size_t most_errors = 20;
 
-struct Hint {
+struct ForeignName {
     std::string_view names;
     std::string_view cure;
 };
 
 // clang-format off
-constexpr Hint hints[] = {
+constexpr ForeignName hints[] = {
     {"mod", "GLSL's mod(x, y) is x - y * floor(x / y) here; fmod(x, y) is the same for x >= 0"},
     {"frac", "write x - floor(x)"},
     {"lerp", "use mix(a, b, t)"},
@@ -53,13 +54,6 @@ constexpr std::string_view refused =
     "local read_only read_write register sampler_t typeof write_only blockDim blockIdx gridDim "
     "threadIdx warpSize";
 
-/// The line of "file:line:column: error", so that errors are read from the top.
-std::pair<std::string_view, std::int64_t> place_of(std::string_view error) {
-    const std::vector<std::string_view> parts = split(error.substr(0, error.find(": error")), ':');
-    if (parts.size() < 3) return {};
-    return {parts[0], to_integer(parts[parts.size() - 2]).value_or(0)};
-}
-
 }  // namespace
 
 bool Diagnostics::attempt(const std::function<void()>& work) {
@@ -68,24 +62,34 @@ bool Diagnostics::attempt(const std::function<void()>& work) {
         return true;
     } catch (const Error& error) {
         if (errors_.size() >= most_errors) throw;
-        add(error.what());
+        add(error);
     } catch (const AlreadyReported&) {
         return false;
     }
     return false;
 }
 
-void Diagnostics::add(std::string text) {
-    if (std::ranges::count(errors_, text) == 0) errors_.push_back(std::move(text));
+void Diagnostics::add(const Error& error) {
+    const auto repeats = [&](const Error& known) {
+        return std::string_view(known.what()) == error.what();
+    };
+    if (std::ranges::none_of(errors_, repeats)) errors_.push_back(error);
     if (errors_.size() >= most_errors) raise();
 }
 
 void Diagnostics::raise() const {
     if (errors_.empty()) return;
-    std::vector<std::string> sorted = errors_;
-    std::ranges::stable_sort(sorted, {}, [](const std::string& error) { return place_of(error); });
-    if (errors_.size() >= most_errors) sorted.emplace_back("there may be more errors after these");
-    throw Error(Error::Kind::input, join(sorted, "\n"));
+    std::vector<Error> sorted = errors_;
+    std::ranges::stable_sort(sorted, {}, [](const Error& error) {
+        const SourceLocation at = error.location().value_or(SourceLocation{});
+        return std::pair(at.file, at.line);
+    });
+    const Error& first = sorted[0];
+    std::string rest = first.epilogue();
+    for (const Error& error : std::span(sorted).subspan(1))
+        rest += fmt::format("\n{}", error.what());
+    if (errors_.size() >= most_errors) rest += "\nthere may be more errors after these";
+    throw Error(Error::Kind::input, first.cause(), first.hint(), rest, first.location());
 }
 
 std::string outside_the_subset(std::string_view word) {
@@ -93,7 +97,7 @@ std::string outside_the_subset(std::string_view word) {
 }
 
 std::string hint_for(std::string_view name, const std::vector<std::string>& known) {
-    for (const Hint& hint : hints) {
+    for (const ForeignName& hint : hints) {
         if (is_one_of(name, hint.names)) return fmt::format("; {}", hint.cure);
     }
     if (is_one_of(name, refused) || name.starts_with("atomic_") || name.starts_with("half_"))

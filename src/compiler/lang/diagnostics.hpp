@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "baton/error.hpp"
 #include "compiler/lang/token.hpp"
 
 namespace baton::lang {
@@ -15,13 +16,13 @@ public:
     /// Runs `work`, and notes the Error that it throws. Returns true if there was none. Throws them
     /// all once there are so many that more would not help.
     bool attempt(const std::function<void()>& work);
-    void add(std::string text);
+    void add(const Error& error);
     [[nodiscard]] bool any() const { return !errors_.empty(); }
     /// Throws one Error with all that were noted, in the order of their lines, if there are any.
     void raise() const;
 
 private:
-    std::vector<std::string> errors_;
+    std::vector<Error> errors_;
 };
 
 std::string outside_the_subset(std::string_view word);

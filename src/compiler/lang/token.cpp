@@ -152,20 +152,26 @@ std::size_t partner(const Tokens& tokens, std::size_t index) {
     error_at(tokens[index].at, "this '{}' has no partner", tokens[index].text);
 }
 
-std::string diagnostic(const Location& at, std::string_view severity, std::string_view message) {
-    if (!at.source) return fmt::format("{}: {}", severity, message);
-    std::string text =
-        fmt::format("{}:{}:{}: {}: {}", at.source->path, at.line, at.column, severity, message);
+/// The line with a caret under the column, after a line end. Empty if the line cannot be shown.
+static std::string excerpt_at(const Location& at) {
     const std::vector<std::string_view> lines = split(at.source->text, '\n');
-    if (at.line < 1 || static_cast<std::size_t>(at.line) > lines.size()) return text;
+    if (at.line < 1 || static_cast<std::size_t>(at.line) > lines.size()) return "";
     std::string line(lines[at.line - 1]);
-    if (line.empty() || line.size() > 200) return text;
+    if (line.empty() || line.size() > 200) return "";
     std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
-    return fmt::format("{}\n    {}\n    {}^", text, line, std::string(at.column - 1, ' '));
+    return fmt::format("\n    {}\n    {}^", line, std::string(at.column - 1, ' '));
 }
 
-void throw_at(const Location& at, std::string_view message) {
-    throw Error(Error::Kind::input, diagnostic(at, "error", message));
+std::string diagnostic(const Location& at, std::string_view severity, std::string_view message) {
+    if (!at.source) return fmt::format("{}: {}", severity, message);
+    return fmt::format("{}:{}:{}: {}: {}{}", at.source->path, at.line, at.column, severity, message,
+                       excerpt_at(at));
+}
+
+Error located_error(const Location& at, std::string cause, Hint hint) {
+    if (!at.source) return {Error::Kind::input, "error: " + cause, std::move(hint)};
+    return {Error::Kind::input, std::move(cause), std::move(hint), excerpt_at(at),
+            SourceLocation{at.source->path, at.line, at.column}};
 }
 
 }  // namespace baton::lang

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "baton/error.hpp"
+
 namespace baton::lang {
 
 struct Source {
@@ -63,11 +65,11 @@ std::size_t partner(const Tokens& tokens, std::size_t index);
 
 /// "file:line:column: severity: message", then the line with a caret under the column.
 std::string diagnostic(const Location& at, std::string_view severity, std::string_view message);
-[[noreturn]] void throw_at(const Location& at, std::string_view message);
+Error located_error(const Location& at, std::string cause, Hint hint = {});
 
 template <class... Args>
 [[noreturn]] void error_at(const Location& at, fmt::format_string<Args...> text, Args&&... args) {
-    throw_at(at, fmt::format(text, std::forward<Args>(args)...));
+    throw located_error(at, fmt::format(text, std::forward<Args>(args)...));
 }
 
 }  // namespace baton::lang

@@ -62,7 +62,7 @@ Expr keeping_nan(Op op, const Expr& a, const Expr& b) {
 Expr keeping_nan(Op op, const Exprs& in) {
     const int lanes = in[0]->type.count;
     const auto each = [&](const Exprs& scalars) {
-        const Expr result = keeping_nan(op, scalars[0], scalars[1]);
+        Expr result = keeping_nan(op, scalars[0], scalars[1]);
         if (!is_comparison(op) || lanes == 1) return result;
         return unary(Op::negate, convert(in[0]->type.truth().lane(), result));
     };

@@ -15,7 +15,7 @@ using Kind = Stmt::Kind;
 constexpr double most_turns = 16;
 /// Of a loop with those inside it, in nodes: about 5 by 5 taps. Larger ones take seconds to
 /// compile.
-constexpr double most_weight = 3000;
+constexpr double most_unrolled_weight = 3000;
 
 /// The counter's values in `for (int i = a; i < b; i += c)` with constants, or with `<=`.
 std::optional<Exprs> turns_of(const Stmt& start, const Stmt& loop) {
@@ -87,7 +87,7 @@ private:
 
     bool is_too_large(const Stmt& start, const Stmt& loop) {
         return loop.unroll == Stmt::Unroll::as_the_compiler_likes && turns_of(start, loop) &&
-               weight_of({start, loop}) > most_weight;
+               weight_of({start, loop}) > most_unrolled_weight;
     }
 
     /// Every turn in a row, each with locals of its own.

@@ -106,7 +106,7 @@ Expr Assembly::value(const Unit& unit, int index) {
     const Type type = binding.type.in_code(unit.precision);
     const Type row = type.is_array() ? type.part(0) : type;
     plan.reads_camera |= binding.camera != nullptr;
-    plan.reads_jitter |= binding.source == "camera:jitter" && unit.instance->provides.empty();
+    plan.reads_jitter |= binding.source == "camera:jitter" && !unit.instance->yields_data;
     Exprs rows;
     for (int first = 0; first < binding.type.components; first += row.count) {
         Exprs lanes;
@@ -134,12 +134,12 @@ Expr Assembly::memory(const Resource& resource, const Type& element, bool never_
             return known.variable;
     }
     const Storage storage = element.is_void() ? Storage::image : Storage::buffer;
-    const Expr variable =
-        use(std::make_shared<const Variable>(Variable{.name = resource.name,
-                                                      .type = type,
-                                                      .storage = storage,
-                                                      .tag = static_cast<int>(resource.format),
-                                                      .is_never_overrun = never_overrun}));
+    const Expr variable = use(
+        std::make_shared<const Variable>(Variable{.name = resource.name,
+                                                  .type = type,
+                                                  .storage = storage,
+                                                  .tag = static_cast<int>(resource.format.storage),
+                                                  .is_never_overrun = never_overrun}));
     return memories_.emplace_back(Memory{resource, variable}).variable;
 }
 

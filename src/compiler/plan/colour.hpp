@@ -9,9 +9,11 @@ namespace baton::plan {
 
 /// How colour is coded. `data` is never converted.
 enum class Space { linear, display, data };
-inline Space space_of(Format format) {
-    return is_encoded(format) ? Space::display : Space::linear;
+/// The space in which an image's stored values are taken as they are.
+inline Space working_space(const ImageDescription& description) {
+    return space_of(description) == srgb_space ? Space::display : Space::linear;
 }
+
 inline bool converts(Space from, Space to) {
     return from != to && from != Space::data;
 }

@@ -40,7 +40,7 @@ void Framing::crop(Assembly& assembly, const Expr& origin, const Extent& extent)
 
 std::optional<LayerView> Framing::view_of(Assembly& assembly, std::string_view name,
                                           const Extent& layer) const {
-    if (effect::is_surface_layer(name)) {
+    if (is_surface_layer(name)) {
         if (!region_ && (extent_ == Extent{} || extent_ == layer)) return std::nullopt;
         return LayerView{extent_, region(), name == "motion"};
     }

@@ -19,7 +19,7 @@ public:
     Fuser(const Graph& graph, const PixelRequest& request) : graph_(graph), request_(request) {}
 
     Fusion run(std::vector<Resource>& resources) {
-        const Space out = space_of(request_.out_format);
+        const Space out = working_space(request_.out_format);
         const int last = start_group({});
         fusion_.phases[last].outputs = {{.value = graph_.result, .space = out, .is_result = true}};
         readers_[graph_.result].add(last, out);

@@ -7,13 +7,15 @@ namespace baton::plan {
 ValueId GivenValues::of(Resource resource, bool trusted) {
     if (const auto known = given_.find({resource.role, resource.name}); known != given_.end())
         return known->second;
-    resource.element_bytes = PixelLayout(resource.format, resource.packing).bytes();
-    const bool data = resource.format == Format::r32f || effect::is_surface_layer(resource.name);
+    resource.element_bytes = PixelLayout(resource.format).bytes();
+    const bool data = resource.format == Format::r32f || is_surface_layer(resource.name);
     return given_[{resource.role, resource.name}] =
                graph_.add({.kind = Value::Kind::given,
                            .label = resource.name,
                            .extent = resource.extent,
-                           .space = data ? Space::data : space_of(resource.format),
+                           .space = data || resource.format.space == data_space
+                                        ? Space::data
+                                        : working_space(resource.format),
                            .format = resource.format,
                            .range = stored_range(resource.format, trusted),
                            .resource = resource});
@@ -28,24 +30,19 @@ std::optional<ValueId> GivenValues::supplied(const std::string& name) {
                         {assembly_.input({HostValue::Kind::width, name}, name + "_width"),
                          assembly_.input({HostValue::Kind::height, name}, name + "_height")});
         }
-        const ValueId layer = of({.role = Resource::Role::picture,
-                                  .name = name,
-                                  .format = picture->second.format,
-                                  .extent = extent});
-        if (picture->second.data) graph_.values[layer].space = Space::data;
-        return layer;
+        return of({.role = Resource::Role::picture,
+                   .name = name,
+                   .format = picture->second.format,
+                   .extent = extent});
     }
     if (const auto input = request_.inputs.find(name); input != request_.inputs.end()) {
-        const auto [format, size, colour, packing] = input->second;
-        const ValueId layer = of({.role = Resource::Role::input,
-                                  .name = name,
-                                  .format = format,
-                                  .extent = size.empty() ? Extent{} : Extent::fixed(size),
-                                  .packing = packing});
-        if (!colour) graph_.values[layer].space = Space::data;
-        return layer;
+        const auto& [format, size] = input->second;
+        return of({.role = Resource::Role::input,
+                   .name = name,
+                   .format = format,
+                   .extent = size.empty() ? Extent{} : Extent::fixed(size)});
     }
-    return std::nullopt;
+    return name == blue_noise_name ? std::optional(blue_noise()) : std::nullopt;
 }
 
 ValueId GivenValues::blue_noise() {

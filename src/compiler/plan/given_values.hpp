@@ -12,11 +12,12 @@ public:
 
     /// It is added to the graph only once. `trusted` says that baton itself wrote its pixels.
     ValueId of(Resource resource, bool trusted = false);
-    /// The request's picture or input of that name, if it has one.
+    /// The request's picture or input of that name, or the blue noise, if there is one.
     std::optional<ValueId> supplied(const std::string& name);
-    ValueId blue_noise();
 
 private:
+    ValueId blue_noise();
+
     const PixelRequest& request_;
     Assembly& assembly_;
     Graph& graph_;

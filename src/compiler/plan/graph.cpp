@@ -6,15 +6,14 @@
 #include "compiler/passes/footprint.hpp"
 #include "compiler/plan/given_values.hpp"
 #include "compiler/plan/layer_ranges.hpp"
-#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "core/text.hpp"
 
 namespace baton::plan {
 namespace {
 
 using effect::Binding;
+using effect::Edge;
 using effect::error_at;
 using passes::Range;
 using Role = Resource::Role;
@@ -30,28 +29,19 @@ public:
         : request_(request), assembly_(assembly) {}
 
     Graph run() {
-        graph_.result =
+        frame_ =
             request_.format
-                ? given_.of({.role = Role::frame,
-                             .name = "frame",
-                             .format = *request_.format,
-                             .packing = request_.from_memory.value_or(Packing{})})
+                ? given_.of({.role = Role::frame, .name = "frame", .format = *request_.format})
                 : graph_.add(
                       {.kind = Value::Kind::constant, .label = "black", .range = Range(4, {0, 1})});
-        results_.push_back(graph_.result);
-        for (const effect::Instance& instance : request_.steps) {
-            const ValueId before = graph_.result;
-            add_step(instance);
-            if (!instance.provides.empty()) {
-                if (!instance.inputs.contains("src"))
-                    graph_.values[graph_.result].space = Space::data;
-                provided_[instance.provides] = std::exchange(graph_.result, before);
-            } else if (graph_.result != before) {
-                reframe(graph_.units.back());
-            }
-            results_.push_back(graph_.result);
-            step_layers_.push_back(current_);
+        for (const effect::Instance& node : request_.graph.nodes) {
+            const ValueId before = start_from(node.inputs.at("src"));
+            add_step(node);
+            if (node.yields_data) graph_.values[graph_.result].space = Space::data;
+            if (graph_.result != before) reframe(graph_.units.back());
+            finished_[node.id] = {graph_.result, current_, framing_};
         }
+        start_from(request_.graph.output);
         // The last stage is limited by the result's format, not by that of an intermediate.
         Value& result = graph_.values[graph_.result];
         if (result.kind == Value::Kind::computed && !result.resource &&
@@ -65,26 +55,30 @@ public:
     }
 
 private:
+    std::optional<ValueId> value_of(const Edge& edge) {
+        if (edge.kind == Edge::Kind::none) return std::nullopt;
+        if (edge.kind == Edge::Kind::frame) return frame_;
+        if (edge.kind == Edge::Kind::supplied) return given_.supplied(edge.name);
+        const Finished& node = finished_.at(edge.node);
+        return edge.layer < 0 ? node.result : node.layers.at(edge.layer);
+    }
+
+    /// Makes the edge's image the picture so far, with the framing that it has.
+    ValueId start_from(const Edge& edge) {
+        framing_ = edge.kind == Edge::Kind::node ? finished_.at(edge.node).framing : Framing{};
+        return graph_.result = value_of(edge).value();
+    }
+
     /// The value that a layer from outside the effect holds, if there is one.
-    std::optional<ValueId> outside(const effect::Instance& instance, const Binding& binding) {
-        std::string name = binding.source;
-        if (const auto other = instance.inputs.find(name); other != instance.inputs.end())
-            name = other->second;
-        if (name == "src") return graph_.result;
-        if (binding.writable) return std::nullopt;
-        if (const std::size_t colon = name.find(':'); name.starts_with('#') && colon != name.npos) {
-            const auto step = to_integer(name.substr(1, colon - 1)).value();
-            return step_layers_.at(step).at(
-                graph_.units[step].effect().find(name.substr(colon + 1)));
-        }
-        if (name.starts_with('#')) return results_.at(to_integer(name.substr(1)).value() + 1);
-        if (const std::optional<ValueId> layer = given_.supplied(name)) return layer;
-        if (provided_.contains(name)) return provided_.at(name);
-        if (name == blue_noise_name) return given_.blue_noise();
-        if (binding.optional) return std::nullopt;
-        error_at(binding.at, "{} needs the layer '{}'; {}{}{}'", instance.effect->name, name,
-                 effect::is_surface_layer(name) ? fmt::format("{}, or ", advice::give_camera) : "",
-                 advice::give_layer, name);
+    std::optional<ValueId> outside(const effect::Instance& node, const Binding& binding) {
+        const Edge edge = node.input(binding);
+        const std::optional<ValueId> value = value_of(edge);
+        if (value || binding.optional || binding.writable) return value;
+        throw lang::located_error(
+            binding.at, fmt::format("{} needs the layer '{}'", node.effect->name, edge.name),
+            {is_surface_layer(edge.name) ? Hint::Kind::give_camera_or_layer
+                                         : Hint::Kind::give_layer,
+             edge.name});
     }
 
     /// Of a layer as the step writes it. Without `size=` it follows the chain so far.
@@ -153,12 +147,7 @@ private:
                     assembly_, bindings[index].source, graph_.values[*value].extent))
                 views_[index] = *view;
         }
-        const auto source = instance.inputs.find("src");
-        chain_ = graph_
-                     .values[source == instance.inputs.end()
-                                 ? graph_.result
-                                 : outside(instance, {.source = "src"}).value()]
-                     .extent;
+        chain_ = graph_.values[graph_.result].extent;
         Unit& unit = graph_.units.emplace_back(make_unit(instance, step, absent, 32));
         unit.framing = framing_;
         for (int index = 0; index < std::ssize(bindings); ++index) {
@@ -377,9 +366,14 @@ private:
     Assembly& assembly_;
     Graph graph_;
     GivenValues given_{request_, assembly_, graph_};
-    std::vector<ValueId> results_;                     ///< The frame, and what each step leaves.
-    std::vector<std::map<int, ValueId>> step_layers_;  ///< Each step's, as it leaves them.
-    std::map<std::string, ValueId> provided_;
+    ValueId frame_{};
+    /// What a node has left for later ones to read.
+    struct Finished {
+        ValueId result;
+        std::map<int, ValueId> layers;
+        Framing framing;
+    };
+    std::map<effect::NodeId, Finished> finished_;
     /// From a value to the one that takes its place in the next frame or iteration.
     std::map<ValueId, ValueId> follows_;
     Framing framing_;

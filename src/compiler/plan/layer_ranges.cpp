@@ -12,7 +12,7 @@ using passes::Range;
 
 Range stored_range(Format format, bool trusted) {
     const double most = format == Format::rgba16f ? half_max : FLT_MAX;
-    Range range(4, is_encoded(format) ? passes::Interval{0, 1, false, true}
+    Range range(4, is_integer(format) ? passes::Interval{0, 1, false, true}
                    : trusted || format == Format::rgba16f
                        ? passes::Interval{-most, most, false, true}
                        : passes::anything(lang::Scalar::f32));

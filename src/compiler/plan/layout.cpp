@@ -230,15 +230,14 @@ void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& reque
             fusion.resource_of[id] = add_resource(resources, *resource);
     }
     const Extent& extent = graph.values[graph.result].extent;
-    fusion.in_place = request.schedule.in_place && request.format == request.out_format &&
-                      extent == Extent{} && reads_frame_only_in_place(fusion, graph);
-    const Packing packing = request.to_memory.value_or(Packing{});
+    fusion.in_place = request.schedule.in_place && request.format &&
+                      *request.format == request.out_format.storage && extent == Extent{} &&
+                      reads_frame_only_in_place(fusion, graph);
     const Resource result{.role = fusion.in_place ? Role::frame : Role::result,
                           .name = fusion.in_place ? "frame" : "result",
                           .format = request.out_format,
                           .extent = extent,
-                          .element_bytes = PixelLayout(request.out_format, packing).bytes(),
-                          .packing = packing};
+                          .element_bytes = PixelLayout(request.out_format).bytes()};
     std::map<int, int> busy_until;
     for (int g = 0; g < std::ssize(fusion.groups); ++g) {
         for (Output& output : stored_by(fusion, g)) {

@@ -1,4 +1,5 @@
 // Evaluates a plan's sizes and fields on the host.
+#include <algorithm>
 #include <cstring>
 
 #include "compiler/lang/build.hpp"
@@ -120,8 +121,9 @@ std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& mo
     for (const Argument& argument : kernel.arguments) {
         const Resource& resource = plan.resources[argument.resource];
         const int directions = (argument.read ? 1 : 0) + (argument.written ? 1 : 0);
-        bytes +=
-            size_of(plan, resource.extent, moment).area() * resource.element_bytes * directions;
+        const Size size = size_of(plan, resource.extent, moment);
+        bytes += directions * (resource.format.ycbcr ? byte_count(resource.format, size)
+                                                     : size.area() * resource.element_bytes);
     }
     return bytes;
 }

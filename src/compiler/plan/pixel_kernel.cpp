@@ -261,7 +261,7 @@ private:
         if (!group_.half_tiles) return pixel;
         const Value& value = context_.graph.values[phase.value()];
         const bool fits = value.kind == Value::Kind::given &&
-                          (is_encoded(value.format) || (value.format == Format::rgba16f &&
+                          (is_integer(value.format) || (value.format == Format::rgba16f &&
                                                         value.space == phase.outputs[0].space));
         return builtin(fits ? "round_to_halves" : "to_halves", {pixel});
     }

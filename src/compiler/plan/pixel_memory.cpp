@@ -15,11 +15,17 @@ struct Place {
     Expr plane;     ///< The pixels of the whole buffer.
     Format format;
     PixelLayout layout;
+    // For YCbCr, whose chroma has fewer samples.
+    Expr chroma{};        ///< The position of the pixel's block in a plane of chroma.
+    Expr chroma_plane{};  ///< The samples of such a plane.
+    Expr leads_block{};   ///< True of the one pixel that stores its block's chroma.
 
     [[nodiscard]] bool is_image() const { return !memory->type.is_array(); }
     /// Where the channels are apart.
     [[nodiscard]] Expr channel(int c) const {
         if (layout.channels == 1) return index(memory, position);
+        if (chroma && c == 3) return index(memory, position + plane + chroma_plane * 2);
+        if (chroma && c > 0) return index(memory, chroma + plane + chroma_plane * (c - 1));
         const int order = format == Format::gbrp32f ? (c + 2) % 3 : c;
         return index(memory,
                      layout.planar ? position + plane * order : position * layout.channels + c);
@@ -32,9 +38,29 @@ Type element_of(const PixelLayout& layout) {
     return numeric(layout.channel_bytes == 1 ? Scalar::u8 : Scalar::u16);
 }
 
+void locate_chroma(Place& place, const YCbCr& ycbcr, const Expr& x, const Expr& row,
+                   const Expr& size) {
+    const auto [across, down] = ycbcr.subsampling;
+    const auto block = [](const Expr& at, int side) {
+        return binary(Op::shift_right, at, side / 2);
+    };
+    const auto within = [](const Expr& at, int mask) { return binary(Op::bit_and, at, mask); };
+    // Of four interlaced rows, the first and third share a row of chroma, and so do the others.
+    const bool by_fields = ycbcr.interlaced && down == 2;
+    const Expr width = block(part(size, 0) + (across - 1), across);
+    const Expr height = block(part(size, 1) + (down - 1), down);
+    const Expr chroma_row = by_fields
+                                ? builtin("min", {block(row, 4) * 2 + within(row, 1), height - 1})
+                                : block(row, down);
+    place.chroma = chroma_row * width + block(x, across);
+    place.chroma_plane = width * height;
+    place.leads_block =
+        binary(Op::equal, within(x, across - 1) + within(row, by_fields ? 2 : down - 1), 0);
+}
+
 Place locate(const KernelContext& context, int index, const Expr& at) {
     const Resource resource = context.assembly.plan.resources[index];
-    const PixelLayout layout(resource.format, resource.packing);
+    const PixelLayout layout(resource.format);
     const PixelRequest& request = context.request;
     const bool comes = resource.role == Role::frame || resource.role == Role::input;
     const bool goes = resource.role == Role::result;
@@ -42,11 +68,14 @@ Place locate(const KernelContext& context, int index, const Expr& at) {
     if (((comes || goes) && !callers && request.images) || resource.texture != Texture::none)
         return {context.assembly.memory(resource, {}), at, {}, resource.format, layout};
     const Expr size = context.assembly.size(resource.extent);
-    const Expr row =
-        callers && request.top_row_first ? part(size, 1) - 1 - part(at, 1) : part(at, 1);
-    return {context.assembly.memory(resource, element_of(layout), true),
-            row * part(size, 0) + part(at, 0), part(size, 0) * part(size, 1), resource.format,
-            layout};
+    const bool flipped =
+        resource.format.top_row_first && (callers || resource.role == Role::picture);
+    const Expr row = flipped ? part(size, 1) - 1 - part(at, 1) : part(at, 1);
+    Place place{context.assembly.memory(resource, element_of(layout), true),
+                row * part(size, 0) + part(at, 0), part(size, 0) * part(size, 1), resource.format,
+                layout};
+    if (resource.format.ycbcr) locate_chroma(place, *resource.format.ycbcr, part(at, 0), row, size);
+    return place;
 }
 
 /// The pixel as it would be stored in one piece.
@@ -98,13 +127,18 @@ void store_pixel(const KernelContext& context, Builder& out, int resource, const
                                                    : builtin("to_halves", {colour});
     if (place.layout.whole()) return out.assign(index(place.memory, place.position), stored);
     if (bits < 32) stored = out.let("words", stored);
-    for (int c = 0; c < place.layout.channels; ++c) {
+    const auto store = [&](int c) {
         const Expr word = bits == 8 ? stored : part(stored, c * bits / 32);
         out.assign(place.channel(c), bits == 32
                                          ? word
                                          : convert(element_of(place.layout),
                                                    binary(Op::shift_right, word, c * bits % 32)));
+    };
+    for (int c = 0; c < place.layout.channels; ++c) {
+        if (!place.chroma || c == 0 || c == 3) store(c);
     }
+    if (place.chroma)
+        out.when(place.leads_block, [&] { std::ranges::for_each(std::array{1, 2}, store); });
 }
 
 Expr at_level(const Expr& at, int level) {

@@ -216,10 +216,10 @@ private:
     int result(const Output& output) {
         const Limit own = slots_.at(output.value)[0].limit;
         const Format format =
-            output.resource >= 0 ? context_.assembly.plan.resources[output.resource].format
+            output.resource >= 0 ? context_.assembly.plan.resources[output.resource].format.storage
             : phase_.kind == Phase::Kind::tile && context_.group.half_tiles ? Format::rgba16f
                                                                             : Format::rgba32f;
-        const bool clips = is_encoded(format) && (own != Limit::bytes || !output.is_result);
+        const bool clips = is_integer(format) && (own != Limit::bytes || !output.is_result);
         Slot& slot = in_space(output.value, output.space, clips && phase_.outputs.size() == 1);
         return clips || (format == Format::rgba16f && slot.limit != Limit::bytes)
                    ? slot.number

@@ -40,13 +40,12 @@ struct Resource {
 
     Role role = Role::temporary;
     std::string name{};
-    Format format = Format::rgba16f;
+    ImageDescription format{};
     Extent extent{};
     int step = -1;
     int binding = -1;
     std::size_t element_bytes = 0;  ///< For one pixel, bin or point.
     Texture texture = Texture::none;
-    Packing packing{};
 };
 
 /// A number that the host knows. Sizes and fields are expressions of these.
@@ -126,6 +125,8 @@ struct Target {
     int lanes = 1;  ///< On a CPU 4, 8 or 16 pixels are computed at once, where a kernel allows.
     std::size_t shared_bytes = std::size_t{48} << 10U;
     std::optional<GlLimits> gl{};
+
+    bool operator==(const Target&) const = default;
 };
 
 /// A fragment shader, and the units of a kernel's arguments.
@@ -164,27 +165,31 @@ struct Plan {
 };
 
 struct Picture {
-    Format format = Format::rgba16f;
+    ImageDescription format{};
     bool frame_sized = false;
-    bool data = false;  ///< Its values are never converted.
+
+    bool operator==(const Picture&) const = default;
 };
 
+/// The planner converts between sRGB and linear Rec.709 by itself. It takes the values of any other
+/// colour space as linear, and YCbCr as RGB with repeated chroma; the graph must convert those.
 struct PixelRequest {
-    std::span<const effect::Instance> steps{};
+    effect::EffectGraph graph{};
     Target target{};
     Schedule schedule{};
-    std::optional<Format> format = Format::rgba16f;  ///< None: the chain starts on black.
-    Format out_format = Format::rgba8;
-    bool images = false;  ///< What is shared with GL is images, not linear buffers.
-    /// Those of the frame with its inputs, and of the result, that are the caller's memory.
-    std::optional<Packing> from_memory{};
-    std::optional<Packing> to_memory{};
-    bool top_row_first = false;  ///< In the caller's memory.
+    std::optional<ImageDescription> format = Format::rgba16f;  ///< None: the frame is black.
+    ImageDescription out_format = Format::rgba8;
+    bool images = false;       ///< What is shared with GL is images, not linear buffers.
+    bool from_memory = false;  ///< The frame and its inputs are buffers, as their descriptions say.
+    bool to_memory = false;    ///< The result is such a buffer.
     std::map<std::string, InputLayer> inputs{};
     Overscan overscan{};
     std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
     bool keep_unused = false;                   ///< Compile stages whose result nothing reads.
+
+    bool operator==(const PixelRequest&) const = default;
 };
+
 /// This and `plan_points` throw `Unsupported` for a block with more buffers than `Target::gl`
 /// allows.
 Plan plan_pixels(const PixelRequest& request);
@@ -198,13 +203,15 @@ constexpr std::string_view neighbours_name = "topo:neighbours";
 constexpr std::string_view corners_name = "topo:corners";
 
 struct PointRequest {
-    std::span<const effect::Instance> steps{};
+    std::vector<effect::Instance> steps{};
     Target target{};
     bool fuse = true;
     int precision = 32;
     std::map<std::string, int> attributes{};  ///< The mesh's, with their components.
     bool has_faces = false;
     int most_entries = 1 << 18;  ///< No list of an `int[]` attribute is longer.
+
+    bool operator==(const PointRequest&) const = default;
 };
 Plan plan_points(const PointRequest& request);
 

@@ -4,6 +4,8 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 
+#include <algorithm>
+
 namespace baton::scene {
 
 Chain default_chain(std::string_view name) {

@@ -10,7 +10,7 @@ namespace {
 /// The inputs of shaders/mesh.vert. Each has the binding of its own number.
 enum Input : GLuint { P, N, Cd, uv, uv2, alpha, last_P, move_P, move_N, last_move_P };
 
-gl::Texture make_map(const io::Model::Texture& from) {
+gl::Texture make_map(const media::Model::Texture& from) {
     const Size size = from.image.size;
     gl::Texture texture = gl::make_texture_name();
     const GLuint name = texture.get();
@@ -45,7 +45,7 @@ void attach(const gl::VertexArray& array, const Geometry& geometry) {
     glBindVertexArray(array.get());
 }
 
-Figure::Figure(const io::Model& model, const std::string& defines)
+Figure::Figure(const media::Model& model, const std::string& defines)
     : program_(gl::make_program(
           {{GL_VERTEX_SHADER, "mesh.vert"}, {GL_FRAGMENT_SHADER, "mesh.frag"}}, defines)),
       points_(model.mesh.point_count()),
@@ -53,7 +53,7 @@ Figure::Figure(const io::Model& model, const std::string& defines)
     upload(model.mesh);
     std::ranges::transform(model.textures, std::back_inserter(textures_), make_map);
     const std::vector<double>& positions = model.mesh.attributes.at("P").values;
-    for (const io::Model::Part& from : model.parts) {
+    for (const media::Model::Part& from : model.parts) {
         Part& part = (from.material.blended ? blended_ : solid_).emplace_back(Part{from});
         for (std::size_t i = 0; part.material.blended && i < part.indices; ++i) {
             const std::size_t point = model.mesh.indices[part.first_index + i];
@@ -92,8 +92,8 @@ void Figure::upload(const Mesh& mesh) {
 }
 
 void Figure::animate(const FrameTime& time) {
-    const io::Pose now = movement_(time.seconds);
-    const io::Pose before = time.step == 0 ? now : movement_(time.seconds - time.step);
+    const media::Pose now = movement_(time.seconds);
+    const media::Pose before = time.step == 0 ? now : movement_(time.seconds - time.step);
     std::vector<float> planes;
     for (const auto* list : {&now.positions, &now.normals, &before.positions})
         planes.insert(planes.end(), list->begin(), list->end());
@@ -132,15 +132,15 @@ void Figure::draw(const Moment& moment) {
 }
 
 void Figure::draw(const Part& part) const {
-    const io::Material& m = part.material;
+    const media::Material& m = part.material;
     glUniform4fv(0, 1, m.colour.data());
     glUniform3fv(1, 1, m.emission.data());
     glUniform4f(2, m.metallic, m.roughness, m.bumpiness, m.occlusion_strength);
     glUniform3f(3, m.cutoff, m.blended ? 1 : 0, m.unlit ? 1 : 0);
-    for (int slot = 0; slot < io::Material::slots; ++slot) {
-        const io::Map& map = m.maps[slot];
+    for (int slot = 0; slot < media::Material::slots; ++slot) {
+        const media::Map& map = m.maps[slot];
         glUniform1i(4 + slot, map.texture < 0 ? -1 : map.uv_set);
-        glUniformMatrix3x2fv(4 + io::Material::slots + slot, 1, GL_FALSE, map.transform.data());
+        glUniformMatrix3x2fv(4 + media::Material::slots + slot, 1, GL_FALSE, map.transform.data());
         glBindTextureUnit(3 + slot, map.texture < 0 ? 0 : textures_[map.texture].get());
     }
     const auto triangles = [&](GLenum hidden) {

@@ -19,7 +19,7 @@ void attach(const gl::VertexArray& array, const Geometry& geometry);
 class Figure {
 public:
     /// `defines` is for shaders/mesh.*.
-    Figure(const io::Model& model, const std::string& defines);
+    Figure(const media::Model& model, const std::string& defines);
 
     struct Moment {
         FrameTime time;
@@ -32,7 +32,7 @@ public:
     void draw(const Moment& moment);
 
 private:
-    struct Part : io::Model::Part {
+    struct Part : media::Model::Part {
         glm::vec3 centre{};
     };
 
@@ -46,7 +46,7 @@ private:
     std::vector<Part> blended_;
     std::vector<gl::Texture> textures_;
     std::size_t points_;
-    std::function<io::Pose(double)> movement_;
+    std::function<media::Pose(double)> movement_;
     gl::Buffer rest_;
     gl::Buffer indices_;
     gl::Buffer moved_;        ///< By the animation: P and N now, then P a frame ago.

@@ -12,13 +12,17 @@ namespace {
 
 class PictureScene : public Scene {
 public:
-    explicit PictureScene(io::Picture picture)
+    explicit PictureScene(media::Picture picture)
         : image_(std::move(picture.image)), unread_(std::move(picture.passes)) {
         defaults = {.size = image_.size,
-                    .format = image_.format,
+                    .format = media::working_format(image_.format),
                     .effects = default_effects(picture.origin.is_float),
                     .deformers = Chain{}};
         origin = picture.origin;
+        alpha = image_.format.alpha;
+        stored = ImageDescription(
+            image_.format == Format::rgba16 ? Format::rgba32f : image_.format.storage,
+            space_of(image_.format), alpha);
         overscan = picture.overscan;
         warnings = std::move(picture.notes);
         for (const auto& [name, read] : unread_) passes.push_back(name);
@@ -38,10 +42,11 @@ public:
 
     void play(std::shared_ptr<video::Clip> frames) {
         clip = std::move(frames);
+        stored.reset();
         warnings.insert(warnings.end(), clip->notes().begin(), clip->notes().end());
         // One opaque picture says nothing of the next.
-        if (clip->movie() == nullptr && origin.alpha == Alpha::opaque)
-            origin.alpha = origin.is_float ? Alpha::premultiplied : Alpha::straight;
+        if (clip->movie() == nullptr && alpha == Alpha::opaque)
+            alpha = origin.is_float ? Alpha::premultiplied : Alpha::straight;
     }
 
 private:
@@ -52,13 +57,14 @@ private:
                 "frame {} is {}x{}, unlike the first; give the files as a list of stills, or add "
                 "--size",
                 number, image.size.width, image.size.height);
-        if (sets_format && bytes_per_pixel(image.format) > bytes_per_pixel(defaults.format.value()))
+        if (sets_format && bytes_per_pixel(media::working_format(image.format)) >
+                               bytes_per_pixel(defaults.format.value()))
             bad_input("frame {} has more bits than the first; add --format rgba32f", number);
     }
 
     void turn_to(int index) {
         if (index == index_) return;
-        io::Picture picture = clip->picture(index);
+        media::Picture picture = clip->picture(index);
         check_likeness(picture.image, clip->timeline().number(index));
         for (const std::string& name : passes) {
             if (picture.passes.contains(name)) continue;
@@ -100,22 +106,24 @@ private:
 
     /// At its own size the picture is not drawn, so that every bit arrives.
     void copy(const Canvas& canvas) {
-        if (canvas.format != image_.format && converted_.format != canvas.format) converted_ = {};
-        if (canvas.format != image_.format && converted_.pixels.empty())
-            converted_ = convert(image_, canvas.format);
-        const Image& source = canvas.format == image_.format ? image_ : converted_;
+        const auto fits = [&](const Image& image) {
+            return !image.pixels.empty() && image.format == canvas.format.storage &&
+                   space_of(image.format) == space_of(canvas.format) && !image.format.top_row_first;
+        };
+        if (!fits(image_) && !fits(converted_)) converted_ = converted(image_, canvas.format);
+        const Image& source = fits(image_) ? image_ : converted_;
         gl::write_texture(canvas.colour, {source.format, source.size}, source.pixels.data());
     }
 
     void draw_scaled(const Canvas& canvas) {
         if (!texture_) {
             // In linear light, with nothing in it that filtering would spread.
-            Image linear = convert(image_, Format::rgba32f);
+            Image linear = converted(image_, Format::rgba32f);
             for (std::size_t i = 0; i < linear.size.area(); ++i) {
                 Pixel pixel = stored_pixel(linear, i);
                 for (float& v : pixel)
                     v = std::isfinite(v) ? v : std::isnan(v) ? 0 : std::copysign(half_max, v);
-                for (int c = 0; origin.alpha == Alpha::straight && c < 3; ++c) pixel[c] *= pixel[3];
+                for (int c = 0; alpha == Alpha::straight && c < 3; ++c) pixel[c] *= pixel[3];
                 store_pixel(linear, i, pixel);
             }
             texture_ = gl::make_texture(linear);
@@ -129,7 +137,7 @@ private:
         glViewport(0, 0, canvas.size.width, canvas.size.height);
         glUseProgram(program_.get());
         glUniform1i(0, is_encoded(canvas.format) ? 1 : 0);
-        glUniform1i(1, origin.alpha == Alpha::straight ? 1 : 0);
+        glUniform1i(1, alpha == Alpha::straight ? 1 : 0);
         glBindTextureUnit(0, texture_.get());
         glBindVertexArray(vertices_.get());
         glDrawArrays(GL_TRIANGLES, 0, 3);
@@ -148,7 +156,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Scene> make_picture_scene(io::Picture picture) {
+std::unique_ptr<Scene> make_picture_scene(media::Picture picture) {
     return std::make_unique<PictureScene>(std::move(picture));
 }
 

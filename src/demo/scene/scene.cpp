@@ -1,6 +1,10 @@
 // The choice of scene, and its defaults.
 #include "demo/scene/scene.hpp"
 
+#include "device/compute/instrument.hpp"
+#include "device/gl/context.hpp"
+#include "device/gl/objects.hpp"
+
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
@@ -9,13 +13,13 @@ namespace {
 
 /// From the front, a little above and to the side, and as near as keeps the whole of its animation
 /// in a frame of this shape.
-Camera framing(const io::Model& model, Size frame) {
+Camera framing(const media::Model& model, Size frame) {
     const std::vector<double>& rest = model.mesh.attributes.at("P").values;
     const auto each_point = [&](const auto& visit) {
         const int poses = model.movement ? 12 : 1;
         for (int pose = 0; pose < poses; ++pose) {
-            const io::Pose moved =
-                pose > 0 ? model.movement(model.duration * pose / (poses - 1)) : io::Pose{};
+            const media::Pose moved =
+                pose > 0 ? model.movement(model.duration * pose / (poses - 1)) : media::Pose{};
             for (std::size_t i = 0; i < rest.size(); i += 3)
                 visit(glm::make_vec3(&rest[i]) +
                       (pose > 0 ? glm::make_vec3(&moved.positions[i]) : glm::dvec3(0)));
@@ -49,7 +53,7 @@ Camera framing(const io::Model& model, Size frame) {
 }
 
 std::unique_ptr<Scene> make_model_scene(const Preset& preset, Image panorama) {
-    io::Model model = io::read_model(preset.scene);
+    media::Model model = media::read_model(preset.scene);
     const Camera camera = framing(model, preset.size.value_or(default_size));
     auto stage = make_stage(std::move(model), Surroundings::studio, std::move(panorama));
     stage->defaults = {.camera = camera,
@@ -60,7 +64,7 @@ std::unique_ptr<Scene> make_model_scene(const Preset& preset, Image panorama) {
 }
 
 std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image panorama) {
-    io::Model model;
+    media::Model model;
     model.mesh = make_grid(preset.grid.value_or(demo ? Size{96, 96} : default_grid));
     model.parts.push_back({.indices = model.mesh.indices.size() / 4 * 6,
                            .material = {.roughness = demo ? 0.06F : 0.3F, .double_sided = true}});
@@ -78,7 +82,19 @@ std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image pa
     return stage;
 }
 
+/// On a GPU, gl opens no other API for this. On a CPU, OpenCL is several times as fast.
+std::string converting_backend() {
+    return gl::is_software(gl::text_of(GL_RENDERER)) ? "auto" : "gl";
+}
+
 }  // namespace
+
+Image Scene::converted(Image image, const ImageDescription& to) {
+    // These kernels are no part of the frame that the timeline shows.
+    const instrument::Unrecorded unrecorded;
+    if (!converter_) converter_.emplace(converting_backend());
+    return (*converter_)(std::move(image), to);
+}
 
 Mesh make_grid(Size points) {
     Mesh mesh{.attributes = {}, .indices = {}, .face_size = 4};
@@ -103,18 +119,20 @@ Mesh make_grid(Size points) {
 std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan) {
     const bool demo = preset.scene.empty() || preset.scene == "demo";
     const bool built_in = demo || preset.scene == "grid";
-    const io::FileKind kind = built_in ? io::FileKind::model : io::sniff(preset.scene);
-    if (kind == io::FileKind::clip) {
+    const media::FileKind kind = built_in ? media::FileKind::model : media::sniff(preset.scene);
+    if (kind == media::FileKind::clip) {
         return make_clip_scene(std::make_shared<video::Clip>(
-            preset.scene, io::Reading{.space = preset.in_space, .alpha = preset.alpha},
+            preset.scene, media::Reading{.space = preset.in_space, .alpha = preset.alpha},
             preset.fps));
     }
-    if (kind != io::FileKind::model) {
-        return make_picture_scene(io::read_picture(
+    if (kind != media::FileKind::model) {
+        return make_picture_scene(media::read_picture(
             preset.scene, {.space = preset.in_space, .alpha = preset.alpha, .overscan = overscan}));
     }
-    io::Picture sky;
-    if (!preset.environment.empty()) sky = io::read_picture(preset.environment);
+    media::Picture sky;
+    if (!preset.environment.empty()) sky = media::read_picture(preset.environment);
+    if (!sky.image.size.empty())
+        sky.image = media::Converter(converting_backend())(std::move(sky.image), Format::rgba32f);
     auto scene = built_in ? make_grid_scene(preset, demo, std::move(sky.image))
                           : make_model_scene(preset, std::move(sky.image));
     scene->warnings.insert(scene->warnings.end(), sky.notes.begin(), sky.notes.end());

@@ -1,12 +1,12 @@
 // What GL draws: the demo, the grid, a model, a picture or a clip.
 #pragma once
 
+#include "baton/media.hpp"
 #include "baton/pipeline.hpp"
 #include "baton/preset.hpp"
 #include "core/handle.hpp"
 #include "demo/scene/chains.hpp"
 #include "media/models/model.hpp"
-#include "media/video/clip.hpp"
 
 namespace baton::scene {
 
@@ -33,27 +33,36 @@ public:
     bool sets_size = false;    ///< The frames have the size of `defaults`, which nobody chose,
     bool sets_format = false;  ///< and its format.
     std::shared_ptr<const Mesh> mesh;
-    std::function<io::Pose(double seconds)> movement;  ///< As in `io::Model`.
+    std::function<media::Pose(double seconds)> movement;  ///< As in `media::Model`.
     Generator generator;
     std::shared_ptr<video::Clip> clip;
-    io::Origin origin;  ///< Of a clip, that of the frame which was drawn last.
+    media::Origin origin;  ///< Of a clip, that of the frame which was drawn last.
+    Alpha alpha = Alpha::none;
+    /// A still picture's own description, if a pipeline can take that as its frame.
+    std::optional<ImageDescription> stored;
     Overscan overscan;
     std::vector<std::string> passes;  ///< The layers that it can fill, with a picture's frames.
     std::vector<std::string> warnings;
     /// While this is set, only the sky is drawn. Without a GPU the rest takes seconds to compile.
     bool sky_only = false;
+
+    /// The image with another description.
+    Image converted(Image image, const ImageDescription& to);
+
+private:
+    std::optional<media::Converter> converter_;
 };
 
 /// From the preset's `scene`, `environment`, `grid`, `alpha`, `in_space` and `fps`. `overscan` is
-/// as in `io::Reading`.
+/// as in `media::Reading`.
 std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan = false);
-std::unique_ptr<Scene> make_picture_scene(io::Picture picture);
+std::unique_ptr<Scene> make_picture_scene(media::Picture picture);
 /// It shows the frame that belongs to the time.
 std::unique_ptr<Scene> make_clip_scene(std::shared_ptr<video::Clip> clip);
 /// The court is the demo's, under the sunset.
 enum class Surroundings { court, sunset, studio };
 /// A lit model. A panorama that is not empty takes the place of the sky or the studio.
-std::unique_ptr<Scene> make_stage(io::Model model, Surroundings around, Image panorama);
+std::unique_ptr<Scene> make_stage(media::Model model, Surroundings around, Image panorama);
 
 /// 10 by 10 units in the XZ plane, centred, in quads; x changes fastest.
 Mesh make_grid(Size points);

@@ -14,7 +14,7 @@ namespace {
 
 class Stage : public Scene {
 public:
-    Stage(io::Model model, Surroundings around, Image panorama)
+    Stage(media::Model model, Surroundings around, Image panorama)
         : panorama_(std::move(panorama)),
           studio_(around == Surroundings::studio && panorama_.size.empty()),
           sun_(!studio_ && panorama_.size.empty()),
@@ -109,7 +109,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Scene> make_stage(io::Model model, Surroundings around, Image panorama) {
+std::unique_ptr<Scene> make_stage(media::Model model, Surroundings around, Image panorama) {
     return std::make_unique<Stage>(std::move(model), around, std::move(panorama));
 }
 

@@ -1,5 +1,7 @@
 #include "demo/ui/edits.hpp"
 
+#include "baton/look.hpp"
+
 #include <utility>
 
 namespace baton::ui {
@@ -21,10 +23,9 @@ void Edits::undo(Preset& look, bool again) {
     if (!can_undo(again)) return;
     std::vector<Preset>& from = again ? redo_ : undo_;
     (again ? undo_ : redo_).push_back(look);
-    look.effects = from.back().effects;
     // Only a scene in space has a camera, and a mesh to deform.
-    if (look.camera) look.deformers = from.back().deformers;
-    look.iterations = from.back().iterations;
+    look = merge(look, {from.back().effects, look.camera ? from.back().deformers : std::nullopt,
+                        from.back().iterations});
     look.camera_keys = from.back().camera_keys;
     settled_ = look;
     from.pop_back();

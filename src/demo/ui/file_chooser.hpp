@@ -13,8 +13,14 @@ class FileChooser : Pinned {
 public:
     enum class Purpose { open, save, folder };
 
-    FileChooser();
-    ~FileChooser() override;
+    struct Dialog : Pinned {
+        std::optional<Path> answer;  ///< Set when it has closed; empty if nothing was chosen.
+    };
+    struct Module {
+        /// Null if GTK cannot open the display.
+        std::unique_ptr<Dialog> (*open)(Purpose purpose, const std::string& title);
+        void (*handle_events)();
+    };
 
     /// Returns at once; does nothing if a dialog is open already. Throws `unavailable`.
     void ask(Purpose purpose, const std::string& title, std::function<void(const Path&)> then);
@@ -23,10 +29,8 @@ public:
     [[nodiscard]] bool is_open() const { return dialog_ != nullptr; }
 
 private:
-    struct Gtk;
-    std::unique_ptr<Gtk> gtk_;
-    void* dialog_ = nullptr;
-    int response_ = 0;
+    const Module* gtk_ = nullptr;
+    std::unique_ptr<Dialog> dialog_;
     std::function<void(const Path&)> then_;
 };
 

@@ -1,7 +1,7 @@
 // The keys, the mouse and dropped files, outside the panel.
 #pragma once
 
-#include "demo/ui/panel.hpp"
+#include "demo/ui/app.hpp"
 
 struct GLFWwindow;
 
@@ -11,7 +11,7 @@ class Input : Pinned {
 public:
     /// Sets the window's callbacks. Make it before ImGui's back end, which passes events on to
     /// them.
-    Input(GLFWwindow* window, Studio& studio, Viewer& viewer, Panel& panel);
+    Input(GLFWwindow* window, App& app);
 
     /// Acts on all that has come since the last call. It needs an ImGui frame to be open.
     void apply(float ui_scale);
@@ -24,9 +24,8 @@ private:
     bool drag_shader();
     void follow_mouse(float ui_scale);
 
-    Studio& studio_;
-    Viewer& viewer_;
-    Panel& panel_;
+    App& app_;
+    Studio& studio_ = app_.studio;
     std::optional<std::array<double, 4>> held_;  ///< As Shadertoy's iMouse.
     bool wiping_ = false;
     std::vector<std::pair<int, int>> keys_;

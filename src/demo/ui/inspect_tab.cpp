@@ -46,13 +46,13 @@ void pixel_row(const char* name, const std::array<float, 4>& p, Format format) {
 }
 
 void layer_menu(Studio& studio) {
-    ShownLayer& shown = studio.base.shown;
+    ShownLayer& shown = studio.live.base.shown;
     label("layer", "Any layer that an effect reads or writes, as that effect leaves it.");
     const std::string name = shown.step.empty() ? "the result" : shown.step + ": " + shown.layer;
     if (ImGui::BeginCombo("##layer", name.c_str(), ImGuiComboFlags_HeightLarge)) {
         if (ImGui::Selectable("the result")) shown = {};
-        std::vector<StepInfo> steps = studio.pipeline.steps();
-        steps.resize(studio.show.preset.effects.value_or(Chain{}).size());
+        std::vector<StepInfo> steps = studio.live.pipeline.steps();
+        steps.resize(studio.loaded.preset.effects.value_or(Chain{}).size());
         for (const StepInfo& step : steps) {
             if (!ImGui::BeginMenu(step.address.c_str(), step.enabled)) continue;
             for (const std::string& layer : step.effect.all_layers) {
@@ -73,51 +73,52 @@ void layer_menu(Studio& studio) {
 
 }  // namespace
 
-void Panel::inspect_tab() {
+void inspect_tab(App& app) {
     using View = Viewer::View;
-    inspecting = true;
-    const Settings& settings = studio_.pipeline.settings();
+    app.tabs.inspecting = true;
+    const Settings& settings = app.studio.live.pipeline.settings();
     const float third =
         (ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 3;
     for (const auto& [name, view] : {std::pair{"result", View::result},
                                      {"wipe", View::wipe},
                                      {"difference", View::difference}}) {
         if (view != View::result) ImGui::SameLine();
-        const bool lost = view != View::result && studio_.status.in_place;
-        if (choice(name, viewer_.view == view,
+        const bool lost = view != View::result && app.studio.live.status.in_place;
+        if (choice(name, app.viewer.view == view,
                    lost ? "The frame is processed in place, so it is gone." : "", third))
-            viewer_.view = view;
+            app.viewer.view = view;
     }
-    if (viewer_.view == View::difference) {
+    if (app.viewer.view == View::difference) {
         label("against");
-        if (ImGui::BeginCombo("##other", viewer_.other_mode.name().c_str(),
+        if (ImGui::BeginCombo("##other", app.viewer.other_mode.name().c_str(),
                               ImGuiComboFlags_HeightLarge)) {
-            for (const ModeInfo& each : studio_.pipeline.modes()) {
+            for (const ModeInfo& each : app.studio.live.pipeline.modes()) {
                 if (each.obstacle.empty() && ImGui::Selectable(each.mode.name().c_str()))
-                    viewer_.other_mode = each.mode;
+                    app.viewer.other_mode = each.mode;
             }
             ImGui::EndCombo();
         }
         label("gain", "The difference is multiplied by this before it is shown.");
-        ImGui::SliderFloat("##gain", &viewer_.gain, 1, 255, "%.0f",
+        ImGui::SliderFloat("##gain", &app.viewer.gain, 1, 255, "%.0f",
                            ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
         label("largest error");
-        const float largest = viewer_.readings.largest_difference;
+        const float largest = app.viewer.readings.largest_difference;
         wrapped(is_encoded(settings.out_format) ? fmt::format("{:.0f} of 255", 255 * largest)
                                                 : fmt::format("{:.3g}", largest),
                 largest > 0 ? accent : good);
     }
-    layer_menu(studio_);
-    histogram(viewer_.readings);
+    layer_menu(app.studio);
+    histogram(app.viewer.readings);
     label("pixel", "Under the cursor, counted from the bottom left.");
-    wrapped(viewer_.cursor ? fmt::format("{}, {}", (*viewer_.cursor)[0], (*viewer_.cursor)[1])
-                           : "point at the picture");
-    if (viewer_.cursor) {
-        pixel_row("before", viewer_.readings.drawn_pixel, settings.format);
-        pixel_row("after", viewer_.readings.result_pixel, settings.out_format);
+    wrapped(app.viewer.cursor
+                ? fmt::format("{}, {}", (*app.viewer.cursor)[0], (*app.viewer.cursor)[1])
+                : "point at the picture");
+    if (app.viewer.cursor) {
+        pixel_row("before", app.viewer.readings.drawn_pixel, settings.format);
+        pixel_row("after", app.viewer.readings.result_pixel, settings.out_format);
     }
     label("zoom", "Ctrl+wheel zooms, a right drag pans, and 0 fits the picture again.");
-    ImGui::SliderFloat("##zoom", &viewer_.zoom, 0.25F, 64, "%.2f",
+    ImGui::SliderFloat("##zoom", &app.viewer.zoom, 0.25F, 64, "%.2f",
                        ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
 }
 

@@ -4,7 +4,6 @@
 #include "core/text.hpp"
 #include "demo/ui/panel.hpp"
 #include "demo/ui/widgets.hpp"
-#include "tools/bench/bench.hpp"
 
 namespace baton::ui {
 namespace {
@@ -40,16 +39,18 @@ std::vector<Group> groups_of(const std::vector<KernelTime>& kernels) {
 
 }  // namespace
 
-void Panel::kernels_tab() {
-    wants_times = true;
-    double& rate = copy_rates_[studio_.status.mode.backend + studio_.status.device];
-    if (rate == 0 && !studio_.attempt([&] { rate = bench::copy_rate(studio_.pipeline); }))
+void kernels_tab(App& app) {
+    app.tabs.wants_times = true;
+    double& rate =
+        app.tabs.copy_rates[app.studio.live.status.mode.backend + app.studio.live.status.device];
+    if (rate == 0 &&
+        !app.studio.messages.attempt([&] { rate = app.studio.live.pipeline.measure_copy_rate(); }))
         rate = INFINITY;
     const auto cost = [&](double milliseconds, double bytes) {
         return fmt::format("{} ms   {:.0f}%", spelt_time(milliseconds),
                            100 * bytes / std::max(milliseconds, 1e-6) / rate);
     };
-    const std::vector<Group> groups = groups_of(watch_.kernels);
+    const std::vector<Group> groups = groups_of(app.profiler.kernels);
     Group all;
     for (const Group& group : groups) {
         all.milliseconds += group.milliseconds;
@@ -64,14 +65,14 @@ void Panel::kernels_tab() {
         bar(count > 1 ? fmt::format("{} ({})", group.effects, count) : group.effects,
             cost(group.milliseconds, group.bytes), group.milliseconds / all.milliseconds, accent);
         if (ImGui::IsItemClicked())
-            opened_group_ = opened_group_ == group.effects ? "" : group.effects;
-        if (opened_group_ != group.effects) continue;
+            app.tabs.opened_group = app.tabs.opened_group == group.effects ? "" : group.effects;
+        if (app.tabs.opened_group != group.effects) continue;
         ImGui::Indent();
         for (const KernelTime* kernel : group.kernels) {
             bar(kernel->stages, cost(kernel->milliseconds(), static_cast<double>(kernel->bytes)),
                 kernel->milliseconds() / all.milliseconds, frame_blue);
             if (!ImGui::IsItemHovered()) continue;
-            for (const ProgramInfo& program : studio_.pipeline.programs()) {
+            for (const ProgramInfo& program : app.studio.live.pipeline.programs()) {
                 const auto found = std::ranges::find(program.kernels, kernel->stages,
                                                      &ProgramInfo::Kernel::stages);
                 if (found == program.kernels.end()) continue;
@@ -84,21 +85,23 @@ void Panel::kernels_tab() {
         ImGui::Unindent();
     }
     ImGui::Separator();
-    bar(fmt::format("all {} kernels", watch_.kernels.size()), cost(all.milliseconds, all.bytes), 0,
-        0);
+    bar(fmt::format("all {} kernels", app.profiler.kernels.size()),
+        cost(all.milliseconds, all.bytes), 0, 0);
 
     constexpr std::array<const char*, 3> titles{"effects", "geometry", "texture"};
     label("source");
-    if (ImGui::BeginCombo("##source", "Show what was generated")) {
-        const std::vector<ProgramInfo> programs = studio_.pipeline.programs();
+    if (ImGui::BeginCombo("##source", "LoadedPreset what was generated")) {
+        const std::vector<ProgramInfo> programs = app.studio.live.pipeline.programs();
         for (std::size_t index = 0; index < programs.size(); ++index) {
             const std::string name = fmt::format(
                 "{}##{}", titles.at(static_cast<std::size_t>(programs[index].kind)), index);
-            if (ImGui::Selectable(name.c_str())) source_ = studio_.pipeline.source(index);
+            if (ImGui::Selectable(name.c_str()))
+                app.tabs.source = app.studio.live.pipeline.source(index);
         }
         ImGui::EndCombo();
     }
-    for (const std::string& warning : studio_.status.warnings) code_text(warning, accent, true);
+    for (const std::string& warning : app.studio.live.status.warnings)
+        code_text(warning, accent, true);
 }
 
 }  // namespace baton::ui

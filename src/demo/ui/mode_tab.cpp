@@ -7,9 +7,10 @@
 
 namespace baton::ui {
 
-void Panel::mode_row(const char* name, const char* explanation, std::string Mode::* part) {
+static void mode_row(App& app, const char* name, const char* explanation,
+                     std::string Mode::* part) {
     label(name, explanation);
-    const std::vector<std::string> values = studio_.names_of(part);
+    const std::vector<std::string> values = names_of(app.studio.live, part);
     const std::size_t columns = values.size() == 1 ? 1 : values.size() % 3 == 0 ? 3 : 2;
     const float left = ImGui::GetCursorPosX();
     const float gap = ImGui::GetStyle().ItemSpacing.x;
@@ -18,20 +19,21 @@ void Panel::mode_row(const char* name, const char* explanation, std::string Mode
         if (i % columns != 0) ImGui::SameLine();
         if (i % columns == 0) ImGui::SetCursorPosX(left);
         std::string obstacle;
-        const Mode mode = studio_.mode_with(part, values[i], obstacle);
-        if (!choice(values[i], studio_.status.mode.*part == values[i], obstacle, each)) continue;
-        if (mode.backend != studio_.status.mode.backend) studio_.base.device.clear();
-        studio_.base.mode = mode;
+        const Mode mode = mode_with(app.studio.live, part, values[i], obstacle);
+        if (!choice(values[i], app.studio.live.status.mode.*part == values[i], obstacle, each))
+            continue;
+        app.studio.live.choose(mode);
     }
 }
 
 /// Frame time to the right and latency upwards, so the best is at the bottom left.
-const Race::Entry* Panel::race_chart() {
+static const ModeTimings::Entry* timings_chart(App& app) {
     const float em = ImGui::GetFontSize();
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const ImVec2 size{ImGui::GetContentRegionAvail().x, 9 * em};
-    const double slowest = 1.1 * race.finished.back().frame;
-    const double latest = 1.15 * std::ranges::max(race.finished, {}, &Race::Entry::latency).latency;
+    const double slowest = 1.1 * app.timings.finished.back().frame.median;
+    const double latest =
+        1.15 * std::ranges::max(app.timings.finished, {}, &ModeTimings::Entry::latency).latency;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, IM_COL32(10, 11, 16, 255));
     list.AddText({at.x + em / 4, at.y}, quiet,
@@ -40,9 +42,9 @@ const Race::Entry* Panel::race_chart() {
     list.AddText({at.x + size.x - ImGui::CalcTextSize(across.c_str()).x - em / 4, at.y}, quiet,
                  across.c_str());
     ImGui::InvisibleButton("chart", size);
-    const Race::Entry* hovered = nullptr;
-    for (const Race::Entry& entry : race.finished) {
-        const ImVec2 dot{at.x + size.x * static_cast<float>(entry.frame / slowest),
+    const ModeTimings::Entry* hovered = nullptr;
+    for (const ModeTimings::Entry& entry : app.timings.finished) {
+        const ImVec2 dot{at.x + size.x * static_cast<float>(entry.frame.median / slowest),
                          at.y + size.y * static_cast<float>(1 - entry.latency / latest)};
         const ImU32 colour = colour_of(entry.mode.backend);
         entry.in_flight > 1 ? list.AddCircle(dot, em / 3.5F, colour, 0, em / 8)
@@ -54,47 +56,49 @@ const Race::Entry* Panel::race_chart() {
     return hovered;
 }
 
-void Panel::measurements() {
+static void measurements(App& app) {
     ImGui::Spacing();
-    if (choice(
-            race.left() > 0 ? fmt::format("Measuring, {} to go", race.left()) : "Measure the modes",
-            false, "", -1) &&
-        race.left() == 0)
-        race.start(studio_);
+    if (choice(app.timings.left() > 0 ? fmt::format("Measuring, {} to go", app.timings.left())
+                                      : "Measure the modes",
+               false, "", -1) &&
+        app.timings.left() == 0)
+        app.timings.start(app.studio);
     tooltip("Times this scene and chain, at this size, in each mode. Key: M.");
-    if (race.finished.empty()) return;
-    const auto name_of = [](const Race::Entry& entry) {
+    if (app.timings.finished.empty()) return;
+    const auto name_of = [](const ModeTimings::Entry& entry) {
         return title_of({entry.mode}, {.in_flight = entry.in_flight});
     };
-    const auto offer = [&](const Race::Entry& entry) {
-        tooltip(fmt::format("{}\n{} ms a frame, {} ms of latency\nClick to use it.", name_of(entry),
-                            spelt_time(entry.frame), spelt_time(entry.latency)));
+    const auto offer = [&](const ModeTimings::Entry& entry) {
+        tooltip(fmt::format("{}\n{} ms a frame ({} to {}), {} ms of latency\nClick to use it.",
+                            name_of(entry), spelt_time(entry.frame.median),
+                            spelt_time(entry.frame.low), spelt_time(entry.frame.high),
+                            spelt_time(entry.latency)));
         if (!ImGui::IsItemClicked()) return;
-        if (entry.mode.backend != studio_.status.mode.backend) studio_.base.device.clear();
-        studio_.base.mode = entry.mode;
-        studio_.base.in_flight = entry.in_flight;
+        app.studio.live.choose(entry.mode);
+        app.studio.live.base.in_flight = entry.in_flight;
     };
-    if (const Race::Entry* hovered = race_chart()) offer(*hovered);
-    for (const Race::Entry& entry : race.finished) {
-        bar(name_of(entry), spelt_time(entry.frame) + " ms",
-            entry.frame / race.finished.back().frame, colour_of(entry.mode.backend));
+    if (const ModeTimings::Entry* hovered = timings_chart(app)) offer(*hovered);
+    for (const ModeTimings::Entry& entry : app.timings.finished) {
+        bar(name_of(entry), spelt_time(entry.frame.median) + " ms",
+            entry.frame.median / app.timings.finished.back().frame.median,
+            colour_of(entry.mode.backend));
         offer(entry);
     }
-    for (const std::string& failure : race.failures) wrapped(failure, quiet);
+    for (const std::string& failure : app.timings.failures) wrapped(failure, quiet);
 }
 
-void Panel::mode_tab() {
-    wants_times = true;
-    Settings& base = studio_.base;
-    const Status& status = studio_.status;
-    mode_row("back end", "The API that runs the effects. Key: B.", &Mode::backend);
-    mode_row("route", "How frames get from GL to it and back. Key: R.", &Mode::route);
-    mode_row("sync", "How each side waits for the other. Key: S.", &Mode::sync);
+void mode_tab(App& app) {
+    app.tabs.wants_times = true;
+    Settings& base = app.studio.live.base;
+    const PipelineStatus& status = app.studio.live.status;
+    mode_row(app, "back end", "The API that runs the effects. Key: B.", &Mode::backend);
+    mode_row(app, "route", "How frames get from GL to it and back. Key: R.", &Mode::route);
+    mode_row(app, "sync", "How each side waits for the other. Key: S.", &Mode::sync);
 
     label("device");
     if (ImGui::BeginCombo("##device", status.device.c_str())) {
         int index = 0;
-        for (const std::string& device : studio_.pipeline.devices(status.mode.backend)) {
+        for (const std::string& device : app.studio.live.pipeline.devices(status.mode.backend)) {
             if (ImGui::Selectable(fmt::format("{}: {}", index, device).c_str(),
                                   device == status.device)) {
                 base.device = std::to_string(index);
@@ -119,19 +123,19 @@ void Panel::mode_tab() {
     if (ImGui::Checkbox("tiles", &tiles)) base.schedule.tiles = tiles;
     tooltip("Stage neighbourhoods in shared memory, or read them directly.");
     ImGui::SameLine();
-    ImGui::Checkbox("vsync", &vsync);
+    ImGui::Checkbox("vsync", &app.switches.vsync);
     tooltip("Wait for the display. Key: V.");
-    if (studio_.show.scene->mesh) {
+    if (app.studio.loaded.scene->mesh) {
         label("size", "The frame's size against the window's.");
-        ImGui::Checkbox("auto", &automatic_scale);
+        ImGui::Checkbox("auto", &app.pace.automatic_scale);
         ImGui::SameLine();
         ImGui::SetNextItemWidth(-1);
-        if (ImGui::SliderFloat("##scale", &render_scale, 0.2F, 1, "%.2f",
+        if (ImGui::SliderFloat("##scale", &app.pace.render_scale, 0.2F, 1, "%.2f",
                                ImGuiSliderFlags_AlwaysClamp))
-            automatic_scale = false;
+            app.pace.automatic_scale = false;
     }
-    route_view();
-    measurements();
+    route_view(app);
+    measurements(app);
 }
 
 }  // namespace baton::ui

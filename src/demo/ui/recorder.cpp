@@ -14,7 +14,7 @@ constexpr int usual_length = 16;  // In ticks, which are milliseconds.
 
 void Recorder::start() {
     if (busy()) bad_usage("the last recording is still being saved");
-    const std::string stem = io::new_screenshot_stem();
+    const std::string stem = media::new_screenshot_stem();
     path_ = stem + ".mp4";
     for (int attempt = 2; exists(path_); ++attempt) path_ = fmt::format("{}-{}.mp4", stem, attempt);
     recording_ = true;
@@ -31,7 +31,7 @@ void Recorder::take(std::array<int, 2> corner, Size size) {
         return;
     }
     spare_.remove_if([&](const Frame& frame) { return frame.size != size; });
-    if (spare_.empty()) spare_.push_back({interop::MappedBuffer(4 * size.area()), size});
+    if (spare_.empty()) spare_.push_back({gl::MappedBuffer(4 * size.area()), size});
     waiting_.splice(waiting_.end(), spare_, spare_.begin());
     Frame& frame = waiting_.back();
     read_back_buffer(frame.pixels, size, corner);
@@ -53,10 +53,10 @@ void Recorder::encode_next() {
                 video::Target target = video::target_for(path_, {.live = true});
                 target.tick = {1, 1000};
                 target.rate = {60, 1};
-                encoder_ = std::make_unique<video::Encoder>(target, frame.size);
+                encoder_ = video::make_encoder(target, frame.size);
             }
-            encoder_->write_rgba(frame.pixels.host, frame.size, frame.tick,
-                                 frame.tick + usual_length);
+            encoder_->write(frame.pixels.host, frame.size, Format::rgba8, frame.tick,
+                            frame.tick + usual_length);
         }
     });
 }

@@ -4,9 +4,9 @@
 
 #include <list>
 
+#include "baton/video.hpp"
 #include "core/timing.hpp"
-#include "device/interop/host.hpp"
-#include "media/video/encoder.hpp"
+#include "device/gl/objects.hpp"
 
 namespace baton::ui {
 
@@ -23,7 +23,7 @@ public:
 
 private:
     struct Frame {
-        interop::MappedBuffer pixels;
+        gl::MappedBuffer pixels;
         Size size;
         gl::Sync copied{};
         std::int64_t tick = 0;

@@ -76,12 +76,12 @@ std::string waiting_of(const std::string& sync) {
 
 }  // namespace
 
-void Panel::route_view() {
-    const trace::Capture& capture = watch_.latest.capture;
+void route_view(App& app) {
+    const trace::Capture& capture = app.profiler.latest.capture;
     const std::vector<std::int64_t> frames = capture.whole_frames();
     heading("A frame's way");
-    if (frames.empty() || !watch_.is_current())
-        return wrapped(watch_.frozen ? "The timeline is frozen." : "Recording...", quiet);
+    if (frames.empty() || !app.profiler.is_current())
+        return wrapped(app.profiler.frozen ? "The timeline is frozen." : "Recording...", quiet);
     const std::vector<Hop> hops = hops_of(capture, frames.back());
     const std::string user = capture.queue.empty() ? "GLSL" : capture.queue;
     if (hops.empty()) box(fmt::format("One texture: GL draws, {} works on it", user), good);
@@ -92,11 +92,11 @@ void Panel::route_view() {
             &hop == &hops.back() ? accent : quiet);
     }
     ImGui::Spacing();
-    const double bytes = watch_.latest.figures.bytes_copied;
+    const double bytes = app.profiler.latest.figures.bytes_copied;
     wrapped(fmt::format("{} {}",
                         hops.empty() ? "Nothing is copied."
                                      : fmt::format("{:.1f} MB are copied each frame.", bytes / 1e6),
-                        waiting_of(studio_.status.mode.sync)),
+                        waiting_of(app.studio.live.status.mode.sync)),
             quiet);
     if (!ImGui::CollapsingHeader("The calls of one frame")) return;
     std::string phase;

@@ -8,18 +8,17 @@
 
 namespace baton::ui {
 
-void read_back_buffer(const interop::MappedBuffer& into, Size size, std::array<int, 2> corner) {
+void read_back_buffer(const gl::MappedBuffer& into, Size size, std::array<int, 2> corner) {
     glBindBuffer(GL_PIXEL_PACK_BUFFER, into.buffer.get());
     glReadPixels(corner[0], corner[1], size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
 }
 
-void Screenshots::take(GLuint texture, Format format, Size size, const io::Target& target,
-                       bool transparent) {
+void Screenshots::take(GLuint texture, const ImageDescription& format, Size size,
+                       const media::Target& target, bool transparent) {
     if (shots_.size() >= 8)
         bad_usage("eight screenshots are still being saved; try again in a moment");
-    Shot& shot =
-        shots_.emplace_back(Shot{interop::MappedBuffer(size.area() * bytes_per_pixel(format))});
+    Shot& shot = shots_.emplace_back(Shot{gl::MappedBuffer(size.area() * bytes_per_pixel(format))});
     if (texture != 0) {
         gl::read_texture(texture, {format, size, shot.pixels.buffer.get()});
     } else {
@@ -29,7 +28,7 @@ void Screenshots::take(GLuint texture, Format format, Size size, const io::Targe
     shot.save = [=, host = shot.pixels.host] {
         Image image = Image::zeroed(size, format);
         std::memcpy(image.pixels.data(), host, image.pixels.size());
-        return io::save_screenshot(std::move(image), target, transparent);
+        return media::save_screenshot(std::move(image), target, transparent);
     };
 }
 

@@ -17,15 +17,15 @@
 namespace baton::ui {
 namespace {
 
-inject::Request without_panel(inject::Request request) {
+LookReloader follow_preset(inject::Request request) {
     request.panel_file.clear();
-    return request;
+    return inject::follow_look(request);
 }
 
 class SidePanel {
 public:
     SidePanel(const inject::Request& request, std::string program)
-        : request_(request), program_(std::move(program)), look_(without_panel(request)) {}
+        : request_(request), program_(std::move(program)), look_(follow_preset(request)) {}
 
     void draw() {
         attempt([&] {
@@ -33,7 +33,7 @@ public:
             look_.refresh();
             if (look_.version == version) return;
             // The program has read that file too.
-            sent_ = saved_ = look_.preset.effects.value_or(Chain{});
+            sent_ = saved_ = look_.look.effects.value_or(Chain{});
             message_.clear();
         });
         if (since_reading_.elapsed() > 1000) {
@@ -50,8 +50,7 @@ public:
                 quiet);
         recovery_.draw_offer([&] { attempt([&] { restore_edits(); }); });
         heading("Effects");
-        Chain& chain =
-            look_.preset.effects ? *look_.preset.effects : look_.preset.effects.emplace();
+        Chain& chain = look_.look.effects ? *look_.look.effects : look_.look.effects.emplace();
         editor_.draw(chain, false,
                      {.describe = [&](const std::string& effect) { return describe(effect); },
                       .addable = [](bool) { return effect_names(); }});
@@ -68,7 +67,7 @@ public:
             if (std::exchange(sent_, chain) == chain) return;
             write_file(request_.panel_file, spell_preset({.effects = chain}, ""));
             if (chain == saved_) return recovery_.drop();
-            recovery_.keep(look_.preset);
+            recovery_.keep(merge({}, look_.look));
         });
     }
 
@@ -96,15 +95,15 @@ private:
     }
 
     void restore_edits() {
-        look_.preset.effects = load_preset(recovery_.offered()).effects;
-        recovery_.keep(look_.preset);
+        look_.look.effects = load_preset(recovery_.offered()).effects;
+        recovery_.keep(merge({}, look_.look));
         recovery_.discard_offered();
     }
 
     void ask_to_save() {
         chooser_.ask(FileChooser::Purpose::save, "Save a preset", [this](const Path& file) {
-            message_ = "saved " + save_chosen_preset(look_.preset, {}, file);
-            saved_ = look_.preset.effects.value_or(Chain{});
+            message_ = "saved " + save_chosen_preset(merge({}, look_.look), {}, file);
+            saved_ = look_.look.effects.value_or(Chain{});
             recovery_.drop();
             failed_ = false;
         });
@@ -112,7 +111,7 @@ private:
 
     const inject::Request& request_;
     std::string program_;
-    inject::Look look_;
+    LookReloader look_;
     Chain sent_;
     Chain saved_;
     Recovery recovery_{"recovery-run"};

@@ -28,14 +28,14 @@ struct View {
     double start = INFINITY;
     double end = 0;
 };
-View view_of(const Glimpse& glimpse) {
-    const std::vector<std::int64_t> frames = glimpse.capture.whole_frames();
+View view_of(const Recording& recording) {
+    const std::vector<std::int64_t> frames = recording.capture.whole_frames();
     if (frames.empty()) return {0, 0, 1};
-    const auto depth = static_cast<std::size_t>(std::max(glimpse.figures.in_flight, 1.0));
+    const auto depth = static_cast<std::size_t>(std::max(recording.figures.in_flight, 1.0));
     const std::size_t first = std::min(frames.size() - std::min(depth, frames.size()), depth);
     View view{frames[first]};
     double issued = INFINITY;
-    for (const Span& span : glimpse.capture.spans) {
+    for (const Span& span : recording.capture.spans) {
         if (span.frame == view.first && span.lane == Lane::host)
             issued = std::min(issued, span.start);
         if (!span.is_work()) continue;
@@ -108,11 +108,11 @@ std::string spelt_time(double milliseconds) {
                                                                   : 3);
 }
 
-void Timeline::header(const Glimpse& glimpse, bool is_pinned) {
-    const trace::Figures& figures = glimpse.figures;
+void Timeline::header(const Recording& recording, bool is_pinned) {
+    const trace::Figures& figures = recording.figures;
     ImGui::AlignTextToFramePadding();
     ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(is_pinned ? quiet : accent), "%s%s",
-                       is_pinned ? "pinned: " : "", glimpse.title.c_str());
+                       is_pinned ? "pinned: " : "", recording.title.c_str());
     for (const auto& [name, value] : {std::pair{"drawing", figures.drawing},
                                       {"copies", figures.copying},
                                       {"kernels", figures.kernels},
@@ -137,18 +137,18 @@ void Timeline::follow_mouse(float left, float width) {
     offset_ = 0;
 }
 
-void Timeline::lanes(const Glimpse& glimpse) {
+void Timeline::lanes(const Recording& recording) {
     const float em = ImGui::GetFontSize();
     const float pitch = 1.55F * em;
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float left = corner.x + names_width();
     const float width = std::max(ImGui::GetContentRegionAvail().x - names_width(), 1.0F);
-    ImGui::InvisibleButton(&glimpse == &pinned ? "pinned" : "live",
+    ImGui::InvisibleButton(&recording == &pinned ? "pinned" : "live",
                            {width + names_width(), 3 * pitch});
     follow_mouse(left, width);
 
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const trace::Capture& capture = glimpse.capture;
+    const trace::Capture& capture = recording.capture;
     const auto top_of = [&](Lane lane) { return corner.y + pitch * static_cast<float>(lane); };
     for (const Lane lane : {Lane::host, Lane::gl, Lane::device}) {
         list.AddText({corner.x, top_of(lane) + em / 5}, quiet, capture.lane_name(lane).c_str());
@@ -158,7 +158,7 @@ void Timeline::lanes(const Glimpse& glimpse) {
     if (capture.queue.empty())
         list.AddText({left + em / 2, top_of(Lane::device) + em / 5}, quiet,
                      "not used: the kernels are GL's own");
-    const View view = view_of(glimpse);
+    const View view = view_of(recording);
     const auto x_of = [&](double time) {
         return left + width * static_cast<float>(std::clamp(
                                   (time - view.start - offset_) * zoom_ / fit_ + 0.01, 0.0, 1.0));
@@ -196,7 +196,7 @@ void Timeline::ruler() const {
     ImGui::Dummy({1, ImGui::GetFontSize() * 0.8F});
 }
 
-float Timeline::draw(Watch& watch, float left) {
+float Timeline::draw(Profiler& profiler, float left) {
     if (!visible) return 0;
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     const float em = ImGui::GetFontSize();
@@ -207,7 +207,7 @@ float Timeline::draw(Watch& watch, float left) {
                  fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
                      ImGuiWindowFlags_NoFocusOnAppearing);
     double needed = 1e-3;
-    for (const Glimpse* each : {&pinned, &watch.latest}) {
+    for (const Recording* each : {&pinned, &profiler.latest}) {
         const View view = view_of(*each);
         if (!each->title.empty()) needed = std::max(needed, 1.03 * (view.end - view.start));
     }
@@ -217,15 +217,15 @@ float Timeline::draw(Watch& watch, float left) {
         header(pinned, true);
         lanes(pinned);
     }
-    header(watch.latest.title.empty() ? Glimpse{"recording..."} : watch.latest, false);
+    header(profiler.latest.title.empty() ? Recording{"recording..."} : profiler.latest, false);
     const float buttons = ImGui::GetContentRegionMax().x - 8.4F * em;
     if (ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x < buttons) ImGui::SameLine(buttons);
-    watch.frozen ^= choice("Freeze", watch.frozen, "", 4 * em);
+    profiler.frozen ^= choice("Freeze", profiler.frozen, "", 4 * em);
     tooltip("Key: F. The wheel zooms, a drag pans, and a double click fits again.");
     ImGui::SameLine();
-    if (choice("Pin", !pinned.title.empty(), "", 4 * em)) toggle_pin(watch);
+    if (choice("Pin", !pinned.title.empty(), "", 4 * em)) toggle_pin(profiler);
     tooltip("Keeps these frames above, on the same scale, while you try another mode. Key: P.");
-    lanes(watch.latest);
+    lanes(profiler.latest);
     ruler();
     const float height = ImGui::GetWindowHeight() + margin;
     ImGui::End();

@@ -1,24 +1,24 @@
 // Lanes for the host, GL and the compute queue, on one clock.
 #pragma once
 
-#include "demo/ui/watch.hpp"
+#include "demo/ui/profiler.hpp"
 
 namespace baton::ui {
 
 class Timeline {
 public:
     /// Across the bottom of the window, from `left`. Returns its height.
-    float draw(Watch& watch, float left);
-    void toggle_pin(const Watch& watch) {
-        pinned = pinned.title.empty() ? watch.latest : Glimpse{};
+    float draw(Profiler& profiler, float left);
+    void toggle_pin(const Profiler& profiler) {
+        pinned = pinned.title.empty() ? profiler.latest : Recording{};
     }
 
     bool visible = false;
-    Glimpse pinned;
+    Recording pinned;
 
 private:
-    void header(const Glimpse& glimpse, bool is_pinned);
-    void lanes(const Glimpse& glimpse);
+    void header(const Recording& recording, bool is_pinned);
+    void lanes(const Recording& recording);
     void ruler() const;
     void follow_mouse(float left, float width);
 

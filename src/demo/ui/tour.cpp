@@ -85,17 +85,16 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
 
 void Tour::enter(Studio& studio) const {
     const Stop& stop = stops[position];
-    if (stop.mode.backend != studio.status.mode.backend) studio.base.device.clear();
-    studio.base.mode = stop.mode;
-    studio.base.in_flight = stop.in_flight;
-    studio.base.schedule = stop.schedule;
-    studio.paused = false;
-    studio.log(fmt::format("tour {}/{}: {}", position + 1, stops.size(), stop.title));
+    studio.live.choose(stop.mode);
+    studio.live.base.in_flight = stop.in_flight;
+    studio.live.base.schedule = stop.schedule;
+    studio.playback.paused = false;
+    studio.messages.log(fmt::format("tour {}/{}: {}", position + 1, stops.size(), stop.title));
 }
 
 void Tour::start(Studio& studio) {
-    before_ = studio.base;
-    stops = stops_for(studio.pipeline.modes(), studio.status.mode.backend);
+    before_ = studio.live.base;
+    stops = stops_for(studio.live.pipeline.modes(), studio.live.status.mode.backend);
     position = 0;
     if (is_on()) enter(studio);
 }
@@ -108,11 +107,11 @@ void Tour::move(Studio& studio, int by) {
 
 void Tour::end(Studio& studio) {
     if (std::exchange(stops, {}).empty()) return;
-    studio.base.mode = before_.mode;
-    studio.base.device = before_.device;
-    studio.base.in_flight = before_.in_flight;
-    studio.base.schedule = before_.schedule;
-    studio.tell("the tour is over");
+    studio.live.base.mode = before_.mode;
+    studio.live.base.device = before_.device;
+    studio.live.base.in_flight = before_.in_flight;
+    studio.live.base.schedule = before_.schedule;
+    studio.messages.tell("the tour is over");
 }
 
 }  // namespace baton::ui

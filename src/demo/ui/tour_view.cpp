@@ -5,7 +5,7 @@
 namespace baton::ui {
 namespace {
 
-void compare(const Stop& stop, const Glimpse& now, const Glimpse& before) {
+void compare(const Stop& stop, const Recording& now, const Recording& before) {
     using trace::Figures;
     if (!ImGui::BeginTable("figures", 3)) return;
     for (const float share : {3.0F, 2.0F, 5.0F})
@@ -23,8 +23,8 @@ void compare(const Stop& stop, const Glimpse& now, const Glimpse& before) {
                                        {"kernels", &Figures::kernels},
                                        {"the host waits", &Figures::host_waits},
                                        {"copied", &Figures::bytes_copied}}) {
-        const auto spelt = [member = figure](const Glimpse& glimpse) {
-            const double value = glimpse.figures.*member;
+        const auto spelt = [member = figure](const Recording& recording) {
+            const double value = recording.figures.*member;
             return member == &Figures::bytes_copied ? fmt::format("{:.1f} MB", value / 1e6)
                                                     : spelt_time(value) + " ms";
         };
@@ -38,64 +38,39 @@ void compare(const Stop& stop, const Glimpse& now, const Glimpse& before) {
 
 }  // namespace
 
-void Panel::move_tour(int by) {
-    if (!tour.is_on() || tour.position + by < 0) return;
-    const Stop left = tour.stops[tour.position];
-    const bool is_recorded = watch_.is_current() && !studio_.status.building;
-    watch_.frozen = false;
-    tour.move(studio_, by);
-    // A stop is compared only with one that has the same kernels, or the same hand-over.
-    const auto is_like = [&](const Stop& stop) {
-        return stop.schedule == left.schedule ||
-               (stop.mode == left.mode && stop.in_flight == left.in_flight);
-    };
-    if (tour.is_on() && is_like(tour.stops[tour.position])) {
-        timeline.pinned = is_recorded ? watch_.latest : Glimpse{};
-        if (is_recorded) timeline.pinned.stop = left.title;
-    } else if (!tour.is_on() || left.schedule.fuse) {
-        timeline.pinned = {};
-    }
-}
-
-void Panel::toggle_tour() {
-    tour.is_on() ? tour.end(studio_) : tour.start(studio_);
-    timeline.visible |= tour.is_on();
-    timeline.pinned = {};
-    watch_.frozen = false;
-}
-
-void Panel::tour_view() {
+void tour_view(App& app) {
     const float em = ImGui::GetFontSize();
-    const Stop& stop = tour.stops[tour.position];
+    const Stop& stop = app.tour.stops[app.tour.position];
     ImGui::SetNextWindowPos({0.6F * em, 0.6F * em});
     ImGui::SetNextWindowSize({std::min(31 * em, ImGui::GetIO().DisplaySize.x - 1.2F * em), 0});
     ImGui::Begin("tour", nullptr, fixed_window | ImGuiWindowFlags_NoScrollbar);
     large_text(stop.title, accent);
     wrapped(stop.caption);
     ImGui::Spacing();
-    const Settings& running = studio_.pipeline.settings();
+    const Settings& running = app.studio.live.pipeline.settings();
     const bool arrived = running.mode == stop.mode && running.in_flight == stop.in_flight &&
                          running.schedule == stop.schedule;
-    if (!arrived || !watch_.is_current()) {
-        wrapped(studio_.status.building ? "Compiling; the timeline still shows the last stop."
-                : arrived               ? "Recording..."
-                                        : "This stop could not be set up.",
+    if (!arrived || !app.profiler.is_current()) {
+        wrapped(app.studio.live.status.building
+                    ? "Compiling; the timeline still shows the last stop."
+                : arrived ? "Recording..."
+                          : "This stop could not be set up.",
                 quiet);
     } else {
-        compare(stop, watch_.latest, timeline.pinned);
+        compare(stop, app.profiler.latest, app.timeline.pinned);
     }
     ImGui::Spacing();
-    const std::string place =
-        fmt::format("{} of {}    arrow keys; Esc leaves", tour.position + 1, tour.stops.size());
+    const std::string place = fmt::format("{} of {}    arrow keys; Esc leaves",
+                                          app.tour.position + 1, app.tour.stops.size());
     const bool back =
-        choice("Back", false, tour.position == 0 ? "This is the first stop." : "", 5 * em);
+        choice("Back", false, app.tour.position == 0 ? "This is the first stop." : "", 5 * em);
     ImGui::SameLine();
-    const bool next =
-        choice(tour.position + 1 == std::ssize(tour.stops) ? "End" : "Next", true, "", 5 * em);
+    const bool next = choice(app.tour.position + 1 == std::ssize(app.tour.stops) ? "End" : "Next",
+                             true, "", 5 * em);
     ImGui::SameLine(0, em);
     wrapped(place, quiet);
     ImGui::End();
-    if (back || next) move_tour(next ? 1 : -1);
+    if (back || next) move_tour(app, next ? 1 : -1);
 }
 
 }  // namespace baton::ui

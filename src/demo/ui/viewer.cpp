@@ -11,12 +11,12 @@ namespace {
 
 /// A blocking copy, on the same back end if that has one; else the mode that is running.
 Mode plainest_mode(const Studio& studio) {
-    Mode found = studio.status.mode;
-    for (const ModeInfo& each : studio.pipeline.modes()) {
+    Mode found = studio.live.status.mode;
+    for (const ModeInfo& each : studio.live.pipeline.modes()) {
         if (!each.obstacle.empty() || each.mode.route != "copy" || each.mode.sync != "finish")
             continue;
         found = each.mode;
-        if (found.backend == studio.status.mode.backend) break;
+        if (found.backend == studio.live.status.mode.backend) break;
     }
     return found;
 }
@@ -25,37 +25,27 @@ Mode plainest_mode(const Studio& studio) {
 
 void Viewer::compare(Studio& studio) {
     // In place, the frame that both other views need is gone.
-    if (studio.status.in_place) view = View::result;
+    if (studio.live.status.in_place) view = View::result;
     if (view != View::difference) {
-        other_.reset();
+        other_.pipeline.reset();
         other_result_ = {};
         return;
     }
-    if (studio.result.texture == 0) return;
+    if (studio.frames.result().texture == 0) return;
     if (other_mode == Mode{}) other_mode = plainest_mode(studio);
-    Settings settings = studio.pipeline.settings();
-    settings.deformers = {};
-    settings.generator = {};
-    settings.mode = other_mode;
-    if (other_mode.backend != studio.status.mode.backend) settings.device.clear();
-    settings.in_flight = 1;
-    settings.background_build = settings.time_kernels = settings.z_buffer = false;
-    const bool compared = studio.attempt([&] {
-        const bool goes_on = other_ && other_->settings().mode == settings.mode &&
-                             same_steps(other_->settings().effects, settings.effects);
-        if (!other_) other_ = std::make_unique<Pipeline>(settings);
-        if (other_->forget_changed_files() || other_->settings() != settings)
-            other_->configure(settings);
+    Settings settings = OffscreenRenderer::settings_like(studio.live.pipeline, other_mode);
+    settings.background_build = settings.z_buffer = false;
+    const bool compared = studio.messages.attempt([&] {
+        const bool goes_on = other_.pipeline && other_.pipeline->settings().mode == settings.mode &&
+                             same_steps(other_.pipeline->settings().effects, settings.effects);
+        other_.prepare(studio.live.pipeline, settings);
         if (!goes_on) {
             // Effects with state must start together.
-            other_->restart();
-            studio.seek(studio.time.seconds);
+            other_.pipeline->restart();
+            studio.playback.seek(studio.playback.time.seconds);
         }
-        const Result& result = studio.result;
-        if (result.camera) other_->set_camera(*result.camera);
-        for (const InputTexture& input : result.inputs)
-            other_->set_input(input.name, input.texture);
-        other_result_ = other_->process(result.input, result.time);
+        const Result result = studio.frames.result();
+        other_result_ = other_.process(result.input, result.inputs, result.camera, result.time);
     });
     if (!compared) view = View::result;
 }
@@ -79,7 +69,7 @@ void Viewer::present(const Result& result, const Settings& settings, Size window
     const bool nearest = scale > 2 && zoom > 1;
     // Without a GPU, every instruction of this shader costs a frame rate.
     const bool plain = is_encoded(result.format) && !nearest && scale >= 1;
-    const bool transparent = settings.alpha != Alpha::none;
+    const bool transparent = settings.format.alpha != Alpha::none;
     const std::string defines =
         fmt::format("#define COMPARE {:d}\n#define PLAIN {:d}\n#define TRANSPARENT {:d}",
                     differs || view == View::wipe, plain && !transparent, transparent);
@@ -98,8 +88,8 @@ void Viewer::present(const Result& result, const Settings& settings, Size window
     glUniform3i(location("style"), is_encoded(result.format) ? 1 : 0, other_encoded ? 1 : 0,
                 nearest ? 1 : 0);
     glUniform2f(location("compare"), wipe * static_cast<float>(window.width), differs ? gain : 0);
-    const bool straight = settings.out_alpha == Alpha::straight;
-    const bool other_straight = differs ? straight : settings.alpha == Alpha::straight;
+    const bool straight = settings.out_format.alpha == Alpha::straight;
+    const bool other_straight = differs ? straight : settings.format.alpha == Alpha::straight;
     glUniform2i(location("straight"), straight ? 1 : 0, other_straight ? 1 : 0);
     const std::array<GLuint, 2> textures{result.texture,
                                          differs ? other_result_.texture : result.input};

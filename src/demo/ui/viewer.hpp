@@ -47,7 +47,7 @@ private:
     gl::VertexArray nothing_ = gl::create<gl::VertexArray>(glCreateVertexArrays);
     gl::Buffer measured_ = gl::make_buffer(sizeof(Readings));
     gl::Sync measuring_;
-    std::unique_ptr<Pipeline> other_;
+    OffscreenRenderer other_;
     Result other_result_;
 };
 

@@ -156,11 +156,10 @@ public:
         throw Error(Error::Kind::usage,
                     std::string(what) + " is in CUDA's memory, which only the cuda back end reads");
     }
-    /// What `work` queues comes after all that a caller's cudaStream_t has, and before all that it
-    /// gets later.
-    virtual void in_order_on(void*, const std::function<void()>&) {
-        bug("this device has no streams");
-    }
+    /// Later work on this queue waits for all that a caller's cudaStream_t has now.
+    virtual void follow_stream(void*) { bug("this device has no streams"); }
+    /// Later work on a caller's cudaStream_t waits for all that this queue has now.
+    virtual void lead_stream(void*) { bug("this device has no streams"); }
 
     virtual void upload(Memory to, const void* from, std::size_t bytes) = 0;
     virtual void download(void* to, Memory from, std::size_t bytes) = 0;

@@ -38,8 +38,7 @@ public:
     void check(const compute::ProgramSource& source) override { compile(source.text, 90); }
 
     void try_sharing(compute::Device& device, const interop::GlResource& resource) override {
-        if (!Device::of(device).info().runs_gl)
-            unavailable("{}", interop::other_gpu_obstacle(device.info()));
+        if (!Device::of(device).info().runs_gl) throw interop::other_gpu_error(device.info());
         // CUDA registers a whole cube map, and picks the face when it is mapped.
         const GLenum target = resource.target == GL_TEXTURE_CUBE_MAP_POSITIVE_X
                                   ? GL_TEXTURE_CUBE_MAP

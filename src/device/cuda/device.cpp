@@ -183,22 +183,10 @@ Memory Device::borrow_cuda(const void* pointer, std::string_view what) {
     return {Memory::Kind::pointer, found.devicePointer};
 }
 
-void Device::in_order_on(void* callers, const std::function<void()>& work) {
-    cudaStream_t own = stream();
+void Device::order(cudaStream_t first, cudaStream_t second) {
     if (meeting_.get() == nullptr) meeting_ = new_event(cudaEventDisableTiming);
-    const auto follow = [&](cudaStream_t first, cudaStream_t second) {
-        check(cudaEventRecord(meeting_.get(), first), "cudaEventRecord");
-        check(cudaStreamWaitEvent(second, meeting_.get(), 0), "cudaStreamWaitEvent");
-    };
-    follow(static_cast<cudaStream_t>(callers), own);
-    try {
-        work();
-    } catch (...) {
-        // The caller may now free what the kernels that were queued use.
-        settle();
-        throw;
-    }
-    follow(own, static_cast<cudaStream_t>(callers));
+    check(cudaEventRecord(meeting_.get(), first), "cudaEventRecord");
+    check(cudaStreamWaitEvent(second, meeting_.get(), 0), "cudaStreamWaitEvent");
 }
 
 void Device::upload(Memory to, const void* from, std::size_t bytes) {

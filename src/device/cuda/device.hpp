@@ -27,7 +27,12 @@ public:
     std::unique_ptr<compute::Buffer> wrap(void*, std::size_t) override { return nullptr; }
     std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) override;
     compute::Memory borrow_cuda(const void* pointer, std::string_view what) override;
-    void in_order_on(void* callers, const std::function<void()>& work) override;
+    void follow_stream(void* callers) override {
+        order(static_cast<cudaStream_t>(callers), stream());
+    }
+    void lead_stream(void* callers) override {
+        order(stream(), static_cast<cudaStream_t>(callers));
+    }
     void upload(compute::Memory to, const void* from, std::size_t bytes) override;
     void download(void* to, compute::Memory from, std::size_t bytes) override;
     void copy(compute::Memory to, compute::Memory from, std::size_t bytes) override;
@@ -46,6 +51,8 @@ public:
     interop::Exporter& exporter();
 
 private:
+    void order(cudaStream_t first, cudaStream_t second);
+
     int index_;
     int architecture_ = 0;
     compute::DeviceInfo info_;

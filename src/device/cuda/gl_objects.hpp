@@ -7,8 +7,8 @@
 
 namespace baton::backends::cuda {
 
-inline std::string gl_objects_obstacle(compute::Device& device, interop::Sync) {
-    return device.info().runs_gl ? "" : interop::other_gpu_obstacle(device.info());
+inline void require_gl_objects(compute::Device& device, interop::Sync) {
+    if (!device.info().runs_gl) throw interop::other_gpu_error(device.info());
 }
 
 /// One slot's objects, which change hands in a single call. Mapping waits for GL's earlier

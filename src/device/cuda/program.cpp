@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/advice.hpp"
 #include "core/shared_library.hpp"
 #include "core/text.hpp"
 
@@ -102,8 +101,9 @@ std::string compile(const std::string& text, int architecture) {
     check_nvrtc(api.nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
     std::erase_if(known, [&](int each) { return each > architecture; });
     if (known.empty())
-        unavailable("this NVRTC no longer compiles for sm_{}; {}", architecture,
-                    advice::use_opencl);
+        throw Error(Error::Kind::unavailable,
+                    fmt::format("this NVRTC no longer compiles for sm_{}", architecture),
+                    {Hint::Kind::use_opencl});
     const bool exact = known.back() == architecture;
     const std::string target =
         fmt::format("--gpu-architecture={}_{}", exact ? "sm" : "compute", known.back());

@@ -129,8 +129,7 @@ RouteSpec external_route() {
             .images = true,
             .zero_copy = true,
             .needs_gls_gpu = true,
-            .obstacle = [](compute::Device& device,
-                           Sync) { return external_gl_obstacle(device.info()); },
+            .require = [](compute::Device& device, Sync) { require_external_gl(device.info()); },
             .create = create_route<ExternalRoute>};
 }
 

@@ -13,12 +13,12 @@ using compute::Memory;
 struct Item {
     Share share;
     GlObject gl;
-    MappedBuffer staging;
+    gl::MappedBuffer staging;
     HostRegistration registration{};
 };
 
 Item register_mapping(const Device&, const Share& share, Memory& memory) {
-    Item item{share, GlObject(share), MappedBuffer(share.bytes())};
+    Item item{share, GlObject(share), gl::MappedBuffer(share.bytes())};
     check(cudaHostRegister(item.staging.host, share.bytes(), cudaHostRegisterMapped),
           "cudaHostRegister");
     item.registration = HostRegistration(item.staging.host);

@@ -74,7 +74,7 @@ RouteSpec pbo_route() {
     return {.name = "pbo",
             .syncs = {Sync::implicit, Sync::fence, Sync::finish},
             .needs_gls_gpu = true,
-            .obstacle = gl_objects_obstacle,
+            .require = require_gl_objects,
             .create = create_route<PboRoute>};
 }
 

@@ -15,7 +15,7 @@ using compute::Memory;
 struct Item {
     Share share;
     GlObject gl;
-    MappedBuffer staging;
+    gl::MappedBuffer staging;
     HostPages pinned{};
     HostRegistration registration{};
 };
@@ -24,7 +24,7 @@ struct Item {
 Item allocate_pinned(const Device&, const Share& share, Memory& memory) {
     // The system clears them while GL makes its buffer.
     std::future<HostPages> pages = std::async(std::launch::async, allocate_pages, share.bytes());
-    Item item{share, GlObject(share), MappedBuffer(share.bytes()), pages.get()};
+    Item item{share, GlObject(share), gl::MappedBuffer(share.bytes()), pages.get()};
     check(cudaHostRegister(item.pinned.get(), share.bytes(), cudaHostRegisterMapped),
           "cudaHostRegister");
     item.registration = HostRegistration(item.pinned.get());

@@ -82,7 +82,7 @@ RouteSpec texture_route() {
             .images = true,
             .zero_copy = true,
             .needs_gls_gpu = true,
-            .obstacle = gl_objects_obstacle,
+            .require = require_gl_objects,
             .create = create_route<TextureRoute>};
 }
 

@@ -158,6 +158,10 @@ bool is_software(std::string_view name) {
         [lower = lower_case(name)](const char* known) { return lower.find(known) != lower.npos; });
 }
 
+bool is_current(const ContextInfo& info) {
+    return info.context == (info.api == "egl" ? eglGetCurrentContext() : glXGetCurrentContext());
+}
+
 ContextInfo attach(void* (*loader)(const char*)) {
     ContextInfo info;
     GLADloadfunc own = eglGetProcAddress;

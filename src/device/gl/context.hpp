@@ -55,5 +55,7 @@ bool is_software(std::string_view name);
 /// Loads GL's functions for whatever context is current, and describes it.
 /// Throws `unavailable` if there is none, or if it is older than 4.5.
 ContextInfo attach(void* (*loader)(const char*) = nullptr);
+/// True if that context is current on this thread.
+bool is_current(const ContextInfo& info);
 
 }  // namespace baton::gl

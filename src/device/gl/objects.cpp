@@ -168,14 +168,17 @@ Image read_image(GLuint texture, Format format, Size size) {
     return image;
 }
 
+void read_buffer(GLuint buffer, std::size_t offset, std::span<std::byte> to) {
+    const auto bytes = static_cast<GLsizeiptr>(to.size());
+    const Buffer copy = make_buffer(to.size());
+    glCopyNamedBufferSubData(buffer, copy.get(), static_cast<GLintptr>(offset), 0, bytes);
+    glGetNamedBufferSubData(copy.get(), 0, bytes, to.data());
+}
+
 std::vector<float> read_floats(GLuint buffer, std::size_t first, std::size_t count) {
-    std::vector<float> values(count);
-    const auto bytes = static_cast<GLsizeiptr>(count * sizeof(float));
-    const Buffer copy = make_buffer(bytes);
-    glCopyNamedBufferSubData(buffer, copy.get(), static_cast<GLintptr>(first * sizeof(float)), 0,
-                             bytes);
-    glGetNamedBufferSubData(copy.get(), 0, bytes, values.data());
-    return values;
+    std::vector<float> floats(count);
+    read_buffer(buffer, first * sizeof(float), std::as_writable_bytes(std::span(floats)));
+    return floats;
 }
 
 Size texture_size(GLuint texture) {
@@ -220,6 +223,18 @@ Program make_program(std::initializer_list<Shader> shaders, std::string_view def
     glGetProgramInfoLog(program.get(), log.size(), nullptr, log.data());
     if (done != GL_TRUE) driver_failure("glLinkProgram: {}: {}", shaders.begin()->file, log.data());
     return program;
+}
+
+MappedBuffer::MappedBuffer(std::size_t bytes) {
+    // Readable too, because drivers make write-only mappings uncached.
+    constexpr GLbitfield access =
+        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
+    constexpr std::size_t page = 4096;
+    // Whole pages, so that page-locking one buffer never overlaps another.
+    const std::size_t padded = (bytes + 2 * page - 1) / page * page;
+    buffer = make_buffer(padded, nullptr, access | GL_CLIENT_STORAGE_BIT);
+    host = glMapNamedBufferRange(buffer.get(), 0, static_cast<GLsizeiptr>(padded), access);
+    if (host == nullptr) driver_failure("glMapNamedBufferRange could not map {} bytes", bytes);
 }
 
 }  // namespace baton::gl

@@ -94,6 +94,14 @@ Sampler make_plain_sampler();
 Texture make_texture(Format format, Size size, int levels = 1);
 Texture make_texture(const Image& image);
 Buffer make_buffer(std::size_t bytes, const void* data = nullptr, GLbitfield flags = 0);
+/// A GL buffer in host memory that stays mapped for its whole life.
+struct MappedBuffer {
+    explicit MappedBuffer(std::size_t bytes);
+
+    Buffer buffer;
+    void* host = nullptr;
+};
+
 Texture make_z_buffer(Size size);
 /// Each of `colours` is the attachment and draw buffer of its index. Zero leaves one out.
 Framebuffer make_framebuffer(std::span<const GLuint> colours, GLuint z_buffer = 0);
@@ -110,6 +118,7 @@ void read_texture(GLuint texture, const Pixels& pixels, void* host = nullptr);
 Image read_image(GLuint texture, Format format, Size size);
 /// Blocks. It goes through a copy on the GPU: NVIDIA answers a direct read of imported memory from
 /// a cache that another API's writes do not invalidate.
+void read_buffer(GLuint buffer, std::size_t offset, std::span<std::byte> to);
 std::vector<float> read_floats(GLuint buffer, std::size_t first, std::size_t count);
 Size texture_size(GLuint texture);
 

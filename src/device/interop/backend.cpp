@@ -3,25 +3,24 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/advice.hpp"
 #include "core/error.hpp"
 
 namespace baton::interop {
 
-std::string other_gpu_obstacle(const compute::DeviceInfo& device) {
-    if (device.cpu) {
-        return fmt::format("{} is a CPU, which cannot use GL's memory; the map route suits it best",
-                           device.name);
-    }
-    if (!device.apart_from_gl) {
-        return fmt::format("the driver of {} does not share with OpenGL; use a route that copies",
-                           device.name);
-    }
-    return fmt::format(
-        "OpenGL runs on {}, not on {}; {}, or move OpenGL "
-        "(on NVIDIA laptops: __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia)",
-        reinterpret_cast<const char*>(glGetString(GL_RENDERER)), device.name,
-        advice::choose_device);
+Error other_gpu_error(const compute::DeviceInfo& device) {
+    constexpr Error::Kind kind = Error::Kind::unavailable;
+    if (device.cpu)
+        return {kind, device.name +
+                          " is a CPU, which cannot use GL's memory; the map route suits it best"};
+    if (!device.apart_from_gl)
+        return {kind,
+                fmt::format("the driver of {} does not share with OpenGL; use a route that copies",
+                            device.name)};
+    return {kind,
+            fmt::format("OpenGL runs on {}, not on {}", gl::text_of(GL_RENDERER), device.name),
+            {Hint::Kind::choose_device},
+            ", or move OpenGL (on NVIDIA laptops: __NV_PRIME_RENDER_OFFLOAD=1 "
+            "__GLX_VENDOR_LIBRARY_NAME=nvidia)"};
 }
 
 std::vector<int> by_preference(std::span<const compute::DeviceInfo> devices) {

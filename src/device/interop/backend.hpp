@@ -31,7 +31,7 @@ public:
 using Backends = std::vector<std::shared_ptr<Backend>>;
 
 /// Why nothing can be shared with a device that GL is not known to run on.
-std::string other_gpu_obstacle(const compute::DeviceInfo& device);
+Error other_gpu_error(const compute::DeviceInfo& device);
 
 /// The devices' indices, the best first: GL's own GPU, other GPUs, CPUs, then emulated GPUs.
 std::vector<int> by_preference(std::span<const compute::DeviceInfo> devices);

@@ -15,10 +15,10 @@ gl::Semaphore import_semaphore(const Exported& exported) {
 
 }  // namespace
 
-std::string external_gl_obstacle(const compute::DeviceInfo& device) {
-    if (!device.runs_gl) return other_gpu_obstacle(device);
-    if (GLAD_GL_EXT_memory_object_fd != 0 && GLAD_GL_EXT_semaphore_fd != 0) return "";
-    return "OpenGL lacks GL_EXT_memory_object_fd or GL_EXT_semaphore_fd; update the driver";
+void require_external_gl(const compute::DeviceInfo& device) {
+    if (!device.runs_gl) throw other_gpu_error(device);
+    if (GLAD_GL_EXT_memory_object_fd != 0 && GLAD_GL_EXT_semaphore_fd != 0) return;
+    unavailable("OpenGL lacks GL_EXT_memory_object_fd or GL_EXT_semaphore_fd; update the driver");
 }
 
 GlObject import_into_gl(const Share& share, const Exported& memory) {

@@ -6,7 +6,7 @@
 namespace baton::interop {
 
 /// Why GL cannot import memory from this device; empty if it can.
-std::string external_gl_obstacle(const compute::DeviceInfo& device);
+void require_external_gl(const compute::DeviceInfo& device);
 
 /// A texture or buffer whose storage is the exported memory.
 GlObject import_into_gl(const Share& share, const Exported& memory);

@@ -1,6 +1,7 @@
 // For routes on which the host waits, or holds the pixels.
 #pragma once
 
+#include "core/memory.hpp"
 #include "device/interop/route.hpp"
 
 namespace baton::interop {
@@ -20,19 +21,6 @@ private:
     Sync sync_;
     std::unique_ptr<compute::Event> event_;
 };
-
-/// A GL buffer in host memory that stays mapped for its whole life.
-struct MappedBuffer {
-    explicit MappedBuffer(std::size_t bytes);
-
-    gl::Buffer buffer;
-    void* host = nullptr;
-};
-
-void free_pages(void* pages);
-using HostPages = Handle<void*, free_pages>;
-/// Whole pages, huge if the system allows, which are in memory by the time it returns.
-HostPages allocate_pages(std::size_t bytes);
 
 /// `memcpy` on several threads. One core moves a frame at a fraction of the bus's speed. Blocks.
 void copy_frame(void* to, const void* from, std::size_t bytes);

@@ -92,8 +92,8 @@ struct RouteSpec {
     bool zero_copy = false;
     bool needs_gls_gpu = false;  ///< The device works on GL's own memory.
     bool in_gl = false;          ///< The kernels are GL's own, so nothing changes hands.
-    /// What is known to stop this device, and the cure; empty if nothing is. It sends nothing.
-    std::string (*obstacle)(compute::Device&, Sync) = nullptr;
+    /// Throws `unavailable` if something is known to stop this device. It sends no pixels.
+    void (*require)(compute::Device&, Sync) = nullptr;
     std::unique_ptr<Route> (*create)(const RouteSetup&) = nullptr;
 };
 

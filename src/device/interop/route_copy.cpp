@@ -9,7 +9,7 @@ namespace {
 struct Item {
     Share share;
     GlObject gl;
-    MappedBuffer staging;
+    gl::MappedBuffer staging;
     std::unique_ptr<Pinned> lock{};
     std::unique_ptr<compute::Buffer> buffer{};
 };
@@ -19,7 +19,7 @@ public:
     explicit CopyRoute(const RouteSetup& setup)
         : SlottedRoute(setup,
                        [&](const Share& share, compute::Memory& memory) {
-                           Item item{share, GlObject(share), MappedBuffer(share.bytes())};
+                           Item item{share, GlObject(share), gl::MappedBuffer(share.bytes())};
                            item.lock = setup.device.pin(item.staging.host, share.bytes());
                            item.buffer = setup.device.allocate(share.bytes());
                            memory = item.buffer->memory();

@@ -36,7 +36,7 @@ public:
 
     void try_sharing(compute::Device& device, const interop::GlResource& resource) override {
         const Device& own = Device::of(device);
-        if (!own.sharing_obstacle().empty()) unavailable("{}", own.sharing_obstacle());
+        own.require_sharing();
         const Mem shared(resource.target == GL_RENDERBUFFER
                              ? checked("clCreateFromGLRenderbuffer", clCreateFromGLRenderbuffer,
                                        own.context(), CL_MEM_READ_ONLY, resource.name)

@@ -28,6 +28,7 @@ public:
               checked("clCreateBuffer", clCreateBuffer, context, CL_MEM_USE_HOST_PTR, bytes, host)),
           mapped_(checked("clEnqueueMapBuffer", clEnqueueMapBuffer, queue, mem_.get(), CL_TRUE,
                           CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr)) {}
+    // NOLINTNEXTLINE(bugprone-exception-escape): the library that made the buffer is loaded.
     ~Lock() override {
         clEnqueueUnmapMemObject(queue_, mem_.get(), mapped_, 0, nullptr, nullptr);
         clFinish(queue_);
@@ -129,8 +130,9 @@ Device::Device(cl_device_id id, const gl::ContextInfo* gl)
     if (!context_) {
         context_ = Context(
             checked("clCreateContext", clCreateContext, nullptr, 1, &id_, nullptr, nullptr));
-        sharing_obstacle_ =
-            gl == nullptr ? "there is no OpenGL context" : why_not_shared(id, info_, *gl);
+        why_not_shared_ = gl == nullptr
+                              ? Error(Error::Kind::unavailable, "there is no OpenGL context")
+                              : why_not_shared(id, info_, *gl);
     }
     queue_ = Queue(checked("clCreateCommandQueue", clCreateCommandQueue, context(), id_,
                            CL_QUEUE_PROFILING_ENABLE));

@@ -46,7 +46,9 @@ public:
         return reinterpret_cast<Function>(extension_address(name));
     }
     /// Why the context is not shared with GL, and the cure; empty if it is.
-    [[nodiscard]] const std::string& sharing_obstacle() const { return sharing_obstacle_; }
+    void require_sharing() const {
+        if (why_not_shared_) throw Error(*why_not_shared_);
+    }
     /// Made on first use.
     interop::Exporter& exporter();
     /// What the external route keeps for its next instance.
@@ -60,7 +62,7 @@ private:
     cl_device_id id_;
     compute::DeviceInfo info_;
     std::string options_;
-    std::string sharing_obstacle_;
+    std::optional<Error> why_not_shared_;
     std::unique_ptr<interop::Exporter> exporter_;
     std::mutex building_;
     Context context_;

@@ -8,7 +8,6 @@
 #include <mutex>
 #include <span>
 
-#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "device/interop/backend.hpp"
@@ -195,16 +194,16 @@ compute::DeviceInfo describe(cl_device_id id, const gl::ContextInfo* gl) {
     return info;
 }
 
-std::string why_not_shared(cl_device_id id, const compute::DeviceInfo& info,
-                           const gl::ContextInfo& gl) {
-    if (info.cpu || info.apart_from_gl) return interop::other_gpu_obstacle(info);
+Error why_not_shared(cl_device_id id, const compute::DeviceInfo& info, const gl::ContextInfo& gl) {
+    if (info.cpu || info.apart_from_gl) return interop::other_gpu_error(info);
     if (gl.api == "egl" && is_nvidia(id)) {
-        return fmt::format(
-            "the OpenCL driver does not share with an EGL context; {}, which needs a display, or "
-            "the external route",
-            advice::use_glx);
+        return {Error::Kind::unavailable,
+                "the OpenCL driver does not share with an EGL context",
+                {Hint::Kind::use_glx},
+                ", which needs a display, or the external route"};
     }
-    return "this OpenCL driver does not share with OpenGL; use a route that copies";
+    return {Error::Kind::unavailable,
+            "this OpenCL driver does not share with OpenGL; use a route that copies"};
 }
 
 }  // namespace baton::backends::opencl

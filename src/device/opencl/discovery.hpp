@@ -26,7 +26,6 @@ ContextProperties sharing_properties(cl_device_id id, const gl::ContextInfo& gl)
 /// The device that the driver of `id` would share the context with, or null.
 cl_device_id device_for(cl_device_id id, const gl::ContextInfo& gl);
 /// The cause and the cure, for a device that has no context shared with `gl`.
-std::string why_not_shared(cl_device_id id, const compute::DeviceInfo& info,
-                           const gl::ContextInfo& gl);
+Error why_not_shared(cl_device_id id, const compute::DeviceInfo& info, const gl::ContextInfo& gl);
 
 }  // namespace baton::backends::opencl

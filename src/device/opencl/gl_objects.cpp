@@ -20,18 +20,12 @@ EventHandle event_from(const Device& device, const gl::Sync& fence) {
 
 }  // namespace
 
-std::string gl_objects_obstacle(compute::Device& device, Sync sync) {
+void require_gl_objects(compute::Device& device, Sync sync) {
     const Device& own = Device::of(device);
-    if (!own.sharing_obstacle().empty()) return own.sharing_obstacle();
-    if (sync == Sync::finish) return "";
-    if (!own.has("cl_khr_gl_event"))
-        return "the OpenCL driver lacks cl_khr_gl_event, without which only 'finish' is safe";
-    try {
-        if (sync == Sync::fence) event_from(own, gl::make_fence());
-    } catch (const Error& error) {
-        return error.what();
-    }
-    return "";
+    own.require_sharing();
+    if (sync != Sync::finish && !own.has("cl_khr_gl_event"))
+        unavailable("the OpenCL driver lacks cl_khr_gl_event, without which only 'finish' is safe");
+    if (sync == Sync::fence) event_from(own, gl::make_fence());
 }
 
 GlObjects::GlObjects(Device& device, Sync sync, std::span<const compute::Memory> memories)

@@ -5,7 +5,7 @@
 
 namespace baton::backends::opencl {
 
-std::string gl_objects_obstacle(compute::Device& device, interop::Sync sync);
+void require_gl_objects(compute::Device& device, interop::Sync sync);
 
 /// One slot's objects, which change hands in a single call.
 class GlObjects {

@@ -172,16 +172,17 @@ private:
     std::vector<std::unique_ptr<Signals>> signals_;
 };
 
-std::string obstacle(compute::Device& device, Sync) {
-    if (device.info().cpu) return other_gpu_obstacle(device.info());
+void require_driver(compute::Device& device, Sync) {
+    if (device.info().cpu) throw other_gpu_error(device.info());
     for (const char* needed :
          {"cl_khr_external_memory_opaque_fd", "cl_khr_external_semaphore_opaque_fd"}) {
         if (Device::of(device).has(needed)) continue;
-        return fmt::format("the OpenCL driver lacks {}; update it, or use another route", needed);
+        unavailable("the OpenCL driver lacks {}; update it, or use another route", needed);
     }
     if (version_of(Device::of(device).id()) < 30)
-        return "importing memory needs OpenCL 3.0; update the driver, or use the texture route";
-    return external_gl_obstacle(device.info());
+        unavailable(
+            "importing memory needs OpenCL 3.0; update the driver, or use the texture route");
+    require_external_gl(device.info());
 }
 
 }  // namespace
@@ -192,7 +193,7 @@ RouteSpec external_route() {
             .images = true,
             .zero_copy = true,
             .needs_gls_gpu = true,
-            .obstacle = obstacle,
+            .require = require_driver,
             .create = create_route<ExternalRoute>};
 }
 

@@ -14,12 +14,12 @@ using compute::Memory;
 struct Item {
     Share share;
     GlObject gl;
-    MappedBuffer staging;
+    gl::MappedBuffer staging;
     Mem wrapped{};
 };
 
 Item wrap_mapping(const Device& device, const Share& share, Memory& memory) {
-    Item item{share, GlObject(share), MappedBuffer(share.bytes())};
+    Item item{share, GlObject(share), gl::MappedBuffer(share.bytes())};
     item.wrapped =
         Mem(checked("clCreateBuffer", clCreateBuffer, device.context(),
                     access_of(share) | CL_MEM_USE_HOST_PTR, share.bytes(), item.staging.host));

@@ -28,7 +28,7 @@ using Svm = Handle<Allocation, free_svm>;
 struct Item {
     Share share;
     GlObject gl;
-    MappedBuffer staging;
+    gl::MappedBuffer staging;
     Svm svm{};  ///< None under system SVM.
 };
 
@@ -54,7 +54,7 @@ Svm allocate(const Device& device, const Share& share) {
 Item make_item(const Device& device, const Share& share, Memory& memory) {
     // Locking the pages takes as long as GL takes to make its buffer, so both go at once.
     std::future<Svm> svm = std::async(std::launch::async, [&] { return allocate(device, share); });
-    Item item{share, GlObject(share), MappedBuffer(share.bytes()), svm.get()};
+    Item item{share, GlObject(share), gl::MappedBuffer(share.bytes()), svm.get()};
     memory = {Memory::Kind::pointer, item.svm ? item.svm.get().pointer : item.staging.host};
     return item;
 }
@@ -105,10 +105,9 @@ private:
     bool coarse_;
 };
 
-std::string obstacle(compute::Device& device, Sync) {
-    return device.info().svm == "none"
-               ? "the device has no shared virtual memory; use the map route"
-               : "";
+void require_driver(compute::Device& device, Sync) {
+    if (device.info().svm == "none")
+        unavailable("the device has no shared virtual memory; use the map route");
 }
 
 }  // namespace
@@ -116,7 +115,7 @@ std::string obstacle(compute::Device& device, Sync) {
 RouteSpec svm_route() {
     return {.name = "svm",
             .syncs = {Sync::fence, Sync::finish},
-            .obstacle = obstacle,
+            .require = require_driver,
             .create = create_route<SvmRoute>};
 }
 

@@ -8,7 +8,7 @@
 #include "media/models/gltf_file.hpp"
 #include "media/models/rig.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 class Flattener {
@@ -245,4 +245,4 @@ Model read_model(const Path& path) {
     return Flattener(path).run();
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

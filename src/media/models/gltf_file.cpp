@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "media/pictures/bytes.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 constexpr std::string_view supported_extensions =
@@ -178,4 +178,4 @@ void GltfFile::warn(std::string_view what) {
     if (warnings.size() < 64 && std::ranges::count(warnings, text) == 0) warnings.push_back(text);
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -5,7 +5,7 @@
 
 #include "media/models/model.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 class GltfFile {
 public:
@@ -46,4 +46,4 @@ private:
 using KnownTextures = std::map<std::pair<int, bool>, int>;
 Material read_material(GltfFile& file, int index, Model& model, KnownTextures& known);
 
-}  // namespace baton::io
+}  // namespace baton::media

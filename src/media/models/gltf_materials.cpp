@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "baton/pictures.hpp"
 #include "core/error.hpp"
 #include "media/models/gltf_file.hpp"
-#include "media/pictures/picture.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 const tinygltf::Value& extension(const tinygltf::ExtensionMap& all, const char* name) {
@@ -112,4 +112,4 @@ Material read_material(GltfFile& file, int index, Model& model, KnownTextures& k
                : MaterialReader(file, model, known).read(file.at(file.parts.materials, index));
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

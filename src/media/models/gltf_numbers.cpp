@@ -8,7 +8,7 @@
 #include "core/limits.hpp"
 #include "media/models/gltf_file.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 template <class T>
@@ -142,4 +142,4 @@ void GltfFile::unpack(const tinygltf::Primitive& primitive) {
     }
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

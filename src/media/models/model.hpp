@@ -7,7 +7,7 @@
 #include "baton/image.hpp"
 #include "core/files.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 /// Where a material reads a texture.
 struct Map {
@@ -68,4 +68,4 @@ Model read_model(const Path& path);
 std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions,
                        const std::vector<double>& normals);
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -2,7 +2,7 @@
 
 #include "media/models/model.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions,
                        const std::vector<double>& normals) {
@@ -23,4 +23,4 @@ std::string encode_obj(const Mesh& mesh, const std::vector<double>& positions,
     return text;
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

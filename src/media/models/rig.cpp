@@ -4,7 +4,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 using Joining = Rig::Track::Joining;
@@ -115,4 +115,4 @@ Pose Rig::pose(double seconds) const {
     return all;
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -5,7 +5,7 @@
 
 #include "media/models/model.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 /// Every index in it must be in range, and every list of the length that its neighbours imply.
 struct Rig {
@@ -56,4 +56,4 @@ struct Rig {
     double duration = 0;
 };
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -1,13 +1,14 @@
-// BMP. libavcodec reads it, but for channels under free masks, and notices no missing rows.
+// BMP. libavcodec decodes runs. It takes few headers and no free masks, so plain rows are read
+// here.
 #include <algorithm>
+#include <bit>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "media/pictures/bytes.hpp"
-#include "media/pictures/libav.hpp"
-#include "media/pictures/raster.hpp"
+#include "media/pictures/ffmpeg.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 enum Compression : std::size_t { none, runs8, runs4, masks, alpha_masks = 6 };
@@ -44,21 +45,39 @@ struct Header {
     std::string profile;
 };
 
-/// The masks are in the header if it is long enough, and else in the same place after it.
-Raster under_masks(std::string_view bytes, const Header& bmp) {
-    std::array<std::size_t, 4> mask{};
-    for (std::size_t c = 0; c < (bmp.length >= 56 || bmp.compression == alpha_masks ? 4 : 3); ++c)
-        mask[c] = number_at(bytes, 54 + 4 * c, 4);
+/// Of red, green, blue and alpha. They are in the header if it is long enough, and else after it.
+std::array<std::size_t, 4> masks_of(std::string_view bytes, const Header& bmp) {
+    if (bmp.compression == none && bmp.bits == 16) return {0x7c00, 0x3e0, 0x1f, 0};
+    if (bmp.compression == none) return {0xff0000, 0xff00, 0xff, bmp.bits == 32 ? 0xff000000 : 0};
+    const bool has_alpha = bmp.length >= 56 || bmp.compression == alpha_masks;
+    return {number_at(bytes, 54, 4), number_at(bytes, 58, 4), number_at(bytes, 62, 4),
+            has_alpha ? number_at(bytes, 66, 4) : 0};
+}
+
+Raster read_rows(std::string_view bytes, const Header& bmp) {
+    std::array<std::size_t, 4> mask = masks_of(bytes, bmp);
+    const auto value_at = [&](std::size_t i) {
+        const std::size_t bit = i % bmp.size.width * bmp.bits;
+        const std::size_t packed = number_at(
+            bytes, bmp.pixels_at + i / bmp.size.width * bmp.pitch + bit / 8, (bmp.bits + 7) / 8);
+        if (bmp.bits > 8) return packed;
+        const std::size_t index = packed >> (8 - bmp.bits - bit % 8) & ((1U << bmp.bits) - 1);
+        return number_at(bytes.substr(0, bmp.pixels_at),
+                         14 + bmp.length + index * (bmp.length == 12 ? 3 : 4), 3);
+    };
+    // Without masks, a fourth byte that is always 0 is padding.
+    bool is_padding = bmp.compression == none && mask[3] != 0;
+    for (std::size_t i = 0; is_padding && i < bmp.size.area(); ++i)
+        is_padding = (value_at(i) & mask[3]) == 0;
+    if (is_padding) mask[3] = 0;
     Raster raster{.image = Image::zeroed(bmp.size, Format::rgba8),
                   .orientation = bmp.upward ? 4 : 1};
     for (std::size_t i = 0; i < bmp.size.area(); ++i) {
-        const std::size_t at =
-            bmp.pixels_at + i / bmp.size.width * bmp.pitch + i % bmp.size.width * bmp.bits / 8;
-        const std::size_t packed = number_at(bytes, at, bmp.bits / 8);
+        const std::size_t value = value_at(i);
         Pixel pixel{0, 0, 0, 1};
         for (std::size_t c = 0; c < 4; ++c) {
             if (mask[c] != 0)
-                pixel[c] = static_cast<float>(packed & mask[c]) / static_cast<float>(mask[c]);
+                pixel[c] = static_cast<float>(value & mask[c]) / static_cast<float>(mask[c]);
         }
         store_pixel(raster.image, i, pixel);
     }
@@ -78,20 +97,6 @@ bool runs_reach_the_end(std::string_view bytes, const Header& bmp) {
     return false;
 }
 
-/// libavcodec insists on three fields that other readers do without.
-Raster through_libav(std::string& bytes, const Header& bmp, const std::string& name) {
-    const std::size_t colours = (bmp.pixels_at - 14 - bmp.length) / 4;
-    if (bmp.length > 12) {
-        const std::size_t added = std::max<std::size_t>(bmp.length, 124) - bmp.length;
-        bytes.insert(14 + bmp.length, added, '\0');
-        put_number(bytes, 10, 4, bmp.pixels_at + added);
-        put_number(bytes, 14, 4, bmp.length + added);
-        put_number(bytes, 46, 4, bmp.bits > 8 ? 0 : std::min(colours, std::size_t{1} << bmp.bits));
-    }
-    put_number(bytes, 2, 4, bytes.size());
-    return decode_with_libav(bytes, AV_CODEC_ID_BMP, name);
-}
-
 }  // namespace
 
 Raster decode_bmp(std::string& bytes, const std::string& name) {
@@ -101,13 +106,16 @@ Raster decode_bmp(std::string& bytes, const std::string& name) {
                         bmp.length >= 40 && bmp.length != 64 && (bmp.bits == 16 || bmp.bits == 32);
     if (bmp.compression > runs4 && !masked)
         bad_input("{}: baton cannot read a BMP with compression {}", name, bmp.compression);
+    if (!std::has_single_bit(bmp.bits) ? bmp.bits != 24 : bmp.bits > 32)
+        bad_input("{}: a BMP cannot have {} bits", name, bmp.bits);
     const bool whole = bmp.compression == none || masked
                            ? bytes.size() - bmp.pixels_at >= bmp.pitch * bmp.size.height
                            : runs_reach_the_end(bytes, bmp);
     if (!whole) cut_short(name);
-    Raster raster = masked ? under_masks(bytes, bmp) : through_libav(bytes, bmp, name);
+    Raster raster = masked || bmp.compression == none ? read_rows(bytes, bmp)
+                                                      : ffmpeg().decode_picture(bytes, "bmp", name);
     raster.profile = bmp.profile;
     return raster;
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace baton::io {
+namespace baton::media {
 
 /// An unsigned number of up to four bytes. It is zero if they are not all there.
 inline std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t length,
@@ -31,4 +31,4 @@ inline void append_to_string(void* string, void* data, int size) {
     static_cast<std::string*>(string)->append(static_cast<char*>(data), size);
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -9,7 +9,7 @@
 #include "media/pictures/bytes.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 /// TGA has no signature, so this asks whether the header's fields make sense.
@@ -62,7 +62,7 @@ void ink_to_rgb(Image& image) {
 /// Gives the picture its image, and says whether that is scene light.
 void set_colours(Picture& picture, Raster& raster, const Reading& reading) {
     const std::string& named = reading.space;
-    const bool floats = !is_encoded(raster.image.format);
+    const bool floats = !is_integer(raster.image.format);
     std::optional<Image> light;
     if (named.empty() && !raster.profile.empty()) light = through_profile(raster);
     const ColourSpace space = named == "raw" ? linear_space
@@ -70,19 +70,13 @@ void set_colours(Picture& picture, Raster& raster, const Reading& reading) {
                                   ? named_space(named, floats)
                                   : raster.space.value_or(floats ? linear_space : srgb_space);
     picture.origin.is_float =
-        space.is_hdr() || (floats && space.curve == Curve::linear && named != "raw");
-    if (light) {
-        picture.image = std::move(*light);
-        return;
-    }
-    if (raster.model == Raster::Model::cmyk) ink_to_rgb(raster.image);
-    if (raster.image.format == Format::rgba8 && space == srgb_space) {
-        picture.image = std::move(raster.image);
-    } else {
-        picture.image = to_working(std::move(raster.image), space);
-        if (floats && space == linear_space && (raster.halves || !reading.keep_floats))
-            picture.image = narrowest(std::move(picture.image));
-    }
+        space.is_hdr() || (floats && space.transfer == Transfer::linear && named != "raw");
+    if (raster.model == Raster::Model::cmyk && !light) ink_to_rgb(raster.image);
+    picture.image = std::move(light ? *light : raster.image);
+    if (light) return;
+    if (space != space_of(picture.image.format)) picture.image.format.space = space;
+    if (floats && space == linear_space && (raster.halves || !reading.keep_floats))
+        picture.image = narrowest(std::move(picture.image));
 }
 
 Raster decode_raster(std::string& bytes, const std::string& name) {
@@ -137,9 +131,9 @@ Picture decode_picture(std::string bytes, const std::string& name, const Reading
     flip_rows(picture.image);
     const bool opaque =
         every_pixel(picture.image, [](const Pixel& pixel) { return pixel[3] == 1; });
-    picture.origin.alpha = reading.alpha.value_or(reading.space == "raw" ? Alpha::none
-                                                  : opaque               ? Alpha::opaque
-                                                                         : raster.alpha);
+    picture.image.format.alpha = reading.alpha.value_or(reading.space == "raw" ? Alpha::none
+                                                        : opaque               ? Alpha::opaque
+                                                                               : raster.alpha);
     for (const std::string& warning : raster.warnings)
         picture.notes.push_back(fmt::format("warning: {}: {}", name, warning));
     return picture;
@@ -152,15 +146,17 @@ Picture read_picture(const std::string& reference, Reading reading) {
     return decode_picture(read_file(path, limits::file_bytes), path.string(), reading);
 }
 
+Picture read_layer(const std::string& name, const std::string& reference) {
+    const bool is_data = is_surface_layer(name) || parse_reference(reference).raw;
+    Picture picture = read_picture(reference, {.space = is_data ? "raw" : "", .role = name});
+    if (is_data) picture.image.format.space = data_space;
+    return picture;
+}
+
 Image decode_texture(std::string bytes, const std::string& name) {
     Raster raster = decode_raster(bytes, name);
     if (raster.model == Raster::Model::cmyk) ink_to_rgb(raster.image);
-    if (raster.image.format != Format::rgba16)
-        return convert(std::move(raster.image), Format::rgba8);
-    Image narrow = Image::zeroed(raster.image.size, Format::rgba8);
-    for (std::size_t i = 0; i < narrow.size.area(); ++i)
-        store_pixel(narrow, i, stored_pixel(raster.image, i));
-    return narrow;
+    return convert(std::move(raster.image), Format::rgba8);
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 struct Kind {
@@ -39,38 +39,46 @@ const Kind& kind_of(std::string_view extension, const Path& path) {
         path.string());
 }
 
-int usual_bits(const Target& target, const Wishes& wishes, const Origin& origin, Format frame) {
+Format stored_format(const Target& target) {
+    return target.bits == 8    ? Format::rgba8
+           : target.bits == 32 ? Format::rgba32f
+           : target.floats     ? Format::rgba16f
+                               : Format::rgba16;
+}
+
+int usual_bits(const Target& target, const PictureOptions& options, const Origin& origin,
+               Format frame) {
     if (target.extension == ".exr")
-        return wishes.format.value_or(frame) == Format::rgba16f ? 16 : 32;
+        return options.format.value_or(frame) == Format::rgba16f ? 16 : 32;
     if (is_one_of(target.extension, ".hdr .pfm")) return 32;
-    if (target.extension == ".jpg" || wishes.format == Format::rgba8) return 8;
+    if (target.extension == ".jpg" || options.format == Format::rgba8) return 8;
     // Eight bits would band under these curves.
-    if (is_one_of(wishes.space, "linear acescg pq hlg")) return 16;
+    if (is_one_of(options.space, "linear acescg pq hlg")) return 16;
     return origin.bits == 16 || (origin.bits == 32 && target.extension == ".tif") ? 16 : 8;
 }
 
 }  // namespace
 
-Target target_for(const Path& path, const Wishes& wishes, const Origin& origin, Format frame) {
+Target target_for(const Path& path, const PictureOptions& options, const Origin& origin,
+                  Format frame) {
     const Kind& kind = kind_of(lower_case(path.extension().string()), path);
     Target target{.extension = std::string(words(kind.extensions)[0])};
-    target.bits = wishes.bits.value_or(usual_bits(target, wishes, origin, frame));
+    target.bits = options.bits.value_or(usual_bits(target, options, origin, frame));
     if (!is_one_of(std::to_string(target.bits), kind.depths)) {
         bad_usage("{}: a {} file cannot have {} bits; it can have {}", path.string(),
                   target.extension, target.bits, fmt::join(words(kind.depths), " or "));
     }
     target.floats = target.bits >= kind.floats_from;
-    target.alpha = target.floats ? Alpha::premultiplied : kind.alpha;
     const ColourSpace usual = target.floats ? linear_space : srgb_space;
-    target.space = wishes.space.empty() ? usual : named_space(wishes.space, target.floats);
+    target.space = options.space.empty() ? usual : named_space(options.space, target.floats);
     if (target.space.is_hdr() && !kind.tags_hdr) {
         bad_usage("{}: a {} file cannot say that it is {}; write a .png or an .exr", path.string(),
-                  target.extension, wishes.space);
+                  target.extension, options.space);
     }
-    const bool as_stored = target.space == usual && target.bits == (target.floats ? 16 : 8);
-    target.format = wishes.format.value_or(!as_stored      ? Format::rgba32f
-                                           : target.floats ? Format::rgba16f
-                                                           : Format::rgba8);
+    target.format = {options.format.value_or(stored_format(target)),
+                     {},
+                     target.floats ? Alpha::premultiplied : kind.alpha};
+    if (target.space != usual) target.format.space = target.space;
     if (target.extension == ".exr") target.exr = origin.exr;
     target.aspect = origin.aspect;
     return target;
@@ -78,20 +86,17 @@ Target target_for(const Path& path, const Wishes& wishes, const Origin& origin, 
 
 std::vector<std::string> losses(const Target& target, Size size) {
     if ((target.extension == ".pfm" && target.space != linear_space) ||
-        (target.extension == ".hdr" && target.space.curve != Curve::linear))
+        (target.extension == ".hdr" && target.space.transfer != Transfer::linear))
         return {fmt::format("warning: a {} file cannot say that it has this colour space",
                             target.extension)};
     return target.exr ? exr_losses(target, size) : std::vector<std::string>();
 }
 
 std::string encode_picture(Image image, const Target& target) {
-    const Format format = target.bits == 8    ? Format::rgba8
-                          : target.bits == 32 ? Format::rgba32f
-                          : target.floats     ? Format::rgba16f
-                                              : Format::rgba16;
-    image = from_working(std::move(image), target.space, format);
-    flip_rows(image);
+    ImageDescription stored(stored_format(target), target.space);
+    stored.top_row_first = true;
+    image = convert(std::move(image), stored);
     return kind_of(target.extension, {}).encode(image, target);
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

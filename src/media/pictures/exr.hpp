@@ -9,7 +9,7 @@
 
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 /// Channels of one part that make a picture.
 struct ExrLayer {
@@ -69,4 +69,4 @@ inline Size size_of(const Imath::Box2i& box) {
     return {box.size().x + 1, box.size().y + 1};
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "media/pictures/exr.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 using Kind = ExrLayer::Kind;
@@ -157,4 +157,4 @@ ExrLayer find_layer(std::span<const Imf::Header> parts, const std::string& wante
               suggestion(wanted, names));
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -16,7 +16,7 @@
 #include "core/memory.hpp"
 #include "media/pictures/exr.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 using Kind = ExrLayer::Kind;
@@ -217,4 +217,4 @@ Raster decode_exr(std::string bytes, const std::string& name, const Reading& rea
     return naming_faults(name, [&] { return read_file(file, reading, picture); });
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

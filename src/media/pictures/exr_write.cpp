@@ -22,7 +22,7 @@
 #include "core/text.hpp"
 #include "media/pictures/exr.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 /// The channels of the picture's part that the result leaves as they are.
@@ -229,4 +229,4 @@ std::vector<std::string> exr_losses(const Target& target, Size size) {
                     source.name)};
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

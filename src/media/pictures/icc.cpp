@@ -7,7 +7,7 @@
 #include "core/format.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
@@ -106,13 +106,13 @@ std::optional<Image> through_profile(Raster& raster) {
     }
     const Image& stored = raster.image;
     const bool inks = raster.model == Raster::Model::cmyk;
-    if (!inks && is_encoded(stored.format) &&
+    if (!inks && is_integer(stored.format) &&
         is_srgb(transform, raster.model == Raster::Model::grey)) {
         raster.space = srgb_space;
         return std::nullopt;
     }
     Image light = Image::zeroed(stored.size, Format::rgba32f);
-    if (!inks && is_encoded(stored.format) && transform.is_additive()) {
+    if (!inks && is_integer(stored.format) && transform.is_additive()) {
         through_tables(transform, stored, light);
         return light;
     }
@@ -132,10 +132,11 @@ std::string profile_of(const ColourSpace& space) {
     // ICC's parametric curve: (a x + b)^g from d upwards, and c x below. In the order g, a, b, c,
     // d.
     const std::array<double, 5> shape =
-        space.curve == Curve::srgb ? std::array{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045}
-        : space.curve == Curve::rec709
+        space.transfer == Transfer::srgb
+            ? std::array{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045}
+        : space.transfer == Transfer::rec709
             ? std::array{1 / 0.45, 1 / 1.0993, 0.0993 / 1.0993, 1 / 4.5, 0.08124}
-            : std::array<double, 5>{space.power};
+            : std::array<double, 5>{space.gamma};
     const std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)> curve(
         cmsBuildParametricToneCurve(nullptr, shape[1] > 0 ? 4 : 1, shape.data()), cmsFreeToneCurve);
     const std::array curves{curve.get(), curve.get(), curve.get()};
@@ -154,4 +155,4 @@ std::string profile_of(const ColourSpace& space) {
     return bytes.replace(24, 12, std::string("\x07\xd0\0\1\0\1\0\0\0\0\0\0", 12));
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -9,7 +9,7 @@
 #include "media/pictures/bytes.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 using namespace std::string_view_literals;
@@ -92,4 +92,4 @@ std::string encode_jpeg(const Image& image, const Target& target) {
     return bytes.insert(4 + number_at(bytes, 4, 2, true), segment);
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

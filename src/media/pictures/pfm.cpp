@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 Raster decode_pfm(std::string& file, const std::string& name) {
     const std::string_view bytes = file;
@@ -59,4 +59,4 @@ std::string encode_pfm(const Image& image, const Target&) {
     return bytes;
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -3,27 +3,94 @@
 #include <stb/stb_image.h>
 
 #include <bit>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/handle.hpp"
+#include "core/limits.hpp"
 #include "media/pictures/bytes.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 constexpr std::string_view keyword = "baton preset";
 
-/// The rest of the first whole chunk whose type and data begin with `lead`.
-std::optional<std::string_view> find_chunk(std::string_view png, std::string_view lead) {
-    for (std::size_t at = 8; at + 12 <= png.size();) {
-        const std::size_t length = number_at(png, at, 4, true);
-        const std::string_view chunk = png.substr(at + 4, length + 4);
-        if (chunk.size() == length + 4 && chunk.starts_with(lead)) return chunk.substr(lead.size());
-        at += length + 12;
+/// Reads a PNG with libpng. The chunks that baton interprets itself are kept as they are stored,
+/// because libpng drops a profile that it dislikes, and only its newest releases know cICP.
+class Reader : Pinned {
+public:
+    Reader(std::string_view bytes, const std::string& name) : rest_(bytes), name_(name) {
+        const auto take = [](png_structp from, png_bytep to, std::size_t size) {
+            std::string_view& rest = *static_cast<std::string_view*>(png_get_io_ptr(from));
+            if (rest.copy(reinterpret_cast<char*>(to), size) < size) png_longjmp(from, 1);
+            rest.remove_prefix(size);
+        };
+        png_set_read_fn(png_, &rest_, take);
     }
-    return std::nullopt;
-}
+    ~Reader() override { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+    Raster read() {
+        const std::string_view whole = rest_;
+        attempt([&] {
+            constexpr std::string_view kept("cICP\0iCCP\0sRGB\0gAMA\0cHRM\0eXIf\0acTL\0iTXt", 40);
+            png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS,
+                                        reinterpret_cast<png_const_bytep>(kept.data()), 8);
+            png_set_crc_action(png_, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+            png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+            png_read_info(png_, info_);
+        });
+        const Size size = checked_size(png_get_image_width(png_, info_),
+                                       png_get_image_height(png_, info_), whole, 8256, name_);
+        Raster raster{Image::zeroed(
+            size, png_get_bit_depth(png_, info_) == 16 ? Format::rgba16 : Format::rgba8)};
+        if ((png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) == 0)
+            raster.model = Raster::Model::grey;
+        std::vector<png_bytep> rows(size.height);
+        for (std::size_t y = 0; y < rows.size(); ++y)
+            rows[y] = reinterpret_cast<png_bytep>(
+                &raster.image.pixels[raster.image.pixels.size() / rows.size() * y]);
+        attempt([&] {
+            png_set_expand(png_);
+            png_set_gray_to_rgb(png_);
+            png_set_add_alpha(png_, 0xffff, PNG_FILLER_AFTER);
+            if (std::endian::native == std::endian::little) png_set_swap(png_);
+            png_read_image(png_, rows.data());
+            png_read_end(png_, info_);
+        });
+        return raster;
+    }
+
+    /// The rest of the first chunk of that type whose data begins with `lead`.
+    [[nodiscard]] std::optional<std::string_view> chunk(std::string_view type,
+                                                        std::string_view lead = "") const {
+        png_unknown_chunkp all = nullptr;
+        const int count = png_get_unknown_chunks(png_, info_, &all);
+        for (const png_unknown_chunk& each : std::span(all, count)) {
+            const std::string_view data(reinterpret_cast<const char*>(each.data), each.size);
+            if (type == reinterpret_cast<const char*>(each.name) && data.starts_with(lead))
+                return data.substr(lead.size());
+        }
+        return std::nullopt;
+    }
+
+private:
+    /// `work` must hold nothing with a destructor, because libpng leaves by longjmp.
+    template <class Work>
+    void attempt(const Work& work) {
+        if (setjmp(png_jmpbuf(png_)) != 0) cut_short(name_);
+        work();
+    }
+
+    std::string_view rest_;
+    const std::string& name_;
+    png_structp png_ = png_create_read_struct(
+        PNG_LIBPNG_VER_STRING, nullptr,
+        [](png_structp from, png_const_charp) { png_longjmp(from, 1); },
+        [](png_structp, png_const_charp) {});
+    png_infop info_ = png_create_info_struct(png_);
+};
 
 /// A profile that cannot be unpacked comes back as one that cannot be opened.
 std::string profile_in(std::string_view chunk) {
@@ -35,15 +102,15 @@ std::string profile_in(std::string_view chunk) {
 }
 
 /// From gAMA and cHRM. Writers spell sRGB as a power of 2.2 there.
-ColourSpace space_by_numbers(std::string_view png) {
+ColourSpace space_by_numbers(const Reader& png) {
     const auto fraction = [](std::string_view chunk, std::size_t index) {
         return static_cast<double>(number_at(chunk, 4 * index, 4, true)) / 1e5;
     };
     ColourSpace space = srgb_space;
-    const double gamma = fraction(find_chunk(png, "gAMA").value_or(""), 0);
+    const double gamma = fraction(png.chunk("gAMA").value_or(""), 0);
     if (gamma > 0.01 && std::abs(gamma - 1 / 2.2) > 0.006)
-        space = {.curve = Curve::power, .power = 1 / gamma};
-    const std::string_view points = find_chunk(png, "cHRM").value_or("");
+        space = {.transfer = Transfer::gamma, .gamma = 1 / gamma};
+    const std::string_view points = png.chunk("cHRM").value_or("");
     Primaries given{};
     // The white comes first.
     for (std::size_t i = 0; i < given.size(); ++i)
@@ -63,8 +130,8 @@ void widen_range(Image& image) {
 }
 
 /// In the specification's order: cICP, iCCP, sRGB, then cHRM and gAMA.
-void read_colours(std::string_view png, Raster& raster) {
-    if (const auto codes = find_chunk(png, "cICP"); codes && codes->size() == 4) {
+void read_colours(const Reader& png, Raster& raster) {
+    if (const auto codes = png.chunk("cICP"); codes && codes->size() == 4) {
         const auto code = [&](int index) { return static_cast<int>(number_at(*codes, index, 1)); };
         raster.space = space_of(SpaceCodes{code(0), code(1)});
         if (raster.space && code(3) == 0) widen_range(raster.image);
@@ -73,9 +140,9 @@ void read_colours(std::string_view png, Raster& raster) {
             "its cICP chunk has primaries {} and transfer {}, which baton does not know", code(0),
             code(1)));
     }
-    if (const auto chunk = find_chunk(png, "iCCP"); chunk && chunk->size() > 2)
+    if (const auto chunk = png.chunk("iCCP"); chunk && chunk->size() > 2)
         raster.profile = profile_in(*chunk);
-    if (!find_chunk(png, "sRGB")) raster.space = space_by_numbers(png);
+    if (!png.chunk("sRGB")) raster.space = space_by_numbers(png);
 }
 
 struct Chunks {
@@ -120,15 +187,11 @@ bool write(png_structp png, png_infop info, const Image& image, Chunks& chunks) 
 }  // namespace
 
 Raster decode_png(std::string& bytes, const std::string& name) {
-    // stb_image will not even report the size of a very large PNG.
-    const auto side = [&](int at) {
-        return static_cast<std::int64_t>(number_at(bytes, at, 4, true));
-    };
-    if (bytes.size() >= 24) check_size(side(16), side(20), name);
-    Raster raster = decode_with_stb(bytes, 8256, name);
-    read_colours(bytes, raster);
-    raster.orientation = exif_orientation(find_chunk(bytes, "eXIf").value_or(""));
-    if (number_at(find_chunk(bytes, "acTL").value_or(""), 0, 4, true) > 1)
+    Reader png(bytes, name);
+    Raster raster = png.read();
+    read_colours(png, raster);
+    raster.orientation = exif_orientation(png.chunk("eXIf").value_or(""));
+    if (number_at(png.chunk("acTL").value_or(""), 0, 4, true) > 1)
         raster.warnings.emplace_back("it is animated, and only its first picture is read");
     return raster;
 }
@@ -155,11 +218,17 @@ std::string encode_png(const Image& image, const Target& target) {
     return bytes;
 }
 
-std::string embedded_preset(std::string_view png) {
-    if (!png.starts_with("\x89PNG")) return "";
-    // An uncompressed iTXt chunk, with no language and no translated keyword.
-    return std::string(
-        find_chunk(png, "iTXt" + std::string(keyword) + std::string(5, '\0')).value_or(""));
+std::string embedded_preset(const Path& path) {
+    const std::string name = path.string();
+    const std::string bytes = read_file(path, limits::file_bytes);
+    Reader png(bytes, name);
+    png.read();
+    // An uncompressed chunk, with no language and no translated keyword.
+    const std::string_view text =
+        png.chunk("iTXt", std::string(keyword) + std::string(5, '\0')).value_or("");
+    if (text.empty())
+        bad_input("{}: this PNG carries no preset; only baton's own screenshots do", name);
+    return std::string(text);
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -1,16 +1,18 @@
-// Radiance's RGBE files. stb_image reads their rows, but only under one spelling of the header.
+// Radiance's RGBE files. stb_image reads only one orientation and one form of the header.
 #include <stb/stb_image_write.h>
 
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "media/pictures/bytes.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 ColourSpace space_in(std::string_view header) {
@@ -27,6 +29,30 @@ ColourSpace space_in(std::string_view header) {
     return space;
 }
 
+/// Takes one row from the front of `data`, as four bytes for each pixel. False if it is cut short
+/// or damaged.
+bool read_row(std::string_view& data, std::string& row) {
+    const std::size_t width = row.size() / 4;
+    if (width < 8 || number_at(data, 0, 4, true) != 0x02020000 + width) {
+        const std::size_t length = data.copy(row.data(), row.size());
+        data.remove_prefix(length);
+        return length == row.size();
+    }
+    // Each channel in turn has runs: a count above 128 repeats a byte, and any other copies bytes.
+    data.remove_prefix(4);
+    for (std::size_t at = 0; at < row.size();) {
+        const std::size_t code = number_at(data, 0, 1);
+        const bool repeats = code > 128;
+        const std::size_t count = repeats ? code - 128 : code;
+        if (count == 0 || at % width + count > width || data.size() <= (repeats ? 1 : count))
+            return false;
+        for (std::size_t i = 0; i < count; ++i, ++at)
+            row[at % width * 4 + at / width] = data[repeats ? 1 : 1 + i];
+        data.remove_prefix(repeats ? 2 : 1 + count);
+    }
+    return true;
+}
+
 }  // namespace
 
 Raster decode_radiance(std::string& bytes, const std::string& name) {
@@ -41,11 +67,19 @@ Raster decode_radiance(std::string& bytes, const std::string& name) {
         bad_input("{}: its header has no size, such as -Y 480 +X 640", name);
     const Size size = checked_size(to_integer(axes[3]).value_or(0), to_integer(axes[1]).value_or(0),
                                    bytes, 64, name);
-    bytes.replace(
-        0, end,
-        fmt::format("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {} +X {}", size.height, size.width));
-    Raster raster = decode_with_stb(bytes, 64, name);
-
+    require_picture_memory(size, Format::rgba32f, name);
+    Raster raster{Image::zeroed(size, Format::rgba32f)};
+    std::string_view data = std::string_view(bytes).substr(end + 1);
+    std::string row(std::size_t{4} * size.width, '\0');
+    for (std::size_t i = 0; i < size.area(); ++i) {
+        const std::size_t at = i % size.width * 4;
+        if (at == 0 && !read_row(data, row)) cut_short(name);
+        const auto byte = [&](int c) {
+            return static_cast<float>(static_cast<unsigned char>(row[at + c]));
+        };
+        const float unit = byte(3) == 0 ? 0 : std::ldexp(1.0F, static_cast<int>(byte(3)) - 136);
+        store_pixel(raster.image, i, {byte(0) * unit, byte(1) * unit, byte(2) * unit, 1});
+    }
     const bool transposed = axes[0][1] == 'X';
     const bool upward = axes[transposed ? 2 : 0][0] == '+';
     const bool leftward = axes[transposed ? 0 : 2][0] == '-';
@@ -68,4 +102,4 @@ std::string encode_radiance(const Image& image, const Target& target) {
     return bytes;
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

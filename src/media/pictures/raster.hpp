@@ -1,9 +1,12 @@
-// The readers and writers of each format, under media/pictures/picture.hpp.
+// The readers and writers of each format, under baton/pictures.hpp.
 #pragma once
 
-#include "media/pictures/picture.hpp"
+#include "baton/pictures.hpp"
+#include "core/colour.hpp"
+#include "core/files.hpp"
+#include "core/format.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 /// A file's pixels as it stores them, and what it says of them.
 struct Raster {
@@ -42,8 +45,6 @@ Raster decode_webp(std::string& bytes, const std::string& name);
 Raster decode_dpx(std::string& bytes, const std::string& name);
 /// `most` is as in `checked_size`.
 Raster decode_with_stb(std::string_view bytes, std::size_t most, const std::string& name);
-/// `codec_id` is an AVCodecID.
-Raster decode_with_libav(std::string_view bytes, int codec_id, const std::string& name);
 /// Fills the picture's origin, overscan, passes and notes too.
 Raster decode_exr(std::string bytes, const std::string& name, const Reading& reading,
                   Picture& picture);
@@ -65,7 +66,5 @@ std::string profile_of(const ColourSpace& space);
 
 /// 1 to 8, from EXIF's own TIFF. It is 1 if there is none or it cannot be read.
 int exif_orientation(std::string_view tiff);
-/// Turns an image whose rows are still top first, as that orientation says.
-Image oriented(Image image, int orientation);
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -3,9 +3,10 @@
 #include <ctime>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/format.hpp"
 
-namespace baton::io {
+namespace baton::media {
 
 std::string new_screenshot_stem(const Path& parent) {
     const Path folder = parent / "screenshots";
@@ -34,4 +35,4 @@ Path save_screenshot(Image image, const Target& target, bool transparent, const 
     }
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

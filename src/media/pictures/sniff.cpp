@@ -1,11 +1,12 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "media/pictures/raster.hpp"
+#include "media/pictures/ffmpeg.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
-/// Sound is among these, so that it gets a message of its own.
+/// The usual kinds, which are told without loading FFmpeg. Sound is among them, so that it gets a
+/// message of its own.
 bool is_clip(std::string_view head) {
     const auto has = [&](std::size_t at, std::string_view tags) {
         return head.size() >= at + 4 && is_one_of(trim(head.substr(at, 4)), tags);
@@ -82,11 +83,6 @@ FileKind sniff(const std::string& reference) {
     if (is_exr(head) || decoder_for(head) != nullptr) return FileKind::picture;
     const std::string text = normalise_text(head);
     const std::string extension = lower_case(path.extension().string());
-    if (is_one_of(extension,
-                  ".mp4 .m4v .mov .mkv .webm .avi .mxf .ts .mts .m2ts .mpg .mpeg .flv .wmv .ivf "
-                  ".vob .m2v .m2t .dv .nut .asf .h264 .264 .hevc .h265 .265 .obu .m3u8 .ffconcat "
-                  ".mp3 .aac"))
-        return FileKind::clip;
     // The effects' reader knows the kinds of GLSL, and names those that it refuses.
     if (is_one_of(extension, ".fs .vs .glsl .frag .fx .hook .slang")) return FileKind::effect;
     if (trim(text).starts_with('{')) return FileKind::model;
@@ -103,10 +99,11 @@ FileKind sniff(const std::string& reference) {
     if (extension == ".toml") return FileKind::preset;
     if (extension == ".cl") return FileKind::effect;
     if (extension == ".cube") return FileKind::lut;
+    if (ffmpeg().is_clip(path, head)) return FileKind::clip;
     bad_input(
         "{}: not a file that baton knows; it opens PNG, JPEG, EXR, TIFF, WebP, DPX, HDR, PFM, TGA, "
         "BMP, video, glTF, presets, effects and .cube tables",
         path.string());
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

@@ -8,13 +8,12 @@
 #include "core/error.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 /// Feeds stb_image and notices a read past the end, which it would otherwise take as zeros.
 struct Feed {
     std::string_view rest;
-    bool radiance = false;
     bool overrun = false;
     const char* stb_buffer = nullptr;
 
@@ -25,10 +24,7 @@ struct Feed {
         feed.rest.remove_prefix(got);
         // Refilling its own buffer may come up short; a read straight into the picture may not.
         feed.overrun |= to == feed.stb_buffer ? got == 0 : got < wanted;
-        if (got > 0 || !feed.radiance) return got;
-        // A run of length zero would make its Radiance reader spin for ever.
-        std::memset(to, 1, wanted);
-        return wanted;
+        return got;
     }
     static void skip(void* user, int count) {
         Feed& feed = *static_cast<Feed*>(user);
@@ -49,18 +45,11 @@ Raster decode_with_stb(std::string_view bytes, std::size_t most, const std::stri
         bad_input("{}: not a picture that baton can read, or its header is damaged", name);
     checked_size(size.width, size.height, bytes, most, name);
 
-    Feed feed{.rest = bytes, .radiance = bytes.starts_with("#?")};
-    const Format format = feed.radiance                                   ? Format::rgba32f
-                          : stbi_is_16_bit_from_memory(data, length) != 0 ? Format::rgba16
-                                                                          : Format::rgba8;
+    Feed feed{.rest = bytes};
+    constexpr Format format = Format::rgba8;
     const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
-    const auto load = [&](auto function) -> void* {
-        return function(&callbacks, &feed, &size.width, &size.height, &channels, 4);
-    };
     const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
-        format == Format::rgba32f  ? load(stbi_loadf_from_callbacks)
-        : format == Format::rgba16 ? load(stbi_load_16_from_callbacks)
-                                   : load(stbi_load_from_callbacks),
+        stbi_load_from_callbacks(&callbacks, &feed, &size.width, &size.height, &channels, 4),
         stbi_image_free);
     if (feed.overrun) cut_short(name);
     if (!pixels) {
@@ -73,4 +62,4 @@ Raster decode_with_stb(std::string_view bytes, std::size_t most, const std::stri
             .model = channels < 3 ? Raster::Model::grey : Raster::Model::rgb};
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

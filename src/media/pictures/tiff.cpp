@@ -13,7 +13,7 @@
 #include "media/pictures/bytes.hpp"
 #include "media/pictures/raster.hpp"
 
-namespace baton::io {
+namespace baton::media {
 namespace {
 
 using Tiff = std::unique_ptr<TIFF, decltype(&TIFFClose)>;
@@ -224,7 +224,7 @@ std::string encode_tiff(const Image& image, const Target& target) {
         TIFFSetField(tiff.get(), tag, values...);
     };
     const std::uint16_t alpha =
-        target.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_ASSOCALPHA;
+        target.format.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_ASSOCALPHA;
     const std::string profile = profile_of(target.space);
     set(TIFFTAG_IMAGEWIDTH, image.size.width);
     set(TIFFTAG_IMAGELENGTH, image.size.height);
@@ -250,4 +250,4 @@ std::string encode_tiff(const Image& image, const Target& target) {
     return std::move(stream).str();
 }
 
-}  // namespace baton::io
+}  // namespace baton::media

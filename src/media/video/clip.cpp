@@ -1,4 +1,4 @@
-#include "media/video/clip.hpp"
+#include "baton/video.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "media/video/libav.hpp"
-#include "media/video/movie.hpp"
+#include "media/pictures/ffmpeg.hpp"
 
 namespace baton::video {
 
@@ -21,9 +20,7 @@ Ratio rate_of(double fps) {
 }
 
 Ratio aspect_of(double pixel) {
-    if (pixel == 1) return {};
-    const AVRational near = av().av_d2q(pixel, 1000);
-    return near.num > 0 && near.den > 0 ? Ratio{near.num, near.den} : Ratio{};
+    return pixel == 1 ? Ratio{} : media::ffmpeg().nearest_ratio(pixel);
 }
 
 int Timeline::index_of(int number) const {
@@ -42,13 +39,13 @@ int Timeline::index_at(double seconds) const {
     return is_due && shown + 1 < count() ? shown + 1 : shown;
 }
 
-Clip::Clip(const std::string& reference, io::Reading reading, std::optional<double> fps)
+Clip::Clip(const std::string& reference, media::Reading reading, std::optional<double> fps)
     : reading_(std::move(reading)) {
-    const std::map<int, std::string> files = io::numbered_files(reference);
+    const std::map<int, std::string> files = media::numbered_files(reference);
     if (files.empty()) {
-        const io::Reference named = io::parse_reference(reference);
+        const media::Reference named = media::parse_reference(reference);
         if (named.raw) reading_.space = "raw";
-        movie_ = std::make_unique<Movie>(named.path);
+        movie_ = media::ffmpeg().open_movie(named.path);
         timeline_ = movie_->info().timeline;
         notes_ = movie_->info().notes;
         return;
@@ -73,24 +70,31 @@ Clip::Clip(const std::string& reference, io::Reading reading, std::optional<doub
     }
     if (!gaps.empty())
         notes_ = {fmt::format("warning: {}: missing frames: {}", reference, join(gaps, ", "))};
-    const io::Numbered name = io::parse_numbered(reference).value();
+    const media::Numbered name = media::parse_numbered(reference).value();
     const std::string negative =
         fmt::format("{}{:0{}}{}", name.before, -1, name.digits, name.after);
-    if (std::error_code missing; exists(io::parse_reference(negative).path, missing))
+    if (std::error_code missing; exists(media::parse_reference(negative).path, missing))
         notes_.push_back(fmt::format("warning: {}: frames below 0 are left out", reference));
 }
 
 Clip::~Clip() = default;
 
-io::Picture Clip::read(int index) {
-    return movie_ ? movie_->picture(index, reading_) : io::read_picture(files_.at(index), reading_);
+media::Picture Clip::read(int index) {
+    if (!movie_) return media::read_picture(files_.at(index), reading_);
+    Image image = movie_->frame(index);
+    if (!reading_.space.empty())
+        image.format.space = reading_.space == "raw" ? linear_space : named_space(reading_.space);
+    image.format.alpha = reading_.alpha.value_or(image.format.alpha);
+    const media::Origin origin{.bits = image.format == Format::rgba8 ? 8 : 16,
+                               .aspect = movie_->info().aspect.value()};
+    return {std::move(image), origin};
 }
 
-io::Picture Clip::picture(int index) {
-    std::future<io::Picture> ahead = std::move(ahead_);
+media::Picture Clip::picture(int index) {
+    std::future<media::Picture> ahead = std::move(ahead_);
     const bool guessed = ahead.valid() && ahead_index_ == index;
     if (ahead.valid()) ahead.wait();
-    io::Picture found = guessed ? ahead.get() : read(index);
+    media::Picture found = guessed ? ahead.get() : read(index);
     ahead_index_ = index + 1;
     if (ahead_index_ < timeline_.count())
         ahead_ = std::async(std::launch::async, &Clip::read, this, ahead_index_);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <future>
 #include <list>
+#include <variant>
 
 #include "runtime/exec/programs.hpp"
 
@@ -36,6 +37,8 @@ public:
     /// Plans in the background too, and is neither remembered nor counted.
     Compilation compile_aside(const DevicePtr& device, const plan::PixelRequest& request);
 
+    /// Forgets the finished outcomes that use an effect which the library has dropped.
+    void forget_unless(const std::function<bool(const effect::Effect&)>& is_current);
     /// Blocks until what `compile` has started is done.
     void wait() const {
         for (const Entry& entry : entries_) entry.outcome.wait();
@@ -48,18 +51,23 @@ private:
     [[nodiscard]] compute::CacheOptions cache() const {
         return {.folder = folder.empty() ? folder : folder / "kernels"};
     }
-    Compilation find_or_start(std::string key, const DevicePtr& device,
-                              std::span<const effect::Instance> steps,
+    /// A request without the values that kernels take at run time, which is all that decides a
+    /// plan.
+    using Key = std::variant<plan::PixelRequest, plan::PointRequest>;
+    Compilation find_or_start(Key key, const DevicePtr& device,
                               const std::function<plan::Plan()>& make_plan);
 
     struct Entry {
-        std::string key;
-        std::vector<std::weak_ptr<const effect::Effect>> effects;  ///< Those that the key names.
+        Key key;
+        const compute::Device* device;
         Compilation outcome;
     };
     std::shared_ptr<RecentPrograms> programs_ = std::make_shared<RecentPrograms>();
     std::list<Entry> entries_;  ///< The most recently used first.
 };
+
+/// True if a new value for the parameter needs a new plan.
+bool decides_plan(const effect::Binding& binding, const Schedule& schedule);
 
 bool is_ready(const Compilation& compilation);
 

@@ -16,10 +16,10 @@ void probe_mode(const Choice& choice, Compiler& compiler) {
     // A listener would lend the timers of the device that runs the frames.
     const instrument::Unrecorded unrecorded;
     constexpr Size size{37, 5};
-    Link link({.choice = choice,
-               .shares = {{.to_device = true, .format = Format::rgba8, .size = size},
-                          {.to_gl = true, .format = Format::rgba8, .size = size}},
-               .result = 1});
+    interop::SlotRing ring({.choice = choice,
+                            .shares = {{.to_device = true, .format = Format::rgba8, .size = size},
+                                       {.to_gl = true, .format = Format::rgba8, .size = size}},
+                            .result = 1});
     const plan::PixelRequest copy{.target = target_of(choice.device->info()),
                                   .format = Format::rgba8,
                                   .images = choice.route->images};
@@ -30,12 +30,12 @@ void probe_mode(const Choice& choice, Compiler& compiler) {
         for (std::size_t i = 0; i < pattern.pixels.size(); ++i) {
             pattern.pixels[i] = static_cast<std::byte>(i * 7 + i / 256 + frame * 101);
         }
-        gl::write_texture(link.object(0, 0).name(), {Format::rgba8, size}, pattern.pixels.data());
-        link.hand_over(0, [&](auto memories) {
+        gl::write_texture(ring.object(0, 0).name(), {Format::rgba8, size}, pattern.pixels.data());
+        ring.hand_over(0, [&](auto memories) {
             job.run({.frame = memories[0], .result = memories[1]}, {}, nullptr);
         });
-        link.await(0);
-        if (gl::read_image(link.object(0, 1).name(), Format::rgba8, size).pixels !=
+        ring.await(0);
+        if (gl::read_image(ring.object(0, 1).name(), Format::rgba8, size).pixels !=
             pattern.pixels) {
             driver_failure(
                 "the driver accepted every call, but a test pattern came back wrong; use another "
@@ -67,16 +67,9 @@ bool is_open_choice(std::string_view backend) {
     return backend == "auto" || backend == "fastest";
 }
 
-bool matches(const Mode& request, const Mode& mode) {
-    const auto fits = [](const std::string& wanted, const std::string& name) {
-        return wanted == "auto" || wanted == name;
-    };
-    return (is_open_choice(request.backend) || request.backend == mode.backend) &&
-           fits(request.route, mode.route) && fits(request.sync, mode.sync);
-}
-
-Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler)
-    : gl_(std::move(gl)), compiler_(compiler) {
+Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler,
+             HintWording wording)
+    : gl_(std::move(gl)), compiler_(compiler), wording_(wording) {
     for (auto& backend : backends) apis_.push_back({std::move(backend)});
 }
 
@@ -159,7 +152,7 @@ const std::vector<compute::DeviceInfo>& Modes::devices(const std::string& backen
         try {
             own.infos = own.backend->devices(gl_ ? &*gl_ : nullptr);
         } catch (const Error& error) {
-            own.failure = error.what();
+            own.failure = error.message(wording_);
         }
     }
     if (!own.infos) unavailable("{}", own.failure);
@@ -203,7 +196,8 @@ DevicePtr Modes::open_device(const std::string& backend, const std::string& want
                 if (index != order.back()) probe_device(opened, compiler_);
                 own.open[index] = std::move(opened);
             } catch (const Error& error) {
-                own.broken[index] = fmt::format("{} cannot be used: {}", info.name, error.what());
+                own.broken[index] =
+                    fmt::format("{} cannot be used: {}", info.name, error.message(wording_));
             }
         }
         if (own.open.contains(index)) return own.open[index];
@@ -238,25 +232,25 @@ std::string Modes::obstacle(const Mode& mode, const std::string& device, bool pr
         // needed.
         if (const compute::DeviceInfo& info = device_named(mode.backend, device);
             gl_ && info.apart_from_gl && !info.cpu) {
-            if (route_of(mode).needs_gls_gpu) return interop::other_gpu_obstacle(info);
+            if (route_of(mode).needs_gls_gpu) throw interop::other_gpu_error(info);
             if (!probe && api(mode.backend).open.empty()) return info.unusable;
         }
         const Choice choice = open(mode, device);
         if (choice.route == nullptr) return "";
         const std::pair key{choice.device.get(), mode.name()};
         if (const auto known = probed_.find(key); known != probed_.end()) return known->second;
-        std::string reason = choice.route->obstacle != nullptr
-                                 ? choice.route->obstacle(*choice.device, choice.sync)
-                                 : "";
-        if (reason.empty() && !probe) return "";
+        std::string reason;
         try {
-            if (reason.empty()) probe_mode(choice, compiler_);
+            if (choice.route->require != nullptr)
+                choice.route->require(*choice.device, choice.sync);
+            if (!probe) return "";
+            probe_mode(choice, compiler_);
         } catch (const Error& error) {
-            reason = error.what();
+            reason = error.message(wording_);
         }
         return probed_[key] = reason;
     } catch (const Error& error) {
-        return error.what();
+        return error.message(wording_);
     }
 }
 
@@ -302,3 +296,11 @@ Modes::Selection Modes::select(const Mode& request, const std::string& device,
 }
 
 }  // namespace baton::runtime
+
+bool baton::matches(const Mode& request, const Mode& mode) {
+    const auto fits = [](const std::string& wanted, const std::string& name) {
+        return wanted == "auto" || wanted == name;
+    };
+    return (runtime::is_open_choice(request.backend) || request.backend == mode.backend) &&
+           fits(request.route, mode.route) && fits(request.sync, mode.sync);
+}

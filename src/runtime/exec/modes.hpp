@@ -3,14 +3,18 @@
 
 #include <set>
 
-#include "runtime/exec/link.hpp"
+#include "device/interop/slot_ring.hpp"
+#include "runtime/exec/compiler.hpp"
 
 namespace baton::runtime {
+
+using interop::Choice;
 
 class Modes {
 public:
     /// `gl` is the current context; without one, only devices are chosen.
-    Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler);
+    Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Compiler& compiler,
+          HintWording wording = word_hint);
 
     /// Every triple that means something, in the order that `auto` tries them.
     [[nodiscard]] std::vector<Mode> all() const;
@@ -65,11 +69,11 @@ private:
     std::vector<Api> apis_;
     std::optional<gl::ContextInfo> gl_;
     Compiler& compiler_;
+    HintWording wording_;
     std::map<std::pair<const compute::Device*, std::string>, std::string> probed_;
 };
 
 /// True of "auto" and "fastest", which leave the back end to baton.
 bool is_open_choice(std::string_view backend);
-bool matches(const Mode& request, const Mode& mode);
 
 }  // namespace baton::runtime

@@ -23,7 +23,7 @@ public:
 private:
     compute::Device& device_;
     std::unique_ptr<compute::Buffer> word_;
-    interop::HostPages page_;
+    HostPages page_;
     std::unique_ptr<Pinned> lock_;  ///< Without it, CUDA would block on the read.
     std::unique_ptr<compute::Event> read_;
     bool reading_ = false;

@@ -16,7 +16,7 @@ void Resampler::resample(const DevicePtr& device, Format format, bool integers, 
                                                                  : is_encoded(format) ? "bytes"
                                                                                       : "reals");
     steps[0].values[effect.find("size")] = {1.0 * to.size.width, 1.0 * to.size.height};
-    const plan::PixelRequest request{.steps = steps,
+    const plan::PixelRequest request{.graph = steps,
                                      .target = target_of(device->info()),
                                      .format = format,
                                      .out_format = format};

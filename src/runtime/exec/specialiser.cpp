@@ -1,10 +1,8 @@
 #include "runtime/exec/specialiser.hpp"
 
-#include "runtime/exec/build.hpp"
-
 namespace baton::runtime {
 
-void Specialiser::tend(const std::shared_ptr<Job>& job, const Settings& settings,
+void Specialiser::tend(const std::shared_ptr<Job>& job, const plan::PixelRequest& planned,
                        Compiler& compiler) {
     constexpr double rest_milliseconds = 250;
     seen_.clear();
@@ -18,7 +16,7 @@ void Specialiser::tend(const std::shared_ptr<Job>& job, const Settings& settings
         job_ = job;
         size_ = job->size();
         rest_.lap();
-        phase_ = radii_.empty() || !job->plan().shaders.empty() || settings.schedule.bake_radius
+        phase_ = radii_.empty() || !job->plan().shaders.empty() || planned.schedule.bake_radius
                      ? Phase::done
                      : Phase::resting;
     }
@@ -33,11 +31,11 @@ void Specialiser::tend(const std::shared_ptr<Job>& job, const Settings& settings
             job->specialise(nullptr);
         }
     } else if (rest_.elapsed() > rest_milliseconds) {
-        plan::PixelRequest request =
-            pixel_request(settings, job->steps(), job->plan().target, job->plan().images);
+        plan::PixelRequest request = planned;
+        request.graph.nodes = job->steps();
         request.schedule.bake_radius = true;
         request.schedule.in_place = job->plan().in_place;
-        build_ = compiler.compile_aside(job->shared_device(), request);
+        build_ = compiler.compile_aside(job->device(), request);
         phase_ = Phase::building;
     }
 }

@@ -10,7 +10,8 @@ namespace baton::runtime {
 class Specialiser {
 public:
     /// Call it before each run. It never waits.
-    void tend(const std::shared_ptr<Job>& job, const Settings& settings, Compiler& compiler);
+    void tend(const std::shared_ptr<Job>& job, const plan::PixelRequest& planned,
+              Compiler& compiler);
     void wait() const {
         if (build_.valid()) build_.wait();
     }

@@ -1,10 +1,10 @@
-#include "runtime/graph/alpha.hpp"
+// The rewrite that converts alpha.
 
 #include <algorithm>
 
 #include "compiler/passes/ranges.hpp"
-#include "core/error.hpp"
 #include "core/format.hpp"
+#include "runtime/graph/rewrites.hpp"
 
 namespace baton::runtime {
 namespace {
@@ -54,10 +54,11 @@ bool cuts_out(const Effect& effect) {
     });
 }
 
-class Converter {
+/// Builds the chain again, step by step, and follows what its alpha is.
+class AlphaConverter {
 public:
-    Converter(const Settings& settings, effect::Library& library)
-        : settings_(settings), library_(library), now_(settings.alpha) {}
+    AlphaConverter(Alpha frame, const ColourLayers& layers, effect::Library& library)
+        : layers_(layers), library_(library), now_(frame) {}
 
     void add(Instance step) {
         const Effect& effect = *step.effect;
@@ -66,65 +67,67 @@ public:
             convert_chain(effect.alpha, To::straight_effect);
             if (now_ == Alpha::opaque && cuts_out(effect)) now_ = effect.alpha;
         }
-        if (!before_.empty() && moves_pixels(effect)) before_.clear();
+        if (before_ != Edge{} && moves_pixels(effect)) before_ = {};
         step.coverage = is_coverage(now_);
-        steps_.push_back(std::move(step));
+        step.inputs.erase("src");
+        graph_.append(std::move(step));
     }
 
-    Steps finish() {
-        const Alpha wanted = settings_.out_alpha.value_or(settings_.alpha);
+    EffectGraph finish(Alpha wanted) {
         if (is_coverage(wanted)) convert_chain(wanted, To::straight_result);
-        return std::move(steps_);
+        return std::move(graph_);
     }
 
 private:
-    Instance& add_conversion(Alpha wanted, To straight) {
-        Instance& step = steps_.emplace_back(effect::instantiate(library_.helper("alpha")));
-        step.values[step.effect->find("to")] = {
-            static_cast<double>(wanted == Alpha::straight ? straight : To::premultiplied)};
-        // No layer has this name, whatever the caller's are called.
-        step.inputs["before"] = "";
-        return step;
+    Instance conversion(Alpha wanted, To straight, const Edge& source, const Edge& before) {
+        Instance node = helper_node(
+            library_, "alpha",
+            {{"to",
+              {static_cast<double>(wanted == Alpha::straight ? straight : To::premultiplied)}}});
+        node.inputs = {{"src", source}, {"before", before}};
+        return node;
     }
 
     void convert_chain(Alpha wanted, To straight) {
         if (!is_coverage(now_) || now_ == wanted) return;
-        const std::string last = fmt::format("#{}", std::ssize(steps_) - 1);
-        add_conversion(wanted, straight).inputs["before"] =
-            std::exchange(before_, wanted == Alpha::straight ? last : "");
+        const Edge source = graph_.output;
+        graph_.append(conversion(wanted, straight, source, before_));
+        before_ = wanted == Alpha::straight ? source : Edge{};
         now_ = wanted;
     }
 
     void convert_layers(Instance& step) {
         const Alpha wanted = step.effect->alpha;
         for (const Binding& binding : step.effect->bindings) {
-            const auto given = settings_.layer_alphas.find(binding.source);
-            if (binding.kind != Binding::Kind::layer || binding.writable ||
-                effect::is_surface_layer(binding.source) || given == settings_.layer_alphas.end() ||
-                !is_coverage(given->second) || given->second == wanted)
+            const Edge source = step.input(binding);
+            const auto given = layers_.find(source.name);
+            if (given == layers_.end() || !is_coverage(given->second.alpha) ||
+                given->second.alpha == wanted)
                 continue;
-            const std::string name = fmt::format("{} {}", binding.source, name_of(wanted));
-            step.inputs[binding.source] = name;
-            if (std::ranges::count(steps_, name, &Instance::provides) > 0) continue;
-            Instance& conversion = add_conversion(wanted, To::straight_effect);
-            conversion.inputs["src"] = binding.source;
-            conversion.provides = name;
+            Edge& converted = converted_[source.name];
+            if (converted == Edge{})
+                converted = graph_.insert(graph_.nodes.size(),
+                                          conversion(wanted, To::straight_effect, source, {}));
+            step.inputs[binding.source] = converted;
         }
     }
 
-    const Settings& settings_;
+    const ColourLayers& layers_;
     effect::Library& library_;
-    Steps steps_;
+    EffectGraph graph_;
     Alpha now_;
-    std::string before_;  ///< What the straight picture was made from, while the two line up.
+    Edge before_;  ///< What the straight picture was made from, while the two line up.
+    std::map<std::string, Edge> converted_;  ///< Each layer with the other kind of alpha.
 };
 
 }  // namespace
 
-Steps with_alpha_conversions(Steps steps, const Settings& settings, effect::Library& library) {
-    Converter converter(settings, library);
-    for (Instance& step : steps) converter.add(std::move(step));
-    return converter.finish();
+EffectGraph convert_alpha(const EffectGraph& graph, const Settings& settings,
+                          const ColourLayers& layers, effect::Library& library) {
+    AlphaConverter converter(settings.format.alpha, layers, library);
+    for (const Instance& step : graph.nodes) converter.add(step);
+    const Alpha wanted = settings.out_format.alpha;
+    return converter.finish(wanted == Alpha::none ? settings.format.alpha : wanted);
 }
 
 }  // namespace baton::runtime

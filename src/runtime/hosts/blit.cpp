@@ -9,11 +9,10 @@
 
 namespace baton::runtime {
 
-void Blitter::copy(const CallersTexture& from, GLuint to, Format format, bool colour) {
+void Blitter::copy(const CallersTexture& from, GLuint to, const ImageDescription& format) {
     const GLuint program = program_for(from, format, false);
-    const bool converts = colour && format != Format::r32f;
-    glProgramUniform1i(program, 0, converts && from.encoded && !is_encoded(format) ? 1 : 0);
-    glProgramUniform1i(program, 1, converts && !from.encoded && is_encoded(format) ? 1 : 0);
+    glProgramUniform1i(program, 0, from.recoding(format) == Recoding::decode ? 1 : 0);
+    glProgramUniform1i(program, 1, from.recoding(format) == Recoding::encode ? 1 : 0);
     dispatch(program, from, to, format);
 }
 

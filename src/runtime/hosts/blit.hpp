@@ -11,8 +11,8 @@ namespace baton::runtime {
 /// Leaves GL's state as it was.
 class Blitter {
 public:
-    /// With `colour`, values are encoded or decoded to suit the format.
-    void copy(const CallersTexture& from, GLuint to, Format format, bool colour);
+    /// Values are encoded or decoded as `CallersTexture::recoding` says.
+    void copy(const CallersTexture& from, GLuint to, const ImageDescription& format);
     /// From a depth buffer's texture to an R32F one.
     void make_linear(const CallersTexture& from, GLuint to, const DepthRows& rows);
 

@@ -37,15 +37,19 @@ Presenter::Presenter()
           {{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "deliver.frag"}})) {}
 
 void Presenter::present(const Result& result, GLuint framebuffer, PresentArea area) const {
+    if (result.texture == 0)
+        bad_usage("the result is a buffer, since no texture can hold its format");
     if (framebuffer != 0 && glIsFramebuffer(framebuffer) != GL_TRUE)
         bad_usage("{} is not a framebuffer of the current context", framebuffer);
     const Size size = area.size.empty() ? result.size : area.size;
     const gl::DrawState state(framebuffer, nothing_.get(),
                               {static_cast<float>(area.x), static_cast<float>(area.y),
                                static_cast<float>(size.width), static_cast<float>(size.height)});
+    const bool floats = holds_floats(framebuffer);
+    const bool encoded = is_encoded(result.format);
+    const bool as_it_is = !converts_on_host(result.format) || result.format.space == data_space;
     glProgramUniform4i(program_.get(), 0, area.x, area.y, size.width, size.height);
-    glProgramUniform2i(program_.get(), 1, is_encoded(result.format) ? 1 : 0,
-                       holds_floats(framebuffer) ? 0 : 1);
+    glProgramUniform2i(program_.get(), 1, encoded ? 1 : 0, (as_it_is ? encoded : !floats) ? 1 : 0);
     gl::Bindings bindings;
     bindings.program(program_.get());
     bindings.texture(0, GL_TEXTURE_2D, result.texture, sampler_.get());

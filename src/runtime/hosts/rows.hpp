@@ -8,12 +8,14 @@ namespace baton::runtime {
 
 /// The caller's own bytes if they are packed already; else a copy in `spare`. Throws if the stride
 /// is less than a row.
-std::span<const std::byte> packed(HostRows<const void> rows, Size size, PixelLayout pixels,
-                                  bool flip, std::vector<std::byte>& spare);
+std::span<const std::byte> packed(HostRows<const void> rows, Size size,
+                                  const ImageDescription& pixels, bool flip,
+                                  std::vector<std::byte>& spare);
 
 /// Where to write packed pixels for `rows`; and then, unless that was `rows` itself, their copy.
-std::span<std::byte> room_for(HostRows<void> rows, Size size, PixelLayout pixels,
+std::span<std::byte> room_for(HostRows<void> rows, Size size, const ImageDescription& pixels,
                               std::vector<std::byte>& spare);
-void unpack(std::span<const std::byte> from, HostRows<void> rows, Size size, PixelLayout pixels);
+void unpack(std::span<const std::byte> from, HostRows<void> rows, Size size,
+            const ImageDescription& pixels);
 
 }  // namespace baton::runtime

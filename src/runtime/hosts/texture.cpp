@@ -34,7 +34,8 @@ CallersTexture::CallersTexture(GLuint texture, std::string_view role) : name(tex
     GLint encoding = GL_LINEAR;
     glGetInternalformativ(GL_TEXTURE_2D, of_level(GL_TEXTURE_INTERNAL_FORMAT), GL_COLOR_ENCODING, 1,
                           &encoding);
-    encoded = encoding != GL_SRGB;
+    decodes = encoding == GL_SRGB;
+    encoded = !decodes;
 }
 
 void CallersTexture::expect(Size wanted, std::string_view role) const {
@@ -43,10 +44,19 @@ void CallersTexture::expect(Size wanted, std::string_view role) const {
               wanted.width, wanted.height);
 }
 
-bool CallersTexture::fits(Format format, bool colour) const {
-    if (target != GL_TEXTURE_2D || is_depth) return false;
-    if (is_encoded(format)) return encoded;
-    return !(colour && encoded) && !(format == Format::rgba16f && wide);
+Recoding CallersTexture::recoding(const ImageDescription& format) const {
+    if (format.space == data_space || format == Format::r32f) return Recoding::none;
+    if (space_of(format) != space_of(format.storage))
+        return decodes && space_of(format).transfer != Transfer::linear ? Recoding::encode
+                                                                        : Recoding::none;
+    return encoded == is_encoded(format) ? Recoding::none
+           : encoded                     ? Recoding::decode
+                                         : Recoding::encode;
+}
+
+bool CallersTexture::fits(const ImageDescription& format) const {
+    if (target != GL_TEXTURE_2D || is_depth || recoding(format) != Recoding::none) return false;
+    return is_integer(format) ? encoded : !(format == Format::rgba16f && wide);
 }
 
 }  // namespace baton::runtime

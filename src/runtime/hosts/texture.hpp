@@ -5,6 +5,8 @@
 
 namespace baton::runtime {
 
+enum class Recoding { none, decode, encode };
+
 struct CallersTexture {
     /// Throws unless it is a 2D texture with storage, and not of integers. `role` names it in
     /// errors.
@@ -13,7 +15,10 @@ struct CallersTexture {
     /// Throws unless it has that size.
     void expect(Size wanted, std::string_view role) const;
     /// True if its samples are values that a layer of the format could hold, in the same encoding.
-    [[nodiscard]] bool fits(Format format, bool colour) const;
+    [[nodiscard]] bool fits(const ImageDescription& format) const;
+    /// What its samples need, to become values of that description. It is taken to hold any unusual
+    /// space that the description names; otherwise, 8 bits hold sRGB and more bits linear light.
+    [[nodiscard]] Recoding recoding(const ImageDescription& format) const;
 
     GLuint name;
     GLenum target = 0;
@@ -21,6 +26,7 @@ struct CallersTexture {
     Size size;
     bool is_depth = false;
     bool encoded = false;  ///< Few bits, in a format that GL does not decode.
+    bool decodes = false;  ///< An sRGB format, which GL decodes.
     bool wide = false;     ///< Floats of 32 bits.
 };
 

@@ -16,6 +16,7 @@ struct Row {
     double p99 = 0;
     std::map<std::string, double> figures{};  ///< Others, by their names in the JSON.
     std::string skipped{};                    ///< Why there is no time.
+    bool wrong = false;                       ///< It was skipped because its result was wrong.
 
     // In the suite "modes", for baton's own.
     std::optional<Mode> mode{};
@@ -26,6 +27,7 @@ struct Setup {
     Size size{};
     Mode mode{};  ///< Narrows what is timed.
     std::string device{};
+    HintWording hint_wording = word_hint;
     std::vector<int> depths{1};  ///< Frames in flight, for the modes that gain from more.
     /// Takes each row as it is measured.
     std::function<void(const Row&)> report{};
@@ -42,14 +44,12 @@ void time_geometry(const Setup& setup);
 void time_expressions(const Setup& setup);
 void time_costs(const Setup& setup);
 
-/// The bytes that its device reads and writes each millisecond in a plain copy. Blocks.
-double copy_rate(const Pipeline& pipeline);
 /// The cheap chain that modes are timed with.
 Settings round_trip_settings(const std::string& device);
 
 struct Report {
     Size size;
-    Status status;
+    PipelineStatus status;
     std::string context;
     std::vector<Row> rows;
 };

@@ -2,7 +2,6 @@
 #include "baton/preset.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/measure.hpp"
 
 namespace baton::bench {
@@ -23,14 +22,15 @@ double free_bytes() {
 
 /// One working mode of each route and back end.
 std::vector<Mode> other_routes(Pipeline& pipeline, const Mode& home) {
-    runtime::Modes& modes = pipeline.engine().modes;
+    Toolchain toolchain = pipeline.toolchain();
     std::vector<Mode> found;
     std::string last_route;
-    for (const Mode& mode : modes.all()) {
+    for (const ModeInfo& each : toolchain.modes()) {
+        const Mode& mode = each.mode;
         const bool new_route =
             std::exchange(last_route, mode.backend + mode.route) != mode.backend + mode.route;
         if (new_route && mode != home &&
-            modes.obstacle(mode, pipeline.settings().device, true).empty())
+            toolchain.try_mode(mode, pipeline.settings().device, true).obstacle.empty())
             found.push_back(mode);
     }
     return found;
@@ -39,7 +39,7 @@ std::vector<Mode> other_routes(Pipeline& pipeline, const Mode& home) {
 /// The effects get names that no driver's cache has seen, and so do their kernels.
 void time_cold_start(Row& row, const Setup& setup) {
     Settings settings{.mode = {row.runner}, .device = setup.device, .use_gl = false};
-    settings.cache_on_disk = false;
+    settings.cache_folder = no_cache;
     Pipeline pipeline(settings);
     const auto unseen = std::chrono::system_clock::now().time_since_epoch().count() % 1000000007;
     for (const std::string name :
@@ -56,7 +56,7 @@ void time_cold_start(Row& row, const Setup& setup) {
     row.p99 = row.median = watch.elapsed();
     settings.effects =
         parse_chain({"auto_exposure", "bloom", "tonemap", "vignette", "grain", "dither"});
-    settings.cache_on_disk = true;
+    settings.cache_folder.clear();
     Image wanted = out;
     Pipeline(settings).process(in.pixels.data(), wanted.pixels.data(), in.size);
     expect_close(out, wanted, 1.1 / 255, "the built-in effects");
@@ -74,9 +74,11 @@ void time_costs(const Setup& setup) {
     settings.effects = load_preset("dusk").effects.value_or(Chain{});
     const Mode home = pipeline.status().mode;
     const std::vector<Mode> others = other_routes(pipeline, home);
-    std::vector<std::pair<Pipeline*, Settings>> builds{{&pipeline, settings}};
-    for (const Mode& mode : others) builds.emplace_back(&pipeline, settings).second.mode = mode;
-    compile_ahead(builds);
+    for (Settings other = settings; const Mode& mode : others) {
+        other.mode = mode;
+        compile_ahead([&] { pipeline.toolchain().precompile(other); });
+    }
+    pipeline.toolchain().wait();
     pipeline.configure(settings);
 
     attempt(setup, {"costs", "device memory, default chain", home.name()}, [&](Row& row) {

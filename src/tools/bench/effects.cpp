@@ -1,8 +1,7 @@
 // The effects whose cost depends on what they are shown, on a frame of the demo.
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "demo/scene/show.hpp"
-#include "runtime/exec/engine.hpp"
+#include "demo/scene/loaded_preset.hpp"
 #include "tools/bench/measure.hpp"
 
 namespace baton::bench {
@@ -17,18 +16,19 @@ struct Drawn {
 };
 
 Drawn draw_demo(Size size) {
-    const scene::Show show = scene::make_show({.effects = Chain{{"all"}}, .deformers = Chain{}});
-    Pipeline pipeline(show.settings(
+    const scene::LoadedPreset loaded =
+        scene::load({.effects = Chain{{"all"}}, .deformers = Chain{}});
+    Pipeline pipeline(loaded.settings(
         {.mode = {"gl"},
          .sources = {
              {"all",
               "#bind layer &src\n#bind layer depth\n#bind layer normal\n#bind layer motion\n"
               "@KERNEL { @src.set(@depth + @normal + @motion); }"}}}));
     // A brisk pan, so that motion blur has work in every pixel.
-    Camera camera = show.preset.camera.value();
+    Camera camera = loaded.preset.camera.value();
     camera.orbit = 30;
     const FrameTime time{.step = 1 / 60.0};
-    Drawn drawn{{}, show.scene->draw(pipeline.begin(size, time), camera, time).value()};
+    Drawn drawn{{}, loaded.scene->draw(pipeline.begin(size, time), camera, time).value()};
     const Result result = pipeline.end();
     drawn.layers["src"] = gl::read_image(result.input, Format::rgba16f, size);
     for (const InputTexture& input : result.inputs)
@@ -37,40 +37,40 @@ Drawn draw_demo(Size size) {
     return drawn;
 }
 
-void time_step(Row& row, Pipeline& pipeline, const Drawn& drawn) {
-    runtime::Engine& engine = pipeline.engine();
-    compute::Device& device = *engine.device();
+void time_step(Row& row, DeviceChain& chain, const Drawn& drawn) {
+    runtime::Executor& executor = chain.executor;
+    compute::Device& device = executor.device();
     const Size size = drawn.layers.at("src").size;
     std::map<std::string, std::unique_ptr<compute::Buffer>> buffers;
     for (const auto& [name, image] : drawn.layers) {
         buffers[name] = device.allocate(image.pixels.size());
         device.upload(buffers[name]->memory(), image.pixels.data(), image.pixels.size());
     }
-    Settings settings = pipeline.settings();
+    Settings settings = chain.settings;
     settings.effects = parse_chain({row.work});
-    engine.cameras.set(drawn.camera);
-    engine.cameras.prepare(false);
+    executor.cameras.set(drawn.camera);
+    executor.cameras.prepare(false);
 
     std::vector<Image> results;
     for (const Schedule& schedule : schedules) {
         settings.schedule = schedule;
-        pipeline.configure(settings);
-        pipeline.restart();
-        Image& result =
-            results.emplace_back(Image::zeroed(pipeline.result_size(size), Format::rgba16f));
+        chain.configure(settings);
+        executor.effects().memory().restart();
+        Image& result = results.emplace_back(
+            Image::zeroed(executor.effects().result_size(size), Format::rgba16f));
         const auto out = device.allocate(result.pixels.size());
         std::vector<compute::Memory> inputs;
-        for (const plan::Resource& input : engine.effects().plan().inputs())
+        for (const plan::Resource& input : executor.effects().plan().inputs())
             inputs.push_back(buffers.at(input.name)->memory());
         const auto step = [&](int) {
-            engine.run({buffers["src"]->memory(), inputs, out->memory()}, size, {});
+            chain.run({buffers["src"]->memory(), inputs, out->memory()}, size);
         };
         step(0);
         device.download(result.pixels.data(), out->memory(), result.pixels.size());
         device.finish();
         if (schedule.fuse) measure(row, step, [&] { device.finish(); });
     }
-    row.figures["launches"] = static_cast<double>(engine.effects().plan().launches.size());
+    row.figures["launches"] = static_cast<double>(executor.effects().plan().launches.size());
     expect_close(results[1], results[0], 0.03, "the unfused effect");
 }
 
@@ -87,25 +87,24 @@ void time_effects(const Setup& setup) {
             "lens_flare", "lens_distortion"};
         for (const std::string& backend : backends_of(setup)) {
             or_skip(setup, {"effects", "all", backend}, [&] {
-                Pipeline pipeline({.mode = {backend},
+                DeviceChain chain({.mode = {backend},
                                    .device = setup.device,
                                    .out_format = Format::rgba16f,
                                    .use_gl = false,
                                    .inputs = {{"normal", {}}, {"motion", {}}},
                                    .has_camera = true});
-                std::vector<std::pair<Pipeline*, Settings>> builds;
                 for (const std::string& step : steps) {
                     for (const Schedule& schedule : schedules) {
-                        Settings& settings =
-                            builds.emplace_back(&pipeline, pipeline.settings()).second;
+                        Settings settings = chain.settings;
                         settings.effects = parse_chain({step});
                         settings.schedule = schedule;
+                        chain.compile_ahead(settings);
                     }
                 }
-                compile_ahead(builds);
+                chain.tools.compiler.wait();
                 for (const std::string& step : steps)
                     attempt(setup, {"effects", step, backend}, [&](Row& row) {
-                        time_step(row, pipeline, frames[step.ends_with("scale=2") ? 1 : 0]);
+                        time_step(row, chain, frames[step.ends_with("scale=2") ? 1 : 0]);
                     });
             });
         }

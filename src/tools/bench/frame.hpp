@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "device/gl/objects.hpp"
+#include "tools/bench/measure.hpp"
 
 namespace baton::bench {
 
@@ -28,7 +29,7 @@ public:
         glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
         glGetNamedBufferSubData(log_.get(), 0, sizeof wrong, &wrong);
         if (wrong != 0)
-            driver_failure("WRONG RESULT: {} sampled pixels were stale or wrong", wrong);
+            throw WrongResult(fmt::format("{} sampled pixels were stale or wrong", wrong));
     }
 
 private:

@@ -5,7 +5,6 @@
 
 #include "core/error.hpp"
 #include "demo/scene/scene.hpp"
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/measure.hpp"
 
 namespace baton::bench {
@@ -22,7 +21,7 @@ float height_at(const float* p, int sines) {
 void check(const Floats& moved, const Floats& rest, int sines) {
     for (std::size_t i = 0; i < rest.size(); i += std::size_t{3} * 997) {
         if (!(std::abs(moved[i + 1] - height_at(&rest[i], sines)) < 2e-5))
-            driver_failure("WRONG RESULT: point {}", i / 3);
+            throw WrongResult(fmt::format("point {}", i / 3));
     }
 }
 
@@ -78,14 +77,16 @@ void time_device(const Setup& setup, Pipeline& pipeline, const std::string& work
         check(moved, rest, sines);
     });
     attempt(setup, {"geometry", work, "a copy each way"}, [&](Row& row) {
-        compute::Device& device = *pipeline.engine().device();
-        runtime::Job& job = *pipeline.engine().feeds()[0];
+        DeviceChain chain(pipeline.settings());
+        compute::Device& device = chain.executor.device();
+        runtime::Job& job = *chain.executor.producers()[0];
+        const int positions = runtime::find_resource(job.plan(), plan::Resource::Role::rest, "P");
         const auto vertices = device.allocate(3 * bytes);
         std::ranges::fill(moved, 0.0F);
         measure(
             row,
             [&](int) {
-                job.write_attribute("P", std::as_bytes(std::span(rest)));
+                job.memory().write(positions, std::as_bytes(std::span(rest)));
                 job.run({.result = vertices->memory()}, second, nullptr);
                 device.download(moved.data(), vertices->memory(), bytes);
                 device.finish();
@@ -99,9 +100,8 @@ void time_device(const Setup& setup, Pipeline& pipeline, const std::string& work
 
 void time_geometry(const Setup& setup) {
     Settings settings{.mode = setup.mode, .device = setup.device, .z_buffer = false};
+    settings.sources["heavy_ripple"] = embedded("cl/bench/heavy_ripple.cl");
     Pipeline pipeline(settings);
-    pipeline.engine().library.define("heavy_ripple",
-                                     std::string(embedded("cl/bench/heavy_ripple.cl")));
     for (const int side : {200, 500, 1000, 2000}) {
         Mesh grid = scene::make_grid({side, side});
         // Without faces no normals are recomputed, which the CPU's code does not do either.

@@ -1,6 +1,5 @@
 // What a hand-over is made of. Each row waits for tiny work, on memory that the two APIs do not
 // share, so what remains when they take turns is the GPU changing from one context to the other.
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/frame.hpp"
 #include "tools/bench/measure.hpp"
 
@@ -25,8 +24,8 @@ void time_handover(const Setup& setup) {
             Settings settings = round_trip_settings(setup.device);
             settings.mode.backend = backend;
             settings.use_gl = false;
-            Pipeline pipeline(settings);
-            compute::Device& device = *pipeline.engine().device();
+            DeviceChain chain(settings);
+            compute::Device& device = chain.executor.device();
             // Large enough for the driver to give the upload to a copy engine.
             Image picture = random_image({256, 256}, Format::rgba16f, 1);
             const auto lock = device.pin(picture.pixels.data(), picture.pixels.size());
@@ -37,8 +36,7 @@ void time_handover(const Setup& setup) {
                 device.finish();
             };
             const auto kernel = [&] {
-                pipeline.engine().run(
-                    {.frame = buffers[0]->memory(), .result = buffers[1]->memory()}, size, {});
+                chain.run({.frame = buffers[0]->memory(), .result = buffers[1]->memory()}, size);
                 device.finish();
             };
             time(backend + ", an upload", [&](int) { transfer(); });

@@ -3,7 +3,6 @@
 
 #include "core/error.hpp"
 #include "core/format.hpp"
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/by_hand.hpp"
 #include "tools/bench/measure.hpp"
 #include "tools/bench/npp.hpp"
@@ -66,14 +65,15 @@ public:
     Bench(const Setup& setup, const std::string& backend)
         : setup_(setup),
           backend_(backend),
-          pipeline_({.mode = {backend}, .device = setup.device, .use_gl = false}),
-          device_(*pipeline_.engine().device()) {}
+          chain_({.mode = {backend}, .device = setup.device, .use_gl = false}),
+          device_(chain_.executor.device()) {}
 
-    void add_builds(const Work& work, std::vector<std::pair<Pipeline*, Settings>>& builds) {
+    void compile_ahead(const Work& work) {
         for (const Work::Variant& variant : work.variants)
-            builds.emplace_back(&pipeline_, settings_for(work, variant.schedule));
-        builds.emplace_back(&pipeline_, settings_for(work, plainest));
+            chain_.compile_ahead(settings_for(work, variant.schedule));
+        chain_.compile_ahead(settings_for(work, plainest));
     }
+    void wait_for_builds() const { chain_.tools.compiler.wait(); }
 
     /// Times baton and the peers on this back end. Returns baton's picture.
     Image run(const Work& work) {
@@ -92,7 +92,7 @@ public:
 
 private:
     [[nodiscard]] Settings settings_for(const Work& work, const Schedule& schedule) const {
-        Settings settings = pipeline_.settings();
+        Settings settings = chain_.settings;
         settings.effects = parse_chain(work.steps);
         settings.format = work.in;
         settings.out_format = work.out;
@@ -153,7 +153,7 @@ private:
         double longest = 0;
         step(sets_[0][0]->memory(), sets_[0][1]->memory());
         device_.finish();
-        for (const Stopwatch total; !pipeline_.engine().effects().is_specialised();) {
+        for (const Stopwatch total; !chain_.executor.effects().is_specialised();) {
             if (total.elapsed() > 30000) driver_failure("no kernels came for the radius");
             const Stopwatch frame;
             step(sets_[0][0]->memory(), sets_[0][1]->memory());
@@ -163,32 +163,37 @@ private:
         return longest;
     }
 
+    void move_radius(double radius) {
+        runtime::Job& job = chain_.executor.effects();
+        job.set_value(0, job.steps()[0].effect->find("radius"), {radius});
+    }
+
     Image chain(const Work& work, const Work::Variant& variant) {
         Image result;
         attempt(setup_, {"kernels", work.name, backend_ + variant.name}, [&](Row& row) {
-            pipeline_.configure(settings_for(work, variant.schedule));
+            chain_.configure(settings_for(work, variant.schedule));
             const auto step = [&](Memory in, Memory out) {
-                pipeline_.engine().run({.frame = in, .result = out}, setup_.size, {});
+                chain_.run({.frame = in, .result = out}, setup_.size);
             };
             if (work.peers == Work::Peers::blur && !variant.schedule.bake_radius && !variant.moves)
                 row.figures["longest_frame_ms"] = rest(step);
             Stopwatch moved;
             result = time(row, [&](Memory in, Memory out) {
                 if (variant.moves && moved.elapsed() > 100) {
-                    pipeline_.set_value("blur", "radius", 8);
+                    move_radius(8);
                     step(in, out);
-                    pipeline_.set_value("blur", "radius", 7);
+                    move_radius(7);
                     moved.lap();
                 }
                 step(in, out);
             });
             row.figures["launches"] =
-                static_cast<double>(pipeline_.engine().effects().running_plan().launches.size());
+                static_cast<double>(chain_.executor.effects().running_plan().launches.size());
 
-            pipeline_.configure(settings_for(work, plainest));
+            chain_.configure(settings_for(work, plainest));
             Image plain = Image::zeroed(setup_.size, formats_[1]);
-            pipeline_.engine().run(
-                {.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()}, setup_.size, {});
+            chain_.run({.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()},
+                       setup_.size);
             device_.download(plain.pixels.data(), sets_[1][1]->memory(), plain.pixels.size());
             device_.finish();
             expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4,
@@ -231,13 +236,13 @@ private:
             for (std::size_t i = 0; i < got.size.area(); i += 13)
                 sums = {sums[0] + stored_pixel(got, i)[1], sums[1] + stored_pixel(source, i)[1]};
             if (std::abs(sums[0] / sums[1] - 1) > 0.03)
-                driver_failure("WRONG RESULT: the mean changed");
+                throw WrongResult(fmt::format("the mean changed"));
         });
     }
 
     const Setup& setup_;
     std::string backend_;
-    Pipeline pipeline_;
+    DeviceChain chain_;
     compute::Device& device_;
     std::array<Format, 2> formats_{};
     std::vector<std::array<std::unique_ptr<compute::Buffer>, 2>> sets_;
@@ -263,12 +268,10 @@ void time_kernels(const Setup& setup) {
     std::list<Bench> benches;
     for (const std::string& backend : backends_of(setup))
         or_skip(setup, {"kernels", "all", backend}, [&] { benches.emplace_back(setup, backend); });
-    std::vector<std::pair<Pipeline*, Settings>> builds;
     for (Bench& bench : benches) {
-        for (const Work& work : works()) bench.add_builds(work, builds);
+        for (const Work& work : works()) bench.compile_ahead(work);
     }
-    compile_ahead(builds);
-
+    for (const Bench& bench : benches) bench.wait_for_builds();
     Image graded;
     for (; !benches.empty(); benches.pop_front()) {
         for (const Work& work : works()) {

@@ -7,38 +7,20 @@
 #include "core/format.hpp"
 #include "core/timing.hpp"
 #include "device/backends.hpp"
-#include "runtime/exec/engine.hpp"
 
 namespace baton::bench {
-namespace {
 
-void one_round(Row& row, const std::function<void(int)>& step,
-               const std::function<void()>& finish) {
-    int index = 0;
-    const auto batch = [&](int steps) {
-        const Stopwatch watch;
-        for (int i = 0; i < steps; ++i) step(index++);
-        finish();
-        return watch.elapsed() / steps;
-    };
-    const double first = batch(1);
-    const double guess = first > 200 ? first : batch(3);
-    const int steps = std::clamp(static_cast<int>(15 / guess), guess > 20 ? 1 : 6, 120);
-    std::vector<double> samples;
-    // Slow work gets fewer batches.
-    for (const Stopwatch total;
-         samples.size() < 9 && (samples.size() < (guess > 200 ? 1 : 3) || total.elapsed() < 200);) {
-        samples.push_back(batch(steps));
+void settle(Row& row, const std::function<Timing()>& timer) {
+    row.median = 0;
+    for (int round = 0; round < 3 && row.median < 5; ++round) {
+        const Timing timing = timer();
+        row.median = timing.median;
+        row.p99 = timing.high;
     }
-    row.median = median(samples);
-    row.p99 = percentile(samples, 0.99);
 }
 
-}  // namespace
-
 void measure(Row& row, const std::function<void(int)>& step, const std::function<void()>& finish) {
-    row.median = 0;
-    for (int round = 0; round < 3 && row.median < 5; ++round) one_round(row, step, finish);
+    settle(row, [&] { return baton::measure(step, finish); });
 }
 
 Image random_image(Size size, Format format, unsigned seed) {
@@ -65,7 +47,7 @@ void expect_close(const Image& got, const Image& wanted, double tolerance, std::
             if (std::abs(a[c] - b[c]) <=
                 tolerance * std::max({1.0F, std::abs(a[c]), std::abs(b[c])}))
                 continue;
-            driver_failure("WRONG RESULT: pixel {} is {}, and {} gives {}", i, a[c], what, b[c]);
+            throw WrongResult(fmt::format("pixel {} is {}, and {} gives {}", i, a[c], what, b[c]));
         }
     }
 }
@@ -74,7 +56,8 @@ void or_skip(const Setup& setup, Row row, const std::function<void()>& work) {
     try {
         work();
     } catch (const Error& error) {
-        row.skipped = error.what();
+        row.skipped = error.message(setup.hint_wording);
+        row.wrong = dynamic_cast<const WrongResult*>(&error) != nullptr;
         setup.report(row);
     }
 }
@@ -86,18 +69,18 @@ void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work)
     });
 }
 
-void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted) {
-    std::vector<runtime::Compilation> builds;
-    for (const auto& [pipeline, settings] : wanted) {
-        runtime::Engine& engine = pipeline->engine();
-        try {
-            builds.push_back(make_recipe(settings, engine.library, engine.modes, engine.compiler)
-                                 .effects.compilation);
-        } catch (const Error&) {
-            continue;
-        }
+void compile_ahead(const std::function<void()>& start) {
+    try {
+        start();
+    } catch (const Error&) {
+        return;
     }
-    for (const runtime::Compilation& build : builds) build.wait();
+}
+
+void DeviceChain::configure(const Settings& wanted) {
+    const runtime::Build build = make_build(wanted, tools);
+    executor.adopt(executor.jobs_for(build), build);
+    settings = wanted;
 }
 
 std::vector<std::string> backends_of(const Setup& setup) {

@@ -1,14 +1,23 @@
 // What the suites share: the timing loop, random pictures and comparison.
 #pragma once
 
+#include "baton/measure.hpp"
+#include "device/backends.hpp"
+#include "runtime/exec/executor.hpp"
 #include "tools/bench/bench.hpp"
 
 namespace baton::bench {
 
-/// Times batches of `step(i)` that each end in `finish()`. A batch lasts about 15 ms, or 120 steps
-/// if that is shorter. Sets the row's median and p99, of each batch's time for one step. Clocks and
-/// drivers take a while to settle, so all of that is done three times, and the last counts; work
-/// that takes over 5 ms has settled after its first steps.
+/// Thrown where a kernel's result is not what it should be.
+class WrongResult : public Error {
+public:
+    explicit WrongResult(const std::string& what) : Error(Kind::driver, "WRONG RESULT: " + what) {}
+};
+
+/// Sets the row's median and p99 from `timer`. Clocks and drivers take a while to settle, so it is
+/// called three times, and the last counts; work that takes over 5 ms has settled after the first.
+void settle(Row& row, const std::function<Timing()>& timer);
+/// `settle` with `baton::measure`.
 void measure(Row& row, const std::function<void(int)>& step, const std::function<void()>& finish);
 
 /// Float formats get light from 1/64 to 16.
@@ -21,9 +30,30 @@ void expect_close(const Image& got, const Image& wanted, double tolerance, std::
 void attempt(const Setup& setup, Row row, const std::function<void(Row&)>& work);
 /// Runs `work`, which reports its own rows. If it throws, `row` is reported as skipped.
 void or_skip(const Setup& setup, Row row, const std::function<void()>& work);
-/// Compiles for all the settings at once, so that configuring with any of them is quick. Blocks.
-/// What fails here fails again when it is used.
-void compile_ahead(const std::vector<std::pair<Pipeline*, Settings>>& wanted);
+/// Starts to compile, so that configuring with these settings later is quick. What fails here fails
+/// again when it is used.
+void compile_ahead(const std::function<void()>& start);
+
+/// A chain that runs on buffers which stay on the device, with no host around it.
+class DeviceChain {
+public:
+    explicit DeviceChain(const Settings& first) : tools(first, backends::all()) {
+        configure(first);
+    }
+    void configure(const Settings& wanted);
+    void run(const runtime::Ports& ports, Size size) {
+        executor.resize(size);
+        executor.run(ports, {});
+    }
+    void compile_ahead(const Settings& wanted) {
+        bench::compile_ahead([&] { make_build(wanted, tools); });
+    }
+
+    runtime::Tools tools;
+    runtime::Executor executor{tools};
+    Settings settings;
+};
+
 /// The back ends that the setup allows, and those of them that have frames handed over.
 std::vector<std::string> backends_of(const Setup& setup);
 std::vector<std::string> interop_backends_of(const Setup& setup);

@@ -1,48 +1,24 @@
 // The round trip of each mode: GL fills a frame, a kernel applies x/(1+x), and GL reads the result.
 #include <ctime>
 
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/frame.hpp"
 #include "tools/bench/measure.hpp"
 
 namespace baton::bench {
 namespace {
 
-gl::Query stamp() {
-    auto query = gl::create<gl::Query>(glGenQueries);
-    glQueryCounter(query.get(), GL_TIMESTAMP);
-    return query;
-}
-
-double between(const gl::Query& first, const gl::Query& second) {
-    std::array<GLint64, 2> times{};
-    glGetQueryObjecti64v(first.get(), GL_QUERY_RESULT, times.data());
-    glGetQueryObjecti64v(second.get(), GL_QUERY_RESULT, &times[1]);
-    return static_cast<double>(times[1] - times[0]) * 1e-6;
-}
-
 /// A run of its own, since timers cost a little: single frames, their latency, and the kernel's
 /// share.
-void time_parts(Row& row, Pipeline& pipeline, const Frame& frame, Size size) {
+void time_parts(Row& row, Pipeline& pipeline, const TimedFrame& frame) {
     Settings timed = pipeline.settings();
     timed.time_kernels = true;
     pipeline.configure(timed);
-    const int frames = std::clamp(static_cast<int>(60 / row.median), 6, 200);
-    std::vector<gl::Query> starts;
-    std::vector<gl::Query> ends;
+    const Latency latency =
+        time_latency(pipeline, frame, std::clamp(static_cast<int>(60 / row.median), 6, 200));
     std::vector<double> kernels;
-    for (int i = 0; i < frames; ++i) {
-        const GLuint colour = pipeline.begin(size, FrameTime{.index = i}).colour;
-        starts.push_back(stamp());
-        frame.fill(colour, i);
-        if (const Result result = pipeline.end(); result.fresh) {
-            frame.check(result.texture, result.time.index);
-            ends.push_back(stamp());
-        }
-    }
     // The host ran ahead of those frames' timers, so the kernel is read from frames that it awaits.
     for (int i = 0; i < 5; ++i) {
-        frame.fill(pipeline.begin(size, FrameTime{.index = i}).colour, i);
+        frame.draw(pipeline.begin(frame.size, FrameTime{.index = i}), {.index = i});
         pipeline.end();
         glFinish();
         if (!pipeline.timings().kernels.empty())
@@ -50,14 +26,8 @@ void time_parts(Row& row, Pipeline& pipeline, const Frame& frame, Size size) {
     }
     while (pipeline.drain()) {
     }
-    std::vector<double> gaps;
-    std::vector<double> latencies;
-    for (std::size_t i = 1; i < ends.size(); ++i) {
-        gaps.push_back(between(ends[i - 1], ends[i]));
-        latencies.push_back(between(starts[i], ends[i]));
-    }
-    row.p99 = percentile(gaps, 0.99);
-    row.figures["latency_ms"] = median(latencies);
+    row.p99 = latency.interval_p99;
+    row.figures["latency_ms"] = latency.median;
     row.figures["kernels_ms"] = median(kernels);
     row.figures["handover_ms"] = std::max(row.median - median(kernels), 0.0);
 }
@@ -96,43 +66,32 @@ void time_peers(const Setup& setup) {
     }
 }
 
-/// If it fails, the row says so.
-Row time_mode(Pipeline& pipeline, const Mode& mode, int in_flight, Size size) {
-    Row measured;
-    const Row blank{
-        .suite = "modes",
-        .work = "round trip",
-        .runner = mode.name() + (in_flight > 1 ? fmt::format(", {} in flight", in_flight) : "")};
-    attempt({.report = [&](const Row& row) { measured = row; }}, blank, [&](Row& row) {
-        Settings settings = round_trip_settings(pipeline.settings().device);
+void time_round_trip(const Setup& setup, Pipeline& pipeline, const Mode& mode, int in_flight) {
+    const std::string name =
+        mode.name() + (in_flight > 1 ? fmt::format(", {} in flight", in_flight) : "");
+    attempt(setup, {"modes", "round trip", name}, [&](Row& row) {
+        Settings settings = round_trip_settings(setup.device);
         settings.mode = mode;
         settings.in_flight = in_flight;
         pipeline.configure(settings);
-        const Frame frame(size);
-        const auto check = [&](const Result& result) {
-            if (result.fresh) frame.check(result.texture, result.time.index);
-        };
+        const Frame frame(setup.size);
         int frames = 0;
-        const std::clock_t cpu = std::clock();
-        measure(
-            row,
-            [&](int i) {
-                frame.fill(pipeline.begin(size, FrameTime{.index = i}).colour, i);
-                check(pipeline.end());
+        const TimedFrame timed{
+            setup.size,
+            [&](const Canvas& canvas, const FrameTime& time) {
+                frame.fill(canvas.colour, time.index);
                 ++frames;
             },
-            [&] {
-                while (const std::optional<Result> result = pipeline.drain()) check(*result);
-                glFinish();
-            });
+            [&](const Result& result) { frame.check(result.texture, result.time.index); }};
+        const std::clock_t cpu = std::clock();
+        settle(row, [&] { return time_mode(pipeline, timed); });
         row.figures["cpu_ms"] =
             1000.0 * static_cast<double>(std::clock() - cpu) / CLOCKS_PER_SEC / frames;
-        time_parts(row, pipeline, frame, size);
+        time_parts(row, pipeline, timed);
         frame.expect_all_right();
         row.mode = pipeline.status().mode;
         row.in_flight = in_flight;
     });
-    return measured;
 }
 
 }  // namespace
@@ -143,14 +102,16 @@ Settings round_trip_settings(const std::string& device) {
 }
 
 void time_modes(const Setup& setup) {
-    Pipeline pipeline(round_trip_settings(setup.device));
-    for (const Mode& mode : pipeline.engine().modes.all()) {
-        if (!runtime::matches(setup.mode, mode)) continue;
+    Settings first = round_trip_settings(setup.device);
+    first.hint_wording = setup.hint_wording;
+    Pipeline pipeline(first);
+    for (const ModeInfo& each : pipeline.toolchain().modes()) {
+        const Mode& mode = each.mode;
+        if (!matches(setup.mode, mode)) continue;
         for (const int depth : setup.depths) {
             const bool gains =
                 mode.route == "external" || (mode.route == "copy" && mode.sync == "fence");
-            if (depth == setup.depths[0] || gains)
-                setup.report(time_mode(pipeline, mode, depth, setup.size));
+            if (depth == setup.depths[0] || gains) time_round_trip(setup, pipeline, mode, depth);
         }
     }
     time_peers(setup);

@@ -77,10 +77,9 @@ std::string table_of(const Report& report) {
     std::map<std::string, int> skipped;
     for (const Row& row : grouped(report.rows)) {
         if (!row.skipped.empty()) {
-            ++skipped[row.skipped.starts_with("WRONG")
-                          ? row.work + ", " + row.runner + ": " + row.skipped
-                          : row.skipped.substr(row.suite == "modes" ? row.skipped.find(": ") + 1
-                                                                    : 0)];
+            ++skipped[row.wrong ? row.work + ", " + row.runner + ": " + row.skipped
+                                : row.skipped.substr(
+                                      row.suite == "modes" ? row.skipped.find(": ") + 1 : 0)];
             continue;
         }
         if (std::exchange(work, row.work) != row.work)

@@ -1,5 +1,4 @@
 // Whole frames through the library, beside the same chain written by hand in GLSL.
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/by_hand.hpp"
 #include "tools/bench/frame.hpp"
 #include "tools/bench/measure.hpp"

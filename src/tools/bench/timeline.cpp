@@ -1,5 +1,4 @@
 // What the timeline shows of a round trip, beside that trip's time when nothing records it.
-#include "runtime/exec/engine.hpp"
 #include "tools/bench/frame.hpp"
 #include "tools/bench/measure.hpp"
 #include "tools/trace/recorder.hpp"
@@ -46,26 +45,6 @@ void time_timeline(const Setup& setup) {
             });
         }
     }
-}
-
-double copy_rate(const Pipeline& pipeline) {
-    compute::Device& device = *pipeline.engine().device();
-    // More than a cache holds.
-    const std::size_t bytes = std::min<std::size_t>(device.info().cpu ? 48 << 20 : 128 << 20,
-                                                    device.info().max_allocation);
-    const std::array buffers{device.allocate(bytes), device.allocate(bytes)};
-    device.zero(buffers[0]->memory(), bytes);
-    double fastest = INFINITY;
-    for (int round = 0; round < 3; ++round) {
-        const int copies = device.info().cpu ? 1 : 8;
-        device.finish();
-        const Stopwatch watch;
-        for (int i = 0; i < copies; ++i)
-            device.copy(buffers[1]->memory(), buffers[0]->memory(), bytes);
-        device.finish();
-        fastest = std::min(fastest, watch.elapsed() / copies);
-    }
-    return 2 * static_cast<double>(bytes) / fastest;
 }
 
 }  // namespace baton::bench

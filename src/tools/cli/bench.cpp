@@ -42,16 +42,16 @@ int bench(const Options& options) {
         .context = gl::attach().api,
         .rows = {}};
     report.size =
-        options.look.size.value_or(report.status.cpu ? Size{1280, 720} : Size{3840, 2160});
+        options.scene.size.value_or(report.status.cpu ? Size{1280, 720} : Size{3840, 2160});
     Progress progress(0);
     const bench::Setup setup{
         .size = report.size,
         .mode = wanted.mode,
         .device = hidden.device,
+        .hint_wording = word_as_flag,
         .depths = wanted.in_flight > 1 ? std::vector{wanted.in_flight} : std::vector{1, 3},
         .report = [&](const bench::Row& row) {
             report.rows.push_back(row);
-            report.rows.back().skipped = with_flags(row.skipped);
             progress.advance();
         }};
     for (const auto& [name, run] : suites) {
@@ -60,10 +60,7 @@ int bench(const Options& options) {
     progress.clear();
     print(options.json ? json_of(report) : table_of(report));
     if (!options.svg.empty()) write_file(options.svg, svg_of(report));
-    return std::ranges::any_of(
-               report.rows, [](const bench::Row& row) { return row.skipped.starts_with("WRONG"); })
-               ? 3
-               : 0;
+    return std::ranges::any_of(report.rows, &bench::Row::wrong) ? 3 : 0;
 }
 
 }  // namespace baton::cli

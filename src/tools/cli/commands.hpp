@@ -7,9 +7,9 @@
 namespace baton::cli {
 
 int render(const Options& options);
-int render_video(const Options& options);
+int render_raw_video(const Options& options);
 int doctor(const Options& options);
-int probe(const Options& options);
+int answer_queries(const Options& options);
 int bench(const Options& options);
 int list_effects(const Options& options);
 int check_effects(const Options& options);
@@ -26,11 +26,6 @@ struct Inputs {
     std::vector<Path> additions;  ///< Effects and LUTs.
 };
 Inputs sort_inputs(const Options& options);
-
-class Progress;
-/// Renders the preset's scene, as a movie, if it is one and needs no GL. False otherwise.
-bool transcode(const Options& options, const Inputs& inputs, Preset preset,
-               const std::string& output, Progress& progress);
 
 /// One line on standard error.
 void say(std::string_view message);

@@ -3,16 +3,15 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "device/gl/window.hpp"
-#include "runtime/exec/modes.hpp"
 #include "tools/cli/flags.hpp"
-#include "tools/cli/probes.hpp"
+#include "tools/cli/queries.hpp"
 
 namespace baton::cli {
 namespace {
 
 Json examine(const Options& options) {
-    check_mode(options.settings.mode);
-    const std::vector<Probe> list = probes();
+    plain_toolchain().check_mode(options.settings.mode);
+    const std::vector<Query> list = queries();
     Json report{{"gl", Json::array()},
                 {"opencl", {}},
                 {"cuda", {}},
@@ -24,19 +23,19 @@ Json examine(const Options& options) {
         const bool hopeless = context == "glx" && !gl::has_x_display() && options.context == "auto";
         std::vector<Json> answers =
             hopeless ? std::vector<Json>(list.size(), {{"error", "there is no X display"}})
-                     : run_probes(options, context);
+                     : run_queries(options, context);
         for (std::size_t i = 0; i < list.size(); ++i) {
             const Mode& mode = list[i].mode;
             Json& answer = answers[i];
             const std::string error = answer.value("error", "");
-            if (list[i].kind == Probe::Kind::context) {
+            if (list[i].kind == Query::Kind::context) {
                 answer["context"] = context;
                 report["gl"].push_back(answer);
-            } else if (list[i].kind == Probe::Kind::devices) {
+            } else if (list[i].kind == Query::Kind::devices) {
                 if (report[mode.backend].is_null() ||
                     (error.empty() && answers[0].contains("renderer")))
                     report[mode.backend] = answer;
-            } else if (list[i].kind == Probe::Kind::sharing) {
+            } else if (list[i].kind == Query::Kind::sharing) {
                 answer.update({{"backend", mode.backend}, {"context", context}});
                 if (answers[0].contains("renderer")) report["sharing"].push_back(answer);
             } else if (Json& known = modes[mode.name()];
@@ -51,8 +50,8 @@ Json examine(const Options& options) {
             }
         }
     }
-    for (const Probe& each : list) {
-        if (each.kind == Probe::Kind::mode && runtime::matches(options.settings.mode, each.mode))
+    for (const Query& each : list) {
+        if (each.kind == Query::Kind::mode && matches(options.settings.mode, each.mode))
             report["modes"].push_back(modes[each.mode.name()]);
     }
     // The list was made with no context, as if GL were on a GPU.

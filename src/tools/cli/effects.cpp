@@ -4,9 +4,7 @@
 #include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "device/backends.hpp"
 #include "device/gl/context.hpp"
-#include "runtime/exec/modes.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/flags.hpp"
 
@@ -64,17 +62,17 @@ Json modes_json() {
     } catch (const Error& error) {
         no_context = error.what();
     }
-    runtime::Compiler unused;
-    runtime::Modes modes(backends::all(), context ? std::optional(gl::attach()) : std::nullopt,
-                         unused);
+    Toolchain toolchain({.use_gl = context != nullptr, .hint_wording = word_as_flag});
     Json all = Json::array();
-    for (const Mode& mode : modes.all()) {
-        const std::string reason = context ? modes.obstacle(mode, "", false) : no_context;
+    for (const ModeInfo& each : toolchain.modes()) {
+        const Mode& mode = each.mode;
+        const std::string reason =
+            context ? toolchain.try_mode(mode, "", false).obstacle : no_context;
         all.push_back({{"backend", mode.backend},
                        {"route", mode.route},
                        {"sync", mode.sync},
                        {"available", reason.empty()},
-                       {"reason", with_flags(reason)}});
+                       {"reason", reason}});
     }
     return all;
 }
@@ -129,7 +127,7 @@ int list_effects(const Options& options) {
         }
     }
     print(fmt::format("\n'baton effects NAME' describes the parameters. Your own go in {}.\n",
-                      effect::Library::user_folder().string()));
+                      user_effect_folder()));
     return 0;
 }
 
@@ -142,7 +140,7 @@ int new_effect(const Options& options) {
     print(path + "\n");
     say(fmt::format(
         "see it with 'baton {}'; the window reloads it when you save. In {} it works by name.",
-        path, effect::Library::user_folder().string()));
+        path, user_effect_folder()));
     return 0;
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/effect/library.hpp"
-#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -13,19 +11,14 @@ namespace {
 /// True if the count of iterations reaches some step. A chain that does not load is left for the
 /// pipeline to report.
 bool iterates(const Preset& preset) {
-    using Kind = effect::Library::Kind;
-    const auto reaches = [](const std::optional<Chain>& chain, Kind kind) {
-        const auto counts = [&](int iterations) {
-            std::vector<int> found;
-            for (const auto& step :
-                 effect::Library().resolve(chain.value_or(Chain{}), kind, iterations))
-                found.push_back(step.iterations);
-            return found;
-        };
-        return counts(1) != counts(2);
+    const auto reaches = [](const std::optional<Chain>& chain) {
+        return std::ranges::any_of(chain.value_or(Chain{}), [](const Step& step) {
+            return step.enabled && !step.values.contains("iterations") &&
+                   !step.values.contains("step.iterations") && describe_step(step).iterates;
+        });
     };
     try {
-        return reaches(preset.effects, Kind::effects) || reaches(preset.deformers, Kind::deformers);
+        return reaches(preset.effects) || reaches(preset.deformers);
     } catch (const Error&) {
         return true;
     }
@@ -33,26 +26,27 @@ bool iterates(const Preset& preset) {
 
 }  // namespace
 
-std::string with_flags(std::string message) {
-    for (const auto& [plain, flag] :
-         {std::pair{advice::choose_device, "choose that GPU with --device"},
-          {advice::use_glx, "use --context glx"},
-          {advice::use_opencl, "use --backend opencl"},
-          {advice::use_floats, "use --precision 32"},
-          {advice::give_camera, "draw a scene"},
-          {advice::as_deformer, "give it to --deform"},
-          {advice::as_effect, "give it to -e"}}) {
-        for (auto at = message.find(plain); at != std::string::npos; at = message.find(plain, at))
-            message.replace(at, plain.size(), flag);
+std::string word_as_flag(const Hint& hint) {
+    using enum Hint::Kind;
+    const std::string layer = fmt::format("give a picture with --layer {}=FILE", hint.layer);
+    switch (hint.kind) {
+        case choose_device:
+            return "choose that GPU with --device";
+        case use_glx:
+            return "use --context glx";
+        case use_opencl:
+            return "use --backend opencl";
+        case use_floats:
+            return "use --precision 32";
+        case as_deformer:
+            return "give it to --deform";
+        case as_effect:
+            return "give it to -e";
+        case give_camera_or_layer:
+            return "draw a scene, or " + layer;
+        default:
+            return hint.kind == give_layer ? layer : "";
     }
-    if (const auto at = message.find(advice::give_layer); at != std::string::npos) {
-        const std::size_t name = at + advice::give_layer.size();
-        const std::size_t quote = std::min(message.find('\'', name), message.size());
-        message.replace(
-            at, quote + 1 - at,
-            fmt::format("give a picture with --layer {}=FILE", message.substr(name, quote - name)));
-    }
-    return message;
 }
 
 void warn_unused(const Options& options, std::string_view flags, std::string_view when) {

@@ -6,8 +6,8 @@
 
 namespace baton::cli {
 
-/// The message with the cures of core/advice.hpp spelt as options.
-std::string with_flags(std::string message);
+/// Words a hint with the program's options.
+std::string word_as_flag(const Hint& hint);
 
 /// Warns of each of the space-separated `flags` that was given: it has no effect `when`.
 void warn_unused(const Options& options, std::string_view flags, std::string_view when);

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
-#include "compiler/effect/library.hpp"
+#include "baton/pictures.hpp"
 #include "core/error.hpp"
 #include "media/models/model.hpp"
-#include "media/pictures/picture.hpp"
 #include "tools/cli/naming.hpp"
 
 namespace baton::cli {
@@ -25,9 +24,10 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> identity_of(const Path& p
 std::vector<Path> side_files(const std::string& scene) {
     try {
         std::vector<Path> frames;
-        for (const auto& [number, file] : io::numbered_files(scene)) frames.emplace_back(file);
+        for (const auto& [number, file] : media::numbered_files(scene)) frames.emplace_back(file);
         if (!frames.empty()) return frames;
-        if (io::sniff(scene) == io::FileKind::model) return io::read_model(scene).side_files;
+        if (media::sniff(scene) == media::FileKind::model)
+            return media::read_model(scene).side_files;
     } catch (const Error&) {
         // It is reported in its turn.
         return {};
@@ -38,13 +38,8 @@ std::vector<Path> side_files(const std::string& scene) {
 /// The effect's own file, what it includes and the pictures that it imports.
 std::vector<Path> files_of(const Step& step) {
     try {
-        const std::shared_ptr<const effect::Effect> effect = effect::Library().load_step(step);
-        std::vector<Path> files{effect->source->path};
-        for (const auto& include : effect->includes) {
-            if (include.second) files.emplace_back(include.second->path);
-        }
-        for (const effect::Binding& binding : effect->bindings) files.emplace_back(binding.file);
-        return files;
+        const std::vector<std::string> files = describe_step(step).files;
+        return {files.begin(), files.end()};
     } catch (const Error&) {
         // The pipeline reports it.
         return {};
@@ -82,12 +77,12 @@ OutputGuard::OutputGuard(const Options& options, const Inputs& inputs,
                          const std::vector<std::string>& patterns)
     : options_(options), inputs_(inputs) {
     const int most = std::max(checked_ahead / static_cast<int>(patterns.size()), 1);
-    const int last = std::min(options.last_frame.value_or(0), options.first_frame + most - 1);
+    const int last = std::min(options.frames.last.value_or(0), options.frames.first + most - 1);
     if (Path(options.trace).extension() == ".json") check(options.trace);
     // Different names are one file only through a link, which a write follows.
     std::map<Path, Path> targets;
     for (const std::string& pattern : patterns) {
-        for (int frame = options.first_frame; frame <= last && pattern != "-"; ++frame) {
+        for (int frame = options.frames.first; frame <= last && pattern != "-"; ++frame) {
             const Path name = file(pattern, frame);
             if (!identity_of(name)) continue;
             std::error_code gone;
@@ -104,7 +99,7 @@ const std::map<OutputGuard::Identity, Path>& OutputGuard::read_files() {
     if (read_files_) return *read_files_;
     read_files_.emplace();
     for (const Path& named : named_files(options_, inputs_)) {
-        const Path path = io::parse_reference(named).path;
+        const Path path = media::parse_reference(named).path;
         if (const auto identity = identity_of(path)) read_files_->emplace(*identity, path);
     }
     return *read_files_;

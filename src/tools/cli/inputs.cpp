@@ -1,6 +1,5 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "demo/scene/show.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace baton::cli {
@@ -11,12 +10,12 @@ Inputs sort_inputs(const Options& options) {
     std::string preset = options.preset;
     for (const std::string& file : options.files) {
         if (file == "-") continue;
-        io::FileKind kind = io::FileKind::picture;
+        media::FileKind kind = media::FileKind::picture;
         try {
-            kind = io::sniff(file);
+            kind = media::sniff(file);
         } catch (const Error& error) {
             std::error_code unknown;
-            if (!is_path(file) && !io::parse_numbered(file) &&
+            if (!is_path(file) && !media::parse_numbered(file) &&
                 !std::filesystem::exists(file, unknown) && options.command.empty()) {
                 bad_usage("'{}' is neither a command nor a file{}", file,
                           suggestion(file, {"render", "run", "doctor", "bench", "effects", "check",
@@ -27,31 +26,32 @@ Inputs sort_inputs(const Options& options) {
                 is_one_of(Path(file).extension().string(), ".toml .cl .cube"))
                 throw;
         }
-        if (kind == io::FileKind::preset && !preset.empty())
+        if (kind == media::FileKind::preset && !preset.empty())
             bad_usage("give one preset, not both {} and {}", preset, file);
-        if (kind == io::FileKind::preset) preset = as_path(file);
-        if (kind == io::FileKind::effect || kind == io::FileKind::lut)
+        if (kind == media::FileKind::preset) preset = as_path(file);
+        if (kind == media::FileKind::effect || kind == media::FileKind::lut)
             inputs.additions.emplace_back(file);
-        if (kind == io::FileKind::picture || kind == io::FileKind::model ||
-            kind == io::FileKind::clip)
+        if (kind == media::FileKind::picture || kind == media::FileKind::model ||
+            kind == media::FileKind::clip)
             inputs.scenes.push_back(file);
-        has_clip |= kind == io::FileKind::clip;
+        has_clip |= kind == media::FileKind::clip;
     }
     Preset& p = inputs.preset;
-    if (!preset.empty()) p = scene::open_preset(preset);
-    const Preset& over = options.look;
+    if (!preset.empty()) p = media::open_preset(preset);
+    const Preset& over = options.scene;
     if (!over.scene.empty() && !inputs.scenes.empty())
         bad_usage("give --scene or a picture or model, not both");
     if (!inputs.scenes.empty() ||
         (!over.scene.empty() && over.scene != (p.scene.empty() ? "demo" : p.scene))) {
         // The preset's look carries over to another scene; how it framed its own does not.
-        p = {.scene = over.scene,
-             .environment = p.environment,
-             .time = has_clip ? 0 : p.time,
-             .frame = p.frame,
-             .effects = p.effects,
-             .iterations = p.iterations,
-             .layers = p.layers};
+        Look look = look_of(p);
+        look.deformers.reset();
+        look.precision.reset();
+        p = merge({.scene = over.scene,
+                   .environment = p.environment,
+                   .time = has_clip ? 0 : p.time,
+                   .frame = p.frame},
+                  look);
     }
     if (!over.environment.empty()) p.environment = over.environment;
     if (over.size) p.size = over.size;
@@ -60,12 +60,8 @@ Inputs sort_inputs(const Options& options) {
     if (over.format) p.format = over.format;
     if (over.alpha) p.alpha = over.alpha;
     if (!over.in_space.empty()) p.in_space = over.in_space;
-    if (over.effects) p.effects = over.effects;
-    if (over.deformers) p.deformers = over.deformers;
-    for (const auto& [name, path] : over.layers) p.layers[name] = path;
     p.time = options.time.value_or(p.time);
-    p.iterations = options.iterations.value_or(p.iterations);
-    p.precision = options.precision.value_or(p.precision);
+    p = merge(std::move(p), options.look);
     return inputs;
 }
 

@@ -31,7 +31,7 @@ int open_window(const Options& given) {
         bad_usage("the window shows one picture or model; 'baton render' takes many");
     if (!inputs.scenes.empty()) inputs.preset.scene = inputs.scenes[0];
     Settings settings = options.settings;
-    settings.out_format = options.wishes.format.value_or(Format::rgba8);
+    settings.out_format = options.picture.format.value_or(Format::rgba8);
     ui::run({.preset = inputs.preset,
              .additions = inputs.additions,
              .folders = folders,
@@ -51,9 +51,9 @@ int open_window(const Options& given) {
 
 int dispatch(const Options& options) {
     const std::map<std::string, int (*)(const Options&)> commands{
-        {"", open_window},        {"render", render},  {"doctor", doctor},
-        {"probe", probe},         {"bench", bench},    {"effects", list_effects},
-        {"check", check_effects}, {"plan", show_plan}, {"new", new_effect}};
+        {"", open_window},         {"render", render},  {"doctor", doctor},
+        {"probe", answer_queries}, {"bench", bench},    {"effects", list_effects},
+        {"check", check_effects},  {"plan", show_plan}, {"new", new_effect}};
     return commands.at(options.command)(options);
 }
 
@@ -69,7 +69,7 @@ void block_write_signals() {
 }  // namespace
 
 void say(std::string_view message) {
-    std::fprintf(stderr, "baton: %s\n", with_flags(std::string(message)).c_str());
+    std::fprintf(stderr, "baton: %s\n", std::string(message).c_str());
 }
 
 void print(std::string_view text) {
@@ -94,7 +94,7 @@ int main(int count, char** arguments) {
         const baton::cli::DriverCaches caches;
         return baton::cli::dispatch(*options);
     } catch (const baton::Error& error) {
-        baton::cli::say(error.what());
+        baton::cli::say(error.message(baton::cli::word_as_flag));
         // Ctrl+C ends a pipe's other programs too, which cuts short what baton reads and writes.
         if (baton::cli::interrupted()) return baton::cli::interrupted_status;
         return error.kind() == Kind::input ? 1 : error.kind() == Kind::usage ? 2 : 3;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "baton/pictures.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "media/pictures/picture.hpp"
 #include "tools/cli/flags.hpp"
 
 namespace baton::cli {
@@ -48,7 +48,7 @@ bool is_mesh_file(const std::string& output) {
 
 bool is_clip(const std::string& input) {
     try {
-        return !is_one_of(input, "demo grid") && io::sniff(input) == io::FileKind::clip;
+        return !is_one_of(input, "demo grid") && media::sniff(input) == media::FileKind::clip;
     } catch (const Error&) {
         return false;
     }
@@ -83,18 +83,19 @@ std::vector<std::string> outputs_for(const Options& options,
     std::vector<std::string> outputs;
     for (const std::string& input : inputs) {
         const bool clip = is_clip(input);
-        const bool sequence = options.last_frame ? *options.last_frame > options.first_frame : clip;
+        const bool sequence =
+            options.frames.last ? *options.frames.last > options.frames.first : clip;
         const bool one_file = !folder && video::is_movie_file(options.output);
         std::string output =
             one_file ? literal_pattern(options.output) : pattern_of(options.output);
-        if (const auto marks = io::parse_numbered(options.output);
+        if (const auto marks = media::parse_numbered(options.output);
             marks && !one_file && (sequence || clip) && !has_number(output))
             output = fmt::format("{}%0{}d{}", literal_pattern(marks->before), marks->digits,
                                  literal_pattern(marks->after));
         if (folder) {
-            const std::optional<io::Numbered> numbered = io::parse_numbered(input);
+            const std::optional<media::Numbered> numbered = media::parse_numbered(input);
             const Path source =
-                numbered ? Path(numbered->before + ".x") : io::parse_reference(input).path;
+                numbered ? Path(numbered->before + ".x") : media::parse_reference(input).path;
             std::string extension = options.extension;
             if (extension.empty())
                 extension = !clip || numbered              ? "png"
@@ -121,11 +122,11 @@ std::vector<std::string> outputs_for(const Options& options,
                 bad_usage("two inputs would both be written to {}", frame_file(output, 0).string());
         }
         const bool movie = video::is_movie_file(output);
-        if (movie) video::target_for(output, options.movie_wishes());
-        if (movie && !clip && !options.last_frame)
+        if (movie) video::target_for(output, options.movie());
+        if (movie && !clip && !options.frames.last)
             bad_usage("{}: say how long the video is, as in --frames 300", options.output);
         if (!movie && output != "-" && !is_mesh_file(output))
-            io::target_for(output, options.wishes);
+            media::target_for(output, options.picture);
         if (sequence && !movie && output != "-" && !has_number(output))
             bad_usage("a sequence needs a pattern such as f_%04d.png, not {}{}", options.output,
                       clip ? "; --frames 1 takes one frame" : "");

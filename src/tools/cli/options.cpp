@@ -8,8 +8,6 @@
 #include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "device/backends.hpp"
-#include "runtime/exec/modes.hpp"
 #include "tools/cli/flags.hpp"
 
 namespace baton::cli {
@@ -54,9 +52,9 @@ void parse_frames(Options& options, Text text) {
                                     : std::max<std::int64_t>(to_integer(text).value_or(0), 0) - 1;
     if (first < 0 || last < first || last >= 1 << 30)
         bad_usage("--frames: expected a count or FIRST..LAST, not '{}'", text);
-    options.frames_by_number = range;
-    options.first_frame = static_cast<int>(first);
-    options.last_frame = static_cast<int>(last);
+    options.frames.by_number = range;
+    options.frames.first = static_cast<int>(first);
+    options.frames.last = static_cast<int>(last);
 }
 
 /// Adds options to one command, under one heading of its help.
@@ -114,8 +112,11 @@ private:
 };
 
 std::vector<std::string> names_of(std::string Mode::* part) {
-    runtime::Compiler unused;
-    return runtime::Modes(backends::all(), std::nullopt, unused).names(part);
+    std::vector<std::string> names;
+    for (const ModeInfo& each : plain_toolchain().modes()) {
+        if (std::ranges::count(names, each.mode.*part) == 0) names.push_back(each.mode.*part);
+    }
+    return names;
 }
 
 /// Completion reads the choices from the help, in this form.
@@ -149,7 +150,7 @@ void add_mode(CLI::App& command, Options& o) {
 }
 
 std::string space_choices() {
-    return fmt::format("{}", fmt::join(words(io::space_names), "|"));
+    return fmt::format("{}", fmt::join(words(space_names), "|"));
 }
 
 void add_chain(CLI::App& command, Options& o) {
@@ -177,42 +178,42 @@ void add_look(CLI::App& command, Options& o) {
         {"rgba8", Format::rgba8}, {"rgba16f", Format::rgba16f}, {"rgba32f", Format::rgba32f}};
     add_chain(command, o);
     Group g(command, "Look");
-    g.text("--scene", "demo|grid", "What OpenGL draws", o.look.scene)
+    g.text("--scene", "demo|grid", "What OpenGL draws", o.scene.scene)
         ->check(CLI::IsMember({"demo", "grid"}));
-    g.text("--env", "FILE", "A panorama for the scene's sky and light", o.look.environment);
+    g.text("--env", "FILE", "A panorama for the scene's sky and light", o.scene.environment);
     g.list("--deform", "NAME[:KEY=VALUE...]",
            "A deformer, by name or file; repeat it, or give 'none'",
            [&o](const auto& steps) { o.look.deformers = parse_chain(steps); });
     g.value("--grid", "NxM", "The grid's points (200x200)", [&o](Text size) {
-        const Size points = *(o.look.grid = parse_size("--grid", size));
+        const Size points = *(o.scene.grid = parse_size("--grid", size));
         if (std::min(points.width, points.height) < 2 ||
             std::max(points.width, points.height) > 4096) {
             bad_usage("--grid: each side has 2 to 4096 points");
         }
     });
-    g.whole("--iterations", "Repeats of the steps that iterate", o.iterations, 1,
+    g.whole("--iterations", "Repeats of the steps that iterate", o.look.iterations, 1,
             limits::iterations);
     g.value("--precision", "32|64", "Bits of fpreal in deformers", [&o](Text bits) {
         if (bits != "32" && bits != "64")
             bad_usage("--precision: expected 32 or 64, not '{}'", bits);
-        o.precision = bits == "32" ? 32 : 64;
+        o.look.precision = bits == "32" ? 32 : 64;
     });
     g.value("--size", "WxH", "The frame's size",
-            [&o](Text size) { o.look.size = parse_size("--size", size); });
+            [&o](Text size) { o.scene.size = parse_size("--size", size); });
     g.value("--time", "SECONDS", "The time of frame 0",
             [&o](Text t) { o.time = parse_number("--time", t, -1e9, 1e9); });
-    g.format("--format", "The shared frame", o.look.format, formats);
-    g.format("--out-format", "The result", o.wishes.format, formats);
+    g.format("--format", "The shared frame", o.scene.format, formats);
+    g.format("--out-format", "The result", o.picture.format, formats);
     g.value("--alpha", "none|straight|premultiplied",
             "What the input's alpha is, whatever its file says", [&o](Text name) {
-                o.look.alpha = alpha_named(name);
-                if (!o.look.alpha)
+                o.scene.alpha = alpha_named(name);
+                if (!o.scene.alpha)
                     bad_usage("--alpha: '{}' is not one of none, straight, premultiplied", name);
             });
     g.value("--in-space", space_choices() + "|raw", "The same for a picture's colours",
             [&o](Text name) {
-                if (name != "raw") io::named_space(name, false);
-                o.look.in_space = name;
+                if (name != "raw") named_space(name, false);
+                o.scene.in_space = name;
             });
 
     Group s(command, "Schedule");
@@ -243,9 +244,9 @@ void add_output(CLI::App& command, Options& o) {
     g.value("--frames", "N|A..B", "A count, or a range that includes both ends",
             [&o](Text text) { parse_frames(o, text); });
     g.value("--fps", "N", "Frames each second (60; for numbered pictures, 24)",
-            [&o](Text text) { o.look.fps = o.fps = parse_rate(text); });
+            [&o](Text text) { o.scene.fps = o.frames.fps = parse_rate(text); });
     g.whole("--warm-up", "Replay only this many frames before a range, to build up state",
-            o.warm_up, 0, 1 << 30);
+            o.frames.warm_up, 0, 1 << 30);
     g.text("--codec", fmt::format("{}", fmt::join(words(video::codec_names), "|")),
            "A video's codec (h264; in WebM, vp9; for HDR, h265)", o.codec);
     g.whole("--quality", "A video's constant rate factor: lower is better (18 for h264)", o.quality,
@@ -255,12 +256,12 @@ void add_output(CLI::App& command, Options& o) {
             [&o](Text bits) {
                 if (!is_one_of(bits, "8 10 16 32"))
                     bad_usage("--bits: expected 8, 10, 16 or 32, not '{}'", bits);
-                o.wishes.bits = std::stoi(bits);
+                o.picture.bits = std::stoi(bits);
             });
     g.value("--out-space", space_choices(), "The output's colours (srgb; for floats, linear)",
             [&o](Text name) {
-                io::named_space(name, false);
-                o.wishes.space = name;
+                named_space(name, false);
+                o.picture.space = name;
             });
     g.format("--pix-fmt", "Raw video on standard input (rgba)", o.pixel_format, raw);
     g.format("--out-pix-fmt", "Raw video on standard output, when the input is raw too (rgba)",
@@ -311,11 +312,13 @@ void note_given(const CLI::App& app, Options& o) {
 
 std::optional<Options> parse_options(int count, const char* const* arguments) {
     Options o;
+    o.settings.hint_wording = word_as_flag;
     CLI::App app(
         "Real-time post-processing: OpenGL draws; OpenCL, CUDA or GLSL runs the effects.\n"
         "With no command it opens the live window.",
         "baton");
-    app.set_version_flag("--version", "baton " BATON_VERSION);
+    app.set_version_flag("--version", fmt::format("baton {}.{}.{}", BATON_VERSION_MAJOR,
+                                                  BATON_VERSION_MINOR, BATON_VERSION_PATCH));
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(36);
     const auto command = [&](Text name, Text help, Text operand = "", Text operand_help = "") {
@@ -356,13 +359,13 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
         .whole("--timeout", "Seconds before a probe counts as hung (30)", o.timeout, 1, 3600);
     CLI::App* probe = command("probe", "The process that doctor runs")->group("");
     add_device(*probe, o);
-    probe->add_option("--first", o.first_probe);
+    probe->add_option("--first", o.first_query);
 
     CLI::App* bench = command("bench", "Time the modes and the kernels, and recommend a mode");
     add_mode(*bench, o);
     Group b(*bench, "Options");
     b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)",
-            [&](Text size) { o.look.size = parse_size("--size", size); });
+            [&](Text size) { o.scene.size = parse_size("--size", size); });
     b.list("--only", "SUITE",
            "modes, handover, timeline, kernels, effects, shaders, geometry, expressions or costs",
            [&](const auto& names) { o.suites = names; });
@@ -405,9 +408,8 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     return o;
 }
 
-void check_mode(const Mode& mode) {
-    runtime::Compiler unused;
-    runtime::Modes(backends::all(), std::nullopt, unused).check(mode);
+Toolchain plain_toolchain() {
+    return Toolchain({.use_gl = false, .hint_wording = word_as_flag});
 }
 
 }  // namespace baton::cli

@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
+#include "baton/media.hpp"
 #include "baton/preset.hpp"
-#include "media/video/encoder.hpp"
 #include "tools/inject/request.hpp"
 
 namespace baton::cli {
@@ -21,20 +21,14 @@ struct Options {
     /// The mode, device, schedule and frames in flight.
     Settings settings;
     std::string context = "auto";
-    io::Wishes wishes;  ///< The result's format, and an output's bits and colour space.
+    media::PictureOptions picture;  ///< The result's format, and an output's bits and colour space.
 
     std::string preset;
     /// What the command line sets over the preset. An empty or unset member leaves the preset's.
-    Preset look;
+    Preset scene;
+    Look look;
     std::optional<double> time;
-    std::optional<int> iterations;
-    std::optional<int> precision;
-
-    int first_frame = 0;
-    std::optional<int> last_frame;
-    bool frames_by_number = false;  ///< They were given as a range, and not as a count.
-    std::optional<int> warm_up;
-    double fps = 60;
+    media::FrameSelection frames;
     std::string codec;
     std::optional<int> quality;
     std::optional<Format> pixel_format;
@@ -45,7 +39,7 @@ struct Options {
     std::vector<std::string> suites;
     std::string svg;
     int timeout = 30;
-    int first_probe = 0;
+    int first_query = 0;
     bool vsync = true;
     bool tour = false;
     std::string trace;
@@ -55,15 +49,15 @@ struct Options {
     inject::Request injection;         ///< The camera and the keys.
     bool panel = false;
 
-    [[nodiscard]] video::Wishes movie_wishes() const {
-        return {codec, quality, wishes.bits, wishes.space};
+    [[nodiscard]] video::Options movie() const {
+        return {codec, quality, picture.bits, picture.space};
     }
 };
 
 /// Nothing if it has printed the help or the version. Throws `usage`.
 std::optional<Options> parse_options(int count, const char* const* arguments);
 
-/// For commands that make no pipeline: throws `usage` if the mode means nothing. Starts no driver.
-void check_mode(const Mode& mode);
+/// For commands that make no pipeline. It has no GL context, and words hints as flags.
+Toolchain plain_toolchain();
 
 }  // namespace baton::cli

@@ -9,49 +9,29 @@
 #include "core/text.hpp"
 #include "demo/scene/chains.hpp"
 #include "tools/cli/interrupt.hpp"
+#include "tools/cli/tracing.hpp"
 
 namespace baton::cli {
 
 using Role = EffectInfo::Role;
 
-void FrameWriter::write(Image image, const Path& path, const io::Target& target) {
-    // Raw frames must stay in order, so only one is under way.
-    const std::size_t most =
-        path == "-" ? 1 : std::clamp(std::thread::hardware_concurrency(), 2U, 4U);
-    while (pending_.size() >= most) {
-        std::future<void> oldest = std::move(pending_.front());
-        pending_.pop_front();
-        oldest.get();
-    }
-    pending_.push_back(
-        std::async(std::launch::async, [image = std::move(image), path, target]() mutable {
-            if (path == "-") {
-                flip_rows(image);
-                print({reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size()});
-            } else {
-                write_file(path, io::encode_picture(std::move(image), target));
-            }
-        }));
-}
-
-void FrameWriter::finish() {
-    for (std::future<void>& each : std::exchange(pending_, {})) each.get();
-}
-
-Image MovieWriter::write(Image samples, int frame) {
-    if (!encoder_) std::ranges::for_each(encoder_.emplace(target_, samples.size).notes(), say);
-    if (pending_.valid()) pending_.get();
-    std::swap(samples, samples_);
-    pending_ = std::async(std::launch::async, [this, frame] {
-        encoder_->write(samples_, target_.delay + frames_.tick(frame),
-                        target_.delay + frames_.tick(frame + 1));
+Image RawSink::write(Image result, const SourceFrame&) {
+    finish(true);
+    std::swap(result, writing_);
+    pending_ = std::async(std::launch::async, [this] {
+        if (!writing_.format.top_row_first) flip_rows(writing_);
+        print({reinterpret_cast<const char*>(writing_.pixels.data()), writing_.pixels.size()});
     });
-    return samples;
+    return result;
 }
 
-void MovieWriter::finish() {
-    if (pending_.valid()) pending_.get();
-    if (encoder_ && !interrupted()) encoder_->finish();
+void run_loop(FrameSource& source, Pipeline& pipeline, FrameSink& sink, Progress& progress,
+              Tracing& tracing) {
+    baton::render(source, pipeline, sink, [&](bool has_frame) {
+        if (has_frame) progress.advance();
+        tracing.next();
+        return !interrupted();
+    });
 }
 
 void Progress::advance() {
@@ -71,17 +51,17 @@ void Progress::clear() {
     if (std::exchange(shown_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-io::Target target_of(const Options& options, const std::string& output, const io::Origin& origin,
-                     Format frame) {
+media::Target target_of(const Options& options, const std::string& output,
+                        const media::Origin& origin, Format frame) {
     if (video::is_movie_file(output))
-        return {.space = video::target_for(output, options.movie_wishes()).colours.space()};
-    if (output != "-") return io::target_for(output, options.wishes, origin, frame);
-    if (options.wishes.bits || !options.wishes.space.empty())
+        return {.space = video::target_for(output, options.movie()).colours.space()};
+    if (output != "-") return media::target_for(output, options.picture, origin, frame);
+    if (options.picture.bits || !options.picture.space.empty())
         bad_usage("raw video is sRGB, or linear as floats; it takes no --bits or --out-space");
-    return {.format = options.wishes.format.value_or(Format::rgba8)};
+    return {.format = options.picture.format.value_or(Format::rgba8)};
 }
 
-void suit_default_chain(Chain& chain, const io::Target& target, bool is_float_picture) {
+void suit_default_chain(Chain& chain, const media::Target& target, bool is_float_picture) {
     if (target.space.is_hdr()) {
         // What follows a tone curve expects values from 0 to 1.
         chain.erase(std::ranges::find(chain, Role::tone_curve, scene::role_of), chain.end());
@@ -109,7 +89,7 @@ bool has_keys(const Chain& chain) {
     return std::ranges::any_of(chain, [](const Step& step) { return !step.keys.empty(); });
 }
 
-void announce(const Status& status) {
+void announce(const PipelineStatus& status) {
     for (const std::string& warning : status.warnings) say(warning);
     say(fmt::format("{} on {}{}", status.mode.name(), status.device,
                     status.in_place ? ", in place" : ""));

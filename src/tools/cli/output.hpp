@@ -6,38 +6,19 @@
 
 #include "core/timing.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/frames.hpp"
 
 namespace baton::cli {
 
-/// Encodes and writes on other threads, a few frames behind. A failure is thrown by a later call.
-class FrameWriter {
+/// Writes raw frames to standard output, top row first, on another thread.
+class RawSink : public FrameSink {
 public:
-    /// "-" is standard output, top row first.
-    void write(Image image, const Path& path, const io::Target& target);
-    void finish();
+    Image write(Image result, const SourceFrame& frame) override;
+    void finish(bool) override {
+        if (pending_.valid()) pending_.get();
+    }
 
 private:
-    std::deque<std::future<void>> pending_;
-};
-
-/// Encodes on another thread, one frame behind. A failure is thrown by a later call.
-class MovieWriter {
-public:
-    MovieWriter(video::Target target, const Frames& frames)
-        : target_(std::move(target)), frames_(frames) {}
-
-    /// Takes what `video::write_samples` makes, top row first. Gives back an earlier image to
-    /// reuse.
-    Image write(Image samples, int frame);
-    /// After an interrupt nothing is written, and an older file stays.
-    void finish();
-
-private:
-    video::Target target_;
-    const Frames& frames_;
-    std::optional<video::Encoder> encoder_;
-    Image samples_;
+    Image writing_;
     std::future<void> pending_;
 };
 
@@ -62,12 +43,17 @@ private:
     bool shown_ = false;
 };
 
+class Tracing;
+/// Runs the render loop with a progress bar and any trace, until it ends or is interrupted.
+void run_loop(FrameSource& source, Pipeline& pipeline, FrameSink& sink, Progress& progress,
+              Tracing& tracing);
+
 /// For a picture file or "-". Of a video it has only the colours.
-io::Target target_of(const Options& options, const std::string& output, const io::Origin& origin,
-                     Format frame = Format::rgba32f);
+media::Target target_of(const Options& options, const std::string& output,
+                        const media::Origin& origin, Format frame = Format::rgba32f);
 /// Suits a chain that nobody chose to the file, and says if it tone-maps light that the file could
 /// hold.
-void suit_default_chain(Chain& chain, const io::Target& target, bool is_float_picture);
+void suit_default_chain(Chain& chain, const media::Target& target, bool is_float_picture);
 
 /// For HDR video that goes to SDR: puts a tone curve first, unless the chain has one.
 void map_to_sdr(Chain& chain);
@@ -75,6 +61,6 @@ void map_to_sdr(Chain& chain);
 bool has_keys(const Chain& chain);
 
 /// Says which mode runs and why, and any warnings.
-void announce(const Status& status);
+void announce(const PipelineStatus& status);
 
 }  // namespace baton::cli

@@ -29,7 +29,7 @@ void check_usage(const Options& options) {
     if (request.near == 0) warn_unused(options, "--fov", "without --near and --far");
     if (inject::key_named(request.toggle_key) == inject::key_named(request.screenshot_key))
         bad_usage("{} cannot be both keys", request.toggle_key);
-    check_mode(options.settings.mode);
+    plain_toolchain().check_mode(options.settings.mode);
 }
 
 inject::Request request_for(const Options& options) {
@@ -38,7 +38,7 @@ inject::Request request_for(const Options& options) {
     inject::Request request = options.injection;
     request.preset =
         is_path(options.preset) ? fs::absolute(options.preset).string() : options.preset;
-    request.overrides = spell_preset(options.look, "");
+    request.overrides = spell_preset(merge({}, options.look), "");
     request.folder = fs::current_path();
     request.mode = options.settings.mode;
     request.device = options.settings.device;

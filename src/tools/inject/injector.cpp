@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/format.hpp"
-#include "media/pictures/screenshot.hpp"
-
 namespace baton::inject {
 namespace {
 
@@ -26,7 +23,9 @@ void Injector::attempt(std::string_view outcome, const std::function<void()>& wo
     try {
         work();
     } catch (const std::exception& error) {
-        say(std::string(outcome) + error.what(), outcome != unprocessed);
+        const std::string message = std::string(outcome) + error.what();
+        if (outcome == unprocessed && !said_.contains(message)) stops_.push_back(message);
+        say(message, outcome != unprocessed);
     }
 }
 
@@ -65,12 +64,10 @@ void Injector::take_screenshot(Window& window) {
     std::erase_if(saving_, [](const std::future<void>& each) {
         return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     });
-    const io::Target target{.preset = enabled_ ? spell_preset(look_.preset, "") : ""};
-    saving_.push_back(std::async(std::launch::async, [this, target, image = window.picture()] {
+    const std::string preset = enabled_ ? spell_preset(merge({}, look_->look), "") : "";
+    saving_.push_back(std::async(std::launch::async, [this, preset, image = window.picture()] {
         try {
-            print("saved " +
-                  io::save_screenshot(convert(image, target.format), target, false, request_.folder)
-                      .string());
+            print("saved " + pictures().save_screenshot(image, preset, request_.folder).string());
         } catch (const std::exception& error) {
             print(error.what());
         }
@@ -80,14 +77,16 @@ void Injector::take_screenshot(Window& window) {
 void Injector::before_swap(bool egl, Place place) {
     const std::lock_guard lock(mutex_);
     if (settled_) return;
-    const int version = look_.version;
-    attempt(version == 0 ? unprocessed : "", [&] { look_.refresh(); });
-    if (look_.version == 0) return;
-    if (version != look_.version)
-        std::erase_if(said_, [&](const auto& line) { return line.first.starts_with(unprocessed); });
+    const int version = look_ ? look_->version : 0;
+    attempt(version == 0 ? unprocessed : "",
+            [&] { (look_ ? *look_ : look_.emplace(follow_look(request_))).refresh(); });
+    if (!look_ || look_->version == 0) return;
+    if (version != look_->version) {
+        for (const std::string& message : std::exchange(stops_, {})) said_.erase(message);
+    }
     Entry& entry = entry_for(egl, place);
     attempt("", [&] { hear_keys(); });
-    if (entry.window && enabled_) attempt(unprocessed, [&] { entry.window->process(look_); });
+    if (entry.window && enabled_) attempt(unprocessed, [&] { entry.window->process(*look_); });
     if (entry.window && std::exchange(entry.owes_screenshot, false))
         attempt("no screenshot: ", [&] { take_screenshot(*entry.window); });
     entry.idle.lap();

@@ -44,10 +44,12 @@ private:
     /// frame waits for it.
     std::mutex places_mutex_;
     const Request request_ = request_from_environment();
-    Look look_{request_};
+    std::optional<LookReloader> look_;
     std::map<Place, Entry> windows_;
     Keyboard keyboard_;
     std::map<std::string, Stopwatch> said_;
+    std::vector<std::string>
+        stops_;  ///< Those of `said_` that said why the program runs unprocessed.
     std::vector<std::future<void>> saving_;
     bool enabled_ = true;
     bool settled_ = false;

@@ -1,39 +1,26 @@
 #include "tools/inject/look.hpp"
 
-#include "core/error.hpp"
+#include "core/module.hpp"
 
 namespace baton::inject {
 
-void Look::read_preset() {
-    const Preset saved = request_.preset.empty() ? Preset{} : scene::open_preset(request_.preset);
-    const Preset over = parse_preset(request_.overrides, "the command line");
-    Preset next{.effects = over.effects.value_or(saved.effects.value_or(Chain{})),
-                .iterations = saved.iterations,
-                .layers = saved.layers};
-    for (const auto& [name, path] : over.layers) next.layers[name] = path;
-    scene::Layers pictures = scene::load_layers(next);
-    if (!pictures.clips.empty())
-        bad_input("the layer '{}' is a clip; 'baton run' takes still pictures",
-                  pictures.clips.begin()->first);
-    preset = std::move(next);
-    layers = std::move(pictures);
-    ++version;
+const PicturesModule& pictures() {
+    static const auto* const table = static_cast<const PicturesModule*>(load_module("pictures"));
+    return *table;
 }
 
-void Look::refresh() {
-    // Some editors move a file away before they write it, and some empty it.
-    const auto is_being_saved = [](const FileStamp& stamp) { return stamp.bytes == 0; };
-    if (const FileStamp now = stamp_of(request_.preset).value_or(FileStamp{});
-        !preset_stamp_ || (now != preset_stamp_ && !is_being_saved(now))) {
-        preset_stamp_ = now;
-        read_preset();
-    }
-    if (const FileStamp now = stamp_of(request_.panel_file).value_or(FileStamp{});
-        now != panel_stamp_ && !is_being_saved(now)) {
-        panel_stamp_ = now;
-        preset.effects = load_preset(request_.panel_file).effects.value_or(Chain{});
-        ++version;
-    }
+LookReloader follow_look(const Request& request) {
+    const Preset given = parse_preset(request.overrides, "the command line");
+    const auto open = [](const std::string& name) {
+        return is_png_file(name) ? parse_preset(pictures().embedded_preset(name), name)
+                                 : load_preset(name);
+    };
+    return LookReloader(
+        {.preset = request.preset,
+         .overrides = {.effects = given.effects, .layers = given.layers},
+         .edits = request.panel_file,
+         .open = open,
+         .read_layers = [](const Look& look) { return pictures().read_layers(look); }});
 }
 
 }  // namespace baton::inject

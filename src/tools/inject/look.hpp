@@ -1,29 +1,22 @@
-// The chain and the pictures that a request asks for, as their files stand.
+// The look that a request asks for, and the pictures that the injected library reads and writes.
 #pragma once
 
-#include "demo/scene/show.hpp"
+#include "baton/look.hpp"
+#include "core/files.hpp"
 #include "tools/inject/request.hpp"
 
 namespace baton::inject {
 
-class Look {
-public:
-    explicit Look(Request request) : request_(std::move(request)) {}
-
-    /// Reads the preset or the panel's file, if that has been saved since the last call. After an
-    /// error it is as it was, until the file is saved again.
-    void refresh();
-
-    Preset preset;  ///< Only what is not about a scene.
-    scene::Layers layers;
-    int version = 0;  ///< It counts the reads that have succeeded.
-
-private:
-    void read_preset();
-
-    Request request_;
-    std::optional<FileStamp> preset_stamp_;  ///< Unset until the first read.
-    FileStamp panel_stamp_;
+/// The module that links the libraries for picture files. Most programs never need it.
+struct PicturesModule {
+    Image (*read_picture)(const std::string& path);
+    LayerImages (*read_layers)(const Look& look);
+    std::string (*embedded_preset)(const Path& png);
+    /// Saves a PNG in the folder "screenshots" of `parent`, and gives its path.
+    Path (*save_screenshot)(Image image, const std::string& preset, const Path& parent);
 };
+const PicturesModule& pictures();
+
+LookReloader follow_look(const Request& request);
 
 }  // namespace baton::inject

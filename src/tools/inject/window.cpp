@@ -3,10 +3,8 @@
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "core/advice.hpp"
 #include "core/error.hpp"
 #include "device/gl/context.hpp"
-#include "runtime/exec/engine.hpp"
 
 namespace baton::inject {
 namespace {
@@ -39,14 +37,13 @@ Window::~Window() {
         });
     } catch (const Error&) {
         // Their names would mean the program's own objects in its context, so they are abandoned.
-        wait_for_builds();
-        std::construct_at(&pipeline_);
+        pipeline_.reset();
         std::construct_at(&back_);
     }
 }
 
 void Window::wait_for_builds() {
-    if (pipeline_) pipeline_->engine().wait_for_builds();
+    if (pipeline_) pipeline_->wait_for_builds();
 }
 
 /// A GPU's driver keeps the work of two contexts in order. A software renderer's threads may not.
@@ -59,30 +56,31 @@ void Window::in_context(const std::function<void()>& work) {
     });
 }
 
-Settings Window::settings_for(const Look& look) const {
-    Settings settings{.effects = look.preset.effects.value_or(Chain{}),
-                      .iterations = look.preset.iterations,
-                      .mode = request_.mode,
-                      .device = request_.device,
-                      .in_flight = request_.in_flight,
-                      .format = back_->format(),
-                      .out_format = back_->format(),
-                      .z_buffer = false,
-                      .background_build = true,
-                      .has_camera = reads_depth()};
-    look.layers.give_to(settings);
-    return settings;
+Settings Window::settings_for(const LookReloader& look) const {
+    const Settings settings{
+        .mode = request_.mode,
+        .device = request_.device,
+        .in_flight = request_.in_flight,
+        .format = back_->format(),
+        .out_format = back_->format(),
+        .z_buffer = false,
+        .background_build = true,
+        .has_camera = reads_depth(),
+        .picture_loader = [](const std::string& path) { return pictures().read_picture(path); }};
+    return with_look(settings, look.look, look.images);
 }
 
-std::string Window::explained(const std::string& message) const {
-    const std::size_t at = message.find(advice::give_camera);
-    if (at == std::string::npos) return message;
-    return message.substr(0, at) +
-           (back_->has_depth() ? "give the program's --near and --far"
-                               : "the program's window has no depth buffer to take it from");
+std::string Window::explained(const Error& error) const {
+    if (error.hint().kind != Hint::Kind::give_camera_or_layer) return error.what();
+    if (back_->has_depth())
+        return error.message(
+            [](const Hint&) -> std::string { return "give the program's --near and --far"; });
+    return error.message([](const Hint&) -> std::string {
+        return "the program's window has no depth buffer to take it from";
+    });
 }
 
-void Window::follow(const Look& look, bool check_files) {
+void Window::follow(const LookReloader& look, bool check_files) {
     const bool is_new = std::exchange(version_, look.version) != look.version;
     if (!pipeline_) {
         if (!is_new && !(check_files && state_ == State::mistaken)) return;
@@ -90,7 +88,7 @@ void Window::follow(const Look& look, bool check_files) {
             pipeline_.emplace(settings_for(look));
         } catch (const Error& error) {
             state_ = error.kind() == Error::Kind::input ? State::mistaken : State::stopped;
-            throw Error(error.kind(), explained(error.what()));
+            throw Error(error.kind(), explained(error));
         }
         state_ = State::running;
         pipeline_->set_log([this](const std::string& line) { report_(line, false); });
@@ -99,12 +97,12 @@ void Window::follow(const Look& look, bool check_files) {
             pipeline_->configure(settings_for(look));
             state_ = State::running;
         } catch (const Error& error) {
-            report_(explained(error.what()), true);
+            report_(explained(error), true);
         }
     }
 }
 
-void Window::process(const Look& look) {
+void Window::process(const LookReloader& look) {
     const bool check_files = since_check_.elapsed() > 200;
     if (check_files) since_check_.lap();
     if (state_ != State::running && !check_files && version_ == look.version) return;

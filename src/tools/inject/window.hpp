@@ -20,18 +20,18 @@ public:
 
     /// Applies the look to the back buffer. If it throws, the frame is as the program drew it, and
     /// later calls do nothing until the look or one of its files changes.
-    void process(const Look& look);
+    void process(const LookReloader& look);
     /// The back buffer as it is. Blocks.
     Image picture();
     void wait_for_builds();
 
 private:
     void in_context(const std::function<void()>& work);
-    [[nodiscard]] Settings settings_for(const Look& look) const;
+    [[nodiscard]] Settings settings_for(const LookReloader& look) const;
     [[nodiscard]] bool reads_depth() const { return request_.near > 0 && back_->has_depth(); }
     /// The message, with what to do about a missing depth.
-    [[nodiscard]] std::string explained(const std::string& message) const;
-    void follow(const Look& look, bool check_files);
+    [[nodiscard]] std::string explained(const Error& error) const;
+    void follow(const LookReloader& look, bool check_files);
 
     std::unique_ptr<Surface> surface_;
     const Request& request_;

@@ -5,6 +5,7 @@ picture = pipeline.process(light, dtype="uint8")
 """
 
 from .errors import DriverError, Error, InputError, UnavailableError, UsageError
+from .image import YCbCr
 from .pipeline import Camera, Pipeline, Texture
 from .preset import Preset
 from .reflection import Effect, Mode, Parameter, describe, effects
@@ -22,6 +23,7 @@ __all__ = [
     "Texture",
     "UnavailableError",
     "UsageError",
+    "YCbCr",
     "describe",
     "effects",
 ]

@@ -14,7 +14,7 @@ StrPath = str | os.PathLike[str]
 FORMATS = {"uint8": 1, "float16": 2, "float32": 3, "uint16": 6}
 R32F = 4
 ALPHAS = {None: 0, "straight": 1, "premultiplied": 2}
-HAS_CAMERA, HOST_MEMORY, TOP_ROW_FIRST, FROM_MEMORY = 1, 2, 4, 256
+HAS_CAMERA, HOST_MEMORY, FROM_MEMORY = 1, 2, 256
 Log = CFUNCTYPE(None, c_char_p, c_void_p)
 
 
@@ -40,8 +40,22 @@ class Packing(Structure):
     _fields_ = _fields(channels=c_int, planar=c_int)
 
 
+class YCbCr(Structure):
+    _fields_ = _fields(
+        matrix=c_int, full_range=c_int, subsampling=c_int * 2, siting=c_float * 2, interlaced=c_int, has_alpha=c_int
+    )
+
+
+class Image(Sized):
+    _fields_ = _fields(
+        format=c_int, space=c_char_p, alpha=c_int, packing=Packing, top_row_first=c_int, bits=c_int, ycbcr=YCbCr
+    )
+
+
 class Input(Sized):
-    _fields_ = _fields(name=c_char_p, format=c_int, width=c_int, height=c_int, colour=c_int, packing=Packing)
+    _fields_ = _fields(
+        name=c_char_p, format=c_int, width=c_int, height=c_int, colour=c_int, packing=Packing, image=POINTER(Image)
+    )
 
 
 class Source(Sized):
@@ -71,6 +85,8 @@ class Settings(Sized):
         out_alpha=c_int,
         packing=Packing,
         out_packing=Packing,
+        frame=POINTER(Image),
+        result=POINTER(Image),
     )
 
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from . import _c, _cuda
 from ._pixels import Layout
 from .errors import UsageError
+from .image import Meaning, Space
 from .preset import Preset
 from .reflection import ask_for_effects
 
@@ -36,16 +37,14 @@ class LayerForm(NamedTuple):
     layout: Layout
     size: tuple[int, int] = (0, 0)  # Zeros for the frame's own.
 
-    def for_c(self) -> _c.Input:
-        is_depth = self.name == "depth"
-        return _c.Input(
-            name=_c.encoded(self.name),
-            format=_c.R32F if is_depth else _c.FORMATS[self.layout.dtype],
-            width=self.size[0],
-            height=self.size[1],
-            colour=self.layout.channels >= 3 and self.name not in _DATA_LAYERS,
-            packing=_c.Packing() if is_depth else self.layout.packing(),
-        )
+    def for_c(self, space: Space | None) -> _c.Input:
+        """A layer with three or four channels is colour, as the frame is."""
+        is_colour = self.layout.channels >= 3 and self.name not in _DATA_LAYERS
+        usual: Space = "linear" if self.layout.dtype.startswith("float") else "srgb"
+        image = self.layout.for_c(Meaning((space or usual) if is_colour else "data"))
+        if self.name == "depth":
+            image.format, image.packing = _c.R32F, _c.Packing()
+        return _c.Input(name=_c.encoded(self.name), width=self.size[0], height=self.size[1], image=ctypes.pointer(image))
 
 
 class Form(NamedTuple):
@@ -57,10 +56,12 @@ class Form(NamedTuple):
     cuda_device: int | None = None
     has_camera: bool = False
     to_texture: bool = False
+    meaning: Meaning = Meaning()
+    result_meaning: Meaning = Meaning()
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Options:
     """The rest of the settings."""
 
     backend: str
@@ -78,7 +79,7 @@ class Wishes:
                 raise UsageError(f"the backend '{backend}' cannot read a CUDA tensor; use 'cuda' or 'auto'")
             backend, device = "cuda", device or str(form.cuda_device)
         sources = [_c.Source(name=_c.encoded(name), text=_c.encoded(text)) for name, text in self.sources.items()]
-        flags = _c.TOP_ROW_FIRST | (_c.FROM_MEMORY if form.to_texture else _c.HOST_MEMORY)
+        flags = _c.FROM_MEMORY if form.to_texture else _c.HOST_MEMORY
         return _c.Settings(
             effects=_c.texts(effects),
             preset=preset._handle if preset else None,
@@ -87,15 +88,12 @@ class Wishes:
             route=_c.encoded(self.route),
             sync=_c.encoded(self.sync),
             device=_c.encoded(device),
-            format=_c.FORMATS[form.frame.dtype],
-            out_format=_c.FORMATS[form.result.dtype],
-            inputs=_c.pointers(_c.Input, [layer.for_c() for layer in form.layers]),
+            inputs=_c.pointers(_c.Input, [layer.for_c(form.meaning.space) for layer in form.layers]),
             sources=_c.pointers(_c.Source, sources),
             search_folders=_c.texts(self.search_folders),
             log=_log,
-            alpha=self.alpha,
-            packing=form.frame.packing(),
-            out_packing=form.result.packing(),
+            frame=ctypes.pointer(form.frame.for_c(form.meaning, self.alpha)),
+            result=ctypes.pointer(form.result.for_c(form.result_meaning)),
         )
 
 
@@ -126,15 +124,15 @@ def _destroy(pointer: c_void_p, lock: AbstractContextManager[object]) -> None:
 
 
 class Handle:
-    def __init__(self, wishes: Wishes, preset: Preset | None, effects: Sequence[_c.StrPath]) -> None:
+    def __init__(self, options: Options, preset: Preset | None, effects: Sequence[_c.StrPath]) -> None:
         # Until a frame comes, every layer that the chain reads is taken to come with it.
-        chain = ask_for_effects("describe_chain", ctypes.byref(wishes.settings(Form(), preset, effects)))
+        chain = ask_for_effects("describe_chain", ctypes.byref(options.settings(Form(), preset, effects)))
         names = sorted({name for effect in chain for name in effect.layers})
         _Process.use_drivers()
         self.lock = threading.RLock()
-        self._wishes = wishes
+        self._options = options
         self._form = Form(layers=tuple(LayerForm(name, Layout("float32", 4, False)) for name in names))
-        self._own(_c.ask("create", c_void_p, ctypes.byref(wishes.settings(self._form, preset, effects))))
+        self._own(_c.ask("create", c_void_p, ctypes.byref(options.settings(self._form, preset, effects))))
 
     def _own(self, pointer: c_void_p) -> None:
         self._pointer = pointer
@@ -158,7 +156,7 @@ class Handle:
         if form == self._form:
             return
         preset = self.preset()
-        settings = ctypes.byref(self._wishes.settings(form, preset))
+        settings = ctypes.byref(self._options.settings(form, preset))
         if form.to_texture == self._form.to_texture:
             _c.call("configure", self.pointer, settings)
             self._form = form

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from . import _c
 from ._frameworks import Framework, Memory, framework_of
 from .errors import UsageError
+from .image import Meaning
 
 _BYTES = {"uint8": 1, "uint16": 2, "float16": 2, "float32": 4}
 # Kernels work on these as float32.
@@ -19,8 +20,16 @@ class Layout(NamedTuple):
     channels: int
     planar: bool
 
-    def packing(self) -> _c.Packing:
-        return _c.Packing(self.channels, self.planar)
+    def for_c(self, meaning: Meaning, alpha: int = 0) -> _c.Image:
+        return _c.Image(
+            format=_c.FORMATS[self.dtype],
+            space=_c.encoded(meaning.space or ""),
+            alpha=alpha,
+            packing=_c.Packing() if meaning.ycbcr else _c.Packing(self.channels, self.planar),
+            top_row_first=True,
+            bits=meaning.bits,
+            ycbcr=meaning.ycbcr._for_c() if meaning.ycbcr else _c.YCbCr(),
+        )
 
 
 class Pixels(NamedTuple):

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _c, _cuda, _pixels
 from ._frameworks import Framework, framework_of
-from ._handle import Form, Handle, LayerForm, Wishes
+from ._handle import Form, Handle, LayerForm, Options
 from ._pixels import Layout, Pixels
 from .errors import UsageError
+from .image import Meaning, Space, YCbCr
 from .preset import Preset
 from .reflection import Effect, Mode, ask_for_effects, mode_of
 
@@ -59,6 +60,7 @@ class _Frame(NamedTuple):
     layers: dict[str, Pixels]
     channels_first: bool
     cuda_device: int | None
+    meaning: Meaning
 
 
 class Pipeline:
@@ -66,6 +68,7 @@ class Pipeline:
 
     A step is an effect's name or file, with values: "tonemap:curve=aces". A preset's steps come first.
     `sources` has the text of effects that have no file, by name. With `alpha`, a fourth channel is coverage.
+    `space` and `out_space` are the defaults for `process`.
     """
 
     def __init__(
@@ -78,6 +81,8 @@ class Pipeline:
         route: str = "auto",
         sync: str = "auto",
         alpha: Literal["straight", "premultiplied"] | None = None,
+        space: Space | None = None,
+        out_space: Space | None = None,
         sources: Mapping[str, str] | None = None,
         search_folders: _c.StrPath | Sequence[_c.StrPath] = (),
     ) -> None:
@@ -86,10 +91,11 @@ class Pipeline:
         if preset is not None and not isinstance(preset, Preset):
             preset = Preset.load(preset)
         folders = _listed(search_folders)
-        wishes = Wishes(backend, route, sync, str(device), _c.ALPHAS[alpha], dict(sources or {}), folders)
+        options = Options(backend, route, sync, str(device), _c.ALPHAS[alpha], dict(sources or {}), folders)
         self._last_time: _c.Time | None = None
+        self._space, self._out_space = space, out_space
         with _cuda.ContextKept():
-            self._handle = Handle(wishes, preset, _listed(effects))
+            self._handle = Handle(options, preset, _listed(effects))
 
     def process(
         self,
@@ -101,18 +107,24 @@ class Pipeline:
         channels_first: bool | None = None,
         time: float | None = None,
         camera: Camera | None = None,
+        space: Space | None = None,
+        out_space: Space | None = None,
+        bits: int = 0,
+        ycbcr: YCbCr | None = None,
     ) -> Array:
         """Gives the processed picture, of the array's library, device, channels and type.
 
-        The top row is first. Floats are linear; uint8 and uint16 are sRGB. A CUDA tensor stays on its
-        device, in order on the current stream. `time` is in seconds; without it, a clock runs.
+        The top row is first. Floats are linear, and uint8 and uint16 are sRGB, unless `space` says otherwise.
+        The result is in `out_space`, or else in `space` too. `bits` says how many low bits of uint16 are used.
+        A frame of `ycbcr` gives RGB. A CUDA tensor stays on its device, in order on the current stream.
+        `time` is in seconds; without it, a clock runs.
         """
-        with self._frame(array, layers, channels_first) as frame:
+        with self._frame(array, layers, channels_first, Meaning(space or self._space, bits, ycbcr)) as frame:
             framework, pixels, cuda = frame.framework, frame.pixels, frame.cuda_device is not None
             like: Any = frame.array if out is None else out
             wanted = framework.dtype_name(like.dtype if dtype is None else dtype)
             layout = Layout(_pixels.stored_as(wanted, "the result"), pixels.layout.channels, frame.channels_first)
-            self._follow(frame, layout, camera, to_texture=False)
+            self._follow(frame, layout, out_space, camera, to_texture=False)
 
             width, height = c_int(), c_int()
             sizes = pixels.width, pixels.height, ctypes.byref(width), ctypes.byref(height)
@@ -140,16 +152,20 @@ class Pipeline:
         channels_first: bool | None = None,
         time: float | None = None,
         camera: Camera | None = None,
+        space: Space | None = None,
+        out_space: Space | None = None,
+        bits: int = 0,
+        ycbcr: YCbCr | None = None,
     ) -> Texture:
         """As `process`, into a texture of the current OpenGL 4.5 context: uint8, float16 or float32.
 
         From then on, `close` needs that context too.
         """
-        with self._frame(array, layers, channels_first) as frame:
+        with self._frame(array, layers, channels_first, Meaning(space or self._space, bits, ycbcr)) as frame:
             name = frame.framework.dtype_name(dtype)
             if name not in ("uint8", "float16", "float32"):
                 raise TypeError(f"a texture is uint8, float16 or float32, not {name}")
-            self._follow(frame, Layout(name, 4, False), camera, to_texture=True)
+            self._follow(frame, Layout(name, 4, False), out_space, camera, to_texture=True)
             self._run(frame, None, time)
             result = _c.ask("last_result", POINTER(_c.Result), self._handle.pointer).contents
             return Texture(result.texture, result.width, result.height)
@@ -226,27 +242,32 @@ class Pipeline:
             yield self._handle.pointer
 
     @contextmanager
-    def _frame(self, given: Any, layers: Mapping[str, Any] | None, channels_first: bool | None) -> Iterator[_Frame]:
+    def _frame(self, given: Any, layers: Mapping[str, Any] | None, channels_first: bool | None, meaning: Meaning) -> Iterator[_Frame]:
         framework = framework_of(given)
         array = framework.plain(given)
         dtype = _pixels.stored_as(framework.dtype_name(array.dtype), "the frame")
-        first = _pixels.has_channels_first(tuple(array.shape), channels_first)
+        shape, planes = tuple(array.shape), meaning.ycbcr
+        height = planes.height_of(shape) if planes else 0
+        first = bool(channels_first) if planes else _pixels.has_channels_first(shape, channels_first)
         device = framework.cuda_device(array)
         with self._handle.lock, _cuda.ContextKept(), nullcontext() if device is None else framework.on_device(device):
             pixels = _pixels.readable(framework, array, dtype, first, device is not None, "the frame")
+            if planes:
+                pixels = pixels._replace(layout=Layout(dtype, 3, True), height=height)
             read = {
                 name: _pixels.readable_layer(name, each, framework, first, device)
                 for name, each in (layers or {}).items()
             }
-            yield _Frame(framework, array, pixels, read, first, device)
+            yield _Frame(framework, array, pixels, read, first, device, meaning)
 
-    def _follow(self, frame: _Frame, result: Layout, camera: Camera | None, to_texture: bool) -> None:
+    def _follow(self, frame: _Frame, result: Layout, space: Space | None, camera: Camera | None, to_texture: bool) -> None:
         own = frame.pixels.width, frame.pixels.height
         layers = tuple(
             LayerForm(name, each.layout, (0, 0) if (each.width, each.height) == own else (each.width, each.height))
             for name, each in sorted(frame.layers.items())
         )
-        form = Form(frame.pixels.layout, result, layers, frame.cuda_device, camera is not None, to_texture)
+        made = Meaning(space or self._out_space or frame.meaning.space, frame.meaning.bits * (result.dtype == "uint16"))
+        form = Form(frame.pixels.layout, result, layers, frame.cuda_device, camera is not None, to_texture, frame.meaning, made)
         self._handle.follow(form)
         if camera is not None:
             _c.call("set_camera", self._handle.pointer, ctypes.byref(camera._for_c()))

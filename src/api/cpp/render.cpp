@@ -1,0 +1,60 @@
+#include "baton/render.hpp"
+
+#include <deque>
+
+#include "device/compute/instrument.hpp"
+
+namespace baton {
+
+void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
+            const std::function<bool(bool)>& go_on) {
+    std::deque<SourceFrame> in_flight;
+    const auto deliver = [&](const Result& result) {
+        if (!result.fresh) return;
+        const instrument::Span span({instrument::Lane::gl, instrument::Kind::present, "read back"});
+        if (in_flight.front().wanted) sink.write(pipeline.read(result), in_flight.front());
+        in_flight.pop_front();
+    };
+    // An earlier loop that failed may have left frames behind.
+    while (pipeline.drain()) {
+    }
+
+    Image result;
+    bool complete = true;
+    while (true) {
+        std::optional<SourceFrame> next = source.next();
+        complete = !go_on || go_on(next.has_value());
+        if (!next || !complete) break;
+        const Settings& settings = pipeline.settings();
+        if (!settings.use_gl) {
+            const Size size = pipeline.result_size(next->size);
+            if (result.size != size || result.format != settings.out_format)
+                result = Image::zeroed(size, settings.out_format);
+            pipeline.process(next->pixels, result.pixels.data(), next->size, next->time);
+            if (next->wanted) result = sink.write(std::move(result), *next);
+            continue;
+        }
+        // A change of size would lose the frames in flight.
+        while (!in_flight.empty() && in_flight.back().size != next->size)
+            deliver(pipeline.drain().value());
+        SourceFrame& frame = in_flight.emplace_back(std::move(*next));
+        if (settings.from_memory) {
+            deliver(
+                pipeline.process_memory({.in = {frame.pixels}, .size = frame.size}, frame.time));
+            continue;
+        }
+        const Canvas canvas = pipeline.begin(frame.size, frame.time);
+        try {
+            if (const std::optional<FrameCamera> camera = source.draw(canvas, frame))
+                pipeline.set_camera(*camera);
+        } catch (...) {
+            pipeline.cancel();
+            throw;
+        }
+        deliver(pipeline.end());
+    }
+    while (const std::optional<Result> last = pipeline.drain()) deliver(*last);
+    sink.finish(complete);
+}
+
+}  // namespace baton

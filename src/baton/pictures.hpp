@@ -1,0 +1,109 @@
+// Picture files, in libbaton_media. Errors name the file, and a file that is cut short is never
+// returned as if whole.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+#include "baton/look.hpp"
+
+namespace baton {
+using Path = std::filesystem::path;
+}
+
+#pragma GCC visibility push(default)
+namespace baton::media {
+
+/// "FILE", "FILE:LAYER", "FILE:raw" or "FILE:LAYER:raw". A file whose own name has a colon wins.
+struct Reference {
+    Path path;
+    std::string layer{};
+    bool raw = false;
+};
+Reference parse_reference(const std::string& text);
+
+/// A name with "%04d" or "####" in it, in three parts.
+struct Numbered {
+    std::string before;
+    std::size_t digits;
+    std::string after;
+};
+/// Nothing if the name has no such part, or a file is called just that.
+std::optional<Numbered> parse_numbered(const std::string& reference);
+/// The references that it stands for, by number. Empty unless it is numbered; throws if none
+/// exists.
+std::map<int, std::string> numbered_files(const std::string& reference);
+
+enum class FileKind { picture, clip, model, preset, effect, lut };
+/// Decided by content. Throws if the file cannot be read or is of no known kind.
+FileKind sniff(const std::string& reference);
+
+struct ExrFile;
+
+/// What an output keeps of the file that it is made from.
+struct Origin {
+    int bits = 8;           ///< 8, 16, or 32 for floats.
+    bool is_float = false;  ///< Scene light, not display values.
+    std::shared_ptr<const ExrFile> exr{};
+    double aspect = 1;  ///< Of a pixel, width over height.
+};
+
+struct Picture {
+    Image image;  ///< The file's own values. Its description has their colour space and alpha.
+    Origin origin{};
+    Overscan overscan{};
+    /// The file's own "depth", "normal" and "motion", as floats of the picture's size.
+    std::map<std::string, std::function<Image()>> passes{};
+    std::vector<std::string> notes{};  ///< What was guessed or left out.
+};
+
+struct Reading {
+    std::string space{};  ///< One of `space_names`, or "raw". Default: as the file says.
+    std::optional<Alpha> alpha{};
+    std::string layer{};
+    std::string role{};        ///< Without `layer`, the pass of this name is taken if there is one.
+    bool overscan = false;     ///< Include what an EXR has outside its display window.
+    bool keep_floats = false;  ///< They do not become halves where those would hold them.
+};
+Picture read_picture(const std::string& reference, Reading reading = {});
+Picture decode_picture(std::string bytes, const std::string& name, const Reading& reading = {});
+/// Reads a picture for the layer of that name. Depth, normals, motion and "FILE:raw" are data.
+Picture read_layer(const std::string& name, const std::string& reference);
+/// As `load_preset`, but also from inside a screenshot.
+Preset open_preset(const std::string& reference);
+/// Eight bits as they are stored, top row first, whatever the file says of its colours.
+Image decode_texture(std::string bytes, const std::string& name);
+
+/// What the user asked of an output.
+struct PictureOptions {
+    std::optional<int> bits{};
+    std::string space{};
+    std::optional<Format> format{};
+};
+
+/// How a file is to be written.
+struct Target {
+    std::string extension = ".png";  ///< In lower case; ".jpg" and ".tif" in those spellings.
+    /// What the pipeline's result should be.
+    ImageDescription format{Format::rgba8, {}, Alpha::straight};
+    int bits = 8;
+    bool floats = false;
+    ColourSpace space = srgb_space;
+    std::shared_ptr<const ExrFile> exr{};  ///< Whose other contents are kept.
+    std::string preset{};                  ///< A PNG carries it.
+    double aspect = 1;                     ///< Of a pixel. An EXR carries it.
+};
+/// Throws `usage` if the extension cannot be written, or not as wished.
+Target target_for(const Path& path, const PictureOptions& options = {}, const Origin& origin = {},
+                  Format frame = Format::rgba32f);
+/// What a result of this size would lose.
+std::vector<std::string> losses(const Target& target, Size size);
+/// The image must be in the target's colour space, unless both are sRGB or linear Rec.709.
+std::string encode_picture(Image image, const Target& target);
+
+/// The preset inside a PNG that baton wrote. Throws if there is none.
+std::string embedded_preset(const Path& png);
+
+}  // namespace baton::media
+#pragma GCC visibility pop

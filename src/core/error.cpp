@@ -1,0 +1,50 @@
+#include "core/error.hpp"
+
+namespace baton {
+namespace {
+
+std::string compose(const std::string& cause, const Hint& hint, HintWording wording,
+                    const std::string& epilogue, const std::optional<SourceLocation>& at) {
+    return (at ? fmt::format("{}:{}:{}: error: ", at->file, at->line, at->column) : "") + cause +
+           (hint.kind == Hint::Kind::none ? "" : "; " + wording(hint)) + epilogue;
+}
+
+}  // namespace
+
+std::string word_hint(const Hint& hint) {
+    using enum Hint::Kind;
+    const std::string layer = fmt::format("give a picture as the layer '{}'", hint.layer);
+    switch (hint.kind) {
+        case choose_device:
+            return "choose that GPU as the device";
+        case use_glx:
+            return "use a GLX context";
+        case use_opencl:
+            return "use the opencl back end";
+        case use_floats:
+            return "use a precision of 32";
+        case as_deformer:
+            return "put it among the deformers";
+        case as_effect:
+            return "put it among the effects";
+        case give_camera_or_layer:
+            return "say in the settings that frames have a camera, or " + layer;
+        default:
+            return hint.kind == give_layer ? layer : "";
+    }
+}
+
+Error::Error(Kind kind, std::string cause, Hint hint, std::string epilogue,
+             std::optional<SourceLocation> location)
+    : std::runtime_error(compose(cause, hint, word_hint, epilogue, location)),
+      kind_(kind),
+      cause_(std::move(cause)),
+      hint_(std::move(hint)),
+      epilogue_(std::move(epilogue)),
+      location_(std::move(location)) {}
+
+std::string Error::message(HintWording wording) const {
+    return compose(cause_, hint_, wording, epilogue_, location_);
+}
+
+}  // namespace baton

@@ -1,0 +1,16 @@
+// Loads one of baton's own modules when it is first needed. A module links its libraries in the
+// usual way, and exports one table of functions under the name `baton_module`.
+#pragma once
+
+#include <string_view>
+
+/// Defines a module's table.
+#define BATON_MODULE(Table) extern "C" [[gnu::visibility("default")]] const Table baton_module
+
+namespace baton {
+
+/// The table of libbaton_NAME.so, which lies beside the program or where it is installed. It stays
+/// loaded. Throws `unavailable` if the module, or a library that it needs, is missing.
+const void* load_module(std::string_view name);
+
+}  // namespace baton

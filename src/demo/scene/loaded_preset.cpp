@@ -1,0 +1,167 @@
+#include "demo/scene/loaded_preset.hpp"
+
+#include <algorithm>
+
+#include "baton/video.hpp"
+#include "core/error.hpp"
+#include "core/format.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "device/gl/objects.hpp"
+
+namespace baton::scene {
+namespace {
+
+/// A file with a mistake still joins a chain, where its error is shown until it is mended.
+bool works_on_points(const std::string& path) {
+    try {
+        return describe_effect(path).deformer;
+    } catch (const Error&) {
+        return read_text(path, limits::text_bytes).find("#bind point") != std::string::npos;
+    }
+}
+
+/// Repeats the edges into the overscan, if that makes the image as large as the frame.
+void extend(Image& image, const Overscan& by, Size frame) {
+    const auto [width, height] = image.size;
+    if (frame != Size{width + by.left + by.right, height + by.bottom + by.top}) return;
+    Image wider = Image::zeroed(frame, image.format);
+    for (std::size_t i = 0; i < frame.area(); ++i) {
+        const std::size_t x = std::clamp(static_cast<int>(i % frame.width) - by.left, 0, width - 1);
+        const std::size_t y =
+            std::clamp(static_cast<int>(i / frame.width) - by.bottom, 0, height - 1);
+        store_pixel(wider, i, stored_pixel(image, y * width + x));
+    }
+    image = std::move(wider);
+}
+
+/// A movie follows the time. Numbered pictures go frame for frame: by number, if the scene is
+/// numbered too and their ranges meet.
+int layer_index(const video::Clip& layer, const video::Clip* scene, const FrameTime& time) {
+    const video::Timeline& own = layer.timeline();
+    if (layer.movie() != nullptr) return own.index_at(time.seconds);
+    const bool numbered = scene != nullptr && scene->movie() == nullptr;
+    if (numbered && own.numbers.front() <= scene->timeline().numbers.back() &&
+        own.numbers.back() >= scene->timeline().numbers.front())
+        return std::max(own.index_of(time.index + 1) - 1, 0);
+    const int passed = time.index - (numbered ? scene->timeline().number(0) : 0);
+    return own.index_at(passed * own.tick.value());
+}
+
+}  // namespace
+
+std::optional<FrameCamera> LoadedPreset::draw(const Canvas& canvas, const FrameTime& time) const {
+    const auto view = scene->draw(canvas, preset.camera.value_or(Camera{}), time);
+    for (const auto& [name, layer] : layers.clips) {
+        const unsigned texture = canvas.input(name);
+        if (texture == 0) continue;
+        const int index = layer_index(*layer.clip, scene->clip.get(), time);
+        const Image image = scene->converted(layer.clip->picture(index).image, layer.input.format);
+        if (image.size != layer.input.size)
+            bad_input("layer {}: frame {} has another size than the first", name,
+                      layer.clip->timeline().number(index));
+        gl::write_texture(texture, {image.format, image.size}, image.pixels.data());
+    }
+    return view;
+}
+
+void LoadedPreset::move_camera(double seconds) {
+    if (!preset.camera) return;
+    for (const auto& [name, keys] : preset.camera_keys)
+        std::ranges::copy(value_at(keys, seconds), members_of(*preset.camera).at(name).begin());
+}
+
+bool LoadedPreset::is_hdr_movie() const {
+    if (!scene->clip || scene->clip->movie() == nullptr) return false;
+    return preset.in_space.empty() ? scene->clip->movie()->info().colours.space().is_hdr()
+                                   : is_one_of(preset.in_space, "pq hlg");
+}
+
+Settings Layers::settings(Settings base, const Preset& preset) const {
+    base.picture_loader = [](const std::string& path) { return media::read_picture(path).image; };
+    base.inputs.clear();
+    for (const auto& [name, layer] : clips) base.inputs[name] = layer.input;
+    return with_look(std::move(base), look_of(preset), images);
+}
+
+Settings LoadedPreset::settings(Settings base) const {
+    base = layers.settings(std::move(base), preset);
+    base.overscan = scene->overscan;
+    base.mesh = scene->mesh;
+    base.generator = scene->generator;
+    base.has_depth = base.has_camera = base.z_buffer = scene->mesh != nullptr;
+    if (scene->mesh) base.inputs.insert({{"normal", {}}, {"motion", {}}});
+    for (const std::string& pass : scene->passes) base.inputs.insert({pass, {pass_format(pass)}});
+    base.format = {preset.format.value_or(base.format), {}, preset.alpha.value_or(scene->alpha)};
+    return base;
+}
+
+std::vector<std::string> LoadedPreset::notes() const {
+    std::vector<std::string> all = scene->warnings;
+    all.insert(all.end(), layers.notes.begin(), layers.notes.end());
+    return all;
+}
+
+Layers load_layers(const Preset& preset, const Scene* scene) {
+    Layers layers;
+    for (const auto& [name, path] : preset.layers) {
+        if (media::sniff(path) == media::FileKind::clip) {
+            const bool is_data = is_surface_layer(name) || media::parse_reference(path).raw;
+            const auto clip = std::make_shared<video::Clip>(
+                path, media::Reading{.space = is_data ? "raw" : "", .role = name}, preset.fps);
+            const Image first = clip->picture(0).image;
+            const Format format =
+                name == "depth" ? pass_format(name) : media::working_format(first.format);
+            layers.clips[name] = {
+                clip,
+                {{format, is_data ? data_space : space_of(format), first.format.alpha},
+                 first.size}};
+            layers.notes.insert(layers.notes.end(), clip->notes().begin(), clip->notes().end());
+            continue;
+        }
+        media::Picture picture = media::read_layer(name, path);
+        if (scene != nullptr && scene->overscan != Overscan{})
+            extend(picture.image, scene->overscan, scene->defaults.size.value());
+        layers.images[name] = std::make_shared<const Image>(std::move(picture.image));
+        layers.notes.insert(layers.notes.end(), picture.notes.begin(), picture.notes.end());
+    }
+    return layers;
+}
+
+LoadedPreset load(Preset preset, const LoadedPreset* old, bool overscan) {
+    if (preset.scene.empty()) preset.scene = "demo";
+    const auto source = [](const Preset& p) {
+        return std::tie(p.scene, p.environment, p.grid, p.alpha, p.in_space, p.fps);
+    };
+    const bool same = old != nullptr && source(old->preset) == source(preset);
+    const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset, overscan);
+    if (LoadedPreset{preset, scene, {}}.is_hdr_movie())
+        scene->defaults.effects = default_chain("hdr_video");
+    const Preset& defaults = scene->defaults;
+    if (!preset.camera || !defaults.camera) preset.camera = defaults.camera;
+    if (!preset.deformers || !scene->mesh) preset.deformers = defaults.deformers;
+    if (!preset.effects) preset.effects = defaults.effects;
+    scene->sets_size = !preset.size;
+    scene->sets_format = !preset.format;
+    if (!preset.format) preset.format = defaults.format;
+    if (!preset.size) preset.size = defaults.size;
+    const bool same_layers = old != nullptr && old->preset.layers == preset.layers &&
+                             old->scene->overscan == Overscan{} && scene->overscan == Overscan{};
+    Layers layers = same_layers ? old->layers : load_layers(preset, scene.get());
+    return {std::move(preset), scene, std::move(layers)};
+}
+
+void add_file(Preset& preset, const Path& file) {
+    const std::string path = as_path(file.string());
+    const bool lut = media::sniff(file) == media::FileKind::lut;
+    Step step = lut ? default_chain("cube_file").at(0) : Step{path};
+    if (lut) step.values["file"] = path;
+    std::optional<Chain>& chain = !lut && works_on_points(path) ? preset.deformers : preset.effects;
+    if (!chain) chain.emplace();
+    if (std::ranges::any_of(
+            *chain, [&](const Step& known) { return lut ? known == step : known.effect == path; }))
+        return;
+    add_step(*chain, step);
+}
+
+}  // namespace baton::scene

@@ -1,0 +1,49 @@
+// A scene with a look: all that is needed to make the same frames again.
+#pragma once
+
+#include "demo/scene/scene.hpp"
+
+namespace baton::scene {
+
+/// The pictures that a preset gives to effects.
+struct Layers {
+    LayerImages images;
+    std::vector<std::string> notes;
+    struct Moving {
+        std::shared_ptr<video::Clip> clip;
+        InputLayer input;
+    };
+    std::map<std::string, Moving> clips;
+
+    /// `base` with the preset's look, and with these as its layers.
+    [[nodiscard]] Settings settings(Settings base, const Preset& preset) const;
+};
+/// A layer that is as large as the picture that `scene` shows is given its overscan too.
+Layers load_layers(const Preset& preset, const Scene* scene = nullptr);
+
+struct LoadedPreset {
+    Preset preset;  ///< Its format and chains are always set; so is its camera, in space.
+    std::shared_ptr<Scene> scene;
+    Layers layers;
+
+    /// `base` with the preset's chains, mesh, layers and format.
+    [[nodiscard]] Settings settings(Settings base) const;
+    /// What was guessed or left out in reading its files.
+    [[nodiscard]] std::vector<std::string> notes() const;
+    /// Gives the camera for the pipeline, if the scene has one.
+    [[nodiscard]] std::optional<FrameCamera> draw(const Canvas& canvas,
+                                                  const FrameTime& time) const;
+    /// Puts the camera where its keys have it.
+    void move_camera(double seconds);
+    /// True if it is a movie in PQ or HLG, or is to be taken for one.
+    [[nodiscard]] bool is_hdr_movie() const;
+};
+
+/// Loads the preset's files, and takes what it leaves unset from the scene. `old`'s scene is kept
+/// if it is the same one.
+LoadedPreset load(Preset preset, const LoadedPreset* old = nullptr, bool overscan = false);
+
+/// Adds an effect, deformer or .cube file to its chain, as `add_step` does.
+void add_file(Preset& preset, const Path& file);
+
+}  // namespace baton::scene

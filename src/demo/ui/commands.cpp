@@ -1,0 +1,67 @@
+// What the menus and the keys both do.
+#include "demo/ui/app.hpp"
+#include "demo/ui/saving.hpp"
+
+namespace baton::ui {
+
+void ask_to_open(App& app) {
+    app.studio.messages.attempt([&] {
+        app.chooser.ask(FileChooser::Purpose::open, "Open a picture, clip, model, preset or effect",
+                        [&app](const Path& file) { open_file(app.studio, file); });
+    });
+}
+
+void ask_to_save(App& app) {
+    app.studio.messages.attempt([&] {
+        app.chooser.ask(FileChooser::Purpose::save, "Save a preset", [&app](const Path& file) {
+            const Preset& defaults = app.studio.loaded.scene->defaults;
+            app.studio.messages.tell("saved " +
+                                     save_chosen_preset(as_edited(app.studio), defaults, file));
+            app.studio.edits.mark_saved(app.studio.loaded.preset);
+        });
+    });
+}
+
+void restore_edits(App& app) {
+    if (app.recovery.offered().empty() || !use_preset(app.studio, app.recovery.offered())) return;
+    app.studio.edits.mark_saved(std::nullopt);
+    app.studio.messages.attempt([&] {
+        app.recovery.keep(as_edited(app.studio));
+        app.recovery.discard_offered();
+        app.studio.messages.tell("restored the unsaved edits");
+    });
+}
+
+void toggle_recording(App& app) {
+    if (app.recorder.is_recording()) return app.recorder.stop();
+    if (app.studio.messages.attempt([&] { app.recorder.start(); }))
+        app.studio.messages.tell("recording; F9 ends it");
+}
+
+void move_tour(App& app, int by) {
+    if (!app.tour.is_on() || app.tour.position + by < 0) return;
+    const Stop left = app.tour.stops[app.tour.position];
+    const bool is_recorded = app.profiler.is_current() && !app.studio.live.status.building;
+    app.profiler.frozen = false;
+    app.tour.move(app.studio, by);
+    // A stop is compared only with one that has the same kernels, or the same hand-over.
+    const auto is_like = [&](const Stop& stop) {
+        return stop.schedule == left.schedule ||
+               (stop.mode == left.mode && stop.in_flight == left.in_flight);
+    };
+    if (app.tour.is_on() && is_like(app.tour.stops[app.tour.position])) {
+        app.timeline.pinned = is_recorded ? app.profiler.latest : Recording{};
+        if (is_recorded) app.timeline.pinned.stop = left.title;
+    } else if (!app.tour.is_on() || left.schedule.fuse) {
+        app.timeline.pinned = {};
+    }
+}
+
+void toggle_tour(App& app) {
+    app.tour.is_on() ? app.tour.end(app.studio) : app.tour.start(app.studio);
+    app.timeline.visible |= app.tour.is_on();
+    app.timeline.pinned = {};
+    app.profiler.frozen = false;
+}
+
+}  // namespace baton::ui

@@ -1,0 +1,49 @@
+// The times of the last frames, and the size to draw at so that a slow machine keeps up.
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "core/timing.hpp"
+
+namespace baton::ui {
+
+struct PastFrame {
+    float milliseconds = 0;
+    std::string title;
+};
+
+class FramePace {
+public:
+    void add(PastFrame frame) {
+        history.push_front(std::move(frame));
+        if (history.size() > 100) history.pop_back();
+    }
+
+    /// The median of the last few frames, in milliseconds; never zero.
+    [[nodiscard]] double recent_frame_time() const {
+        std::vector<double> frames(std::min<std::size_t>(history.size(), 9));
+        for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = history[i].milliseconds;
+        return std::max(median(frames), 1e-3);
+    }
+
+    /// Keeps the frame rate between about 17 and 30, in few steps, because a resize takes time.
+    void adapt() {
+        if (!automatic_scale || ++frames_at_scale_ < 10) return;
+        const double frame = recent_frame_time();
+        if (frame > 33 && frame < 60) return;
+        render_scale = std::clamp(
+            static_cast<float>(std::round(20 * render_scale * std::sqrt(48 / frame)) / 20), 0.2F,
+            1.0F);
+        frames_at_scale_ = 0;
+    }
+
+    std::deque<PastFrame> history;  ///< The newest first.
+    float render_scale = 1;
+    bool automatic_scale = false;
+
+private:
+    int frames_at_scale_ = 0;
+};
+
+}  // namespace baton::ui

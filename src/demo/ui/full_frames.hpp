@@ -1,0 +1,96 @@
+// Frames at the window's full size, for a picture at rest and for screenshots.
+#pragma once
+
+#include "core/format.hpp"
+#include "demo/ui/app.hpp"
+#include "demo/ui/screenshots.hpp"
+
+namespace baton::ui {
+
+class FullFrames {
+public:
+    /// `window` is the size of the window's framebuffer, as it changes.
+    FullFrames(App& app, const Size& window) : app_(app), size_(window) {}
+
+    [[nodiscard]] Size frame_size(float scale) const {
+        if (!studio_.loaded.scene->mesh) return studio_.loaded.preset.size.value_or(size_);
+        const auto scaled = [&](int side) {
+            return std::max(static_cast<int>(static_cast<float>(side) * scale), 1);
+        };
+        return {scaled(size_.width), scaled(size_.height)};
+    }
+
+    /// A picture that has come to rest is made once more, at full size.
+    [[nodiscard]] bool wants_refining() const {
+        return studio_.playback.paused && studio_.frames.is_still() &&
+               studio_.messages.error.empty() && !app_.profiler.needs_frames() &&
+               app_.viewer.view != Viewer::View::difference &&
+               !studio_.frames.has_form(full_size());
+    }
+
+    /// Before a frame is made, asks for any other form of it.
+    void order() {
+        const std::optional<ResultForm> form = shot_form();
+        if (form && (!studio_.frames.has_form(*form) || !studio_.frames.is_still()) &&
+            *form != ResultForm{frame_size(app_.pace.render_scale), studio_.live.base.out_format})
+            studio_.frames.order(*form);
+        if (!form && wants_refining()) studio_.frames.order(full_size());
+    }
+
+    void take_screenshot(bool failed) {
+        const Result result = studio_.frames.result();
+        const std::optional<ResultForm> form = shot_form();
+        if (failed && form) app_.switches.shot = Shot::none;
+        if (app_.switches.shot == Shot::none || (form && !studio_.frames.has_form(*form))) return;
+        media::Target target = form ? shot_target() : media::Target{};
+        app_.switches.shot = Shot::none;
+        studio_.messages.attempt([&] {
+            target.preset = spell_preset(snapshot(studio_), "");
+            if (!form) return screenshots_.take(0, Format::rgba8, size_, target, false);
+            screenshots_.take(result.texture, result.format, result.size, target,
+                              studio_.live.pipeline.settings().format.alpha != Alpha::none);
+        });
+    }
+
+    void collect_screenshots() {
+        studio_.messages.attempt([&] {
+            const std::optional<Path> path = screenshots_.poll();
+            if (path) studio_.messages.tell("saved " + path->string());
+            if (path && path->extension() == ".png") app_.last_screenshot = *path;
+            if (const auto recorded = app_.recorder.poll()) studio_.messages.tell(*recorded);
+        });
+    }
+
+    [[nodiscard]] bool is_saving() const { return screenshots_.busy(); }
+
+private:
+    [[nodiscard]] media::Target shot_target() const {
+        const scene::LoadedPreset& loaded = studio_.loaded;
+        return media::target_for(app_.switches.shot == Shot::linear ? "shot.exr" : "shot.png", {},
+                                 loaded.scene->origin, loaded.preset.format.value());
+    }
+
+    [[nodiscard]] ResultForm full_size() const {
+        return {frame_size(1), studio_.live.base.out_format};
+    }
+
+    /// A screenshot is of a frame at full size, and as its file holds it.
+    [[nodiscard]] std::optional<ResultForm> shot_form() const {
+        if (app_.switches.shot != Shot::picture && app_.switches.shot != Shot::linear) return {};
+        const media::Target target = shot_target();
+        ImageDescription format = studio_.live.base.out_format;
+        // The window shows this frame too, so it must be a texture.
+        if (is_integer(format))
+            format =
+                fits_texture(target.format) ? target.format : ImageDescription(Format::rgba32f);
+        format.alpha = target.format.alpha;
+        return ResultForm{frame_size(1), format};
+    }
+
+    App& app_;
+    Studio& studio_ = app_.studio;
+    const Size& size_;
+    Screenshots screenshots_;
+};
+
+}  // namespace baton::ui

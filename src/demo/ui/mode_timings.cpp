@@ -1,0 +1,61 @@
+#include "demo/ui/mode_timings.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "tools/trace/recorder.hpp"
+
+namespace baton::ui {
+
+void ModeTimings::start(const Studio& studio) {
+    *this = {};
+    size_ = studio.frames.drawn_size();
+    for (const ModeInfo& each : studio.live.pipeline.modes()) {
+        if (!each.obstacle.empty()) continue;
+        waiting_.push_back({each.mode});
+        // Only where the host does not wait for the kernels can frames overlap.
+        if (each.hands_over && each.mode.sync != "finish" &&
+            (each.zero_copy || each.mode.route == "copy"))
+            waiting_.push_back({each.mode, 3});
+    }
+}
+
+bool ModeTimings::time(Entry& entry, const Studio& studio) {
+    constexpr double budget = 100;
+    Settings settings = OffscreenRenderer::settings_like(studio.live.pipeline, entry.mode);
+    settings.deformers = studio.live.pipeline.settings().deformers;
+    settings.generator = studio.live.pipeline.settings().generator;
+    settings.in_flight = entry.in_flight;
+    if (!offscreen_.prepare(studio.live.pipeline, settings)) return false;
+
+    Pipeline& pipeline = *offscreen_.pipeline;
+    const TimedFrame frame{size_, [&](const Canvas& canvas, FrameTime time) {
+                               time.seconds += studio.playback.time.seconds;
+                               draw_or_cancel(pipeline, studio.loaded, canvas, time);
+                           }};
+    entry.frame = time_mode(pipeline, frame, budget);
+    entry.latency = time_latency(pipeline, frame, 3).median;
+    return true;
+}
+
+void ModeTimings::advance(Studio& studio) {
+    if (waiting_.empty()) return offscreen_.pipeline.reset();
+    const instrument::Unrecorded unrecorded;
+    Entry& entry = waiting_.front();
+    try {
+        if (!time(entry, studio)) return;
+        finished.insert(
+            std::ranges::upper_bound(finished, entry.frame.median, {},
+                                     [](const Entry& each) { return each.frame.median; }),
+            entry);
+    } catch (const Error& error) {
+        failures.push_back(fmt::format("{}: {}", entry.mode.name(), error.what()));
+    }
+    waiting_.pop_front();
+    if (waiting_.empty() && !finished.empty())
+        studio.messages.tell(fmt::format("measured {} modes at {}x{}; the fastest is {}",
+                                         finished.size(), size_.width, size_.height,
+                                         finished[0].mode.name()));
+}
+
+}  // namespace baton::ui

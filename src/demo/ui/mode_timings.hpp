@@ -1,0 +1,38 @@
+// Times the scene and the chain that are on the screen in each mode, on a pipeline of its own.
+#pragma once
+
+#include <deque>
+
+#include "baton/measure.hpp"
+#include "demo/ui/studio.hpp"
+
+namespace baton::ui {
+
+class ModeTimings {
+public:
+    /// Times are in milliseconds.
+    struct Entry {
+        Mode mode;
+        int in_flight = 1;
+        Timing frame{};
+        double latency = 0;  ///< From the start of a frame's drawing until GL has its result.
+    };
+
+    void start(const Studio& studio);
+    /// Times one entry, or returns at once while that compiles. Call it between frames.
+    void advance(Studio& studio);
+    [[nodiscard]] std::size_t left() const { return waiting_.size(); }
+
+    std::vector<Entry> finished;  ///< The fastest first.
+    std::vector<std::string> failures;
+
+private:
+    /// False while it compiles.
+    bool time(Entry& entry, const Studio& studio);
+
+    Size size_;
+    std::deque<Entry> waiting_;
+    OffscreenRenderer offscreen_;
+};
+
+}  // namespace baton::ui

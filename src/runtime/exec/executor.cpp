@@ -1,0 +1,72 @@
+#include "runtime/exec/executor.hpp"
+
+namespace baton::runtime {
+namespace {
+
+NativeImage native(compute::Memory memory, Format format, Size size) {
+    using Held = compute::Memory::Kind;
+    return {memory.kind == Held::buffer    ? NativeImage::Kind::buffer
+            : memory.kind == Held::pointer ? NativeImage::Kind::pointer
+                                           : NativeImage::Kind::image,
+            memory.handle, format, size};
+}
+
+}  // namespace
+
+Jobs Executor::jobs_for(const Build& build) const {
+    Jobs jobs;
+    for (const ChainBuild& chain : build.chains) {
+        const std::shared_ptr<Job> old = jobs.size() < jobs_.size() ? jobs_[jobs.size()] : nullptr;
+        const Size size = jobs.empty() && old ? old->size() : chain.size;
+        const std::shared_ptr<const Compiled> compiled = chain.compilation.get();
+        if (old && old->is(*compiled, chain.layers, chain.mesh.get()) && old->size() == size &&
+            old->keeps_sizes(chain.steps)) {
+            jobs.push_back(old);
+            continue;
+        }
+        Job& job = *jobs.emplace_back(
+            std::make_shared<Job>(compiled, chain.steps, chain.layers, chain.mesh));
+        job.resize(size);
+        if (old && !size.empty()) job.inherit(*old, resampler_);
+    }
+    return jobs;
+}
+
+void Executor::adopt(Jobs jobs, const Build& build) {
+    for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i]->set_values(build.chains[i].steps);
+    if (!build.settings.time_kernels || (timers_ && jobs[0]->device() != effects().device()))
+        timers_.reset();
+    if (build.settings.time_kernels && !timers_) timers_ = std::make_unique<KernelTimers>();
+    request_ = build.request;
+    jobs_ = std::move(jobs);
+}
+
+void Executor::copy_state(const Executor& other) {
+    const JobMemory& from = other.effects().memory();
+    if (from.restarts()) return effects().memory().restart();
+    effects().memory().take_state(from, true, resampler_);
+}
+
+void Executor::run(const Ports& ports, const FrameTime& time) {
+    const Size size = effects().size();
+    if (timers_) timers_->start_frame();
+    if (effects().plan().reads_camera && !cameras.is_set()) cameras.assume(size);
+    specialiser_.tend(jobs_[0], request_, compiler_);
+    effects().run(ports, time, timers_.get(), cameras.values(), holds_state);
+    if (!hook) return;
+    hook({.backend = std::string(device().language()),
+          .context = device().native_context(),
+          .queue = device().native_queue(),
+          .size = size,
+          .frame = native(ports.frame, request_.format.value(), size),
+          .result = native(ports.result, request_.out_format, effects().result_size(size))});
+}
+
+void Executor::run_producers(std::span<const compute::Memory> products, const FrameTime& time,
+                             bool timed) {
+    for (std::size_t i = 0; i < products.size(); ++i)
+        producers()[i]->run({.result = products[i]}, time, timed ? timers_.get() : nullptr, {},
+                            holds_state);
+}
+
+}  // namespace baton::runtime

@@ -1,0 +1,88 @@
+// The device memory of one compiled chain: its pictures, tables, intermediates and state.
+#pragma once
+
+#include "baton/look.hpp"
+#include "runtime/exec/resampler.hpp"
+
+namespace baton::runtime {
+
+/// Its indices are those of the plan's resources.
+class JobMemory : Pinned {
+public:
+    /// Uploads the layers and the mesh. `compiled` and `steps` must outlive it.
+    JobMemory(const Compiled& compiled, const Steps& steps, const LayerImages& layers,
+              const Mesh* mesh);
+    ~JobMemory() override { device().settle(); }
+
+    /// Allocates if the size is new. With a resampler the state goes on, and is resampled where a
+    /// layer changes its size; without one it restarts. If it throws, nothing has changed.
+    void resize(Size size, const Resampler* resampler = nullptr);
+    void restart() { restarts_ = true; }
+    /// Copies the state that `old` has too, even from another device. Unless `from_any_effect`, a
+    /// step whose file was reloaded starts afresh. Returns true if `old` had all of it. Blocks.
+    bool take_state(const JobMemory& old, bool from_any_effect, const Resampler& resampler);
+    /// With `holds`, the run between these two leaves the state as it found it, unless no run has
+    /// written it yet. Steps that read the camera or the motion still move theirs.
+    void before_run(bool holds);
+    void after_run(bool holds);
+    /// Finds memory for each resource of another plan of the same chain, and gives the indices. It
+    /// is empty if that plan does not fit. With null, it frees what the last such plan needed.
+    std::vector<int> share_with(const plan::Plan* other);
+
+    /// Both block. The bytes of an attribute are empty if no deformer writes it.
+    void write(int resource, std::span<const std::byte> bytes) {
+        store(storage_.at(resource), bytes);
+    }
+    [[nodiscard]] std::vector<std::byte> read_attribute(const std::string& name) const;
+    void swap(int one, int other) { std::swap(storage_[one], storage_[other]); }
+    void clear(int index) { device().zero(at(index)->memory(), storage_[index].bytes); }
+
+    /// Null for memory that the job does not own, such as the frame.
+    [[nodiscard]] const compute::Buffer* at(int index) const {
+        return storage_[index].buffer.get();
+    }
+    [[nodiscard]] Size size() const { return size_; }
+    [[nodiscard]] bool restarts() const { return restarts_; }
+    [[nodiscard]] bool keeps_state() const;
+    [[nodiscard]] plan::Moment moment(Size frame) const { return {steps_, frame, &picture_sizes_}; }
+
+private:
+    struct Storage {
+        std::unique_ptr<compute::Buffer> buffer;
+        std::size_t bytes = 0;
+    };
+    [[nodiscard]] const plan::Plan& plan() const { return compiled_.plan; }
+    [[nodiscard]] compute::Device& device() const { return *compiled_.device; }
+    [[nodiscard]] Storage allocate(std::size_t bytes) const {
+        return {device().allocate(bytes), bytes};
+    }
+    [[nodiscard]] std::vector<std::byte> download(const Storage& storage) const;
+    void store(Storage& storage, std::span<const std::byte> bytes);
+    [[nodiscard]] Size size_at(int resource, Size frame) const {
+        return size_of(plan(), plan().resources[resource].extent, moment(frame));
+    }
+    /// The memory that depends on the frame's size.
+    using Scratch = std::map<int, Storage>;
+    [[nodiscard]] Scratch allocate_scratch(Size size) const;
+    /// Fills the memory of a layer of state from another of the same format.
+    void fill_state(int resource, const Resampler::Pixels& from, const Resampler::Pixels& to,
+                    const Resampler& resampler) const;
+    void reset_state();
+    /// Points' state changes in place, so to hold it takes a copy before a run, and back after.
+    void copy_held_points(bool back);
+
+    const Compiled& compiled_;
+    const Steps& steps_;
+    std::map<std::string, Size> picture_sizes_;
+    std::vector<Storage> storage_;  ///< The plan's resources, and then what `share_with` has added.
+    std::vector<std::pair<int, int>> state_pairs_;
+    std::set<int> unwritten_;  ///< State that still has its first value.
+    std::map<std::size_t, Storage> held_points_;
+    Size size_;
+    bool restarts_ = true;
+};
+
+/// The index of the plan's resource, or -1.
+int find_resource(const plan::Plan& plan, plan::Resource::Role role, const std::string& name);
+
+}  // namespace baton::runtime

@@ -1,0 +1,84 @@
+#include "runtime/hosts/memory_hosts.hpp"
+
+#include "core/error.hpp"
+#include "runtime/hosts/rows.hpp"
+
+namespace baton::runtime {
+
+template <class Borrow>
+void MemoryHost::borrow_inputs(Ports& ports, const Borrow& borrow) {
+    const Job& job = executor_.effects();
+    ports.frame = borrow(frame_.in, frame_.size, settings_->format, "the frame");
+    input_memories_.clear();
+    for (const plan::Resource& input : job.plan().resources) {
+        if (input.role != plan::Resource::Role::input) continue;
+        const HostRows<const void> rows = inputs_.source_of(input.name).rows;
+        if (rows.pixels == nullptr) bad_usage("an effect binds {}, so set that input", input.name);
+        input_memories_.push_back(borrow(rows,
+                                         size_of(job.plan(), input.extent, job.moment(frame_.size)),
+                                         input.format, input.name));
+    }
+    ports.inputs = input_memories_;
+}
+
+void RamHost::acquire(Ports& ports) {
+    compute::Device& device = executor_.device();
+    std::size_t count = 0;
+    const auto next = [&]() -> Staging& {
+        return count++ < images_.size() ? images_[count - 1] : images_.emplace_back();
+    };
+    const auto stage = [&](Staging& image, const std::byte* pixels, std::size_t bytes,
+                           bool may_wrap) {
+        image.wrapped = may_wrap ? device.wrap(const_cast<std::byte*>(pixels), bytes) : nullptr;
+        if (!image.wrapped && !image.copy) image.copy = device.allocate(bytes);
+        return image.memory();
+    };
+    borrow_inputs(ports, [&](HostRows<const void> rows, Size size, const ImageDescription& format,
+                             std::string_view) {
+        Staging& image = next();
+        const std::span<const std::byte> bytes = packed(rows, size, format, false, image.packed);
+        // Kernels may read a pixel after they have written its neighbour, so one buffer cannot be
+        // both.
+        const compute::Memory memory =
+            stage(image, bytes.data(), bytes.size(), bytes.data() != frame_.out.pixels);
+        if (!image.wrapped) device.upload(memory, bytes.data(), bytes.size());
+        return memory;
+    });
+    if (frame_.out.pixels == nullptr) return;
+    Staging& image = next();
+    result_ = room_for(frame_.out, executor_.effects().result_size(frame_.size),
+                       settings_->out_format, image.packed);
+    ports.result = stage(image, result_.data(), result_.size(), true);
+}
+
+void RamHost::release() {
+    const bool has_result = frame_.out.pixels != nullptr;
+    // Reading a wrapped buffer into its own memory copies nothing, and makes that memory valid.
+    if (has_result)
+        executor_.device().download(result_.data(), images_.back().memory(), result_.size());
+    executor_.device().finish();
+    for (Staging& image : images_) image.wrapped.reset();
+    if (has_result)
+        unpack(result_, frame_.out, executor_.effects().result_size(frame_.size),
+               settings_->out_format);
+}
+
+void CudaHost::acquire(Ports& ports) {
+    const auto borrow = [&](HostRows<const void> rows, Size, const ImageDescription& format,
+                            std::string_view what) {
+        const std::size_t alignment = PixelLayout(format).alignment();
+        if (rows.stride != 0) bad_usage("{}: CUDA memory must be tightly packed", what);
+        if (reinterpret_cast<std::uintptr_t>(rows.pixels) % alignment != 0)
+            bad_usage("{} must be aligned to {} bytes", what, alignment);
+        return executor_.device().borrow_cuda(rows.pixels, what);
+    };
+    if (frame_.in.pixels == frame_.out.pixels)
+        bad_usage("in CUDA's memory, the result cannot be written over the frame");
+    borrow_inputs(ports, borrow);
+    if (frame_.out.pixels != nullptr)
+        ports.result =
+            borrow({frame_.out.pixels, frame_.out.stride}, {}, settings_->out_format, "the result");
+    executor_.device().follow_stream(frame_.stream);
+}
+
+}  // namespace baton::runtime
