@@ -38,7 +38,7 @@ void main() {
     c = mix(vec3(dot(c, vec3(0.2126, 0.7152, 0.0722))), c, settings.z);
     imageStore(target, at, vec4(finished(c, at, settings.w), pixel.a));
 #else
-    // settings: the size of one of glow's pixels, its share, vignette.
+    // settings: the size of one of glow's pixels, its weight, vignette.
     const vec2 pixel = settings.xy;
 #if defined(DOWN)
     // Four bilinear taps give the weights 1 3 3 1 on each axis.

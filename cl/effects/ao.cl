@@ -10,7 +10,7 @@
 #bind layer !&noisy float downscale=2 radius=2
 #bind layer !&open float downscale=2
 #bind parm radius float val=0.5 min=0.02 max=5 ui=log  // How far away, in the scene's units, a thing still shades.
-#bind parm strength float val=1 min=0 max=4  // A power of the visible share of the sky; 1 is true to it.
+#bind parm strength float val=1 min=0 max=4  // A power of the visible fraction of the sky; 1 is true to it.
 #bind parm slices int val=3 min=1 max=8  // Directions for each pixel. More are smoother, and slower.
 #bind parm projection mat4 name=camera:projection
 

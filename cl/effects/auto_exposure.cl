@@ -3,7 +3,7 @@
 #bind layer src
 #bind layer !&dst
 #bind parm compensation float val=0 min=-4 max=4  // Stops added to the metered exposure.
-#bind parm low float val=0.3 min=0 max=1  // This share of the darkest pixels is ignored.
+#bind parm low float val=0.3 min=0 max=1  // This fraction of the darkest pixels is ignored.
 #bind parm high float val=0.9 min=0 max=1  // Pixels above this percentile are ignored.
 #bind parm speed float val=2 min=0.1 max=10 ui=log  // The rate of adaptation, for each second.
 #bind parm range float val=12 min=0 max=16  // The largest correction, in stops.

@@ -2,8 +2,8 @@
 #bind layer src
 #bind layer !&dst
 #bind layer !&glow downscale=2 levels=9
-#bind parm amount float val=0.05 min=0 max=1  // The share of the light that is scattered.
-#bind parm spread float val=0.65 min=0 max=1  // The share of each width that goes on to twice that width.
+#bind parm amount float val=0.05 min=0 max=1  // The fraction of the light that is scattered.
+#bind parm spread float val=0.65 min=0 max=1  // The fraction of each width that goes on to twice that width.
 #alpha premultiplied
 
 float3 row_of_four(layer finer, int y)
@@ -36,7 +36,7 @@ float3 doubled(layer coarser)
 // The halo has seven widths, which at 1080 rows are the first seven levels.
 float beyond_width(float width) { return width <= 0.0f ? 1.0f : width > 6.0f ? 0.0f : pown(@spread, (int)width); }
 
-// The share of the halo that is at least as wide as a level of this picture.
+// The fraction of the halo that is at least as wide as a level of this picture.
 float beyond(int level)
 {
     const float width = (float)level - log2((float)@src.yres / 1080.0f);

@@ -4,7 +4,7 @@
 #bind layer blue_noise float border=WRAP
 #bind layer !&dst
 #bind parm threshold float val=3 min=0 max=16  // The largest difference that counts as a band, in steps of 255.
-#bind parm radius float val=0.04 min=0 max=0.2  // As a share of the picture's height. Match it to the bands' width.
+#bind parm radius float val=0.04 min=0 max=0.2  // As a fraction of the picture's height. Match it to the bands' width.
 #space display
 #alpha straight
 

@@ -10,12 +10,12 @@
 #bind layer !&blur downscale=2 levels=6  // x: the radius. yz: where the light's centre lies. w: the least radius, negated.
 #bind layer !&across float downscale=32  // The largest near radius that gets this far along a row,
 #bind layer !&reach float downscale=32  // and from anywhere.
-#bind layer !&detail float2 downscale=16 format=rgba16f  // x: the least radius nearby. y: the largest pixels to gather a disc from, as a share of its radius.
+#bind layer !&detail float2 downscale=16 format=rgba16f  // x: the least radius nearby. y: the largest pixels to gather a disc from, as a fraction of its radius.
 #bind layer !&near downscale=2  // What is blurred over a pixel,
 #bind layer !&cover float2 downscale=2 format=rgba16f  // how much of it that hides, the pixel's own radius,
 #bind layer !&rest downscale=2  // and its own blur.
 #bind parm focus float val=0 min=0 max=50 ui=depth  // The depth that is sharp. 0 focuses on what is at `point`.
-#bind parm size float val=0.02 min=0 max=0.1  // The blur's diameter at infinity, as a share of the picture's height.
+#bind parm size float val=0.02 min=0 max=0.1  // The blur's diameter at infinity, as a fraction of the picture's height.
 #bind parm blades int val=0 min=0 max=12  // The aperture's sides. Below 3 it is round.
 #bind parm rotation float val=15 min=0 max=180  // Of the blades, in degrees.
 #bind parm point float2 val=0.5 min=0 max=1  // Where automatic focus looks, from the bottom left.
@@ -138,7 +138,7 @@ float aperture_through(float2 p, float radius)
 // How wide a disc's rim is on a level whose pixels have that side.
 float rim(float side) { return fmax(0.5f * side, 1.0f); }
 
-// The share of a square's light that its disc leaves on a pixel which is `out` away.
+// The fraction of a square's light that its disc leaves on a pixel which is `out` away.
 float landing(float out, float radius, float side)
 {
     const float area = @blades < 3 ? M_PI_F : 0.5f * (float)@blades * sin(2.0f * M_PI_F / (float)@blades);

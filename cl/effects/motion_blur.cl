@@ -11,8 +11,8 @@
 #bind layer !&tiles float3 downscale=16  // in larger ones,
 #bind layer !&regions float3 downscale=64  // in the largest,
 #bind layer !&passing float3 downscale=16  // and among those that pass over a tile.
-#bind parm shutter float val=0.5 min=0 max=2  // The share of a frame's motion. 0.5 is a film camera's.
-#bind parm limit float val=0.2 min=0.01 max=0.5  // The longest smear, as a share of the picture's height.
+#bind parm shutter float val=0.5 min=0 max=2  // The fraction of a frame's motion. 0.5 is a film camera's.
+#bind parm limit float val=0.2 min=0.01 max=0.5  // The longest smear, as a fraction of the picture's height.
 #bind parm samples int val=24 min=4 max=128  // The most for each smear.
 #alpha premultiplied
 
@@ -83,7 +83,7 @@ float3 summary(layer from, bool single)
 typedef struct {
     float4 under;  // What the pixel's own surface shows over time. Past its edge, that is what lies behind.
     float weight;
-    float4 over;  // Each nearer pixel whose smear reaches here covers it for its share of the time.
+    float4 over;  // Each nearer pixel whose smear reaches here covers it for its fraction of the time.
     float cover;
 } Sums;
 

@@ -36,7 +36,7 @@ uint2 to_shorts(float4 c) {
 
 // ---- The preludes' conversions, for kernels with a pixel in each lane
 
-// Nearly every pixel is in range, which a sum of squares shows in fewer steps than mending takes.
+// Nearly every pixel is in range, which a sum of squares shows in fewer steps than sanitising takes.
 float4 lanes_finite(float4 c) {
     if (!(dot(c, c) < INFINITY)) c = select(in_half_range(c), c, fabs(c) < INFINITY);
     return c;

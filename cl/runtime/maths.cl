@@ -2,7 +2,7 @@
 // pow undefined for negative numbers, and has almost nothing for doubles.
 //
 // Names and types are as in builtins.cl. `volatile` keeps a compiler from regrouping a value's terms.
-// Each series is Taylor's, in a loop that drivers unroll. Every loop counts its turns in an int, since
+// Each series is Taylor's, in a loop that drivers unroll. Every loop counts its iterations in an int, since
 // a GL driver may let NaN pass `x < end` for ever.
 
 #define WIDE (sizeof(T) == 8)

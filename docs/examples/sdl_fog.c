@@ -96,7 +96,7 @@ static void draw_scene(const Renderer* renderer, const float* projection, const 
 typedef struct {
     const char* step;
     const baton_parameter* parameter;
-    double share;
+    double fraction;
 } Slider;
 
 static int is_logarithmic(const baton_parameter* parameter) {
@@ -113,19 +113,20 @@ static int make_sliders(baton_pipeline* post, Slider* sliders) {
             if (p->components != 1 || p->integer || !p->has_min || !p->has_max ||
                 count == MOST_BARS)
                 continue;
-            const double share = is_logarithmic(p) ? log(*p->value / p->min) / log(p->max / p->min)
-                                                   : (*p->value - p->min) / (p->max - p->min);
-            sliders[count++] = (Slider){(*steps)->step, p, share};
+            const double fraction = is_logarithmic(p)
+                                        ? log(*p->value / p->min) / log(p->max / p->min)
+                                        : (*p->value - p->min) / (p->max - p->min);
+            sliders[count++] = (Slider){(*steps)->step, p, fraction};
         }
     }
     return count;
 }
 
-static void drag(baton_pipeline* post, SDL_Window* window, Slider* slider, double share) {
+static void drag(baton_pipeline* post, SDL_Window* window, Slider* slider, double fraction) {
     const baton_parameter* p = slider->parameter;
-    slider->share = fmin(fmax(share, 0), 1);
-    const double value = is_logarithmic(p) ? p->min * pow(p->max / p->min, slider->share)
-                                           : p->min + (p->max - p->min) * slider->share;
+    slider->fraction = fmin(fmax(fraction, 0), 1);
+    const double value = is_logarithmic(p) ? p->min * pow(p->max / p->min, slider->fraction)
+                                           : p->min + (p->max - p->min) * slider->fraction;
     baton_set_float(post, slider->step, p->name, value);
     char title[300];
     SDL_snprintf(title, sizeof title, "%s %s = %.3f: %s", slider->step, p->name, value, p->tooltip);
@@ -139,7 +140,7 @@ static void draw_sliders(const Slider* sliders, int count) {
         glScissor(MARGIN, y, BAR_WIDTH, BAR_HEIGHT - 4);
         glClearColor(0.02F, 0.02F, 0.03F, 1);
         glClear(GL_COLOR_BUFFER_BIT);
-        glScissor(MARGIN, y, (int)(sliders[i].share * BAR_WIDTH), BAR_HEIGHT - 4);
+        glScissor(MARGIN, y, (int)(sliders[i].fraction * BAR_WIDTH), BAR_HEIGHT - 4);
         glClearColor(1, 0.4F, 0.08F, 1);
         glClear(GL_COLOR_BUFFER_BIT);
     }

@@ -261,7 +261,7 @@ baton_status baton_set_float(baton_pipeline* pipeline, const char* step, const c
 baton_status baton_set_int(baton_pipeline* pipeline, const char* step, const char* name, int value);
 baton_status baton_set_floats(baton_pipeline* pipeline, const char* step, const char* name,
                               const float* values, size_t count);
-/* Any value, spelt as in a step: "aces", "look.cube", "0@0/1@1". */
+/* Any value, written as in a step: "aces", "look.cube", "0@0/1@1". */
 baton_status baton_set_text(baton_pipeline* pipeline, const char* step, const char* name,
                             const char* text);
 
@@ -305,7 +305,7 @@ typedef struct baton_mode {
     const char* backend;
     const char* route;
     const char* sync;
-    const char* obstacle; /* Why it is unavailable, with the cure; "" if it is not. */
+    const char* obstacle; /* Why it is unavailable, with the fix; "" if it is not. */
     int zero_copy;
 } baton_mode;
 

@@ -65,7 +65,7 @@ public:
     [[nodiscard]] const std::string& cause() const noexcept { return cause_; }
     [[nodiscard]] const Hint& hint() const noexcept { return hint_; }
     [[nodiscard]] const std::string& epilogue() const noexcept { return epilogue_; }
-    /// Of several mistakes in a file, this is where the first one is.
+    /// Where the mistake is in a user's file. If there are several, this is the first.
     [[nodiscard]] const std::optional<SourceLocation>& location() const noexcept {
         return location_;
     }

@@ -67,7 +67,7 @@ public:
 
     /// OpenCL C for a float4, in which $0, $1 and so on stand for the operands.
     static Expression formula(std::string code, const std::vector<Expression>& operands);
-    /// An effect, spelt as after `-e`, on `source`. `layers` are the other layers that it binds.
+    /// An effect, written as after `-e`, on `source`. `layers` are the other layers that it binds.
     static Expression effect(const std::string& step, const Expression& source,
                              const std::map<std::string, Expression>& layers = {});
 

@@ -13,7 +13,7 @@ namespace baton::media {
 struct FrameSelection {
     int first = 0;
     std::optional<int> last{};  ///< Default: a clip's last, or else the first.
-    bool by_number = false;     ///< Those two are the numbers of a clip's frames, and not counts.
+    bool by_number = false;     ///< The range holds a clip's frame numbers, and not counts.
     std::optional<int>
         warm_up{};       ///< The most frames to replay before the first, to build up state.
     double fps = 60;     ///< Where there is no clip.

@@ -11,7 +11,7 @@ namespace baton {
 struct NativeImage {
     enum class Kind {
         buffer,   ///< A cl_mem buffer: tightly packed, bottom row first.
-        pointer,  ///< The same behind a CUDA device pointer or an SVM pointer.
+        pointer,  ///< Rows of pixels behind a CUDA device pointer or an SVM pointer.
         image,    ///< A cl_mem image, or a cudaSurfaceObject_t.
     };
     Kind kind = Kind::buffer;

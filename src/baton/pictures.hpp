@@ -46,7 +46,7 @@ struct Origin {
     int bits = 8;           ///< 8, 16, or 32 for floats.
     bool is_float = false;  ///< Scene light, not display values.
     std::shared_ptr<const ExrFile> exr{};
-    double aspect = 1;  ///< Of a pixel, width over height.
+    double aspect = 1;  ///< A pixel's width over its height.
 };
 
 struct Picture {
@@ -92,7 +92,7 @@ struct Target {
     ColourSpace space = srgb_space;
     std::shared_ptr<const ExrFile> exr{};  ///< Whose other contents are kept.
     std::string preset{};                  ///< A PNG carries it.
-    double aspect = 1;                     ///< Of a pixel. An EXR carries it.
+    double aspect = 1;                     ///< A pixel's width over its height, for an EXR.
 };
 /// Throws `usage` if the extension cannot be written, or not as wished.
 Target target_for(const Path& path, const PictureOptions& options = {}, const Origin& origin = {},

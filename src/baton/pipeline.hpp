@@ -83,7 +83,7 @@ struct Canvas {
     ImageDescription format{};
     unsigned generated = 0;  ///< `Settings::generator`'s RGBA16F texture for this frame.
     std::span<const Geometry> geometry{};
-    std::span<const InputTexture> inputs{};  ///< Those that an effect binds, to be filled.
+    std::span<const InputTexture> inputs{};  ///< The bound layers, to be filled.
     std::array<float, 2> jitter{};           ///< For this frame; zero unless an effect reads it.
 
     /// The texture of the input with this name; 0 unless an effect binds it.
@@ -94,7 +94,7 @@ struct Canvas {
 
 /// A finished frame. Its textures are good for GL commands until the next `begin` or `configure`.
 struct Result {
-    unsigned texture = 0;  ///< Of `format`; 0 if there has been no frame yet.
+    unsigned texture = 0;  ///< 0 if there has been no frame yet.
     ImageDescription format = Format::rgba8;
     unsigned input = 0;  ///< The frame as it was drawn, unless it was processed in place.
     Size size{};
@@ -122,7 +122,7 @@ struct PipelineStatus {
     bool cpu = false;
     bool building = false;  ///< A background build has not finished.
     std::vector<std::string> warnings{};
-    double built = 1;  ///< While it is building, the share of the programs that are ready.
+    double built = 1;  ///< While it is building, the fraction of the programs that are ready.
 };
 
 /// Milliseconds. The first three are the calling thread's, in the last frame.
@@ -148,7 +148,7 @@ class BATON_API Pipeline {
 public:
     /// Picks the mode and compiles the chain. Blocks.
     explicit Pipeline(const Settings& settings = {});
-    /// The same with a toolchain that exists, whose `use_gl` must be the same.
+    /// Uses an existing toolchain, whose `use_gl` must match the settings'.
     Pipeline(const Settings& settings, Toolchain toolchain);
     Pipeline(Pipeline&& other) noexcept;
     Pipeline& operator=(Pipeline&& other) noexcept;
@@ -204,8 +204,8 @@ public:
     /// Starts a frame, at any size; an empty size lends nothing. Without `time` it uses a clock.
     Canvas begin(Size size, std::optional<FrameTime> time = {});
     /// Hands the frame over, and returns the one from `in_flight - 1` frames ago. If a loop in an
-    /// effect runs out of turns, this or a call soon after it throws. With `background_build`, the
-    /// next frame then goes back to the chain before.
+    /// effect runs out of iterations, this or a call soon after it throws. With `background_build`,
+    /// the next frame then goes back to the chain before.
     Result end();
     /// Gives up a frame that was begun, with no result.
     void cancel();
@@ -263,11 +263,11 @@ public:
     [[nodiscard]] std::vector<StepInfo> steps() const;
     /// The one step with this address. Throws if several share it.
     [[nodiscard]] StepInfo step(std::string_view address) const;
-    /// Every mode, in the order that "auto" tries them. Without `probe`, only obstacles that are
+    /// Every mode, in the order that "auto" tries them. Without `probe`, only reasons that are
     /// known are given; with it, each mode is tried once, which blocks.
     [[nodiscard]] std::vector<ModeInfo> modes(const std::string& device = "",
                                               bool probe = false) const;
-    /// Their names, by index.
+    /// The names of a back end's devices, by index.
     [[nodiscard]] std::vector<std::string> devices(const std::string& backend) const;
     /// The effects come first. `source` gives the text that was generated for one of them.
     [[nodiscard]] std::vector<ProgramInfo> programs() const;

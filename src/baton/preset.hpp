@@ -36,10 +36,10 @@ struct Preset {
     int iterations = 1;
     int precision = 32;
     std::map<std::string, std::string> layers{};  ///< The path of each picture.
-    std::optional<Alpha> alpha{};                 ///< Of the scene, whatever its file says.
-    std::string in_space{};       ///< The same for a picture's colours, such as "p3".
+    std::optional<Alpha> alpha{};                 ///< Overrides the alpha of the scene's file.
+    std::string in_space{};       ///< Overrides a picture's colour space, as with "p3".
     Keys camera_keys{};           ///< By the names of `Camera`'s members.
-    std::optional<double> fps{};  ///< Of numbered pictures. Default: 24.
+    std::optional<double> fps{};  ///< The rate of numbered pictures. Default: 24.
 
     bool operator==(const Preset&) const = default;
 };

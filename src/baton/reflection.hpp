@@ -15,7 +15,7 @@ struct ParameterInfo {
     Kind kind = Kind::number;
     std::string type{};  ///< As the file has it: "float", "int2", "mat3".
     int components = 1;
-    int rows = 0;  ///< Of a matrix, which is square.
+    int rows = 0;  ///< The rows of a square matrix; 0 for other types.
     bool integer = false;
     /// The components; a choice's index; or a ramp's keys, each a position and components.
     std::vector<double> initial{};
@@ -27,7 +27,7 @@ struct ParameterInfo {
     std::map<int, std::string> labels{};  ///< What some of an integer's values are called.
 };
 
-/// Between a value as `Step::values` spells it and numbers like `initial`. Not for a LUT's path.
+/// Between a value as `Step::values` writes it and numbers like `initial`. Not for a LUT's path.
 BATON_API std::vector<double> parse_value(const ParameterInfo& parameter, std::string_view text);
 BATON_API std::string spell_value(const ParameterInfo& parameter,
                                   const std::vector<double>& numbers);
@@ -35,7 +35,7 @@ BATON_API std::string spell_value(const ParameterInfo& parameter,
 struct EffectInfo {
     /// What its `#role` line says about its place in a chain.
     enum class Role { none, tone_curve, last };
-    /// One that it reads from outside, other than the chain so far.
+    /// A layer that the effect reads from outside, other than the chain so far.
     struct Layer {
         std::string name{};
         bool optional = false;
@@ -51,12 +51,12 @@ struct EffectInfo {
     /// The name of each layer that it binds, its own too. "glow.2" is a level of a pyramid.
     std::vector<std::string> all_layers{};
     std::vector<std::string>
-        attributes{};  ///< Those that a step can give a value, if they are missing.
+        attributes{};  ///< Attributes that a step can give a value if the mesh lacks them.
     bool needs_gl = false;
     Role role = Role::none;
     bool iterates = false;  ///< `Settings::iterations` can reach it.
     std::vector<std::string>
-        files{};  ///< Its own, those that it includes, and pictures that it imports.
+        files{};  ///< The effect's file, its includes, and the pictures that it imports.
 };
 
 /// These need no device. Of the settings they use `sources` and `search_folders`.
@@ -76,7 +76,7 @@ struct StepInfo {
 
 struct ModeInfo {
     Mode mode{};
-    std::string obstacle{};  ///< Why it is unavailable, with the cure; empty if it is not.
+    std::string obstacle{};  ///< Why it is unavailable, with the fix; empty if it is not.
     bool zero_copy = false;
     bool hands_over = true;  ///< False for gl.
     std::string detail{};    ///< From `Toolchain::try_mode`, as `PipelineStatus::detail`.

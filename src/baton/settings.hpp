@@ -60,7 +60,7 @@ struct Generator {
 
 /// A layer that comes with each frame, such as "normal" or "motion".
 struct InputLayer {
-    ImageDescription format{};  ///< Its values are data, unless this names a colour space.
+    ImageDescription format{};  ///< The layer is data, unless this names a colour space.
     Size size{};                ///< Default: the frame's.
 
     bool operator==(const InputLayer&) const = default;
@@ -78,7 +78,7 @@ struct Overscan {
 
 /// One of a step's layers, to look at in place of the result.
 struct ShownLayer {
-    std::string step{};   ///< Its address, as in `Pipeline::set_value`. Empty shows the result.
+    std::string step{};   ///< An address, as in `Pipeline::set_value`. Empty shows the result.
     std::string layer{};  ///< One of `EffectInfo::all_layers`.
     double gain = 1;
 

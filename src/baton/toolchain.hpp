@@ -17,8 +17,8 @@ struct DeviceDescription {
     bool runs_gl = false;        ///< The toolchain's GL context is on this device.
     bool apart_from_gl = false;  ///< The context is known to be on another.
     std::string unusable{};      ///< Why baton cannot run on it; empty if nothing is known.
-    std::string svm{};           ///< Its best kind of shared virtual memory.
-    std::string usm{};           ///< Its best kind of unified shared memory.
+    std::string svm{};           ///< The best kind of shared virtual memory.
+    std::string usm{};           ///< The best kind of unified shared memory.
 };
 
 struct PlanInfo {

@@ -24,7 +24,7 @@ struct Timeline {
     Ratio rate;  ///< The usual number of frames in a second.
     /// One for each frame, and then the end of the last.
     std::vector<std::int64_t> ticks{};
-    std::vector<int> numbers{};  ///< Of numbered pictures. A movie's frames count from 0.
+    std::vector<int> numbers{};  ///< A sequence's file numbers. Movies count from 0.
 
     [[nodiscard]] int count() const { return static_cast<int>(ticks.size()) - 1; }
     /// From the first frame. `count()` gives the end.
@@ -58,9 +58,9 @@ struct MovieInfo {
     Path path;
     Timeline timeline{};
     Size size{};     ///< Upright, as all its frames are given.
-    Ratio aspect{};  ///< Of a pixel, width over height.
+    Ratio aspect{};  ///< A pixel's width over its height.
     Colours colours{};
-    ImageDescription format{};  ///< Of its pictures: planar YCbCr as it is stored, or else RGBA.
+    ImageDescription format{};  ///< Planar YCbCr as it is stored, or else RGBA.
     bool has_subtitles = false;
     double start = 0;  ///< The second at which its earliest stream starts.
     /// The nits of the display that it was mastered on, and of its brightest pixel; 0 if unknown.
@@ -138,13 +138,13 @@ struct Target {
     double display_peak = 1000;  ///< In nits, for HDR10.
     int content_peak = 0;
     Fields fields = Fields::none;
-    int rows = 0;  ///< Of the frames that have those fields.
+    int rows = 0;  ///< The height of the interlaced frames.
     std::string time_code{};
 
-    Path sound{};                 ///< The movie to take it from,
-    double start = 0;             ///< and its second at tick 0.
+    Path sound{};                 ///< The movie to take the sound from.
+    double start = 0;             ///< That movie's time at tick 0, in seconds.
     std::int64_t delay = 0;       ///< The tick of the first frame, if the sound starts earlier.
-    std::vector<double> joins{};  ///< That movie's.
+    std::vector<double> joins{};  ///< The joins of the movie that gives the sound.
     bool part = false;            ///< The sound is cut to the frames.
     std::vector<std::string> notes{};  ///< What the source has, and the file will not.
 };

@@ -20,7 +20,7 @@ constexpr std::string_view effect_extensions = ".cl .fs .glsl .frag";
 inline bool is_path(std::string_view reference) {
     return reference.find_first_of("/.") != std::string_view::npos;
 }
-/// The file's name, spelt so that `is_path` holds.
+/// The file's name, written so that `is_path` holds.
 inline std::string as_path(const std::string& file) {
     return is_path(file) ? file : "./" + file;
 }
@@ -50,7 +50,7 @@ enum class Existing { replace, keep };
 /// Writes under a temporary name and renames, so `path` is never seen half written.
 /// Returns false, having written nothing, if `path` exists and is to be kept.
 bool write_file(const Path& path, std::string_view bytes, Existing existing = Existing::replace);
-/// The same, for a file that another library writes piece by piece.
+/// A file that is written piece by piece under another name, and renamed when it is whole.
 class PendingFile {
 public:
     explicit PendingFile(const Path& path);
@@ -91,7 +91,7 @@ Path state_folder();
 
 /// A file of the source tree that was built into the binary, such as "cl/prelude.cl".
 std::optional<std::string_view> find_embedded(std::string_view path);
-/// The same, for a file that must be there.
+/// The text of an embedded file that must exist.
 std::string_view embedded(std::string_view path);
 /// The names, without folder or extension, of the embedded files in `folder`.
 std::vector<std::string> embedded_names(std::string_view folder);

@@ -15,11 +15,11 @@ std::vector<double> value_at(const std::vector<Key>& keys, double seconds) {
     if (next == keys.end() || last.ease == Key::Ease::hold) return last.value;
     if (next->value.size() != last.value.size())
         bad_usage("the keys at {} s and {} s differ in length", last.time, next->time);
-    double share = (seconds - last.time) / (next->time - last.time);
-    if (last.ease == Key::Ease::smooth) share *= share * (3 - 2 * share);
+    double fraction = (seconds - last.time) / (next->time - last.time);
+    if (last.ease == Key::Ease::smooth) fraction *= fraction * (3 - 2 * fraction);
     std::vector<double> value = last.value;
     for (std::size_t i = 0; i < value.size(); ++i)
-        value[i] = std::lerp(value[i], next->value[i], share);
+        value[i] = std::lerp(value[i], next->value[i], fraction);
     return value;
 }
 

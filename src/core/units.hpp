@@ -20,9 +20,9 @@ struct GlUnit {
     };
     Kind kind = Kind::storage;
     int index = 0;
-    Format format = Format::rgba8;  ///< Of a texture or an image.
-    int element_bytes = 0;          ///< Of texels.
-    bool mipmapped = false;         ///< These two are of what is sampled.
+    Format format = Format::rgba8;  ///< For a texture or an image.
+    int element_bytes = 0;          ///< The size of a texel in a buffer texture.
+    bool mipmapped = false;         ///< A sampled texture has mip levels.
     bool repeats = false;
 };
 

@@ -193,7 +193,7 @@ plan::Plan plan_of(const std::string& code, const std::string& values = "") {
 }
 
 std::string kernels_in(const plan::Plan& plan) {
-    const emit::Module printed = runtime::spell(plan, "opencl");
+    const emit::Module printed = runtime::print_kernels(plan, "opencl");
     return printed.text.substr(printed.prelude_bytes);
 }
 

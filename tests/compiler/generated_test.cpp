@@ -118,7 +118,8 @@ TEST(Generated, ProgramsArePlannedAndPrintedForEveryKindOfDevice) {
         const std::string error = error_of([&] {
             const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
             const auto print = [&](const plan::Target& target, std::string_view language) {
-                runtime::spell(plan::plan_pixels({.graph = steps, .target = target}), language);
+                runtime::print_kernels(plan::plan_pixels({.graph = steps, .target = target}),
+                                       language);
             };
             print({}, seed % 2 == 0 ? "cuda" : "opencl");
             print({.gl = GlLimits{}}, "gl");

@@ -1,4 +1,4 @@
-// Houdini's spellings, by value, on every back end.
+// Houdini's own syntax, by value, on every back end.
 #include "baton/reflection.hpp"
 #include "support/support.hpp"
 

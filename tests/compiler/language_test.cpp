@@ -26,7 +26,7 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
         {head + "@KERNEL { @dst.set(@dst); }", "no error"},
         {head + "@KERNEL { float4 c = @dst; }", "read before it is written"},
         {head + "@KERNEL { @dst.set(@src.bufferIdex(@ixy)); }", "did you mean 'bufferIndex'?"},
-        {head + "@KERNEL { @dst.set(float4(1)); }", "spells this (float4)(...)"},
+        {head + "@KERNEL { @dst.set(float4(1)); }", "writes this (float4)(...)"},
         {head + "@KERNEL { half x; }", "outside the subset"},
         {head + "@KERNEL { @dst.set(lerp(1, 2, 3)); }", "'lerp' is not a built-in"},
         {head + "@KERNEL { int i = threadIdx.x; }", "outside the subset"},

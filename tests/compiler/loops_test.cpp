@@ -6,7 +6,8 @@ namespace baton::test {
 namespace {
 
 std::string effect_with(const std::string& loop) {
-    return "#bind layer src\n#bind layer !&dst\n#bind parm turns int val=3\n@KERNEL {\nfloat4 c = "
+    return "#bind layer src\n#bind layer !&dst\n#bind parm iterations int val=3\n@KERNEL {\nfloat4 "
+           "c = "
            "@src;\n" +
            loop + "\n@dst.set(c + 1);\n}";
 }
@@ -33,8 +34,8 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
         // Older versions of llvmpipe end a loop early, which must never pass for a result.
         const std::string error = error_of([&] { EXPECT_EQ(count_to(900000), 900001); });
         const bool emulated = executor_of(shared_pipeline()).effects().device()->info().emulated;
-        EXPECT_THAT(error,
-                    testing::AnyOf("no error", HasSubstr(emulated ? "65535 turns" : "no error")));
+        EXPECT_THAT(error, testing::AnyOf("no error",
+                                          HasSubstr(emulated ? "65535 iterations" : "no error")));
     }
 }
 

@@ -149,7 +149,7 @@ TEST(Maths, ACpusOwnFunctionsAreAccurateAndKeepTheSpecialValues) {
     const Image in = make_image({4001, 1}, Format::rgba32f, [](int x, int) {
         return Colour{x % 2 == 0 ? std::exp2(x / 16.1 - 124) : 0.5 + x / 2500.0, x / 16.1 - 124};
     });
-    // Pixels are mended, so each special value is made, and looked at, inside the block.
+    // Pixels are sanitised, so each special value is made, and looked at, inside the block.
     const std::string special = define(head + R"(@KERNEL {
         const float zero = @src.z, inf = 1 / zero, nan = zero / zero, one = zero + 1;
         const bool logs = native_log2(zero) == -inf && native_log2(-zero) == -inf && native_log2(one) == 0 &&

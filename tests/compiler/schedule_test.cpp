@@ -9,7 +9,7 @@
 namespace baton::test {
 namespace {
 
-using runtime::spell;
+using runtime::print_kernels;
 
 plan::Plan plan_of(const std::vector<std::string>& chain, plan::PixelRequest request = {},
                    const std::string& custom = "") {
@@ -39,7 +39,7 @@ TEST(Planner, NoKernelWhoseWorkItemsMeetCanReturnEarly) {
             {"auto_exposure", "bloom", "blur"},
             {.target = {.cpu = true, .lanes = 8}, .schedule = {.tiles = true, .block = block}});
         for (const plan::Kernel& kernel : plan.kernels) {
-            const std::string text = emit::spell(std::span(plan.entries).subspan(kernel.entry, 1),
+            const std::string text = emit::print(std::span(plan.entries).subspan(kernel.entry, 1),
                                                  "opencl", {.cpu = true, .lanes = 8})
                                          .text;
             const bool meets = text.find("barrier(CLK") != std::string::npos;
@@ -56,10 +56,11 @@ TEST(Planner, TiledGrayscaleHasItsTileAndBarrier) {
     for (const auto& [language, tile, barrier] :
          {std::tuple{"opencl", "__local float4 tiles", "barrier(CLK_LOCAL_MEM_FENCE)"},
           {"cuda", "__shared__ float4 tiles", "__syncthreads()"}}) {
-        EXPECT_THAT(spell(plan_of({"grayscale"}), language).text,
+        EXPECT_THAT(print_kernels(plan_of({"grayscale"}), language).text,
                     testing::AllOf(HasSubstr(tile), HasSubstr(barrier)));
-        EXPECT_THAT(spell(plan_of({"grayscale"}, {.schedule = {.tiles = false}}), language).text,
-                    testing::Not(testing::AnyOf(HasSubstr(tile), HasSubstr(barrier))));
+        EXPECT_THAT(
+            print_kernels(plan_of({"grayscale"}, {.schedule = {.tiles = false}}), language).text,
+            testing::Not(testing::AnyOf(HasSubstr(tile), HasSubstr(barrier))));
     }
 }
 
@@ -98,7 +99,7 @@ TEST(Planner, ReusesTemporariesAndSharesDepthOnlyWhenBound) {
 TEST(Planner, ACpuLoopsAlongRowsAndTilesOnlyFilters) {
     const plan::PixelRequest cpu{.target = {.cpu = true}};
     const plan::Plan chain = plan_of(std::vector<std::string>(40, "exposure"), cpu);
-    EXPECT_THAT(spell(chain, "opencl").text,
+    EXPECT_THAT(print_kernels(chain, "opencl").text,
                 testing::AllOf(HasSubstr("float4_64_ run_;"), testing::Not(HasSubstr("run_2_"))));
     EXPECT_EQ(plan_of({"grayscale"}, cpu).kernels.at(0).shared_bytes, 0U);
     const plan::Plan filtered = plan_of({"tonemap", "sharpen"}, cpu);
@@ -259,7 +260,7 @@ TEST(Schedule, ReadsAtAnyStrideAreRightAtAnyWidth) {
     }
 }
 
-TEST(Schedule, NaNAndInfinityAreMendedInRunsAndAtTheirEdges) {
+TEST(Schedule, NaNAndInfinityAreSanitisedInRunsAndAtTheirEdges) {
     const auto spoilt = [](double nan, double infinity) {
         return make_image({70, 11}, Format::rgba32f, [=](int x, int y) {
             return (x + y) % 7 == 0 ? Colour{nan, infinity, -infinity, 1e30} : Colour{1, 2, 3, 4};
@@ -281,7 +282,7 @@ TEST(Schedule, NaNAndInfinityAreMendedInRunsAndAtTheirEdges) {
     }
 }
 
-TEST(Schedule, HalvesThatAreNotFiniteAreMendedBeforeAnyTap) {
+TEST(Schedule, HalvesThatAreNotFiniteAreSanitisedBeforeAnyTap) {
     const auto spoilt = [](double nan, double infinity) {
         return make_image({300, 40}, Format::rgba16f, [=](int x, int y) {
             const Colour each{x % 50 == 1 && y == 3 ? nan : 1, x == 20 && y == 17 ? infinity : 0,
@@ -290,7 +291,7 @@ TEST(Schedule, HalvesThatAreNotFiniteAreMendedBeforeAnyTap) {
         });
     };
     Image bad = spoilt(1234, 4320);
-    // The test's own conversion would mend them.
+    // The test's own conversion would sanitise them.
     for (auto& half :
          std::span(reinterpret_cast<std::uint16_t*>(bad.pixels.data()), 4 * bad.size.area())) {
         if (half == 0x64d2) half = 0x7e00;

@@ -66,7 +66,7 @@ TEST_F(Studio, ADroppedFileIsShownAndABadOneLeavesTheLast) {
     }
 }
 
-TEST_F(Studio, AnEffectThatArrivedBrokenRunsOnceMendedAndCanBeUndone) {
+TEST_F(Studio, AnEffectThatArrivedBrokenRunsOnceFixedAndCanBeUndone) {
     open_file(studio, effect("undeclared"));
     EXPECT_EQ(shown(), 51);
     EXPECT_THAT(studio.messages.error, HasSubstr("own.cl:2"));

@@ -346,10 +346,10 @@ TEST_F(Video, ThePublicClipsKeepTheirFrames) {
 TEST(Times, OnlyFramesWithNoneOfTheirOwnMove) {
     const std::vector<std::optional<std::int64_t>> stated{{}, 100, 100, 120, {},
                                                           {}, 420, 100, 130, {}};
-    const video::MendedTimes mended = video::mend_times(stated, 10);
-    EXPECT_THAT(mended.ticks,
+    const video::RepairedTimes repaired = video::repair_times(stated, 10);
+    EXPECT_THAT(repaired.ticks,
                 testing::ElementsAre(90, 100, 110, 120, 220, 320, 420, 430, 460, 470, 480));
-    EXPECT_THAT(mended.joins, testing::ElementsAre(330));
+    EXPECT_THAT(repaired.joins, testing::ElementsAre(330));
 }
 
 class Keyframes : public WithFiles {};

@@ -84,7 +84,7 @@ Image run_cuda_on_host(const std::string& effect, const Image& input) {
                                                .format = Format::rgba32f,
                                                .out_format = Format::rgba32f});
     const plan::Kernel& kernel = plan.kernels.at(0);
-    const emit::Module printed = runtime::spell(plan, "cuda");
+    const emit::Module printed = runtime::print_kernels(plan, "cuda");
     const Folder folder;
     folder.write("kernel.cpp",
                  fmt::format("{}{}{}extern \"C\" void item(void** given, int x, int y, int i) {{ "

@@ -224,7 +224,7 @@ std::vector<GLint> gl_state() {
 
 std::string glsl_faults(const plan::Plan& plan) {
     const Folder folder;
-    folder.write("all.comp", runtime::spell(plan, "gl").text);
+    folder.write("all.comp", runtime::print_kernels(plan, "gl").text);
     const Folder::Outcome outcome = folder.shell(fmt::format(
         "for n in $(seq 0 {}); do glslangValidator -l -DBT_KERNEL=$n all.comp || exit; done",
         plan.entries.size() - 1));

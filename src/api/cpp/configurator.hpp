@@ -15,7 +15,7 @@ public:
     /// Throws `usage` if a frame is open, or if another GL context is current.
     void check_idle() const;
     void check_context() const;
-    /// These are documented in baton/pipeline.hpp.
+    /// The functions below are documented in baton/pipeline.hpp.
     void configure(const Settings& settings);
     bool reload();
     void set_hook(std::function<void(const NativeFrame&)> hook);

@@ -135,7 +135,7 @@ private:
     std::map<const Node*, effect::Edge> layers_;
 };
 
-std::shared_ptr<const Node> share(Node node) {
+std::shared_ptr<const Node> shared(Node node) {
     for (const auto& [name, operand] : node.operands)
         node.depth = std::max(node.depth, operand->depth + 1);
     if (node.depth > limits::nesting)
@@ -193,7 +193,7 @@ Array& Array::operator=(const Array& other) {
 
 Array& Array::operator=(const Expression& expression) {
     Workspace::State& state = *storage_->workspace;
-    // Those still in use come back from the caches of programs.
+    // Formulas that are still in use come back from the caches of programs.
     if (state.formula_names.size() >= remembered_formulas) {
         for (const auto& [text, name] : std::exchange(state.formula_names, {}))
             state.library.forget(name);
@@ -255,10 +255,10 @@ Image Array::read() const {
     return image;
 }
 
-Expression::Expression(const Array& array) : node_(share({.array = array.storage_})) {}
+Expression::Expression(const Array& array) : node_(shared({.array = array.storage_})) {}
 Expression::Expression(float scalar) : Expression(scalar, scalar, scalar, scalar) {}
 Expression::Expression(float red, float green, float blue, float alpha)
-    : node_(share({.scalar = Pixel{red, green, blue, alpha}})) {}
+    : node_(shared({.scalar = Pixel{red, green, blue, alpha}})) {}
 
 Expression Expression::formula(std::string code, const std::vector<Expression>& operands) {
     if (code.empty() || operands.size() > 10)
@@ -266,7 +266,7 @@ Expression Expression::formula(std::string code, const std::vector<Expression>& 
     Node node{.code = std::move(code)};
     for (const Expression& operand : operands)
         node.operands.emplace(fmt::format("${}", node.operands.size()), operand.node_);
-    return Expression(share(std::move(node)));
+    return Expression(shared(std::move(node)));
 }
 
 Expression Expression::effect(const std::string& step, const Expression& source,
@@ -275,7 +275,7 @@ Expression Expression::effect(const std::string& step, const Expression& source,
     if (chain.empty()) return source;
     Node node{.step = chain[0], .operands = {{"src", source.node_}}};
     for (const auto& [name, layer] : layers) node.operands[name] = layer.node_;
-    return Expression(share(std::move(node)));
+    return Expression(shared(std::move(node)));
 }
 
 }  // namespace baton

@@ -64,7 +64,7 @@ std::optional<Verdict> recall(const Path& file, const Settings& settings, Modes&
         const std::vector<std::string_view> lines = split(text, '\n');
         for (const Mode& mode : modes.all()) {
             if (lines.size() == 2 && lines[0] == mode.name() &&
-                modes.obstacle(mode, settings.device, true).empty())
+                modes.why_unavailable(mode, settings.device, true).empty())
                 return Verdict{mode, fmt::format("fastest, as measured before {}", lines[1])};
         }
     } catch (const Error&) {

@@ -111,7 +111,7 @@ void Pipeline::set_input(std::string_view name, unsigned texture) {
     check_input(parts_->builds.wanted(), name);
     parts_->configurator.check_context();
     if (texture != 0) parts_->frames.gl("a texture as an input");
-    // Its size is checked in each frame.
+    // The picture's size is checked in each frame.
     parts_->frames.inputs.set(name,
                               {texture == 0 ? 0 : runtime::CallersTexture(texture, name).name});
 }

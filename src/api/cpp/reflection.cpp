@@ -106,7 +106,7 @@ std::vector<ModeInfo> Pipeline::modes(const std::string& device, bool probe) con
         const interop::RouteSpec& route = modes.route_of(mode);
         if (modes.gl()) {
             infos.push_back(
-                {mode, modes.obstacle(mode, device, probe), route.zero_copy, !route.in_gl});
+                {mode, modes.why_unavailable(mode, device, probe), route.zero_copy, !route.in_gl});
         } else if (std::ranges::none_of(infos, [&](const ModeInfo& each) {
                        return each.mode.backend == mode.backend;
                    })) {
@@ -173,7 +173,7 @@ std::string Pipeline::source(std::size_t program) const {
     const runtime::Jobs& jobs = parts_->executor.jobs();
     if (program >= jobs.size()) bad_usage("there are only {} programs", jobs.size());
     const emit::Module module =
-        runtime::spell(jobs[program]->running_plan(), parts_->executor.device().language());
+        runtime::print_kernels(jobs[program]->running_plan(), parts_->executor.device().language());
     return module.text.substr(module.prelude_bytes);
 }
 

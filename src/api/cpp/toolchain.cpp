@@ -62,7 +62,7 @@ ModeInfo Toolchain::try_mode(const Mode& mode, const std::string& device, bool p
     const auto found = std::ranges::find(all, mode, &ModeInfo::mode);
     if (found == all.end()) bad_usage("{} is not one of the modes", mode.name());
     ModeInfo info = *found;
-    info.obstacle = state_->modes.obstacle(mode, device, probe);
+    info.obstacle = state_->modes.why_unavailable(mode, device, probe);
     if (!probe || !info.obstacle.empty() || !state_->modes.gl()) return info;
     const interop::Choice choice = state_->modes.open(mode, device);
     info.detail = choice.route->create({*choice.device, choice.sync, {}, 0})->detail();
@@ -144,7 +144,7 @@ PlanInfo Toolchain::plan(const Settings& settings, Size size, const std::string&
             target.cpu,
             target.lanes,
             kernels_of(plan, {steps, size, &pictures}),
-            language.empty() ? "" : runtime::spell(plan, language).text,
+            language.empty() ? "" : runtime::print_kernels(plan, language).text,
             runtime::unbound_layers(settings, steps)};
 }
 

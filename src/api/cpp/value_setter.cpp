@@ -32,7 +32,7 @@ void write(effect::Instance& step, int index, std::span<const double> numbers) {
         held[i] = numbers.size() > 1 ? numbers[i] : i % diagonal == 0 ? numbers[0] : 0;
 }
 
-/// With its comma, the longest double takes this many characters.
+/// The characters that the longest double takes, with its comma.
 constexpr std::size_t longest_number = 25;
 
 /// A float is written as the shortest decimal that it stands for, and a double in full.

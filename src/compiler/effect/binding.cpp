@@ -102,7 +102,7 @@ void apply_option(Binding& binding, std::string_view key, const Word& word, Cons
     const std::string_view value = std::string_view(word.text).substr(key.size() + 1);
     if (key == "min" || key == "max") {
         (key == "min" ? binding.min : binding.max) =
-            parse_value({}, constants.spelt(word.value, !binding.type.is_integer()))[0];
+            parse_value({}, constants.as_text(word.value, !binding.type.is_integer()))[0];
     } else if (key == "ui") {
         if (!is_one_of(value, "color log depth")) bad_input("expected color, log or depth");
         binding.ui = value;
@@ -175,8 +175,8 @@ void set_initial(Binding& binding, const Word* value, Constants& constants) {
         binding.initial =
             parse_value(binding, is_choice ? own
                                  : ramp || !binding.choices.empty()
-                                     ? spelling_of(value->value)
-                                     : constants.spelt(value->value, !binding.type.is_integer()));
+                                     ? text_of_tokens(value->value)
+                                     : constants.as_text(value->value, !binding.type.is_integer()));
     });
 }
 
@@ -243,7 +243,7 @@ lang::Type Type::in_code(int precision) const {
     return rows == 3 ? array_of(numeric(lanes, 3), 3) : numeric(lanes, components);
 }
 
-std::string Type::spelling() const {
+std::string Type::name() const {
     return rows > 0 ? fmt::format("mat{}", rows) : in_code().name();
 }
 

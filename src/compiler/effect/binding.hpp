@@ -23,13 +23,13 @@ struct Type {
     Scalar scalar = Scalar::single;
     int components = 1;
     bool array = false;
-    int rows = 0;  ///< Of a matrix, which is square.
+    int rows = 0;  ///< The rows of a square matrix; 0 for other types.
 
     [[nodiscard]] bool is_integer() const { return scalar == Scalar::integer; }
     /// As code sees it. `precision` is the bits of fpreal.
     [[nodiscard]] lang::Type in_code(int precision = 32) const;
     /// Such as "float3" or "mat4".
-    [[nodiscard]] std::string spelling() const;
+    [[nodiscard]] std::string name() const;
 };
 
 /// How far from its own pixel a stage reads along one axis.
@@ -65,23 +65,23 @@ struct Binding {
     bool has_value = false;               ///< The file gives `initial`.
 
     Border border = Border::clamp;
-    Texture texture = Texture::none;  ///< Of a layer that a fragment shader reads or draws.
+    Texture texture = Texture::none;  ///< How a fragment shader reads or draws it.
     bool scattered = false;           ///< A layer that starts as zero, and is written anywhere.
     std::string file{};               ///< The picture that a layer holds, if the effect names one.
     std::optional<std::array<Reach, 2>> radius{};
     int downscale = 1;
     lang::Expr size{};    ///< An int2 of constants and accesses, if it has `size=`.
-    lang::Expr origin{};  ///< The same for `origin=`: the pixel of `src` under its first.
+    lang::Expr origin{};  ///< From `origin=`: the pixel of `src` under the layer's first.
     std::optional<Format> format{};
     int bins = 0;
     const CameraPart* camera = nullptr;  ///< What a parameter holds in place of a user's value.
-    bool is_radius = false;              ///< Some layer's `radius=` names it,
-    bool is_size = false;                ///< or its `size=`.
+    bool is_radius = false;              ///< Some layer's `radius=` names it.
+    bool is_size = false;                ///< Some layer's `size=` names it.
 
     /// A pyramid's other levels are bindings that follow all those of the file.
     std::vector<int> levels{};  ///< Each level's binding; none unless this is the finest.
-    int finest = -1;            ///< Of those others: the binding that the file declares,
-    int level = 0;              ///< and how many halvings from it.
+    int finest = -1;            ///< For a level of a pyramid, the binding of its finest level.
+    int level = 0;              ///< How many halvings below the finest level.
 
     /// True if a user can give it a value.
     [[nodiscard]] bool settable() const;
@@ -94,7 +94,7 @@ public:
         : code_(code), setting_(std::move(setting)) {}
 
     /// The word's value as `parse_value` takes it. With `reals`, 1/3 is refused as ambiguous.
-    std::string spelt(const lang::Tokens& value, bool reals);
+    std::string as_text(const lang::Tokens& value, bool reals);
     int whole_number(const lang::Tokens& value, int low, int high);
     lang::Exprs scalars(const lang::Tokens& value);
 
@@ -114,9 +114,9 @@ Binding parse_binding(const lang::Directive& directive, Constants& constants,
 
 /// Throws unless the number can be one of the binding's components. It allocates nothing otherwise.
 void check_component(const Binding& binding, double number);
-/// Reads a value as it is spelt after `val=` or in `-e`. The error says what was expected.
+/// Reads a value as it is written after `val=` or in `-e`. The error says what was expected.
 Numbers parse_value(const Binding& binding, std::string_view text);
-/// The shortest spelling that `parse_value` reads back as the same floats.
+/// The shortest text that `parse_value` reads back as the same floats.
 std::string spell_value(const Binding& binding, const Numbers& numbers);
 
 }  // namespace baton::effect

@@ -12,7 +12,7 @@ struct CameraPart {
     enum class Space { view, to_clip, from_clip, pixels };
 
     std::string_view name;
-    int first;  ///< Its place in `CameraValues`.
+    int first;  ///< The value's place in `CameraValues`.
     int components;
     Space space = Space::view;
 };

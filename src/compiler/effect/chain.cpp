@@ -1,4 +1,4 @@
-// The spelling of a step on the command line: NAME_OR_FILE[:key=value...].
+// The syntax of a step on the command line: NAME_OR_FILE[:key=value...].
 #include <algorithm>
 
 #include "baton/settings.hpp"

@@ -49,8 +49,8 @@ lang::Exprs Constants::scalars(const Tokens& value) {
     return checker_->scalars_of(list);
 }
 
-std::string Constants::spelt(const Tokens& value, bool reals) {
-    if (is_plain(value)) return spelling_of(value);
+std::string Constants::as_text(const Tokens& value, bool reals) {
+    if (is_plain(value)) return text_of_tokens(value);
     const lang::Exprs result = scalars(value);
     Tokens exact = value;
     for (std::size_t i = 1; reals && i < exact.size(); ++i) {
@@ -67,7 +67,7 @@ std::string Constants::spelt(const Tokens& value, bool reals) {
 }
 
 int Constants::whole_number(const Tokens& value, int low, int high) {
-    const std::string text = spelt(value, false);
+    const std::string text = as_text(value, false);
     const auto number = to_integer(text);
     if (!number || *number < low || *number > high)
         bad_input("'{}' is not a whole number from {} to {}", trim(text), low, high);

@@ -154,7 +154,7 @@ void check_bindings(const Effect& effect) {
 }
 
 /// In Houdini a layer that is read and written comes from an input, whatever its name.
-void feed_result(Effect& effect, const Code& code) {
+void bind_result(Effect& effect, const Code& code) {
     const int index = effect.is_deformer ? -1 : effect.result();
     if (index < 0 || std::ranges::count(effect.bindings, "src", &Binding::source) > 0) return;
     Binding& result = effect.bindings[index];
@@ -256,7 +256,7 @@ Effect parse_effect(std::string name, const std::shared_ptr<const Source>& sourc
 
     check_bindings(effect);
     const std::shared_ptr<const Code> code = first_code(effect);
-    feed_result(effect, *code);
+    bind_result(effect, *code);
     add_warnings(effect, *code);
     check_reach(effect, *code);
     effect.iterates = std::ranges::any_of(

@@ -34,8 +34,8 @@ std::array<Tokens, 2> pair_of(std::span<const lang::Token> value) {
 
 Reach reach_of(Effect& effect, const Tokens& typed, const Tokens& expanded, Constants& constants) {
     // A parameter's name is never a macro's.
-    std::string name = spelling_of(typed);
-    if (effect.find(name) < 0) name = spelling_of(expanded);
+    std::string name = text_of_tokens(typed);
+    if (effect.find(name) < 0) name = text_of_tokens(expanded);
     if (name.starts_with('@')) name.erase(0, 1);
     const int index = effect.find(name);
     if (index < 0) return {.pixels = constants.whole_number(expanded, 0, limits::radius)};

@@ -20,7 +20,7 @@ bool has_isf_header(const Source& source) {
            trim(std::string_view(source.text).substr(start + 2)).starts_with('{');
 }
 
-/// Its tokens without the comments, each between spaces.
+/// The source's tokens without the comments, each between spaces.
 std::string without_comments(const Source& source) {
     std::string text = source.text;
     std::ranges::replace_if(

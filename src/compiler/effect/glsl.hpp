@@ -6,7 +6,7 @@
 
 namespace baton::effect {
 
-/// Of any kind, by its name or its text.
+/// True for GLSL of any kind, judged by the file's name or text.
 bool is_glsl(const Source& source);
 /// Throws, and names the kind, unless it is one of the two. `includer` finds an ISF's .vs.
 Effect parse_glsl(std::string name, const std::shared_ptr<const Source>& source,
@@ -47,7 +47,7 @@ public:
 
     /// A sampler of that name for the layer.
     void add_image(Binding layer, Texture texture = Texture::plain);
-    /// The same for a picture of one grey.
+    /// Adds an input whose default is a picture of one grey.
     void add_grey(const std::string& name, double level, int width);
     void add_buffer(const ShaderBuffer& buffer);
     /// Into a buffer, or with an empty name into the result. `bt_pass` and `bt_size` are its own.
@@ -72,7 +72,7 @@ private:
 
     Dialect dialect_;
     Shader shader_;
-    std::vector<ShaderText> texts_;  ///< Of the shader's files.
+    std::vector<ShaderText> texts_;  ///< The text of each of the shader's files.
     std::set<std::string, std::less<>> words_;
     std::string declarations_;
     lang::Exprs uniforms_;

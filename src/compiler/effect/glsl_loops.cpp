@@ -31,7 +31,7 @@ std::string loop_guard_prelude(std::size_t loops) {
     std::string text = fmt::format(
         "#define BT_LOOPS {}\n#define BT_EACH {}\n#define BT_SHARED {}\n#define BT_NUMBER_BITS "
         "{}\n{}",
-        loops, limits::loop_turns, limits::shared_loop_turns, passes::loop_number_bits,
+        loops, limits::loop_iterations, limits::shared_loop_iterations, passes::loop_number_bits,
         embedded("shaders/loop_guard.glsl"));
     for (std::size_t loop = 0; loop < loops; ++loop)
         text += fmt::format("int bt_count_{} = 0;\n", loop);

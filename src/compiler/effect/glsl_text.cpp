@@ -38,7 +38,7 @@ public:
 private:
     enum class Scope { global, block, loop };
     struct Type {
-        std::string basic{};     ///< Its name, unless it is a struct or an array.
+        std::string basic{};     ///< The type's name, unless it is a struct or an array.
         std::string clearing{};  ///< Statements, with `$` for the variable.
     };
     struct Variable {
@@ -69,7 +69,7 @@ private:
                 type = {};
                 continue;
             }
-            // The inner loop is unrolled, which spares most of the turns that llvmpipe allows.
+            // The inner loop is unrolled, which spares most of the iterations that llvmpipe allows.
             const std::string element = fmt::format("$[bt_i{0} + bt_k{0}]", i);
             type = {.clearing =
                         fmt::format("for (int bt_i{0} = 0; bt_i{0} < $.length(); bt_i{0} += 16) "
@@ -160,7 +160,7 @@ private:
     }
 
     const Tokens& code_;
-    int depth_ = 0;                                      ///< Of braces.
+    int depth_ = 0;                                      ///< How deeply braces are nested.
     std::map<std::string, std::vector<Type>> structs_;   ///< The last of a name hides the others.
     std::vector<std::pair<std::string, int>> declared_;  ///< Each of those, with its depth.
     std::size_t written_ = 0;

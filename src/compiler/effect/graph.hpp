@@ -39,7 +39,7 @@ struct Instance {
     std::vector<Numbers> values{};  ///< By the binding's index.
     std::map<int, Table> tables{};  ///< Ramps and LUTs, as kernels read them.
     std::set<int> absent_luts{};
-    std::set<int> given_attributes{};  ///< Those that take their `values` if the mesh lacks them.
+    std::set<int> given_attributes{};  ///< Attributes that take `values` if the mesh lacks them.
     /// Pictures that the effect's file imports, by the names of their edges.
     std::map<std::string, std::shared_ptr<const Image>> pictures{};
     int iterations = 1;
@@ -48,8 +48,8 @@ struct Instance {
     NodeId id{};
     /// By `Binding::source`. A layer that is not here is the supplied one of that name.
     std::map<std::string, Edge> inputs{};
-    int position = -1;         ///< Of its step in the user's chain; -1 for a node that baton adds.
-    bool yields_data = false;  ///< Its result is no colour, and is never converted.
+    int position = -1;  ///< The step's place in the user's chain; -1 for a node that baton adds.
+    bool yields_data = false;  ///< The result is no colour, and is never converted.
     bool coverage = false;  ///< `@Coverage`: the alpha that it gets is straight or premultiplied.
 
     [[nodiscard]] bool works_on_display_values() const;

@@ -1,4 +1,4 @@
-// Houdini's spellings, rewritten in the terms that the checker knows.
+// Houdini's own syntax, rewritten in the terms that the checker knows.
 #pragma once
 
 #include "compiler/effect/effect.hpp"
@@ -8,7 +8,7 @@ namespace baton::effect {
 /// Adds the layers that `setIndex` writes through, and a warning for `printf`.
 void prepare_for_houdini(Effect& effect, const lang::Tokens& code);
 
-/// The code with those spellings replaced, after the functions of cl/runtime/houdini.cl that it
+/// The code with that syntax replaced, after the functions of cl/runtime/houdini.cl that it
 /// needs. Throws for what baton leaves out.
 lang::Tokens from_houdini(const Effect& effect, const lang::Tokens& code);
 

@@ -241,21 +241,21 @@ private:
         std::string text = text_of(formula);
         if (text.empty()) return text;
         std::ranges::replace(text, '$', '@');
-        std::string spelt;
+        std::string written;
         bool is_variable = false;
         for (const lang::Token& token : lang::lex(text)) {
             if (std::exchange(is_variable, token.is("@"))) {
-                spelt += fmt::format("((float)@{}) ", token.is("WIDTH")    ? "xres"
-                                                      : token.is("HEIGHT") ? "yres"
-                                                                           : token.text);
+                written += fmt::format("((float)@{}) ", token.is("WIDTH")    ? "xres"
+                                                        : token.is("HEIGHT") ? "yres"
+                                                                             : token.text);
             } else if (!is_variable) {
-                spelt += (token.kind == lang::Token::Kind::number ? "(float)" + token.text
-                          : token.is("abs")                       ? "fabs"
-                                                                  : token.text) +
-                         " ";
+                written += (token.kind == lang::Token::Kind::number ? "(float)" + token.text
+                            : token.is("abs")                       ? "fabs"
+                                                                    : token.text) +
+                           " ";
             }
         }
-        return fmt::format("fmax(floor({}), 1.0f)", spelt);
+        return fmt::format("fmax(floor({}), 1.0f)", written);
     }
 
     void read_passes() {

@@ -24,7 +24,7 @@ public:
     /// only among the built-ins. A failure is remembered until a file changes or a chain is
     /// resolved.
     std::shared_ptr<const Effect> load(const std::string& reference);
-    /// The same with the step's defines.
+    /// Loads a step's effect with the step's defines.
     std::shared_ptr<const Effect> load_step(const Step& step);
     /// Makes `name` stand for an effect that has no file.
     void define(const std::string& name, const std::string& text);

@@ -16,7 +16,7 @@ ParameterInfo parameter_of(const Binding& binding) {
                     : binding.kind == Binding::Kind::lut ? Kind::lut
                     : binding.choices.empty()            ? Kind::number
                                                          : Kind::choice,
-            .type = binding.type.spelling(),
+            .type = binding.type.name(),
             .components = binding.type.components,
             .rows = binding.type.rows,
             .integer = binding.type.is_integer(),

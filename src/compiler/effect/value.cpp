@@ -52,7 +52,7 @@ Numbers parse_ramp(const Binding& binding, std::string_view text) {
         const std::vector<std::string_view> parts = split(key, '@');
         const std::optional<double> position = to_number(parts[0]);
         if (parts.size() != 2 || !position) {
-            bad_input("'{}' is not a ramp; spell it POSITION@VALUE/..., as in 0@0/0.5@1/1@0", text);
+            bad_input("'{}' is not a ramp; write it POSITION@VALUE/..., as in 0@0/0.5@1/1@0", text);
         }
         if (*position < last || *position > 1) bad_input("ramp positions must rise from 0 to 1");
         last = *position;

@@ -1,4 +1,4 @@
-// CUDA C++. It has only scalars, so passes/lower spells each vector operation lane by lane.
+// CUDA C++. It has only scalars, so passes/lower writes each vector operation lane by lane.
 #include <cmath>
 
 #include "compiler/emit/passing.hpp"

@@ -4,7 +4,7 @@
 
 namespace baton::emit {
 
-Module spell(std::span<const lang::Entry> entries, std::string_view language,
+Module print(std::span<const lang::Entry> entries, std::string_view language,
              const Options& options) {
     if (language == "cuda") return cuda(entries);
     if (language == "gl") return glsl(entries, options);

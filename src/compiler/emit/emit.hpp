@@ -16,7 +16,7 @@ struct Module {
 
 struct Options {
     bool cpu = false;
-    int lanes = 1;  ///< Of widened kernels.
+    int lanes = 1;  ///< The vector width of widened kernels.
     GlLimits gl{};
 };
 
@@ -30,7 +30,7 @@ Module glsl(std::span<const lang::Entry> entries, const Options& options);
 std::optional<std::vector<GlUnit>> units_of(const lang::Entry& entry, const GlLimits& limits);
 
 /// `language` is a back end's name.
-Module spell(std::span<const lang::Entry> entries, std::string_view language,
+Module print(std::span<const lang::Entry> entries, std::string_view language,
              const Options& options);
 
 /// `text` as letters and digits, with single underscores between them.

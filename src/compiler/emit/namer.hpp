@@ -11,7 +11,7 @@ class Namer {
 public:
     /// The same name each time for the same thing. No other name of the program is like it.
     const std::string& global(const void* thing, std::string_view hint);
-    /// The same, within the function in hand.
+    /// A name that is unique within the function being printed.
     const std::string& local(const void* thing, std::string_view hint);
     void leave_function();
 

@@ -62,7 +62,7 @@ protected:
     std::string block(const lang::Block& statements, int indent);
 
     Namer names;
-    std::string declarations;  ///< Of the types that have been named.
+    std::string declarations;  ///< Declares the types that have been named.
 
 private:
     Text constant(const Type& type, std::span<const std::uint64_t> value, bool in_table);

@@ -7,7 +7,7 @@ namespace baton::lang {
 
 /// Fills in what follows from the node, and simplifies it.
 Expr make(Node node);
-/// The same node over other operands.
+/// A copy of the node with other operands.
 Expr rebuilt(const Expr& expr, Exprs operands);
 
 Expr constant(const Type& type, Value value);

@@ -60,7 +60,7 @@ std::vector<Overload> overloads_for(const Builtin& row, const Operands& argument
     return found;
 }
 
-std::string spelt(std::string_view name, const Operands& arguments) {
+std::string signature(std::string_view name, const Operands& arguments) {
     std::vector<std::string> types;
     for (const Operand& each : arguments) types.push_back(each.type.name());
     return fmt::format("{}({})", name, join(types, ", "));
@@ -71,24 +71,24 @@ std::string spelt(std::string_view name, const Operands& arguments) {
     const auto reals =
         std::ranges::find_if(arguments, [](const Operand& each) { return each.type.has_reals(); });
     const std::size_t count = row.signatures(floats())[0].size() - 1;
-    std::string cure;
+    std::string fix;
     if (name == "fract" && arguments.size() == 1) {
-        cure = "OpenCL C's fract also takes a pointer for the whole part, so write x - floor(x)";
+        fix = "OpenCL C's fract also takes a pointer for the whole part, so write x - floor(x)";
     } else if (name == "atan" && arguments.size() == 2) {
-        cure = "use atan2(y, x)";
+        fix = "use atan2(y, x)";
     } else if (arguments.size() != count) {
-        cure = fmt::format("it takes {} argument{}", count, count == 1 ? "" : "s");
+        fix = fmt::format("it takes {} argument{}", count, count == 1 ? "" : "s");
     } else if (name == "abs" && reals != arguments.end()) {
-        cure = "abs is for integers, so use fabs";
+        fix = "abs is for integers, so use fabs";
     } else if (name == "fabs" && reals == arguments.end()) {
-        cure = "fabs is for floats, so use abs";
+        fix = "fabs is for floats, so use abs";
     } else if (reals == arguments.end() && !row.takes(Scalar::i32) && row.takes(Scalar::f32)) {
-        cure = "it takes floats, so write 2.0f for 2, and cast or convert an integer";
+        fix = "it takes floats, so write 2.0f for 2, and cast or convert an integer";
     } else if (std::ranges::all_of(arguments, &Type::is_scalar, &Operand::type) &&
                has_lanes(row, 1) && row.forms.find_first_of("PQ(") == row.forms.npos &&
                row.takes(arguments[0].type.scalar)) {
-        cure = reals != arguments.end() ? "give all of them one type, as by writing 1.0f for 1"
-                                        : "give all of them one type, with a cast";
+        fix = reals != arguments.end() ? "give all of them one type, as by writing 1.0f for 1"
+                                       : "give all of them one type, with a cast";
     } else {
         const Type& first = (reals != arguments.end() ? *reals : arguments[0]).type;
         const Scalar scalar = first.is_numeric() && row.takes(first.scalar) ? first.scalar
@@ -99,9 +99,9 @@ std::string spelt(std::string_view name, const Operands& arguments) {
         const auto signatures = row.signatures(numeric(scalar, lanes));
         for (const Type& type : signatures[0]) like.push_back({.type = type});
         like.erase(like.begin());
-        cure = "there is " + spelt(name, like);
+        fix = "there is " + signature(name, like);
     }
-    error_at(at, "there is no {}; {}", spelt(name, arguments), cure);
+    error_at(at, "there is no {}; {}", signature(name, arguments), fix);
 }
 
 /// Scalars only.
@@ -162,7 +162,7 @@ Operand Checker::vector_memory(const std::string& name, int lanes, Operands in,
     if (!pointer.type.is_pointer() || !pointer.type.element->is_scalar() ||
         !in[count - 2].type.is_scalar()) {
         error_at(at, "there is no {}; it takes {}an index, and a pointer to scalars",
-                 spelt(name, in), stores ? "a vector, " : "");
+                 signature(name, in), stores ? "a vector, " : "");
     }
     const Type type = pointer.type.element->with(lanes);
     const std::int64_t bytes = type.lane().bytes();
@@ -195,7 +195,7 @@ std::optional<Operand> Checker::family_call(const Syntax& syntax) {
     if (!to) return {};
     const Operands in = values(arguments);
     if (in.size() != 1 || !in[0].type.is_numeric())
-        error_at(at, "there is no {}; it takes one scalar or vector", spelt(name, in));
+        error_at(at, "there is no {}; it takes one scalar or vector", signature(name, in));
     const Expr from = rvalue(in[0].expr).expr;
     if (converts) return rvalue(conversion(*to, name.substr(8 + pieces[1].size()), from, at));
     if (from->type.bytes() != to->bytes()) {
@@ -322,7 +322,7 @@ Operand Checker::function_call(const Syntax& syntax) {
     const std::string error = fmt::format(
         "'{}' is not a built-in of the subset, nor defined here{}", name, hint_for(name, known));
     errors_.add(located_error(callee.at(), error));
-    // Its arguments may have mistakes of the same kind.
+    // The call's arguments may have mistakes of the same kind.
     for (const Syntax& argument : std::span(syntax.parts).subspan(1))
         errors_.attempt([&] { expression(argument); });
     throw AlreadyReported();

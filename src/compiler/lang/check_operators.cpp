@@ -35,13 +35,13 @@ Type vector_beside(const Operand& scalar, const Type& vector, const Location& at
     if (scalar.type.has_integers() && is_constant(scalar.expr) &&
         number_in(convert(vector.lane(), scalar.expr)) == number_in(scalar.expr))
         return vector;
-    const std::string cure = vector.has_integers() && scalar.type.has_reals()
-                                 ? fmt::format("use convert_{}(...) on the vector",
-                                               vector.with(scalar.type.scalar).name())
-                             : vector.has_reals() && is_constant(scalar.expr)
-                                 ? "end the number with f"
-                                 : fmt::format("cast the scalar with ({})", vector.lane().name());
-    error_at(at, "{} and {} do not mix; {}", a(vector), a(scalar.type), cure);
+    const std::string fix = vector.has_integers() && scalar.type.has_reals()
+                                ? fmt::format("use convert_{}(...) on the vector",
+                                              vector.with(scalar.type.scalar).name())
+                            : vector.has_reals() && is_constant(scalar.expr)
+                                ? "end the number with f"
+                                : fmt::format("cast the scalar with ({})", vector.lane().name());
+    error_at(at, "{} and {} do not mix; {}", a(vector), a(scalar.type), fix);
 }
 
 Op op_for(std::string_view symbol) {

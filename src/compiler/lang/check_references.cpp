@@ -71,7 +71,7 @@ std::optional<LayerRef> Checker::layer_in(const Syntax& syntax) {
     return layer;
 }
 
-/// A level that is not a constant is held in range, and chosen when the kernel runs.
+/// A level that is not a constant is clamped, and chosen when the kernel runs.
 Expr Checker::at_level(const LayerRef& target, const Outside::Member& member, const Exprs& operands,
                        const Location& at) {
     const Outside& outside = *target.outside;
@@ -105,12 +105,12 @@ Operand Checker::access(const LayerRef& target, const Outside::Member& member,
                         std::span<const Syntax> arguments, const Syntax& syntax) {
     const Outside& outside = *target.outside;
     const Location& at = syntax.start();
-    const std::string spelt = "@" + outside.name + (member.name.empty() ? "" : "." + member.name);
+    const std::string written = "@" + outside.name + (member.name.empty() ? "" : "." + member.name);
     if (!member.refusal.empty()) error_at(at, "{}", member.refusal);
     if (member.parameters && !syntax.is(Kind::call))
-        error_at(at, "'{0}' is called, as in {0}(...)", spelt);
+        error_at(at, "'{0}' is called, as in {0}(...)", written);
     if (!member.parameters && syntax.is(Kind::call))
-        error_at(at, "'{}' is a value and cannot be called", spelt);
+        error_at(at, "'{}' is a value and cannot be called", written);
     if (member.constant) return {integer(*member.constant), ints(), false, outside.assigned};
 
     std::vector<Type> types = member.parameters.value_or(std::vector<Type>());
@@ -120,7 +120,7 @@ Operand Checker::access(const LayerRef& target, const Outside::Member& member,
     if (arguments.size() != types.size()) {
         std::vector<std::string> names;
         std::ranges::transform(types, std::back_inserter(names), &Type::name);
-        error_at(at, "'{}' takes ({}), not {} argument{}", spelt, join(names, ", "),
+        error_at(at, "'{}' takes ({}), not {} argument{}", written, join(names, ", "),
                  arguments.size(), arguments.size() == 1 ? "" : "s");
     }
     // A write counts from its name on, so `@dst.set(@dst)` reads what it has begun to write.
@@ -129,7 +129,7 @@ Operand Checker::access(const LayerRef& target, const Outside::Member& member,
     Exprs operands;
     for (std::size_t i = 0; i < given.size(); ++i) {
         operands.push_back(converted(given[i], types[i], arguments[i].start(),
-                                     fmt::format("what '{}' takes", spelt)));
+                                     fmt::format("what '{}' takes", written)));
         if (between_levels || (target.level && !is_constant(target.level)))
             operands[i] = simple(operands[i]);
     }

@@ -27,7 +27,7 @@ bool Checker::can_fall_through(const Syntax& syntax) {
         return can_fall_through(syntax.parts[1]) || can_fall_through(syntax.parts[2]);
     if (syntax.is(Kind::block)) return std::ranges::all_of(syntax.parts, can_fall_through);
     if (syntax.is(Kind::cases)) {
-        // Its cases may well be all that there are.
+        // A switch's cases may cover every value, even without a default.
         const Syntax& body = syntax.parts[1];
         const auto last =
             std::ranges::find(body.parts.rbegin(), body.parts.rend(), Kind::label, &Syntax::kind);
@@ -107,7 +107,8 @@ void Checker::loop(const Syntax& syntax) {
     } else if (!jumps_out(made.body, Jump::next)) {
         append(made.body, std::move(step));
     } else {
-        // `continue` must reach a step that no target's `for` can hold, so it opens the next turn.
+        // `continue` must reach a step that no target's `for` can hold, so it opens the next
+        // iteration.
         const Expr again = out_.let("again", zero(boolean()));
         Block start = piece([&] {
             out_.when(again, [&] { out_.block = std::move(step); });
@@ -153,7 +154,8 @@ Expr Checker::arm_for(const Operand& value, const Syntax& body) {
     return arm;
 }
 
-/// A loop of one turn, which `break` leaves. Each arm runs if the jump was to it or to one above.
+/// A loop of one iteration, which `break` leaves. Each arm runs if the jump was to it or to one
+/// above.
 void Checker::cases(const Syntax& syntax) {
     const Operand operand = value(syntax.parts[0]);
     if (!operand.type.is_scalar() || operand.type.has_reals())

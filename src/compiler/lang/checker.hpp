@@ -63,7 +63,7 @@ private:
     struct Symbol {
         enum class Kind { value, type, function, layer, broken };
         Kind kind = Kind::broken;
-        Operand operand{};  ///< Of a type, only `type` and whether it is `read_only`.
+        Operand operand{};  ///< A type sets only `type` and `read_only`.
         Callable* callable = nullptr;
         LayerRef layer{};
     };
@@ -78,7 +78,7 @@ private:
     /// A loop, or a switch, that `break` leaves.
     struct Enclosing {
         bool is_switch = false;
-        Expr continued{};  ///< Of a switch: set by a `continue` for the loop around it.
+        Expr continued{};  ///< In a switch, a `continue` sets this for the loop around it.
     };
     /// What belongs to the function in hand.
     struct Frame {
@@ -140,7 +140,7 @@ private:
     // check_expressions.cpp
     Operand expression(const Syntax& syntax);
     Operand unspilled(const Syntax& syntax);
-    /// The same, read: no longer a place, unless it is an array.
+    /// Checks an expression and reads it, so that only an array is still a place.
     Operand value(const Syntax& syntax);
     Operands values(std::span<const Syntax> list);
     void discard(const Syntax& syntax);
@@ -205,7 +205,7 @@ private:
     std::optional<int> level_;
     bool callables_allowed_ = true;
     bool puns_ = false;
-    int depth_ = 0;  ///< Of statements and expressions in hand, through calls too.
+    int depth_ = 0;  ///< The nesting of statements and expressions, through calls too.
     std::int64_t work_ = 0;
     std::map<const Token*, std::int64_t> variable_bytes_;
     std::int64_t all_bytes_ = 0;

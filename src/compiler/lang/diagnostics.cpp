@@ -14,7 +14,7 @@ constexpr std::size_t most_errors = 20;
 
 struct ForeignName {
     std::string_view names;
-    std::string_view cure;
+    std::string_view fix;
 };
 
 // clang-format off
@@ -98,7 +98,7 @@ std::string outside_the_subset(std::string_view word) {
 
 std::string hint_for(std::string_view name, const std::vector<std::string>& known) {
     for (const ForeignName& hint : hints) {
-        if (is_one_of(name, hint.names)) return fmt::format("; {}", hint.cure);
+        if (is_one_of(name, hint.names)) return fmt::format("; {}", hint.fix);
     }
     if (is_one_of(name, refused) || name.starts_with("atomic_") || name.starts_with("half_"))
         return "; " + outside_the_subset(name);

@@ -26,7 +26,7 @@ private:
 };
 
 std::string outside_the_subset(std::string_view word);
-/// "; " and the cure for a name that is unknown here, or nothing. `known` are near names to offer.
+/// "; " and the fix for a name that is unknown here, or nothing. `known` are near names to offer.
 std::string hint_for(std::string_view name, const std::vector<std::string>& known);
 
 }  // namespace baton::lang

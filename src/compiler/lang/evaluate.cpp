@@ -277,9 +277,9 @@ Stmt::Kind Evaluator::execute(const Block& block, Value& result) {
             left = execute((*this)(stmt.value)[0] != 0 ? stmt.body : stmt.other, result);
         } else if (stmt.kind == Kind::loop) {
             while (!stmt.value || (*this)(stmt.value)[0] != 0) {
-                const Kind turn = execute(stmt.body, result);
-                if (turn == Kind::finish) return turn;
-                if (turn == Kind::leave) break;
+                const Kind outcome = execute(stmt.body, result);
+                if (outcome == Kind::finish) return outcome;
+                if (outcome == Kind::leave) break;
                 execute(stmt.other, result);
             }
         } else if (stmt.kind != Kind::run) {

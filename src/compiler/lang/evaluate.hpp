@@ -11,7 +11,7 @@ namespace baton::lang {
 std::uint64_t bits_of(double number, Scalar scalar);
 double number_of(std::uint64_t bits, Scalar scalar);
 
-/// Indices are held in range, and an integer divided by 0 is 0. Loops run until they end.
+/// Indices are clamped, and an integer divided by 0 is 0. Loops run until they end.
 class Evaluator {
 public:
     using Inputs = std::function<Value(const Variable&)>;

@@ -368,7 +368,7 @@ private:
             return node(Kind::reference, mark, node(Kind::name, take()));
         }
         if (starts_type() && ahead(1).is("(")) {
-            error_at(here().at, "OpenCL C spells this ({})(...), with the type in brackets",
+            error_at(here().at, "OpenCL C writes this ({})(...), with the type in brackets",
                      here().text);
         }
         if (starts_type()) unexpected("a value");

@@ -31,7 +31,7 @@ std::string opening_comment(const Tokens& tokens) {
     return join(lines, " ");
 }
 
-std::string spelling(const Tokens& tokens) {
+std::string joined_text(const Tokens& tokens) {
     std::string text;
     for (const Token& token : tokens) {
         text += (token.space_before && !text.empty() ? " " : "") + token.text;
@@ -160,7 +160,7 @@ private:
     }
 
     void include(const Directive& line, const Source& from, int depth) {
-        const std::string quoted = spelling(operands(line));
+        const std::string quoted = joined_text(operands(line));
         const Location& at = line.arguments[0].at;
         if (quoted.size() < 3 ||
             !is_one_of(std::string{quoted.front(), quoted.back()}, "\"\" <>")) {
@@ -184,7 +184,7 @@ private:
         } else if (line.name.is_any("include import")) {
             include(line, from, depth);
         } else if (line.name.is("error")) {
-            error_at(line.name.at, "{}", spelling(line.arguments));
+            error_at(line.name.at, "{}", joined_text(line.arguments));
         } else if (line.name.is("pragma")) {
             // The compilers choose their own unrolling, and doubles are always enabled.
             const Token& pragma = operands(line)[0];
@@ -195,7 +195,7 @@ private:
             for (const Tokens& word : split_words(line.arguments)) {
                 const auto equals = std::ranges::find(word, "=", &Token::text);
                 const Tokens value(equals == word.end() ? word.begin() : equals + 1, word.end());
-                kept.words.push_back({spelling_of(word), word[0].at, macros_.expand(value)});
+                kept.words.push_back({text_of_tokens(word), word[0].at, macros_.expand(value)});
             }
         }
     }
@@ -208,7 +208,7 @@ private:
 
 }  // namespace
 
-std::string spelling_of(const Tokens& tokens) {
+std::string text_of_tokens(const Tokens& tokens) {
     std::string text;
     for (const Token& token : tokens) {
         // The numbers of "{1 2}" must not run together.

@@ -24,7 +24,7 @@ struct Directive {
 };
 
 /// As they would stand in a word.
-std::string spelling_of(const Tokens& tokens);
+std::string text_of_tokens(const Tokens& tokens);
 
 struct Preprocessed {
     Tokens code;  ///< Without comments or directives, and with macros expanded.

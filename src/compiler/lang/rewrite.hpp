@@ -20,7 +20,7 @@ protected:
     /// Adds to `out` what should come before the function's body.
     virtual void enter(const Function&) {}
 
-    /// The same node or statement with its parts, and its callee, rewritten.
+    /// A copy of the node or statement with its parts, and its callee, rewritten.
     Expr parts_of(const Expr& expr);
     Stmt parts_of(const Stmt& stmt);
     Block block(const Block& statements);

@@ -55,7 +55,7 @@ constexpr std::string_view assignments = "= += -= *= /= %= &= |= ^= <<= >>=";
 
 /// Comments are kept. Throws on a stray character or an unclosed comment or string.
 Tokens lex(const std::shared_ptr<const Source>& source);
-/// The same for generated code.
+/// Splits generated code into tokens.
 Tokens lex(std::string_view generated);
 
 /// The token at `index`, or an empty one if there is none. `index` may have wrapped below zero.

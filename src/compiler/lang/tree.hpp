@@ -1,4 +1,4 @@
-// The typed tree, which the checker and the planner build, passes rewrite, and printers spell.
+// The typed tree, which the checker and the planner build, passes rewrite, and printers write out.
 //
 // Every conversion is written out. Expressions change nothing, so they can be moved or dropped:
 // whatever has an effect is a statement. Nodes are immutable, and shared freely between threads.
@@ -76,7 +76,7 @@ enum class Op {
     bit_and,
     bit_or,
     bit_xor,
-    // These give `Type::truth`.
+    // Comparisons and logic give `Type::truth`.
     less,
     less_equal,
     greater,
@@ -100,7 +100,7 @@ enum class Op {
     load,     ///< What the operand points to.
 };
 
-/// How C spells an operator; empty for the other nodes.
+/// How C writes an operator; empty for the other nodes.
 std::string_view symbol_of(Op op);
 inline bool is_comparison(Op op) {
     return op >= Op::less && op <= Op::not_equal;
@@ -117,7 +117,7 @@ struct Node {
     FunctionPtr function{};
     const Builtin* builtin = nullptr;
 
-    // These follow from the rest.
+    // The members below are derived from those above.
     std::uint64_t hash = 0;
     int depth = 1;
     bool closed = true;   ///< It needs only constants and inputs, so the host can evaluate it.
@@ -138,7 +138,7 @@ struct Stmt {
         next,     ///< continue
         finish,   ///< return `value`
     };
-    /// `across_lanes` is for passes/widen: a count by ones whose turns depend on no other.
+    /// `across_lanes` is for passes/widen: a count by ones whose iterations depend on no other.
     /// `too_large` marks `counter < constant`, or `<=`, where unrolling would exhaust registers.
     enum class Unroll { as_the_compiler_likes, fully, never, too_large, across_lanes };
 
@@ -161,14 +161,14 @@ struct Function {
     std::vector<VariablePtr> parameters;
     Block body;
 
-    // These follow from the rest, and cover all that it calls.
+    // The members below are derived from those above, and cover all that it calls.
     std::vector<VariablePtr> globals{};  ///< What it uses that is not local, in order of first use.
     std::set<const Variable*> read{};
     std::set<const Variable*> written{};
     bool has_effects = false;
     bool closed = true;  ///< As for a node, given its arguments.
     bool varies = false;
-    std::int64_t weight = 0;  ///< Its nodes, with every call inlined.
+    std::int64_t weight = 0;  ///< The number of nodes, with every call inlined.
     int depth = 0;            ///< How deep a walk into it goes.
 };
 
@@ -181,7 +181,7 @@ struct Entry {
     FunctionPtr function{};               ///< It has no parameters.
     std::vector<VariablePtr> fields{};    ///< The members of its first argument, the widest first.
     std::vector<VariablePtr> memories{};  ///< The buffers and images that follow that.
-    int items = 1;                        ///< Of one work-group, which is one-dimensional.
+    int items = 1;                        ///< The size of a work-group, which is one-dimensional.
     /// How many work-groups should fit on a multiprocessor, so that some compute while others wait.
     /// It limits the registers of each.
     int resident = 3;

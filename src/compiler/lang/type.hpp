@@ -20,7 +20,7 @@ inline bool is_real(Scalar scalar) {
 inline bool is_integer(Scalar scalar) {
     return scalar != Scalar::boolean && !is_real(scalar);
 }
-/// Of integers; false for the rest.
+/// True for signed integers only.
 bool is_signed(Scalar scalar);
 Scalar integer_of(int bytes, bool is_signed);
 
@@ -34,7 +34,7 @@ struct Type {
     Kind kind = Kind::none;
     Scalar scalar = Scalar::i32;
     int count = 1;                          ///< Lanes, or elements. A buffer is an array of 0.
-    std::shared_ptr<const Type> element{};  ///< Of an array or a pointer.
+    std::shared_ptr<const Type> element{};  ///< What an array holds or a pointer points to.
     std::shared_ptr<Record> record{};
     bool to_const = false;  ///< What a pointer points to cannot be written.
 
@@ -67,7 +67,7 @@ struct Type {
     [[nodiscard]] int scalars() const;
     [[nodiscard]] int scalars_before(int index) const;
 
-    /// As OpenCL C spells it.
+    /// As OpenCL C writes it.
     [[nodiscard]] std::string name() const;
     bool operator==(const Type& other) const;
 };
@@ -87,7 +87,7 @@ struct Record {
     std::int64_t bytes = 0;
     int alignment = 1;
     int scalars = 0;
-    int depth = 1;  ///< Of structs and arrays within each other.
+    int depth = 1;  ///< How deeply structs and arrays are nested.
 
     void add(Member member);
 };

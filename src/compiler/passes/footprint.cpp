@@ -27,7 +27,7 @@ bool varies(const Linear& value) {
     return value != Linear{value[0]};
 }
 
-/// Of an int or a vector of them; empty if it is anything else.
+/// One linear form for each lane of an int or a vector of ints; empty for other types.
 using Linears = std::vector<Linear>;
 using Known = std::map<const Variable*, Linears>;
 

@@ -118,18 +118,18 @@ private:
     void statement(const Stmt& stmt) override {
         const auto unbounded = facts_.unbounded.find(&stmt);
         if (unbounded == facts_.unbounded.end()) return Rewriter::statement(stmt);
-        const Expr& left = loops_.turns_left;
-        const Expr turns = out.let("turns", integer(0));
+        const Expr& left = loops_.iterations_left;
+        const Expr iterations = out.let("iterations", integer(0));
         Stmt loop = parts_of(stmt);
         const auto report = [&] {
-            const Expr taken = builtin("min", {turns, integer(limits::loop_turns)});
+            const Expr taken = builtin("min", {iterations, integer(limits::loop_iterations)});
             const Expr code =
                 convert(uints(), taken) * (1 << loop_number_bits) + number_of(stmt.at);
             out.run(builtin("atomic_max", {loops_.overrun, code}));
             out.assign(left, integer(-1));
         };
         Block body = out.nested([&] {
-            out.assign(turns, turns + 1);
+            out.assign(iterations, iterations + 1);
             out.assign(left, left - unbounded->second);
             out.when(binary(Op::less, left, 0), [&] {
                 report();
@@ -139,11 +139,11 @@ private:
         loop.body.insert(loop.body.begin(), body.begin(), body.end());
         out.add(std::move(loop));
         if (!loops_.driver_cuts) return;
-        // A loop of two turns, or three, so that the driver cannot unroll it.
+        // A loop of two iterations, or three, so that the driver cannot unroll it.
         const Expr last = out.let("last", integer(0));
         const Expr end = convert(ints(), binary(Op::bit_and, loops_.overrun, 1)) + 2;
-        out.count("turn", integer(0), end, 1, Stmt::Unroll::never,
-                  [&](const Expr& turn) { out.assign(last, turn); });
+        out.count("iteration", integer(0), end, 1, Stmt::Unroll::never,
+                  [&](const Expr& iteration) { out.assign(last, iteration); });
         out.when(binary(Op::equal, last, 0), report);
     }
 

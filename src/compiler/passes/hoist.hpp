@@ -6,7 +6,7 @@
 namespace baton::passes {
 
 struct Field {
-    lang::VariablePtr variable;  ///< Of 32 or 64 bits.
+    lang::VariablePtr variable;  ///< A scalar of 32 or 64 bits.
     lang::Expr value;            ///< Closed, so the host can evaluate it.
 };
 

@@ -202,7 +202,7 @@ std::optional<Interval> applied(const lang::Builtin& builtin, Scalar scalar, con
     if (!from_zero &&
         !is_one_of(name, "exp exp2 exp10 floor ceil rint round trunc tanh atan cbrt erf"))
         return std::nullopt;
-    // These rise all the way.
+    // The remaining functions are monotonic.
     const auto at = [&](double end) {
         return builtin.host(from_zero ? std::max(end, 0.0) : end, 0, 0);
     };

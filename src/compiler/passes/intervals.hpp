@@ -10,7 +10,8 @@ struct Interval {
     double high = 0;
     bool nan = false;
     /// It rests on arithmetic in reals, which a device may do a little differently. That is good
-    /// enough to leave out a mend or a loop's guard, but not to let an index go unchecked.
+    /// enough to leave out a sanitising step or a loop's guard, but not to let an index go
+    /// unchecked.
     bool rough = false;
 
     [[nodiscard]] bool has(double value) const { return low <= value && value <= high; }
@@ -30,7 +31,7 @@ Range joined(Range a, const Range& b);
 /// result, which may not fit.
 Interval operated(lang::Op op, lang::Scalar scalar, const Interval& a, const Interval& b);
 Interval converted(const Interval& a, lang::Scalar from, lang::Scalar to);
-/// Of a built-in on one lane; nothing if no rule is known.
+/// The interval of a built-in's result on one lane; nothing if no rule is known.
 std::optional<Interval> applied(const lang::Builtin& builtin, lang::Scalar scalar, const Range& in);
 Interval squared(const Interval& a, lang::Scalar scalar);
 

@@ -99,8 +99,8 @@ private:
 
     Builder out_;
     Expr result_;
-    Exprs
-        stops_;  ///< The function's flag, then for each loop one for `break` and one for its turn.
+    Exprs stops_;  ///< The function's flag, then for each loop one for `break` and one for its
+                   ///< iteration.
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ std::vector<int> series(int first, int count, int stride = 1) {
     return picks;
 }
 
-/// Its elements fill vectors with no gap.
+/// True if such elements fill vectors with no gap.
 bool is_packed(const Type& element) {
     return element.is_numeric() && element.count != 3 && element.count <= 4 &&
            element.scalar != Scalar::boolean && bytes_of(element.scalar) == 4;

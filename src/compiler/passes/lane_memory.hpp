@@ -19,7 +19,7 @@ public:
 
     /// The scalars of `memory[at]`. `mask` is null if all pixels take part.
     Exprs load(const Expr& memory, const Expr& at, const Expr& mask);
-    /// Of lanes that store to one element, the first has the last word.
+    /// If several lanes store to one element, the first lane wins.
     void store(const Expr& memory, const Expr& at, const Exprs& scalars);
 
     Strides strides;
@@ -33,7 +33,8 @@ private:
                   const std::function<void(const Expr&)>& whole,
                   const std::function<void(const Expr&)>& apart);
     Exprs one_by_one(const Expr& memory, const Expr& at);
-    /// The vector of whole elements that has those at `steps` from `first`, in the turn of `row`.
+    /// The vector of whole elements that has those at `steps` from `first`, in the iteration of
+    /// `row`.
     Expr row_of(const Expr& array, const Expr& first, const std::vector<int>& steps, int row);
     /// Between vectors of whole elements, as memory has them, and a vector for each scalar.
     Exprs unzip(const Exprs& rows);

@@ -14,8 +14,8 @@ namespace {
 using namespace lang;
 using Kind = Stmt::Kind;
 
-/// Inside a guarded loop, a bounded one of up to this many turns is counted by its bound. A longer
-/// one is guarded too, so that only the turns that it really takes count.
+/// Inside a guarded loop, a bounded one of up to this many iterations is counted by its bound. A
+/// longer one is guarded too, so that only the iterations that it really takes count.
 constexpr double short_loop = 32;
 
 void add_terms(const Expr& test, Exprs& terms) {
@@ -46,8 +46,8 @@ bool is_foldable(Op op, const Interval& a, const Interval& b, bool same) {
 
 class Analysis {
 public:
-    Analysis(const FunctionPtr& top, const AccessRanges& accesses, std::int64_t turns)
-        : accesses_(accesses), limit_(static_cast<double>(turns)) {
+    Analysis(const FunctionPtr& top, const AccessRanges& accesses, std::int64_t iterations)
+        : accesses_(accesses), limit_(static_cast<double>(iterations)) {
         for (const FunctionPtr& function : functions_of(top)) {
             visit(function->body, [&](const Stmt& stmt) {
                 if (stmt.kind == Kind::run && stmt.value->op == Op::access)
@@ -188,7 +188,7 @@ private:
         }
     }
 
-    /// What a block has set can be read back, even in an earlier turn of a loop.
+    /// What a block has set can be read back, even in an earlier iteration of a loop.
     Range access(const Node& node, const std::vector<Range>& in) {
         const int binding = node.picks[0];
         if (node.member == "set") facts.written[binding] = joined(facts.written[binding], in[0]);
@@ -237,7 +237,7 @@ private:
     }
 
     /// If `term` compares a counter that only the loop's step moves, and always towards its end:
-    /// sets the counter's range inside the loop, and gives the most turns. Else infinity.
+    /// sets the counter's range inside the loop, and gives the most iterations. Else infinity.
     double counted(const Stmt& loop, const Expr& term, int side,
                    const std::map<const Variable*, Range>& before) {
         if (term->op < Op::less || term->op > Op::greater_equal) return INFINITY;
@@ -293,7 +293,7 @@ private:
         };
         forget();
         ++loops_in_hand_;
-        const double turns_before = std::exchange(turns_, 0);
+        const double iterations_before = std::exchange(iterations_, 0);
         const std::size_t first_inner = loops_.size();
         const bool once = !stmt.body.empty() && stmt.body.back().kind == Kind::leave &&
                           !jumps_out(stmt.body, Kind::next);
@@ -313,17 +313,17 @@ private:
         forget();
         --loops_in_hand_;
 
-        const double total = trips * (1 + turns_);
+        const double total = trips * (1 + iterations_);
         const bool guarded = total > limit_;
         if (guarded) {
             int& cost = facts.unbounded[&stmt];
-            cost = std::max(cost, 1 + static_cast<int>(std::min(turns_, short_loop)));
+            cost = std::max(cost, 1 + static_cast<int>(std::min(iterations_, short_loop)));
             for (; loops_.size() > first_inner; loops_.pop_back())
                 facts.unbounded.try_emplace(loops_.back(), 1);
         } else if (total > short_loop) {
             loops_.push_back(&stmt);
         }
-        turns_ = turns_before + (guarded ? 0 : total);
+        iterations_ = iterations_before + (guarded ? 0 : total);
     }
 
     void block(const Block& statements) {
@@ -349,15 +349,16 @@ private:
     double limit_;
     std::unordered_map<const Variable*, Range> variables_;
     Range returned_;
-    double turns_ = 0;  ///< Of the unguarded loops so far, inside the loop in hand.
+    double iterations_ = 0;  ///< Counts unguarded loops inside the current loop.
     int loops_in_hand_ = 0;
     std::vector<const Stmt*> loops_;  ///< The long ones that have no guard so far.
 };
 
 }  // namespace
 
-Facts find_ranges(const FunctionPtr& function, const AccessRanges& accesses, std::int64_t turns) {
-    Analysis analysis(function, accesses, turns);
+Facts find_ranges(const FunctionPtr& function, const AccessRanges& accesses,
+                  std::int64_t iterations) {
+    Analysis analysis(function, accesses, iterations);
     analysis.invoke(*function, {});
     return std::move(analysis.facts);
 }

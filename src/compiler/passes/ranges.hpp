@@ -19,14 +19,14 @@ struct Facts {
     /// Operations on reals, such as `x * 0` and `x - x`, whose result follows from algebra unless
     /// an operand is NaN or infinite, as it may be there. GLSL's compilers apply the algebra.
     std::set<const lang::Node*> foldable;
-    /// The loops that need a guard, and how many turns to count for each of theirs.
+    /// The loops that need a guard, and how many iterations to count for each of theirs.
     std::map<const lang::Stmt*, int> unbounded;
     /// By binding: all that `set` was given.
     std::map<int, Range> written;
 };
 
-/// A loop needs a guard unless it, with those inside it, provably takes at most `turns`.
+/// A loop needs a guard unless it, with those inside it, provably takes at most `iterations`.
 Facts find_ranges(const lang::FunctionPtr& function, const AccessRanges& accesses,
-                  std::int64_t turns);
+                  std::int64_t iterations);
 
 }  // namespace baton::passes

@@ -12,13 +12,13 @@ namespace {
 using namespace lang;
 using Kind = Stmt::Kind;
 
-constexpr double most_turns = 16;
+constexpr double most_iterations = 16;
 /// Of a loop with those inside it, in nodes: about 5 by 5 taps. Larger ones take seconds to
 /// compile.
 constexpr double most_unrolled_weight = 3000;
 
 /// The counter's values in `for (int i = a; i < b; i += c)` with constants, or with `<=`.
-std::optional<Exprs> turns_of(const Stmt& start, const Stmt& loop) {
+std::optional<Exprs> iterations_of(const Stmt& start, const Stmt& loop) {
     if (!start.counter || !start.value || !is_constant(start.value) ||
         start.value->type != ints() || !loop.value || loop.other.size() != 1)
         return std::nullopt;
@@ -38,11 +38,11 @@ std::optional<Exprs> turns_of(const Stmt& start, const Stmt& loop) {
     const double first = number_in(start.value);
     const double stride = number_in(step.value->operands[1]);
     const double span = number_in(test->operands[1]) - first + (test->op == Op::less ? 0 : 1);
-    if (assigned.contains(start.variable.get()) || stride <= 0 || span > most_turns * stride)
+    if (assigned.contains(start.variable.get()) || stride <= 0 || span > most_iterations * stride)
         return std::nullopt;
     Exprs values;
-    for (int turn = 0; turn * stride < span; ++turn)
-        values.push_back(number(ints(), first + turn * stride));
+    for (int iteration = 0; iteration * stride < span; ++iteration)
+        values.push_back(number(ints(), first + iteration * stride));
     return values;
 }
 
@@ -62,12 +62,12 @@ private:
                     weight += expr->function ? weight_of(expr->function) : 1;
                 });
             }
-            const std::optional<Exprs> turns = stmt->kind != Kind::loop ? Exprs(1)
-                                               : stmt == statements.begin()
-                                                   ? std::optional<Exprs>()
-                                                   : turns_of(stmt[-1], *stmt);
-            if (!turns) return INFINITY;
-            weight += std::max(static_cast<double>(turns->size()), 1.0) *
+            const std::optional<Exprs> iterations = stmt->kind != Kind::loop ? Exprs(1)
+                                                    : stmt == statements.begin()
+                                                        ? std::optional<Exprs>()
+                                                        : iterations_of(stmt[-1], *stmt);
+            if (!iterations) return INFINITY;
+            weight += std::max(static_cast<double>(iterations->size()), 1.0) *
                       (weight_of(stmt->body) + weight_of(stmt->other));
         }
         return weight;
@@ -86,19 +86,20 @@ private:
     }
 
     bool is_too_large(const Stmt& start, const Stmt& loop) {
-        return loop.unroll == Stmt::Unroll::as_the_compiler_likes && turns_of(start, loop) &&
+        return loop.unroll == Stmt::Unroll::as_the_compiler_likes && iterations_of(start, loop) &&
                weight_of({start, loop}) > most_unrolled_weight;
     }
 
-    /// Every turn in a row, each with locals of its own.
+    /// Every iteration in a row, each with locals of its own.
     std::optional<Block> written_out(const Stmt& start, const Stmt& loop) {
-        const std::optional<Exprs> turns = turns_of(start, loop);
-        if (!turns || loop.unroll == Stmt::Unroll::never || jumping_.contains(&loop) ||
+        const std::optional<Exprs> iterations = iterations_of(start, loop);
+        if (!iterations || loop.unroll == Stmt::Unroll::never || jumping_.contains(&loop) ||
             is_too_large(start, loop))
             return std::nullopt;
         std::optional all{Block()};
-        for (auto turn = turns->begin(); all && turn != turns->end(); ++turn) {
-            replaced_[start.variable.get()] = *turn;
+        for (auto iteration = iterations->begin(); all && iteration != iterations->end();
+             ++iteration) {
+            replaced_[start.variable.get()] = *iteration;
             Block body = block(loop.body);
             body.erase(std::ranges::find(body, Kind::next, &Stmt::kind), body.end());
             const bool straight = !jumps_out(body, Kind::next) && !jumps_out(body, Kind::leave);
@@ -121,15 +122,15 @@ private:
             stmt.kind == Kind::loop && !out.block.empty() && out.block.back().counter;
         if (!counts) return Rewriter::statement(stmt);
         const Stmt& start = *declared_.at(out.block.back().variable.get());
-        std::optional<Block> turns = written_out(start, stmt);
-        if (!turns) {
+        std::optional<Block> iterations = written_out(start, stmt);
+        if (!iterations) {
             replaced_[start.variable.get()] = use(out.block.back().variable);
             Stmt kept = parts_of(stmt);
             if (is_too_large(start, stmt)) kept.unroll = Stmt::Unroll::too_large;
             return out.add(std::move(kept));
         }
         out.block.pop_back();
-        std::ranges::move(*turns, std::back_inserter(out.block));
+        std::ranges::move(*iterations, std::back_inserter(out.block));
     }
 
     std::map<FunctionPtr, double> weights_;

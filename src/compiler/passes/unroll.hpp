@@ -1,4 +1,4 @@
-// Writes out the short loops whose turns are known.
+// Writes out the short loops whose iterations are known.
 #pragma once
 
 #include "compiler/lang/tree.hpp"

@@ -53,7 +53,7 @@ public:
     Widener(int lanes, Planes& planes, Findings& findings)
         : lanes_(lanes), memory_(lanes_, planes, out_), findings_(findings) {}
 
-    Block turns(const Block& body, const Expr& counter) {
+    Block iterations(const Block& body, const Expr& counter) {
         visit_expressions(body, [&](const Expr& expr) {
             for (const VariablePtr& each :
                  expr->function ? expr->function->globals : std::vector{expr->variable}) {
@@ -72,8 +72,8 @@ private:
     struct Slot {
         Exprs scalars;
         std::uint64_t path = 0;
-        std::size_t masks = 0;  ///< Those in force where it was declared,
-        int nesting = 0;        ///< and the branches and loops around that.
+        std::size_t masks = 0;  ///< How many masks were in force where it was declared.
+        int nesting = 0;        ///< The branches and loops around the declaration.
     };
     /// Some of a variable's scalars, which an assignment reaches if `test` holds.
     struct Reach {
@@ -185,7 +185,7 @@ private:
         if (row.needs_device && row.whole)
             return inlined(expr, runtime_function("lanes_" + std::string(row.name)),
                            expr->operands);
-        // These mean one thing for a scalar and another for a vector.
+        // Some built-ins mean one thing for a scalar and another for a vector.
         if (row.whole || row.forms[0] == 'B' || row.name == "select")
             return inlined(expr, definition_of(row, row.generic_of(expr->operands)),
                            expr->operands);
@@ -351,7 +351,7 @@ private:
             changing_.insert(mask()->variable);
             if (counter != nullptr) slots_.at(counter).masks = masks_.size();
         }
-        Block turn = out_.nested(within([&] {
+        Block iteration = out_.nested(within([&] {
             Expr test = stmt.value ? value(stmt.value)[0] : number(boolean(), 1);
             if (differs(test)) findings_.differing.insert(site);
             if (masked) out_.assign(mask(), binary(Op::bit_and, mask(), lanes_.spread(test)));
@@ -360,7 +360,7 @@ private:
             block(stmt.body);
             block(stmt.other);
         }));
-        out_.add({.kind = Kind::loop, .body = std::move(turn)});
+        out_.add({.kind = Kind::loop, .body = std::move(iteration)});
         if (masked) masks_.pop_back();
     }
 
@@ -408,7 +408,7 @@ private:
         Findings findings;
         for (std::size_t known = SIZE_MAX; known != findings.count();) {
             known = findings.count();
-            wide.body = Widener(lanes_, planes_, findings).turns(stmt.body, counter);
+            wide.body = Widener(lanes_, planes_, findings).iterations(stmt.body, counter);
         }
         out.add(std::move(wide));
     }

@@ -23,7 +23,7 @@ using Storage = Variable::Storage;
 constexpr std::int64_t argument_bytes = 1024;
 
 /// Where the driver cuts loops short, any that may be longer than this is watched for that.
-constexpr std::int64_t unwatched_turns = 512;
+constexpr std::int64_t unwatched_iterations = 512;
 
 bool is_memory(const VariablePtr& variable) {
     return variable->storage == Storage::buffer || variable->storage == Storage::image;
@@ -62,7 +62,7 @@ Assembly::Assembly(const Target& target, bool bake_radius) : bake_radius_(bake_r
     memories_.push_back(
         {{.role = Resource::Role::overrun, .extent = Extent::fixed({1, 1}), .element_bytes = 4},
          overrun});
-    loops_ = {use(make_variable("turns_left", ints(), Storage::per_item)), part(overrun, 0),
+    loops_ = {use(make_variable("iterations_left", ints(), Storage::per_item)), part(overrun, 0),
               target.emulated};
 }
 
@@ -203,9 +203,9 @@ passes::Range Assembly::common_range(const Unit& unit, const Node& access) {
 }
 
 std::pair<FunctionPtr, std::map<int, passes::Range>> Assembly::guarded(
-    const FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns) {
-    passes::Facts facts =
-        passes::find_ranges(block, ranges, plan.target.emulated ? unwatched_turns : turns);
+    const FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t iterations) {
+    passes::Facts facts = passes::find_ranges(
+        block, ranges, plan.target.emulated ? unwatched_iterations : iterations);
     // OpenCL's and CUDA's compilers keep to IEEE 754 by themselves.
     if (!plan.target.gl) facts.foldable.clear();
     FunctionPtr function = passes::guard(block, facts, loops_);
@@ -221,20 +221,20 @@ int Assembly::add_guarded_loops(const std::vector<Location>& loops) {
     return static_cast<int>(first);
 }
 
-void Assembly::run_block(Builder& out, const FunctionPtr& block, const Expr& turns) const {
-    const Expr& left = loops_.turns_left;
+void Assembly::run_block(Builder& out, const FunctionPtr& block, const Expr& iterations) const {
+    const Expr& left = loops_.iterations_left;
     if (block->written.contains(left->variable.get()))
-        out.when(binary(Op::greater_equal, left, 0), [&] { out.assign(left, turns); });
+        out.when(binary(Op::greater_equal, left, 0), [&] { out.assign(left, iterations); });
     out.run(call(block, {}));
 }
 
-/// Once any loop has run out, the rest end at their first turn.
+/// Once any loop has run out, the rest end at their first iteration.
 FunctionPtr Assembly::with_prologue(const std::string& name, Block body) const {
     FunctionPtr function = make_function(name, {}, {}, body);
-    if (!function->written.contains(loops_.turns_left->variable.get())) return function;
+    if (!function->written.contains(loops_.iterations_left->variable.get())) return function;
     const Expr start = choose(binary(Op::equal, loops_.overrun, 0), integer(0), integer(-1));
     body.insert(body.begin(),
-                {.kind = Stmt::Kind::assign, .target = loops_.turns_left, .value = start});
+                {.kind = Stmt::Kind::assign, .target = loops_.iterations_left, .value = start});
     return make_function(name, {}, {}, std::move(body));
 }
 

@@ -19,7 +19,7 @@ struct Unit {
     int precision = 32;
     std::set<int> absent{};
     std::shared_ptr<const effect::Code> code{};
-    Framing framing{};  ///< Of the picture that it gets.
+    Framing framing{};  ///< Where the step's picture lies in the frame.
 
     [[nodiscard]] const effect::Effect& effect() const { return *instance->effect; }
     [[nodiscard]] const effect::Binding& binding(int index) const {
@@ -44,7 +44,7 @@ public:
     /// Stands for a vector that follows from sizes and values, so that one which is made from it
     /// need not write it out again.
     Expr named(const Expr& vector, const std::string& name);
-    /// Of an int2, with each side at least 1.
+    /// The extent that an int2 gives, with each side at least 1.
     Extent extent_of(const Expr& size);
     /// A binding's value as the user set it.
     Expr value(const Unit& unit, int binding);
@@ -60,15 +60,16 @@ public:
     /// For any access. Only parameters have bounds that are narrower than their type's.
     passes::Range common_range(const Unit& unit, const lang::Node& access);
 
-    /// A block with its guards, and what it writes. Its loops may take `turns`.
+    /// A block with its guards, and what it writes. Its loops may take `iterations`.
     std::pair<lang::FunctionPtr, std::map<int, passes::Range>> guarded(
-        const lang::FunctionPtr& block, const passes::AccessRanges& ranges, std::int64_t turns);
+        const lang::FunctionPtr& block, const passes::AccessRanges& ranges,
+        std::int64_t iterations);
     /// For a shader, which guards its own loops: gives the first one's number among the plan's.
     int add_guarded_loops(const std::vector<lang::Location>& loops);
     /// The index of the word in which a guard reports, among the plan's resources.
     int overrun_resource() { return add_resource(plan.resources, memories_[0].resource); }
-    /// Calls a block that came from `guarded`, and gives its loops `turns` afresh.
-    void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& turns) const;
+    /// Calls a block that came from `guarded`, and gives its loops `iterations` afresh.
+    void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& iterations) const;
 
     void add_field(Kernel& kernel, const Expr& value);
     /// Completes `kernel`, and adds it to the plan. `at` is its last block. Throws `NotWidened`.
@@ -89,7 +90,7 @@ private:
     std::vector<Memory> memories_;
     std::map<std::pair<std::string, const lang::Variable*>, lang::FunctionPtr> on_tables_;
     std::map<const lang::Node*, bool>
-        changing_;  ///< Of the fields so far, which keep their nodes alive.
+        changing_;  ///< Which fields change. The fields keep their nodes alive.
     passes::LoopGuard loops_;
     std::map<std::string, int> entries_;  ///< By fingerprint.
 };

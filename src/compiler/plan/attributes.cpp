@@ -39,7 +39,7 @@ bool bind_attribute(Attributes& attributes, const effect::Instance& step, int in
         attribute.type.is_integer() != binding.type.is_integer() ||
         attribute.type.array != binding.type.array) {
         error_at(binding.at, "the attribute '{}' has the type {}{}", binding.source,
-                 attribute.type.spelling(), attribute.type.array ? "[]" : "");
+                 attribute.type.name(), attribute.type.array ? "[]" : "");
     }
     attribute.written |= binding.writable;
     attribute.state |= binding.state;

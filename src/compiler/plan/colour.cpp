@@ -20,7 +20,7 @@ Limit limit_of(Format format) {
                                      : Limit::finite;
 }
 
-std::vector<int> channels_to_mend(const passes::Range& range, Limit limit) {
+std::vector<int> channels_to_sanitise(const passes::Range& range, Limit limit) {
     std::vector<int> channels;
     for (int c = 0; c < std::ssize(range); ++c) {
         if (limit == Limit::bytes || !range[c].within(-most_for(limit), most_for(limit)))
@@ -29,7 +29,7 @@ std::vector<int> channels_to_mend(const passes::Range& range, Limit limit) {
     return channels;
 }
 
-passes::Range mended(passes::Range range, Limit limit) {
+passes::Range sanitised(passes::Range range, Limit limit) {
     const double most = limit == Limit::bytes ? 1 : limit == Limit::halves ? half_max : FLT_MAX;
     for (passes::Interval& each : range) {
         // An infinity comes down to the largest half, which may be below the other end.

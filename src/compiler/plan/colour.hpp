@@ -1,4 +1,4 @@
-// What happens to pixels between stages: changes of space, and the mending of what cannot be
+// What happens to pixels between stages: changes of space, and the sanitising of what cannot be
 // stored.
 #pragma once
 
@@ -27,8 +27,8 @@ enum class Limit {
 Limit limit_of(Format format);
 
 /// The channels that the limit might change.
-std::vector<int> channels_to_mend(const passes::Range& range, Limit limit);
-passes::Range mended(passes::Range range, Limit limit);
+std::vector<int> channels_to_sanitise(const passes::Range& range, Limit limit);
+passes::Range sanitised(passes::Range range, Limit limit);
 passes::Range converted(passes::Range range, Space from, Space to);
 /// For a value under `limit` once it has been converted to `space`. Decoding can leave a half's
 /// range.

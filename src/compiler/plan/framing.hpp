@@ -12,7 +12,7 @@ class Assembly;
 struct LayerView {
     Extent extent{};
     lang::Expr region{};               ///< As `Plan::region`, of the layer.
-    bool holds_pixel_offsets = false;  ///< Its x and y are scaled to the view's pixels.
+    bool holds_pixel_offsets = false;  ///< The layer's x and y are scaled to the view's pixels.
 };
 
 class Framing {

@@ -99,7 +99,7 @@ private:
         const Value& value = graph_.values[input.value];
         if (value.exact) return false;
         return value.format == Format::rgba16f ||
-               channels_to_mend(value.range_in(stage.space), Limit::halves).empty();
+               channels_to_sanitise(value.range_in(stage.space), Limit::halves).empty();
     }
 
     /// True if the stage's windows can all be tiles under the phase.
@@ -251,7 +251,8 @@ private:
         const int level = std::countr_zero(static_cast<unsigned>(source.downscale));
         if (nests) return level > 2 && level % 3 != 2;
         // Filters that halve read each pixel four times or more. A cache serves that well enough
-        // for buffers, but each fetch from a texture has its price, and so has each mend in GLSL.
+        // for buffers, but each fetch from a texture has its price, and so has each sanitising step
+        // in GLSL.
         const bool dear = request_.images || request_.target.gl;
         return input.apron != Size{} && parent.level == 0 &&
                request_.schedule.tiles.value_or(on_gpu && dear && source == Extent{});

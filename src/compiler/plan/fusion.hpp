@@ -39,7 +39,7 @@ struct Phase {
     int level = 0;  ///< Of a tile: 1 if it is twice as fine as the root, -1 if half, and so on.
     std::array<effect::Border, 2> border{};
     bool shrinks = false;  ///< The parent has fewer pixels, so each pixel is asked for few times.
-    bool fits_halves = false;  ///< Of a tile: halves would lose nothing but precision.
+    bool fits_halves = false;  ///< A tile of halves would lose nothing but precision.
 
     Size region{};   ///< The pixels that one work-group computes.
     int pitch = 0;   ///< A tile's row, in pixels.

@@ -255,7 +255,7 @@ private:
         auto [code, set] = assembly_.guarded(
             block.function,
             [&](const lang::Node& access) { return range_of(graph_, assembly_, stage, access); },
-            limits::loop_turns);
+            limits::loop_iterations);
         stage.code = code;
         for (const int bound : written) {
             const Binding& binding = unit.binding(bound);
@@ -378,7 +378,7 @@ private:
     std::map<ValueId, ValueId> follows_;
     Framing framing_;
 
-    // Of the step in hand.
+    // The state of the step that is being added.
     std::map<int, ValueId> current_;  ///< From a binding to its latest value.
     std::map<int, Extent> extents_;
     std::map<int, LayerView> views_;

@@ -39,7 +39,7 @@ struct Value {
     Space space = Space::linear;
     /// What it is stored as. It is limited to what that holds even if it never is stored.
     Format format = Format::rgba32f;
-    passes::Range range{};  ///< Of its four channels, before they are mended.
+    passes::Range range{};  ///< The range of each channel before sanitising.
     std::optional<Resource>
         resource{};  ///< A computed value that has one is always stored, and there.
     int step = -1;
@@ -51,12 +51,12 @@ struct Value {
     bool exact = false;  ///< Not even a tile in shared memory may round it to halves.
     bool live = false;
 
-    /// Its stage writes it straight to memory, at any place.
+    /// True if its stage writes the value straight to memory, at any place.
     [[nodiscard]] bool is_written_anywhere() const { return bins > 0 || scattered; }
     [[nodiscard]] Limit limit() const {
         return kind == Kind::computed ? limit_of(format) : Limit::finite;
     }
-    /// Of what a reader sees in that space.
+    /// The range that a reader sees in that space.
     [[nodiscard]] passes::Range range_in(Space wanted) const;
 };
 
@@ -93,11 +93,11 @@ struct Stage {
     int block = -1;
     Round round{};
     Extent extent{};
-    Space space = Space::linear;  ///< Of what it reads and writes.
+    Space space = Space::linear;  ///< The space that the stage reads and writes.
     std::vector<Input> inputs{};
     std::vector<ValueId> outputs{};
-    std::map<int, Extent> sizes{};  ///< Of each layer that it mentions.
-    lang::FunctionPtr code{};       ///< With its guards.
+    std::map<int, Extent> sizes{};  ///< The size of each layer that the stage mentions.
+    lang::FunctionPtr code{};       ///< The stage's code, with its guards.
     bool live = false;
 
     /// Null if it does not read that binding.

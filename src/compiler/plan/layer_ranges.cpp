@@ -65,9 +65,9 @@ Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
 }
 
 Range Value::range_in(Space wanted) const {
-    const Range own = mended(range, limit());
+    const Range own = sanitised(range, limit());
     return converts(space, wanted)
-               ? mended(converted(own, space, wanted), limit_in(wanted, limit()))
+               ? sanitised(converted(own, space, wanted), limit_in(wanted, limit()))
                : own;
 }
 

@@ -5,13 +5,13 @@
 
 namespace baton::plan {
 
-/// Of pixels in memory. `trusted` ones are known to be finite.
+/// The range of pixels in memory. `trusted` ones are known to be finite.
 passes::Range stored_range(Format format, bool trusted);
-/// Of `as_pixel`.
+/// The range of what `as_pixel` gives.
 passes::Range pixel_range(passes::Range range);
-/// Of a layer that no block has written yet.
+/// The range of a layer that no block has written yet.
 passes::Range constant_range(const effect::Binding& binding);
-/// Of an `@` access in a stage whose inputs are known.
+/// The range of an `@` access in a stage whose inputs are known.
 passes::Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
                        const lang::Node& access);
 

@@ -24,8 +24,8 @@ struct Runs {
     int length = 1;
     int count = 1;
     int passes = 1;  ///< Runs for each work-item.
-    /// The run is a loop along a row, not unrolled. A CPU overlaps the turns of a short loop, and
-    /// cannot overlap the pixels of one long chain of stages.
+    /// The run is a loop along a row, not unrolled. A CPU overlaps the iterations of a short loop,
+    /// and cannot overlap the pixels of one long chain of stages.
     bool looped = false;
 };
 Runs runs_of(const Fusion& fusion, int phase);

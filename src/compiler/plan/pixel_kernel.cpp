@@ -78,8 +78,8 @@ private:
     /// One of a work-item's runs.
     struct Place {
         Expr pass{};
-        Expr first{};  ///< Where along its line it would start,
-        Expr start{};  ///< and its first cell, moved back if it would pass the region's edge.
+        Expr first{};  ///< Where along its line the run would start.
+        Expr start{};  ///< The first cell, moved back if it would pass the region's edge.
         Expr count{};
     };
 
@@ -322,20 +322,20 @@ private:
         }
     }
 
-    /// The root's steps with probes for its mends, where that is safe; else as they are.
-    Steps hasty_steps(const Steps& steps, const Probes& probes) {
-        if (!can_probe(context_, group_.root)) return steps;
+    /// The root's steps with sums for its sanitising steps, where that is safe; else as they are.
+    Steps unsanitised_steps(const Steps& steps, const RangeSums& sums) {
+        if (!can_defer_sanitising(context_, group_.root)) return steps;
         const std::vector<std::string> names = parts_.stage_names;
-        parts_.probes = probes;
+        parts_.sums = sums;
         Steps hasty = steps_of(context_, parts_, group_.root);
-        parts_.probes.reset();
+        parts_.sums.reset();
         parts_.stage_names = names;
         return hasty;
     }
 
     /// A run that lies inside the image needs no test for each pixel, so the compiler can
     /// interleave its pixels and share their taps. One that crosses the edge is cut short if it is
-    /// a loop, and else goes pixel by pixel, as does one whose probes find something to mend.
+    /// a loop, and else goes pixel by pixel, as does one whose sums find something to sanitise.
     void finish_pixels() {
         const int root = group_.root;
         const Phase& phase = phases_[root];
@@ -358,11 +358,11 @@ private:
             if (runs.looped) return store_all(compute_run(root, steps, runs, place));
             if (runs.length == 1) return one_by_one();
             out_.when(inside(origin_ + place.start + pair({0, runs.length - 1})), [&] {
-                const Probes probes{per_item("squares", floats()), per_item("products", floats())};
-                for (const Expr& sum : {probes.squares, probes.products})
+                const RangeSums sums{per_item("squares", floats()), per_item("products", floats())};
+                for (const Expr& sum : {sums.squares, sums.products})
                     out_.assign(sum, zero(floats()));
-                const Exprs arrays = compute_run(root, hasty_steps(steps, probes), runs, place);
-                out_.when(negation(needs_mending(probes)), [&] {
+                const Exprs arrays = compute_run(root, unsanitised_steps(steps, sums), runs, place);
+                out_.when(negation(needs_sanitising(sums)), [&] {
                     store_all(arrays);
                     out_.jump(Stmt::Kind::next);
                 });

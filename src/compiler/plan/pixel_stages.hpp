@@ -5,15 +5,17 @@
 
 namespace baton::plan {
 
-/// Per-item sums that take the place of mends, for code that is run again if they show a need.
-struct Probes {
-    Expr squares;   ///< Of values that must be within a half's range.
-    Expr products;  ///< Of values that must be finite.
+/// Per-item sums that take the place of sanitising steps, for code that is run again if they show a
+/// need.
+struct RangeSums {
+    Expr squares;   ///< Sums values that must be within a half's range.
+    Expr products;  ///< Sums values that must be finite.
 };
 
 /// What a kernel's phases share with its entry point.
 struct KernelParts {
-    std::optional<Probes> probes{};  ///< Steps that are built while there are any only probe.
+    std::optional<RangeSums>
+        sums{};                      ///< Steps that are built while there are any only add to them.
     Expr tiles{};                    ///< The shared array.
     std::map<ValueId, Expr> bins{};  ///< A shared array for each set that the root counts.
     std::vector<std::string> stage_names{};

@@ -19,10 +19,10 @@ Expr exceeds(const Expr& sum, double most) {
 }
 
 /// No sum of products is finite unless all its factors are, so each product tests two channels.
-void probe(Builder& out, const Probes& probes, const Expr& pixel, Limit limit,
-           const std::vector<int>& channels) {
+void add_to_sums(Builder& out, const RangeSums& sums, const Expr& pixel, Limit limit,
+                 const std::vector<int>& channels) {
     const bool squares = limit == Limit::halves;
-    const Expr& sum = squares ? probes.squares : probes.products;
+    const Expr& sum = squares ? sums.squares : sums.products;
     for (std::size_t i = 0; i < channels.size(); i += squares ? 1 : 2) {
         const std::size_t other = squares ? i : std::min(i + 1, channels.size() - 1);
         out.assign(sum, part(pixel, channels[i]) * part(pixel, channels[other]) + sum);
@@ -57,7 +57,7 @@ public:
         : context_(context),
           graph_(context.graph),
           phase_(context.fusion.phases[phase]),
-          probes_(parts.probes),
+          sums_(parts.sums),
           scope_(std::make_shared<PhaseScope>(context, parts, phase)) {
         for (const ValueId id : phase_.loads) load(id);
         for (const StageId id : phase_.stages) stage(id);
@@ -74,31 +74,32 @@ private:
         Space space;
         passes::Range range;
         Limit limit;
-        bool is_mended;
+        bool is_sanitised;
     };
 
-    Slot& add_slot(ValueId id, Space space, passes::Range range, Limit limit, bool is_mended) {
-        return slots_[id].emplace_back(Slot{count_++, space, std::move(range), limit, is_mended});
+    Slot& add_slot(ValueId id, Space space, passes::Range range, Limit limit, bool is_sanitised) {
+        return slots_[id].emplace_back(
+            Slot{count_++, space, std::move(range), limit, is_sanitised});
     }
 
-    /// A value is mended only when it is first used, because a store may do that anyway.
-    int mended_slot(Slot& slot) {
-        if (std::exchange(slot.is_mended, true)) return slot.number;
-        const std::vector<int> channels = channels_to_mend(slot.range, slot.limit);
-        Step step{.kind = Step::Kind::mend,
+    /// A value is sanitised only when it is first used, because a store may do that anyway.
+    int sanitised_slot(Slot& slot) {
+        if (std::exchange(slot.is_sanitised, true)) return slot.number;
+        const std::vector<int> channels = channels_to_sanitise(slot.range, slot.limit);
+        Step step{.kind = Step::Kind::sanitise,
                   .inputs = {slot.number},
                   .limit = slot.limit,
                   .channels = channels};
-        if (probes_ && slot.limit != Limit::bytes) {
+        if (sums_ && slot.limit != Limit::bytes) {
             step.kind = Step::Kind::per_pixel;
-            step.work = [probes = *probes_, limit = slot.limit, channels](Builder& out, const Here&,
-                                                                          const Exprs& in) {
-                probe(out, probes, in[0], limit, channels);
+            step.work = [sums = *sums_, limit = slot.limit, channels](Builder& out, const Here&,
+                                                                      const Exprs& in) {
+                add_to_sums(out, sums, in[0], limit, channels);
                 return Exprs();
             };
         }
         if (!channels.empty()) steps.steps.push_back(std::move(step));
-        slot.range = mended(slot.range, slot.limit);
+        slot.range = sanitised(slot.range, slot.limit);
         return slot.number;
     }
 
@@ -107,7 +108,7 @@ private:
         std::vector<Slot>& known = slots_.at(id);
         if (!converts(known[0].space, space)) return known[0];
         if (known.size() > 1) return known[1];
-        const int from = raw ? known[0].number : mended_slot(known[0]);
+        const int from = raw ? known[0].number : sanitised_slot(known[0]);
         Slot& slot = add_slot(id, space, converted(known[0].range, known[0].space, space),
                               limit_in(space, known[0].limit), false);
         steps.steps.push_back({space == Space::display ? Step::Kind::encode : Step::Kind::decode,
@@ -126,22 +127,22 @@ private:
             value.kind == Value::Kind::computed ||
             (value.resource && value.resource->role == Resource::Role::state_before);
         const KernelContext& context = context_;
-        // GLSL has no cheap way to mend halves, as PTX has. So one test serves a whole run.
+        // GLSL has no cheap way to sanitise halves, as PTX has. So one test serves a whole run.
         const bool raw_halves = !trusted && value.kind == Value::Kind::given &&
                                 value.format == Format::rgba16f && context.request.target.gl;
-        const bool probed = raw_halves && probes_;
-        const bool mended_later = raw_halves && !probes_ && phase_.kind == Phase::Kind::tile;
+        const bool summed = raw_halves && sums_;
+        const bool sanitised_later = raw_halves && !sums_ && phase_.kind == Phase::Kind::tile;
         const Slot& slot = add_slot(id, space, trusted ? value.range_in(space) : value.range,
                                     value.limit(), trusted);
-        const auto work = [&context, &value, id, as_it_is = trusted || probed || mended_later,
-                           probed, probes = probes_](Builder& out, const Here& here,
-                                                     const Exprs&) -> Exprs {
+        const auto work = [&context, &value, id, as_it_is = trusted || summed || sanitised_later,
+                           summed,
+                           sums = sums_](Builder& out, const Here& here, const Exprs&) -> Exprs {
             if (value.kind != Value::Kind::constant) {
                 const Expr pixel =
                     load_pixel(context, context.fusion.resource_of.at(id), here.position, as_it_is);
-                if (!probed) return {pixel};
+                if (!summed) return {pixel};
                 const Expr raw = out.let("raw", pixel);
-                probe(out, *probes, raw, Limit::finite, {0, 1, 2, 3});
+                add_to_sums(out, *sums, raw, Limit::finite, {0, 1, 2, 3});
                 return {raw};
             }
             if (value.step < 0) return {as_pixel(zero(floats()))};
@@ -149,8 +150,8 @@ private:
                 as_pixel(context.assembly.value(context.graph.units[value.step], value.binding))};
         };
         steps.steps.push_back({.outputs = {slot.number}, .work = work});
-        if (mended_later)
-            steps.steps.push_back({.kind = Step::Kind::mend,
+        if (sanitised_later)
+            steps.steps.push_back({.kind = Step::Kind::sanitise,
                                    .inputs = {slot.number},
                                    .limit = Limit::halves,
                                    .channels = {0, 1, 2, 3}});
@@ -175,7 +176,7 @@ private:
             } else if (const Expr read = scope_->own_pixel(id, binding)) {
                 others.emplace_back(variable, read);
             } else {
-                step.inputs.push_back(mended_slot(in_space(input->value, stage.space)));
+                step.inputs.push_back(sanitised_slot(in_space(input->value, stage.space)));
                 from_slots.push_back(variable);
             }
         }
@@ -188,9 +189,9 @@ private:
             results.push_back(bound.own.at(value.binding));
         }
         const Expr size = context_.assembly.size(stage.extent);
-        const Expr turns =
-            builtin("max", {integer(limits::loop_turns),
-                            integer(limits::shared_loop_turns) / (part(size, 0) * part(size, 1))});
+        const Expr iterations = builtin(
+            "max", {integer(limits::loop_iterations),
+                    integer(limits::shared_loop_iterations) / (part(size, 0) * part(size, 1))});
         const auto running = [&](const FunctionPtr& code) -> Step::Work {
             return [=, scope = scope_, &assembly = context_.assembly](
                        Builder& out, const Here& here, const Exprs& in) {
@@ -201,18 +202,18 @@ private:
                     out.assign(cursor, here.cells.at(tile));
                 for (std::size_t i = 0; i < in.size(); ++i) out.assign(from_slots[i], in[i]);
                 for (const auto& [variable, value] : others) out.assign(variable, value);
-                assembly.run_block(out, code, turns);
+                assembly.run_block(out, code, iterations);
                 return results;
             };
         };
         step.work = running(bound.code);
-        if (probes_) step.tests = uniform_tests(*bound.code);
+        if (sums_) step.tests = uniform_tests(*bound.code);
         for (unsigned i = 0; !step.tests.empty() && i < 1U << step.tests.size(); ++i)
             step.variants.push_back(running(decided(*bound.code, step.tests, i)));
         steps.steps.push_back(std::move(step));
     }
 
-    /// Storing as integers or as halves mends too.
+    /// Storing as integers or as halves sanitises too.
     int result(const Output& output) {
         const Limit own = slots_.at(output.value)[0].limit;
         const Format format =
@@ -223,20 +224,20 @@ private:
         Slot& slot = in_space(output.value, output.space, clips && phase_.outputs.size() == 1);
         return clips || (format == Format::rgba16f && slot.limit != Limit::bytes)
                    ? slot.number
-                   : mended_slot(slot);
+                   : sanitised_slot(slot);
     }
 
     const KernelContext& context_;
     const Graph& graph_;
     const Phase& phase_;
-    std::optional<Probes> probes_;
+    std::optional<RangeSums> sums_;
     std::shared_ptr<PhaseScope> scope_;
     std::map<ValueId, std::vector<Slot>> slots_;  ///< As it was made, then in the other space.
     int count_ = 0;
 };
 
 Expr changed(const Step& step, const Expr& pixel) {
-    if (step.kind != Step::Kind::mend)
+    if (step.kind != Step::Kind::sanitise)
         return runtime(step.kind == Step::Kind::encode ? "encode" : "decode", {pixel});
     if (step.limit == Limit::halves) return builtin("in_half_range", {pixel});
     return runtime(step.limit == Limit::bytes ? "as_in_bytes" : "finite", {pixel});
@@ -281,24 +282,24 @@ private:
 };
 
 /// A sum of squares is below the limit's square only if every term is a number below the limit.
-void mend_run(const Step& step, Builder& out, const Run& run, const Expr& array) {
-    const auto mend_all = [&] {
+void sanitise_run(const Step& step, Builder& out, const Run& run, const Expr& array) {
+    const auto sanitise_all = [&] {
         run.each([&](const Expr& k, const Here&) {
             out.assign(index(array, k), changed(step, index(array, k)));
         });
     };
-    if (step.limit == Limit::bytes) return mend_all();
+    if (step.limit == Limit::bytes) return sanitise_all();
     const bool whole = run.looped;
-    const Expr probe = out.let("probe", zero(whole ? floats(4) : floats()));
+    const Expr squares = out.let("squares", zero(whole ? floats(4) : floats()));
     run.each([&](const Expr& k, const Here&) {
         for (const int c : whole ? std::vector{0} : step.channels) {
             const Expr x = whole ? index(array, k) : part(index(array, k), c);
-            out.assign(probe, x * x + probe);
+            out.assign(squares, x * x + squares);
         }
     });
-    const Expr sum = whole ? builtin("dot", {probe, number(floats(4), 1)}) : probe;
+    const Expr sum = whole ? builtin("dot", {squares, number(floats(4), 1)}) : squares;
     const double most = step.limit == Limit::halves ? double{half_max} * half_max : FLT_MAX;
-    out.when(exceeds(sum, most), mend_all);
+    out.when(exceeds(sum, most), sanitise_all);
 }
 
 /// Two pixels at a time fill a CPU's vectors.
@@ -339,7 +340,7 @@ Steps steps_of(const KernelContext& context, KernelParts& parts, int phase) {
     return StepBuilder(context, parts, phase).steps;
 }
 
-bool can_probe(const KernelContext& context, int index) {
+bool can_defer_sanitising(const KernelContext& context, int index) {
     const Phase& phase = context.fusion.phases[index];
     if (phase.kind == Phase::Kind::tile) return true;
     bool safe = std::ranges::all_of(phase.outputs, [&](const Output& output) {
@@ -357,13 +358,13 @@ bool can_probe(const KernelContext& context, int index) {
     return safe && std::ranges::all_of(phase.children, [&](const Phase::Child& child) {
                const bool bins =
                    context.graph.values[context.fusion.phases[child.phase].value()].bins > 0;
-               return bins || can_probe(context, child.phase);
+               return bins || can_defer_sanitising(context, child.phase);
            });
 }
 
-Expr needs_mending(const Probes& probes) {
-    return binary(Op::logical_or, exceeds(probes.squares, double{half_max} * half_max),
-                  exceeds(builtin("fabs", {probes.products}), FLT_MAX));
+Expr needs_sanitising(const RangeSums& sums) {
+    return binary(Op::logical_or, exceeds(sums.squares, double{half_max} * half_max),
+                  exceeds(builtin("fabs", {sums.products}), FLT_MAX));
 }
 
 Exprs one_pixel(const Steps& steps, Builder& out, const Here& here) {
@@ -372,7 +373,7 @@ Exprs one_pixel(const Steps& steps, Builder& out, const Here& here) {
         Exprs in;
         for (const int input : step.inputs) in.push_back(slots.at(input));
         const Exprs made = step.work ? step.work(out, here, in) : Exprs{changed(step, in[0])};
-        if (step.kind == Step::Kind::mend) out.assign(in[0], made[0]);
+        if (step.kind == Step::Kind::sanitise) out.assign(in[0], made[0]);
         for (std::size_t i = 0; i < step.outputs.size(); ++i)
             slots[step.outputs[i]] = out.let("v", made[i]);
     }
@@ -386,8 +387,8 @@ Exprs whole_run(const Steps& steps, Builder& out, const Run& run) {
     for (const Step& step : steps.steps) {
         const Exprs from = arrays.read(step.inputs);
         const Exprs to = arrays.define(step.outputs);
-        if (step.kind == Step::Kind::mend) {
-            mend_run(step, out, run, from[0]);
+        if (step.kind == Step::Kind::sanitise) {
+            sanitise_run(step, out, run, from[0]);
         } else if (!step.work && run.looped) {
             convert_pairs(step, out, run, from[0], to[0]);
         } else {

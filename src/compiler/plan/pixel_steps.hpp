@@ -15,11 +15,11 @@ struct Here {
 
 /// Steps pass float4s through numbered slots.
 struct Step {
-    enum class Kind { per_pixel, encode, decode, mend };
+    enum class Kind { per_pixel, encode, decode, sanitise };
 
     Kind kind = Kind::per_pixel;
     std::vector<int> inputs{};
-    std::vector<int> outputs{};  ///< A mend has none: it changes its input.
+    std::vector<int> outputs{};  ///< A sanitising step has none: it changes its input.
     /// Gives the outputs from the inputs.
     using Work = std::function<Exprs(Builder&, const Here&, const Exprs&)>;
     Work work{};
@@ -28,7 +28,7 @@ struct Step {
     Exprs tests{};
     std::vector<Work> variants{};
     Limit limit = Limit::finite;
-    std::vector<int> channels{};  ///< Those that a mend has to look at.
+    std::vector<int> channels{};  ///< The channels that need sanitising.
 };
 
 struct Steps {
@@ -37,21 +37,22 @@ struct Steps {
 };
 Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
 
-/// True if values that were not mended can do no more in the phase than spoil its results.
-bool can_probe(const KernelContext& context, int phase);
-Expr needs_mending(const Probes& probes);
+/// True if values that were not sanitised can do no more in the phase than spoil its results.
+bool can_defer_sanitising(const KernelContext& context, int phase);
+Expr needs_sanitising(const RangeSums& sums);
 
 /// Gives the results.
 Exprs one_pixel(const Steps& steps, Builder& out, const Here& here);
 
 struct Run {
-    int length = 1;  ///< Of its arrays.
-    Expr count;      ///< Its pixels.
+    int length = 1;  ///< The length of the run's arrays.
+    Expr count;      ///< The number of pixels in the run.
     bool looped = false;
     /// Adds a loop over the pixels, whose body gets each one's number and place.
     std::function<void(const std::function<void(const Expr&, const Here&)>&)> each;
 };
-/// Gives an array for each result. All loads are in flight together, and a mend costs one test.
+/// Gives an array for each result. All loads are in flight together, and a sanitising step costs
+/// one test.
 Exprs whole_run(const Steps& steps, Builder& out, const Run& run);
 
 }  // namespace baton::plan

@@ -23,11 +23,11 @@ std::vector<Launch> launches_of(const Graph& graph, const Fusion& fusion,
             swaps.emplace_back(add_resource(resources, graph.values[before].resource.value()),
                                add_resource(resources, graph.values[after].resource.value()));
         }
-        const int turns = repeats ? graph.units[round.step].instance->iterations - 2 : 1;
-        for (int turn = 1; turn <= turns; ++turn) {
+        const int passes = repeats ? graph.units[round.step].instance->iterations - 2 : 1;
+        for (int iteration = 1; iteration <= passes; ++iteration) {
             for (int kernel = first; kernel < end; ++kernel) {
-                launches.push_back({kernel, turn});
-                if (kernel == first && turn > 1) launches.back().swaps = swaps;
+                launches.push_back({kernel, iteration});
+                if (kernel == first && iteration > 1) launches.back().swaps = swaps;
             }
         }
     }

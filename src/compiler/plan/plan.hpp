@@ -51,13 +51,13 @@ struct Resource {
 /// A number that the host knows. Sizes and fields are expressions of these.
 struct HostValue {
     enum class Kind {
-        width,  ///< Of the frame or of `picture`; the number of points in a deformer.
+        width,  ///< The frame's or `picture`'s width; in a deformer, the number of points.
         height,
         value,  ///< Component `component` of the value at `step` and `binding`.
         named,  ///< Component `component` of number `step` in `Plan::named`.
         first_iteration,
-        last_iteration,  ///< Of `step`.
-        // These change from launch to launch.
+        last_iteration,  ///< The last iteration of `step`.
+        // The values below change from launch to launch.
         time,
         time_step,
         frame,
@@ -106,7 +106,7 @@ struct Kernel {
     int lanes = 1;
     std::string not_widened{};  ///< Why it has one lane, on a target that has more.
 
-    /// Its stages, for people.
+    /// Lists the kernel's stages, for people.
     [[nodiscard]] std::string label() const;
 };
 
@@ -119,7 +119,8 @@ struct Launch {
 /// What the planner needs to know of a device. The defaults are those of any current GPU.
 struct Target {
     bool cpu = false;
-    /// A GPU's driver on the CPU. llvmpipe silently ends a work-item's loops after 65535 turns.
+    /// A GPU's driver on the CPU. llvmpipe silently ends a work-item's loops after 65535
+    /// iterations.
     bool emulated = false;
     int max_items = 256;
     int lanes = 1;  ///< On a CPU 4, 8 or 16 pixels are computed at once, where a kernel allows.

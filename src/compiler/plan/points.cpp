@@ -175,12 +175,12 @@ private:
 
     void run_block(const Unit& unit, int block) {
         // A loop over a point's list is never cut short, however long the mesh makes that.
-        const int turns = std::max<int>(limits::loop_turns, request_.most_entries);
+        const int iterations = std::max<int>(limits::loop_iterations, request_.most_entries);
         const FunctionPtr guarded =
             assembly_
                 .guarded(
                     unit.block(block).function,
-                    [&](const Node& access) { return range_of(unit, access); }, turns)
+                    [&](const Node& access) { return range_of(unit, access); }, iterations)
                 .first;
         const FunctionPtr bound =
             bind_accesses(guarded, [&](const Node& access, const Exprs& in, Builder& out) {
@@ -190,9 +190,9 @@ private:
                            ? point_
                            : assembly_.input({HostValue::Kind::iteration}, "iteration");
             });
-        assembly_.run_block(
-            out_, make_function(unit.stage_name(block), {}, {}, bound->body),
-            builtin("max", {integer(turns), integer(limits::shared_loop_turns) / count_}));
+        assembly_.run_block(out_, make_function(unit.stage_name(block), {}, {}, bound->body),
+                            builtin("max", {integer(iterations),
+                                            integer(limits::shared_loop_iterations) / count_}));
     }
 
     const PointRequest& request_;

@@ -5,7 +5,7 @@
 
 namespace baton::scene {
 
-/// That of media/defaults/NAME.toml.
+/// The chain of media/defaults/NAME.toml.
 Chain default_chain(std::string_view name);
 
 /// What a picture gets if no effects are named.

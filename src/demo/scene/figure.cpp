@@ -31,8 +31,8 @@ gl::Texture make_map(const media::Model::Texture& from) {
 
 }  // namespace
 
-void feed(const gl::VertexArray& array, GLuint input, int components, GLuint buffer,
-          std::size_t first_float) {
+void bind_attribute(const gl::VertexArray& array, GLuint input, int components, GLuint buffer,
+                    std::size_t first_float) {
     glEnableVertexArrayAttrib(array.get(), input);
     glVertexArrayAttribFormat(array.get(), input, components, GL_FLOAT, GL_FALSE, 0);
     glVertexArrayVertexBuffer(array.get(), input, buffer, static_cast<GLintptr>(4 * first_float),
@@ -41,7 +41,7 @@ void feed(const gl::VertexArray& array, GLuint input, int components, GLuint buf
 
 void attach(const gl::VertexArray& array, const Geometry& geometry) {
     for (const GLuint plane : {P, N, Cd})
-        feed(array, plane, 3, geometry.buffer, 3 * geometry.points * plane);
+        bind_attribute(array, plane, 3, geometry.buffer, 3 * geometry.points * plane);
     glBindVertexArray(array.get());
 }
 
@@ -76,7 +76,7 @@ void Figure::upload(const Mesh& mesh) {
     }
     rest_ = gl::make_buffer(planes.size() * sizeof(float), planes.data());
     for (const GLuint input : {uv, uv2, alpha})
-        feed(vertices_, input, components[input], rest_.get(), starts[input]);
+        bind_attribute(vertices_, input, components[input], rest_.get(), starts[input]);
     std::vector<std::uint32_t> corners;
     for (std::size_t face = 0; face < mesh.indices.size(); face += mesh.face_size) {
         for (int k = 2; k < mesh.face_size; ++k)
@@ -88,7 +88,7 @@ void Figure::upload(const Mesh& mesh) {
     if (!movement_) return;
     moved_ = gl::make_buffer(9 * points_ * sizeof(float), nullptr, GL_DYNAMIC_STORAGE_BIT);
     for (const GLuint input : {move_P, move_N, last_move_P})
-        feed(vertices_, input, 3, moved_.get(), 3 * points_ * (input - move_P));
+        bind_attribute(vertices_, input, 3, moved_.get(), 3 * points_ * (input - move_P));
 }
 
 void Figure::animate(const FrameTime& time) {
@@ -103,8 +103,8 @@ void Figure::animate(const FrameTime& time) {
 void Figure::draw(const Moment& moment) {
     if (movement_) animate({moment.time.seconds, moment.wants_motion ? moment.time.step : 0});
     const Geometry surface = moment.deformed.value_or(Geometry{rest_.get(), points_});
-    feed(vertices_, last_P, 3, moment.follows && last_points_ ? last_points_.get() : surface.buffer,
-         0);
+    bind_attribute(vertices_, last_P, 3,
+                   moment.follows && last_points_ ? last_points_.get() : surface.buffer, 0);
     attach(vertices_, surface);
     glUseProgram(program_.get());
     for (const Part& part : solid_) draw(part);

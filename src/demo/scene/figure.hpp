@@ -10,8 +10,8 @@
 namespace baton::scene {
 
 /// Makes a vertex shader's input read floats that are packed tightly.
-void feed(const gl::VertexArray& array, GLuint input, int components, GLuint buffer,
-          std::size_t first_float);
+void bind_attribute(const gl::VertexArray& array, GLuint input, int components, GLuint buffer,
+                    std::size_t first_float);
 
 /// Reads P, N and Cd from the geometry as attributes 0 to 2, and binds the array.
 void attach(const gl::VertexArray& array, const Geometry& geometry);

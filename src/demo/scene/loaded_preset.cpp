@@ -12,7 +12,7 @@
 namespace baton::scene {
 namespace {
 
-/// A file with a mistake still joins a chain, where its error is shown until it is mended.
+/// A file with a mistake still joins a chain, where its error is shown until it is fixed.
 bool works_on_points(const std::string& path) {
     try {
         return describe_effect(path).deformer;

@@ -22,7 +22,7 @@ struct Layers {
 Layers load_layers(const Preset& preset, const Scene* scene = nullptr);
 
 struct LoadedPreset {
-    Preset preset;  ///< Its format and chains are always set; so is its camera, in space.
+    Preset preset;  ///< Always has a format and chains, and a camera if the scene is 3D.
     std::shared_ptr<Scene> scene;
     Layers layers;
 

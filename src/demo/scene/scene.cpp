@@ -90,7 +90,7 @@ std::string converting_backend() {
 }  // namespace
 
 Image Scene::converted(Image image, const ImageDescription& to) {
-    // These kernels are no part of the frame that the timeline shows.
+    // The scene's own kernels are no part of the frame that the timeline shows.
     const instrument::Unrecorded unrecorded;
     if (!converter_) converter_.emplace(converting_backend());
     return (*converter_)(std::move(image), to);

@@ -30,13 +30,13 @@ public:
     /// What a preset that says nothing gets. It has a camera and depth if the scene is in space,
     /// and a size if it is a picture.
     Preset defaults;
-    bool sets_size = false;    ///< The frames have the size of `defaults`, which nobody chose,
-    bool sets_format = false;  ///< and its format.
+    bool sets_size = false;    ///< The frames have the size of `defaults`, which nobody chose.
+    bool sets_format = false;  ///< The frames have the format of `defaults`.
     std::shared_ptr<const Mesh> mesh;
     std::function<media::Pose(double seconds)> movement;  ///< As in `media::Model`.
     Generator generator;
     std::shared_ptr<video::Clip> clip;
-    media::Origin origin;  ///< Of a clip, that of the frame which was drawn last.
+    media::Origin origin;  ///< For a clip, it describes the frame that was drawn last.
     Alpha alpha = Alpha::none;
     /// A still picture's own description, if a pipeline can take that as its frame.
     std::optional<ImageDescription> stored;

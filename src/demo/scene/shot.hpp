@@ -10,8 +10,8 @@ namespace baton::scene {
 
 /// The block `View` in shaders/view.glsl.
 struct ViewBlock {
-    glm::mat4 to_clip;       ///< With the jitter,
-    glm::mat4 to_last_clip;  ///< and without.
+    glm::mat4 to_clip;       ///< With the jitter.
+    glm::mat4 to_last_clip;  ///< Without the jitter.
     glm::vec4 eye;           ///< w: seconds.
     glm::vec4 forward;       ///< w: 1 if the canvas holds encoded values.
     glm::vec4 right;         ///< Scaled to the frame's edge. w: 1 if there is a sun.

@@ -7,7 +7,7 @@ namespace baton::scene {
 
 struct Sky {
     gl::Texture sharp;
-    gl::Texture blurred;  ///< Its levels are the reflections of ever rougher surfaces.
+    gl::Texture blurred;  ///< Each mip level reflects in a rougher surface.
 };
 
 /// From a panorama, or else as the shader `painter` paints it. The sunset's sun is not in the

@@ -21,8 +21,8 @@ void Sparks::draw(const Canvas& canvas, bool follows) {
         Kept& kept = last_[i];
         if (kept.points != cloud.points || canvas.input("motion") == 0) kept = {};
         if (!cloud.cloud) continue;
-        feed(vertices_, last_P, 3, follows && kept.positions ? kept.positions.get() : cloud.buffer,
-             0);
+        bind_attribute(vertices_, last_P, 3,
+                       follows && kept.positions ? kept.positions.get() : cloud.buffer, 0);
         attach(vertices_, cloud);
         glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(cloud.points));
         if (canvas.input("motion") == 0) continue;

@@ -18,7 +18,7 @@ private:
     GLFWwindow* window_;
     std::optional<bool> vsync_;
     std::optional<std::array<int, 4>>
-        windowed_;  ///< Its place and size before it filled the screen.
+        windowed_;  ///< The window's place and size before it filled the screen.
 };
 
 }  // namespace baton::ui

@@ -24,7 +24,7 @@ bool FrameMaker::render(Size size) {
         bool ready = false;
         if (!live_.is_starting())
             messages_.attempt([&] { ready = offscreen_.prepare(live_.pipeline, settings); });
-        // That may have ended the life of what is on the screen.
+        // A change of the pipeline may have deleted the texture that is on the screen.
         if (ready || form_ != ResultForm{drawn_size_, live_.base.out_format}) ask_for_frame();
         if (!ready) ordered.reset();
     }

@@ -27,7 +27,7 @@ public:
     /// again until `has_form` holds, since it may need compiling.
     void order(const ResultForm& form) { order_ = form; }
 
-    /// Its texture is 0 from a change of the pipeline until the next frame.
+    /// The result's texture is 0 from a change of the pipeline until the next frame.
     [[nodiscard]] Result result() const {
         return seen_changes_ == live_.changes ? result_ : Result{};
     }

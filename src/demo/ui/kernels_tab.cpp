@@ -47,7 +47,7 @@ void kernels_tab(App& app) {
         !app.studio.messages.attempt([&] { rate = app.studio.live.pipeline.measure_copy_rate(); }))
         rate = INFINITY;
     const auto cost = [&](double milliseconds, double bytes) {
-        return fmt::format("{} ms   {:.0f}%", spelt_time(milliseconds),
+        return fmt::format("{} ms   {:.0f}%", format_time(milliseconds),
                            100 * bytes / std::max(milliseconds, 1e-6) / rate);
     };
     const std::vector<Group> groups = groups_of(app.profiler.kernels);
@@ -56,10 +56,11 @@ void kernels_tab(App& app) {
         all.milliseconds += group.milliseconds;
         all.bytes += group.bytes;
     }
-    wrapped(fmt::format("Median times, and the bytes moved as a share of this device's copy rate, "
-                        "{:.0f} GB/s. Click an effect for its kernels.",
-                        rate / 1e6),
-            quiet);
+    wrapped(
+        fmt::format("Median times, and the bytes moved as a fraction of this device's copy rate, "
+                    "{:.0f} GB/s. Click an effect for its kernels.",
+                    rate / 1e6),
+        quiet);
     for (const Group& group : groups) {
         const std::size_t count = group.kernels.size();
         bar(count > 1 ? fmt::format("{} ({})", group.effects, count) : group.effects,

@@ -117,9 +117,9 @@ void mark_keys(const Preset& preset, double length) {
     const auto mark = [&](const Keys& keys) {
         for (const auto& [name, list] : keys) {
             for (const Key& key : list) {
-                const auto share = static_cast<float>(std::clamp(key.time / length, 0.0, 1.0));
-                draw_diamond({std::lerp(low.x, high.x, share), high.y}, 0.2F * ImGui::GetFontSize(),
-                             accent, true);
+                const auto fraction = static_cast<float>(std::clamp(key.time / length, 0.0, 1.0));
+                draw_diamond({std::lerp(low.x, high.x, fraction), high.y},
+                             0.2F * ImGui::GetFontSize(), accent, true);
             }
         }
     };

@@ -11,7 +11,7 @@ namespace baton::ui {
 struct Start {
     Preset preset{};
     std::vector<Path> additions{};  ///< Effect and LUT files to add to its chains.
-    std::vector<Path> folders{};    ///< Of effects, for the panel to offer.
+    std::vector<Path> folders{};    ///< Folders of effects, for the panel to offer.
     Settings settings{};            ///< The mode, device, schedule and result format.
     std::string context = "auto";   ///< As in gl::WindowOptions.
     bool vsync = true;

@@ -18,9 +18,9 @@ static void mode_row(App& app, const char* name, const char* explanation,
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (i % columns != 0) ImGui::SameLine();
         if (i % columns == 0) ImGui::SetCursorPosX(left);
-        std::string obstacle;
-        const Mode mode = mode_with(app.studio.live, part, values[i], obstacle);
-        if (!choice(values[i], app.studio.live.status.mode.*part == values[i], obstacle, each))
+        std::string reason;
+        const Mode mode = mode_with(app.studio.live, part, values[i], reason);
+        if (!choice(values[i], app.studio.live.status.mode.*part == values[i], reason, each))
             continue;
         app.studio.live.choose(mode);
     }
@@ -37,8 +37,8 @@ static const ModeTimings::Entry* timings_chart(App& app) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, IM_COL32(10, 11, 16, 255));
     list.AddText({at.x + em / 4, at.y}, quiet,
-                 fmt::format("up: latency, to {} ms", spelt_time(latest)).c_str());
-    const std::string across = fmt::format("right: time, to {} ms", spelt_time(slowest));
+                 fmt::format("up: latency, to {} ms", format_time(latest)).c_str());
+    const std::string across = fmt::format("right: time, to {} ms", format_time(slowest));
     list.AddText({at.x + size.x - ImGui::CalcTextSize(across.c_str()).x - em / 4, at.y}, quiet,
                  across.c_str());
     ImGui::InvisibleButton("chart", size);
@@ -70,16 +70,16 @@ static void measurements(App& app) {
     };
     const auto offer = [&](const ModeTimings::Entry& entry) {
         tooltip(fmt::format("{}\n{} ms a frame ({} to {}), {} ms of latency\nClick to use it.",
-                            name_of(entry), spelt_time(entry.frame.median),
-                            spelt_time(entry.frame.low), spelt_time(entry.frame.high),
-                            spelt_time(entry.latency)));
+                            name_of(entry), format_time(entry.frame.median),
+                            format_time(entry.frame.low), format_time(entry.frame.high),
+                            format_time(entry.latency)));
         if (!ImGui::IsItemClicked()) return;
         app.studio.live.choose(entry.mode);
         app.studio.live.base.in_flight = entry.in_flight;
     };
     if (const ModeTimings::Entry* hovered = timings_chart(app)) offer(*hovered);
     for (const ModeTimings::Entry& entry : app.timings.finished) {
-        bar(name_of(entry), spelt_time(entry.frame.median) + " ms",
+        bar(name_of(entry), format_time(entry.frame.median) + " ms",
             entry.frame.median / app.timings.finished.back().frame.median,
             colour_of(entry.mode.backend));
         offer(entry);

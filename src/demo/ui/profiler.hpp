@@ -29,7 +29,7 @@ public:
     /// With a `trace_file`, every frame is recorded.
     explicit Profiler(const Path& trace_file);
 
-    /// Around each turn of the window's loop. Unless `wanted`, nothing is recorded.
+    /// Around each iteration of the window's loop. Unless `wanted`, nothing is recorded.
     void before_frame(bool wanted);
     void after_frame(const Studio& studio, bool drew);
     /// True while frames must be drawn for it, even of a still picture.

@@ -11,7 +11,7 @@
 namespace baton::ui {
 namespace {
 
-/// Of the presets whose offers nobody has answered.
+/// The most recovery presets to keep when nobody answers their offers.
 constexpr std::size_t most_kept = 20;
 
 Path lock_of(Path preset) {

@@ -13,7 +13,7 @@ class Recovery : Pinned {
 public:
     /// The presets are in this folder under `state_folder()`. Each kind of window has its own.
     explicit Recovery(std::string_view name = "recovery");
-    /// Its preset stays.
+    /// Leaves the recovery preset on disk.
     ~Recovery() override;
 
     /// Writes this window's preset, and gives its path. Throws if that fails.

@@ -117,7 +117,7 @@ private:
     Recovery recovery_{"recovery-run"};
     ChainEditor editor_;
     FileChooser chooser_;
-    /// One that does not load has no name, and its error as its description.
+    /// An effect that does not load has no name, and its error as its description.
     std::map<std::string, EffectInfo> effects_;
     Stopwatch since_reading_;
     std::string message_;

@@ -51,7 +51,7 @@ View view_of(const Recording& recording) {
 
 std::string caption_of(const Span& span) {
     if (span.kind == Kind::copy) return "copy";
-    if (span.kind == Kind::gap) return "idle " + spelt_time(span.length());
+    if (span.kind == Kind::gap) return "idle " + format_time(span.length());
     const std::size_t last = span.name.rfind("> ");
     return span.kind == Kind::kernel && last != std::string::npos
                ? span.name.substr(0, span.name.find(' ')) + " and more"
@@ -85,12 +85,12 @@ void draw_span(const Span& span, ImVec2 low, ImVec2 high, ImU32 colour) {
 }
 
 std::string explanation_of(const Span& span, const trace::Capture& capture) {
-    std::string text =
-        fmt::format("{}{}\n{} ms, frame {}, {}",
-                    span.kind != Kind::copy ? ""
-                    : span.inbound          ? "copy to "
-                                            : "copy from ",
-                    span.name, spelt_time(span.length()), span.frame, capture.lane_name(span.lane));
+    std::string text = fmt::format("{}{}\n{} ms, frame {}, {}",
+                                   span.kind != Kind::copy ? ""
+                                   : span.inbound          ? "copy to "
+                                                           : "copy from ",
+                                   span.name, format_time(span.length()), span.frame,
+                                   capture.lane_name(span.lane));
     if (span.bytes > 0)
         text += fmt::format("\n{:.1f} MB, {:.0f} GB/s", static_cast<double>(span.bytes) / 1e6,
                             static_cast<double>(span.bytes) / 1e6 / std::max(span.length(), 1e-3));
@@ -101,7 +101,7 @@ std::string explanation_of(const Span& span, const trace::Capture& capture) {
 
 }  // namespace
 
-std::string spelt_time(double milliseconds) {
+std::string format_time(double milliseconds) {
     return fmt::format("{:.{}f}", milliseconds,
                        milliseconds >= 10                         ? 1
                        : milliseconds >= 0.1 || milliseconds == 0 ? 2
@@ -120,7 +120,7 @@ void Timeline::header(const Recording& recording, bool is_pinned) {
         ImGui::SameLine(0, ImGui::GetFontSize());
         ImGui::TextDisabled("%s", name);
         ImGui::SameLine();
-        ImGui::Text("%s ms", spelt_time(value).c_str());
+        ImGui::Text("%s ms", format_time(value).c_str());
     }
 }
 
@@ -187,9 +187,9 @@ void Timeline::ruler() const {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     for (auto tick = static_cast<std::int64_t>(std::ceil(offset_ / step));; ++tick) {
         const double time = static_cast<double>(tick) * step;
-        const double share = (time - offset_) / shown + 0.01;
-        if (share > 0.93) break;
-        const float x = corner.x + names_width() + width * static_cast<float>(share);
+        const double fraction = (time - offset_) / shown + 0.01;
+        if (fraction > 0.93) break;
+        const float x = corner.x + names_width() + width * static_cast<float>(fraction);
         list.AddLine({x, corner.y - 4}, {x, corner.y + ImGui::GetFontSize() * 0.8F}, quiet);
         list.AddText({x + 4, corner.y - 2}, quiet, fmt::format("{:.4g} ms", time).c_str());
     }

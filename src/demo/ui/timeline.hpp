@@ -28,6 +28,6 @@ private:
 };
 
 /// Two or three digits.
-std::string spelt_time(double milliseconds);
+std::string format_time(double milliseconds);
 
 }  // namespace baton::ui

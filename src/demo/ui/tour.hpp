@@ -15,7 +15,7 @@ struct Stop {
     Schedule schedule{};
 };
 
-/// Those that the modes allow, on one back end where it can be.
+/// The stops that the modes allow, all on one back end if possible.
 std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::string& backend);
 
 class Tour {

@@ -8,8 +8,8 @@ namespace {
 void compare(const Stop& stop, const Recording& now, const Recording& before) {
     using trace::Figures;
     if (!ImGui::BeginTable("figures", 3)) return;
-    for (const float share : {3.0F, 2.0F, 5.0F})
-        ImGui::TableSetupColumn(nullptr, ImGuiTableColumnFlags_WidthStretch, share);
+    for (const float fraction : {3.0F, 2.0F, 5.0F})
+        ImGui::TableSetupColumn(nullptr, ImGuiTableColumnFlags_WidthStretch, fraction);
     const auto cell = [](const std::string& text, ImU32 colour) {
         ImGui::TableNextColumn();
         wrapped(text, colour);
@@ -23,15 +23,15 @@ void compare(const Stop& stop, const Recording& now, const Recording& before) {
                                        {"kernels", &Figures::kernels},
                                        {"the host waits", &Figures::host_waits},
                                        {"copied", &Figures::bytes_copied}}) {
-        const auto spelt = [member = figure](const Recording& recording) {
+        const auto formatted = [member = figure](const Recording& recording) {
             const double value = recording.figures.*member;
             return member == &Figures::bytes_copied ? fmt::format("{:.1f} MB", value / 1e6)
-                                                    : spelt_time(value) + " ms";
+                                                    : format_time(value) + " ms";
         };
         const bool stands_out = figure == stop.figure;
         cell(name, stands_out ? accent : quiet);
-        cell(spelt(now), stands_out ? accent : ImGui::GetColorU32(ImGuiCol_Text));
-        cell(has_before ? spelt(before) : "", stands_out ? accent : quiet);
+        cell(formatted(now), stands_out ? accent : ImGui::GetColorU32(ImGuiCol_Text));
+        cell(has_before ? formatted(before) : "", stands_out ? accent : quiet);
     }
     ImGui::EndTable();
 }

@@ -173,7 +173,7 @@ bool edit_value(const ParameterInfo& parameter, std::string& text) {
     try {
         numbers = text.empty() ? parameter.initial : parse_value(parameter, text);
     } catch (const Error&) {
-        // The file was reloaded with another type or range. The pipeline reports that; this mends
+        // The file was reloaded with another type or range. The pipeline reports that; this fixes
         // it.
         text.clear();
         return ImGui::Button("reset");

@@ -113,8 +113,8 @@ void label(const std::string& name, const std::string& help) {
     ImGui::SetNextItemWidth(-1);
 }
 
-bool choice(const std::string& name, bool chosen, const std::string& obstacle, float width) {
-    ImGui::BeginDisabled(!obstacle.empty());
+bool choice(const std::string& name, bool chosen, const std::string& reason, float width) {
+    ImGui::BeginDisabled(!reason.empty());
     if (chosen) {
         for (const ImGuiCol part : {ImGuiCol_Button, ImGuiCol_ButtonHovered, ImGuiCol_ButtonActive})
             ImGui::PushStyleColor(part, accent);
@@ -123,18 +123,18 @@ bool choice(const std::string& name, bool chosen, const std::string& obstacle, f
     const bool pressed = ImGui::Button(name.c_str(), {width, 0});
     ImGui::PopStyleColor(chosen ? 4 : 0);
     ImGui::EndDisabled();
-    tooltip(obstacle);
+    tooltip(reason);
     return pressed;
 }
 
-void bar(const std::string& name, const std::string& value, double share, ImU32 colour) {
+void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour) {
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const float em = ImGui::GetFontSize();
     const float width = ImGui::GetContentRegionAvail().x;
     const float room = width - ImGui::CalcTextSize(value.c_str()).x - em;
     const ImVec2 text = ImGui::CalcTextSize(name.c_str(), nullptr, false, room);
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const float filled = std::max(width * static_cast<float>(share), 2.0F);
+    const float filled = std::max(width * static_cast<float>(fraction), 2.0F);
     if (colour != 0)
         list.AddRectFilled(at, {at.x + filled, at.y + text.y + em / 5},
                            (colour & 0xffffffU) | 0x55000000U, em / 5);

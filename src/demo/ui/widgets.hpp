@@ -33,15 +33,15 @@ void heading(const char* text);
 void tooltip(const std::string& text);
 /// Starts a row: the name at the left, and the next item across the rest.
 void label(const std::string& name, const std::string& help = "");
-/// A button that shows whether it is the chosen one. It is greyed if there is an obstacle.
-bool choice(const std::string& name, bool chosen, const std::string& obstacle = "",
-            float width = 0);
-/// A bar across the panel, filled to `share`, with text at both ends.
-void bar(const std::string& name, const std::string& value, double share, ImU32 colour);
+/// A button that shows whether it is the chosen one. It is greyed if there is a reason against it.
+bool choice(const std::string& name, bool chosen, const std::string& reason = "", float width = 0);
+/// A bar across the panel, filled to `fraction`, with text at both ends.
+void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour);
 /// True when Enter is pressed.
 bool text_input(const char* id, const char* hint, std::string& text);
 
-/// The editor that suits the parameter. True if it has changed `text`, which is the value as spelt.
+/// The editor that suits the parameter. True if it has changed `text`, which is the value as
+/// written.
 bool edit_value(const ParameterInfo& parameter, std::string& text);
 
 }  // namespace baton::ui

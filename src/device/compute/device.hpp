@@ -35,8 +35,8 @@ struct DeviceInfo {
     int max_image_side = 0;
     std::size_t shared_bytes = 0;
     std::size_t max_allocation = 0;
-    std::string svm = "none";      ///< The best kind of shared virtual memory,
-    std::string usm = "none";      ///< and of unified shared memory.
+    std::string svm = "none";      ///< The best kind of shared virtual memory.
+    std::string usm = "none";      ///< The best kind of unified shared memory.
     std::optional<GlLimits> gl{};  ///< If its kernels are GLSL.
 };
 
@@ -130,7 +130,7 @@ struct Launch {
 class Device : public Pinned {
 public:
     [[nodiscard]] virtual const DeviceInfo& info() const = 0;
-    /// Its back end's name.
+    /// The name of the device's back end.
     [[nodiscard]] virtual std::string_view language() const = 0;
     /// The compiler's version and options, which with `info()` decide what a build gives.
     [[nodiscard]] virtual std::string compiler() const = 0;

@@ -26,7 +26,7 @@ Bindings::~Bindings() {
         }
     }
     if (active_texture_) glActiveTexture(*active_texture_);
-    // One that was deleted while in use has gone with its last use.
+    // A program that was deleted while in use has gone with its last use.
     if (program_) glUseProgram(glIsProgram(*program_) == GL_TRUE ? *program_ : 0);
 }
 

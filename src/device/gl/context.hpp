@@ -37,7 +37,7 @@ struct ContextInfo {
     int max_texture_side = 0;
 };
 
-/// Of the current context's GPU; zeros if the driver does not say.
+/// The UUID of the current context's GPU; zeros if the driver does not say.
 std::array<unsigned char, 16> device_uuid();
 
 /// The driver's own part of GL_VERSION. The rest differs between the contexts of one driver.

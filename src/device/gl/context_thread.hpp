@@ -30,7 +30,7 @@ private:
     std::mutex mutex_;
     std::condition_variable arrived_;
     std::deque<std::function<void()>> queue_;  ///< An empty one ends the thread.
-    // These two belong to the thread.
+    // Only the thread touches the next two members.
     std::unique_ptr<Context> context_;
     std::exception_ptr failure_;
     std::thread thread_{&ContextThread::serve, this};

@@ -90,7 +90,7 @@ PixelType pixel_type(Format format);
 Texture make_texture_name(GLenum target = GL_TEXTURE_2D);
 /// Under it a texture is complete whether or not it has mipmaps, and depth is not compared.
 Sampler make_plain_sampler();
-/// These throw if GL has no memory for the storage.
+/// The functions below throw if GL has no memory for the storage.
 Texture make_texture(Format format, Size size, int levels = 1);
 Texture make_texture(const Image& image);
 Buffer make_buffer(std::size_t bytes, const void* data = nullptr, GLbitfield flags = 0);

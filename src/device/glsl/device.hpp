@@ -7,7 +7,7 @@
 
 namespace baton::backends::glsl {
 
-/// Of the current context.
+/// Describes the current context's device.
 compute::DeviceInfo describe();
 
 inline compute::Memory memory_of(compute::Memory::Kind kind, GLuint name) {

@@ -18,7 +18,7 @@ public:
     /// In the order that `auto` tries them on a GPU.
     [[nodiscard]] virtual std::span<const RouteSpec> routes() const = 0;
 
-    /// `gl` is the current context, or null. Throws `unavailable`, with the cure, if there are
+    /// `gl` is the current context, or null. Throws `unavailable`, with the fix, if there are
     /// none.
     virtual std::vector<compute::DeviceInfo> devices(const gl::ContextInfo* gl) = 0;
     virtual std::unique_ptr<compute::Device> open(int index, const gl::ContextInfo* gl) = 0;

@@ -30,7 +30,7 @@ class Exported : public Pinned {
 public:
     /// A new descriptor; each importer needs its own.
     [[nodiscard]] virtual Descriptor descriptor() const = 0;
-    /// Of the whole allocation, which for an image is more than its pixels.
+    /// The size of the whole allocation, which for an image is more than its pixels.
     [[nodiscard]] virtual std::size_t bytes() const = 0;
 };
 

@@ -45,7 +45,7 @@ public:
     Function extension(const char* name) const {
         return reinterpret_cast<Function>(extension_address(name));
     }
-    /// Why the context is not shared with GL, and the cure; empty if it is.
+    /// Why the context is not shared with GL, and the fix; empty if it is.
     void require_sharing() const {
         if (why_not_shared_) throw Error(*why_not_shared_);
     }

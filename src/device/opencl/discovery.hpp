@@ -10,7 +10,7 @@
 
 namespace baton::backends::opencl {
 
-/// Of every platform. Throws `unavailable`, with the cure, if there are none.
+/// Of every platform. Throws `unavailable`, with the fix, if there are none.
 std::vector<cl_device_id> device_ids();
 compute::DeviceInfo describe(cl_device_id id, const gl::ContextInfo* gl);
 
@@ -25,7 +25,7 @@ using ContextProperties = std::array<cl_context_properties, 7>;
 ContextProperties sharing_properties(cl_device_id id, const gl::ContextInfo& gl);
 /// The device that the driver of `id` would share the context with, or null.
 cl_device_id device_for(cl_device_id id, const gl::ContextInfo& gl);
-/// The cause and the cure, for a device that has no context shared with `gl`.
+/// The cause and the fix, for a device that has no context shared with `gl`.
 Error why_not_shared(cl_device_id id, const compute::DeviceInfo& info, const gl::ContextInfo& gl);
 
 }  // namespace baton::backends::opencl

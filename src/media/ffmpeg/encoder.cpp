@@ -187,12 +187,12 @@ private:
 
     /// HDR10's metadata: a P3 display, as nearly all are.
     void describe_display() {
-        const auto share = [](int parts) { return AVRational{parts, 50000}; };
+        const auto chromaticity = [](int parts) { return AVRational{parts, 50000}; };
         add_side_data(*stream_, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
-                      AVMasteringDisplayMetadata{{{share(34000), share(16000)},
-                                                  {share(13250), share(34500)},
-                                                  {share(7500), share(3000)}},
-                                                 {share(15635), share(16450)},
+                      AVMasteringDisplayMetadata{{{chromaticity(34000), chromaticity(16000)},
+                                                  {chromaticity(13250), chromaticity(34500)},
+                                                  {chromaticity(7500), chromaticity(3000)}},
+                                                 {chromaticity(15635), chromaticity(16450)},
                                                  {1, 10000},
                                                  {static_cast<int>(target_.display_peak), 1},
                                                  1,
@@ -226,7 +226,7 @@ private:
     Owner<AVPacket> packet_{av_packet_alloc()};
     AVStream* stream_ = nullptr;
     std::optional<Sound> sound_;
-    std::map<std::int64_t, std::int64_t> lengths_;  ///< Of the frames inside the encoder, by tick.
+    std::map<std::int64_t, std::int64_t> lengths_;  ///< Durations of queued frames, by tick.
     std::int64_t frames_ = 0;
     double end_ = 0;
 };

@@ -68,7 +68,7 @@ inline std::string tag_of(const AVDictionary* tags, const char* key) {
 Owner<AVFormatContext> open_container(const Path& path);
 Owner<AVCodecContext> open_decoder(const AVStream& stream, const Path& path);
 
-// These are documented in `media::FfmpegModule`.
+// The functions below are documented in `media::FfmpegModule`.
 media::Raster decode_still(std::string_view bytes, const char* codec_name, const std::string& name);
 std::unique_ptr<Movie> open_movie(const Path& path);
 std::unique_ptr<Encoder> open_encoder(const Target& target, Size size, const Path& file,

@@ -57,7 +57,7 @@ bool has_full_range(const AVFrame& frame, const AVPixFmtDescriptor& layout) {
            std::string_view(layout.name).starts_with("yuvj");
 }
 
-/// Of the frame once it is upright. What is not planar YCbCr becomes RGBA.
+/// Describes the frame once it is upright. What is not planar YCbCr becomes RGBA.
 ImageDescription description_of(const AVFrame& frame, const AVPixFmtDescriptor& layout,
                                 const Colours& colours, int orientation) {
     const int bits = layout.comp[0].depth;
@@ -316,12 +316,12 @@ private:
         std::vector<std::int64_t>& ticks = info_.timeline.ticks;
         if (stated.empty() || std::ranges::equal(stated, std::span(ticks).first(ticks.size() - 1)))
             return;
-        MendedTimes mended = mend_times(stated, usual);
+        RepairedTimes repaired = repair_times(stated, usual);
         timed_ = false;
-        ticks = std::move(mended.ticks);
-        for (const std::int64_t shift : mended.joins)
+        ticks = std::move(repaired.ticks);
+        for (const std::int64_t shift : repaired.joins)
             info_.joins.push_back(static_cast<double>(shift) * info_.timeline.tick.value());
-        if (mended.repeats || !mended.joins.empty())
+        if (repaired.repeats || !repaired.joins.empty())
             info_.notes.push_back(fmt::format(
                 "warning: {}: its times repeat or start again, so some frames get new ones",
                 info_.path.string()));
@@ -406,7 +406,7 @@ private:
     std::vector<std::int64_t> key_frames_;
     std::optional<std::int64_t> position_;  ///< The tick of `frame_`.
     int stream_index_ = -1;
-    int index_ = 0;  ///< Of the frame that was last asked for.
+    int index_ = 0;  ///< The frame that was last asked for.
     bool timed_ = false;
 };
 

@@ -26,8 +26,8 @@ private:
         std::optional<std::int64_t> next_sample{};
         std::int64_t shift = 0;  ///< What is added to the source's times, in its ticks.
         std::size_t joins = 0;   ///< How often they have started again.
-        std::optional<std::int64_t> last_read{};  ///< A packet's time in the source,
-        std::optional<std::int64_t> last_kept{};  ///< and one's in the output.
+        std::optional<std::int64_t> last_read{};  ///< The last packet's time in the source.
+        std::optional<std::int64_t> last_kept{};  ///< The last kept packet's time in the output.
     };
 
     void add_encoder(Track& track, const AVStream& in);

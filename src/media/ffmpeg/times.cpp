@@ -4,9 +4,10 @@
 
 namespace baton::video {
 
-MendedTimes mend_times(std::span<const std::optional<std::int64_t>> stated, std::int64_t usual) {
-    MendedTimes mended;
-    std::vector<std::int64_t>& ticks = mended.ticks;
+RepairedTimes repair_times(std::span<const std::optional<std::int64_t>> stated,
+                           std::int64_t usual) {
+    RepairedTimes repaired;
+    std::vector<std::int64_t>& ticks = repaired.ticks;
     std::int64_t shift = 0;
     std::int64_t last = 0;  // As the file has it.
     // Up to and with the frame `index`, which is due at `tick`.
@@ -25,16 +26,16 @@ MendedTimes mend_times(std::span<const std::optional<std::int64_t>> stated, std:
         const std::optional<std::int64_t>& time = stated[i];
         if (!time) continue;
         if (!ticks.empty() && *time < last - 2 * usual) {
-            shift = mended.joins.emplace_back(expected(i) - *time);
+            shift = repaired.joins.emplace_back(expected(i) - *time);
         } else if (!ticks.empty() && *time <= last) {
-            mended.repeats = true;
+            repaired.repeats = true;
             continue;
         }
         last = *time;
         reach(i, last + shift);
     }
     reach(std::ssize(stated), expected(std::ssize(stated)));
-    return mended;
+    return repaired;
 }
 
 }  // namespace baton::video

@@ -8,7 +8,7 @@
 
 namespace baton::video {
 
-struct MendedTimes {
+struct RepairedTimes {
     std::vector<std::int64_t> ticks{};  ///< They rise: one for each frame, and then the end.
     /// What is added to the file's times from each place where they start again.
     std::vector<std::int64_t> joins{};
@@ -17,6 +17,6 @@ struct MendedTimes {
 
 /// `stated` has the frames in the order of showing. One whose time is missing, or no later than the
 /// last one's, goes evenly between its neighbours. `usual` is a frame's length.
-MendedTimes mend_times(std::span<const std::optional<std::int64_t>> stated, std::int64_t usual);
+RepairedTimes repair_times(std::span<const std::optional<std::int64_t>> stated, std::int64_t usual);
 
 }  // namespace baton::video

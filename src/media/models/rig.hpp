@@ -42,7 +42,7 @@ struct Rig {
         std::vector<double> values{};
     };
 
-    /// Of each place.
+    /// The world matrix of each place.
     [[nodiscard]] std::vector<glm::dmat4> worlds(const std::vector<Node>& posed) const;
     [[nodiscard]] std::vector<Node> nodes_at(double seconds) const;
     /// The pieces, one after another.

@@ -88,8 +88,8 @@ void through_tables(const Transform& transform, const Image& stored, Image& ligh
         const Pixel pixel = stored_pixel(stored, i);
         Pixel sum{-2 * table[0][0], -2 * table[0][1], -2 * table[0][2], pixel[3]};
         for (int c = 0; c < 3; ++c) {
-            const Light& share = table[3 * std::lrint(pixel[c] * static_cast<float>(most)) + c];
-            for (int k = 0; k < 3; ++k) sum[k] += share[k];
+            const Light& part = table[3 * std::lrint(pixel[c] * static_cast<float>(most)) + c];
+            for (int k = 0; k < 3; ++k) sum[k] += part[k];
         }
         store_pixel(light, i, sum);
     }

@@ -18,7 +18,7 @@ struct Raster {
     std::optional<ColourSpace> space{};  ///< Default: sRGB for integers, and linear for floats.
     std::string profile{};               ///< ICC. It wins over `space`.
     int orientation = 1;                 ///< As in EXIF.
-    bool halves = false;                 ///< Its floats are stored in 16 bits.
+    bool halves = false;                 ///< The floats are stored in 16 bits.
     std::vector<std::string> warnings{};
 };
 
@@ -49,7 +49,7 @@ Raster decode_with_stb(std::string_view bytes, std::size_t most, const std::stri
 Raster decode_exr(std::string bytes, const std::string& name, const Reading& reading,
                   Picture& picture);
 
-/// These take the values to store, top row first.
+/// The encoders take the values to store, top row first.
 std::string encode_png(const Image& image, const Target& target);
 std::string encode_jpeg(const Image& image, const Target& target);
 std::string encode_radiance(const Image& image, const Target& target);

@@ -12,26 +12,26 @@ namespace baton::media {
 namespace {
 
 /// Feeds stb_image and notices a read past the end, which it would otherwise take as zeros.
-struct Feed {
+struct Stream {
     std::string_view rest;
     bool overrun = false;
     const char* stb_buffer = nullptr;
 
     static int read(void* user, char* to, int wanted) {
-        Feed& feed = *static_cast<Feed*>(user);
-        if (feed.stb_buffer == nullptr) feed.stb_buffer = to;
-        const auto got = static_cast<int>(feed.rest.copy(to, wanted));
-        feed.rest.remove_prefix(got);
+        Stream& stream = *static_cast<Stream*>(user);
+        if (stream.stb_buffer == nullptr) stream.stb_buffer = to;
+        const auto got = static_cast<int>(stream.rest.copy(to, wanted));
+        stream.rest.remove_prefix(got);
         // Refilling its own buffer may come up short; a read straight into the picture may not.
-        feed.overrun |= to == feed.stb_buffer ? got == 0 : got < wanted;
+        stream.overrun |= to == stream.stb_buffer ? got == 0 : got < wanted;
         return got;
     }
     static void skip(void* user, int count) {
-        Feed& feed = *static_cast<Feed*>(user);
-        feed.overrun |= count > std::ssize(feed.rest);
-        feed.rest.remove_prefix(std::min<std::size_t>(count, feed.rest.size()));
+        Stream& stream = *static_cast<Stream*>(user);
+        stream.overrun |= count > std::ssize(stream.rest);
+        stream.rest.remove_prefix(std::min<std::size_t>(count, stream.rest.size()));
     }
-    static int at_end(void* user) { return static_cast<Feed*>(user)->rest.empty() ? 1 : 0; }
+    static int at_end(void* user) { return static_cast<Stream*>(user)->rest.empty() ? 1 : 0; }
 };
 
 }  // namespace
@@ -45,13 +45,13 @@ Raster decode_with_stb(std::string_view bytes, std::size_t most, const std::stri
         bad_input("{}: not a picture that baton can read, or its header is damaged", name);
     checked_size(size.width, size.height, bytes, most, name);
 
-    Feed feed{.rest = bytes};
+    Stream stream{.rest = bytes};
     constexpr Format format = Format::rgba8;
-    const stbi_io_callbacks callbacks{Feed::read, Feed::skip, Feed::at_end};
+    const stbi_io_callbacks callbacks{Stream::read, Stream::skip, Stream::at_end};
     const std::unique_ptr<void, decltype(&stbi_image_free)> pixels(
-        stbi_load_from_callbacks(&callbacks, &feed, &size.width, &size.height, &channels, 4),
+        stbi_load_from_callbacks(&callbacks, &stream, &size.width, &size.height, &channels, 4),
         stbi_image_free);
-    if (feed.overrun) cut_short(name);
+    if (stream.overrun) cut_short(name);
     if (!pixels) {
         const char* reason = stbi_failure_reason();
         bad_input("{}: cannot decode it: {}", name,

@@ -44,7 +44,7 @@ public:
         for (const Entry& entry : entries_) entry.outcome.wait();
     }
 
-    Path folder = cache_folder();  ///< Of the cache on disk; empty for none.
+    Path folder = cache_folder();  ///< Where programs are cached; empty for nowhere.
     int builds = 0;                ///< How many programs it has started on.
 
 private:

@@ -21,7 +21,7 @@ bool is_scratch(const Resource& resource) {
            resource.role == Role::working;
 }
 
-/// Its history is only right for the view that it last saw.
+/// True if the step's history is only right for the view that it last saw.
 bool follows_view(const effect::Instance& step) {
     return std::ranges::any_of(step.effect->bindings, [](const effect::Binding& binding) {
         return binding.camera != nullptr || binding.source == "motion";

@@ -6,7 +6,7 @@
 
 namespace baton::runtime {
 
-/// Its indices are those of the plan's resources.
+/// The memory of one job, indexed as the plan's resources are.
 class JobMemory : Pinned {
 public:
     /// Uploads the layers and the mesh. `compiled` and `steps` must outlive it.

@@ -226,7 +226,7 @@ Choice Modes::open(const Mode& mode, const std::string& device) {
     return choice;
 }
 
-std::string Modes::obstacle(const Mode& mode, const std::string& device, bool probe) {
+std::string Modes::why_unavailable(const Mode& mode, const std::string& device, bool probe) {
     try {
         // To open a context on a laptop's second GPU keeps that awake, so it waits until it is
         // needed.
@@ -279,7 +279,7 @@ Modes::Selection Modes::select(const Mode& request, const std::string& device,
             queue.push_back(mode);
             continue;
         }
-        const std::string reason = obstacle(mode, device, true);
+        const std::string reason = why_unavailable(mode, device, true);
         if (reason.empty()) {
             Selection selection = selection_of(mode, device);
             const interop::RouteSpec* route = selection.choice.route;

@@ -22,19 +22,19 @@ public:
     [[nodiscard]] std::vector<std::string> names(std::string Mode::* part,
                                                  const Mode& filter = {}) const;
     [[nodiscard]] bool is_in_gl(const std::string& backend) const;
-    /// Of one of `all`.
+    /// The route of a mode that `all` lists.
     [[nodiscard]] const interop::RouteSpec& route_of(const Mode& mode) const;
     /// Throws `usage` if the request has an unknown name, or matches no triple.
     void check(const Mode& request) const;
 
-    /// Throws `unavailable`, with the cure, if the back end has none.
+    /// Throws `unavailable`, with the fix, if the back end has none.
     const std::vector<compute::DeviceInfo>& devices(const std::string& backend);
 
     /// The best of them that an index or part of a name can mean. It opens none.
     const compute::DeviceInfo& device_named(const std::string& backend, const std::string& wanted);
     /// Why a triple does not work on `device`, or empty. Without `probe` it tries nothing, and
     /// gives only what is known; with it, a known pattern makes the round trip, once for each mode.
-    std::string obstacle(const Mode& mode, const std::string& device, bool probe);
+    std::string why_unavailable(const Mode& mode, const std::string& device, bool probe);
 
     struct Selection {
         Choice choice;

@@ -39,11 +39,12 @@ void OverrunWatch::check(const plan::Plan& plan, bool wait) {
     if (reading_ && !read_->ready()) return;
     const std::uint32_t overrun = reading_ ? *static_cast<const std::uint32_t*>(page_.get()) : 0;
     if (overrun != 0) {
-        error_at(plan.guarded_loops.at(passes::loop_to_blame(overrun)),
-                 "this loop did not end within the limit of {}; check its condition",
-                 plan.target.emulated
-                     ? "65535 turns that a software driver sets for all of a work-item's loops"
-                     : fmt::format("{} turns for each pixel or point", limits::loop_turns));
+        error_at(
+            plan.guarded_loops.at(passes::loop_to_blame(overrun)),
+            "this loop did not end within the limit of {}; check its condition",
+            plan.target.emulated
+                ? "65535 iterations that a software driver sets for all of a work-item's loops"
+                : fmt::format("{} iterations for each pixel or point", limits::loop_iterations));
     }
     if (!wait) start_reading();
 }

@@ -1,4 +1,4 @@
-// Watches the word that a kernel sets when one of its loops runs out of turns.
+// Watches the word that a kernel sets when one of its loops runs out of iterations.
 #pragma once
 
 #include "device/interop/host.hpp"
@@ -14,7 +14,7 @@ public:
     ~OverrunWatch() { device_.settle(); }
 
     [[nodiscard]] compute::Memory memory() const { return word_->memory(); }
-    /// Until this is called, every guarded loop after an overrun ends at its first turn.
+    /// Until this is called, every guarded loop after an overrun ends at its first iteration.
     void reset();
     /// Throws, at the loop's line, if one has run out. With `wait` that covers all that is queued.
     /// Without, it never blocks, and a later call brings the news.

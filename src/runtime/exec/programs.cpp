@@ -10,8 +10,8 @@ namespace {
 
 using Entries = std::span<const lang::Entry>;
 
-emit::Module spell(const plan::Target& target, Entries entries, std::string_view language) {
-    return emit::spell(
+emit::Module print_kernels(const plan::Target& target, Entries entries, std::string_view language) {
+    return emit::print(
         entries, language,
         {.cpu = target.cpu, .lanes = target.lanes, .gl = target.gl.value_or(GlLimits{})});
 }
@@ -19,7 +19,7 @@ emit::Module spell(const plan::Target& target, Entries entries, std::string_view
 /// Fills in what depends on the target: the text, and for GLSL each kernel's units.
 compute::ProgramSource printed(compute::ProgramSource source, const plan::Target& target,
                                Entries entries, std::string_view language) {
-    source.text = spell(target, entries, language).text;
+    source.text = print_kernels(target, entries, language).text;
     for (std::size_t i = 0; target.gl && i < entries.size(); ++i)
         source.kernels[i].units = emit::units_of(entries[i], *target.gl).value();
     return source;
@@ -51,8 +51,8 @@ compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
 
 }  // namespace
 
-emit::Module spell(const plan::Plan& plan, std::string_view language) {
-    return spell(plan.target, plan.entries, language);
+emit::Module print_kernels(const plan::Plan& plan, std::string_view language) {
+    return print_kernels(plan.target, plan.entries, language);
 }
 
 compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language) {

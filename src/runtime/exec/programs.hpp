@@ -20,7 +20,7 @@ struct Built {
 using Programs = std::vector<Built>;
 
 /// All the kernels as one text. `language` is a back end's name.
-emit::Module spell(const plan::Plan& plan, std::string_view language);
+emit::Module print_kernels(const plan::Plan& plan, std::string_view language);
 compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language);
 compute::ProgramSource source_of(const plan::Drawing& drawing);
 

@@ -8,7 +8,7 @@
 namespace baton::runtime {
 namespace {
 
-/// Of the first draw buffer of the framebuffer that is bound.
+/// True if the bound framebuffer's first draw buffer holds floats.
 bool holds_floats(GLuint framebuffer) {
     const GLenum buffer = gl::integer_of(GL_DRAW_BUFFER0);
     const GLenum attachment =

@@ -22,7 +22,7 @@ struct CallersTexture {
 
     GLuint name;
     GLenum target = 0;
-    GLint level = 0;  ///< Its base.
+    GLint level = 0;  ///< The base mip level.
     Size size;
     bool is_depth = false;
     bool encoded = false;  ///< Few bits, in a format that GL does not decode.

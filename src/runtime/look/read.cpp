@@ -193,7 +193,7 @@ private:
         }
     }
 
-    /// A value as `-e` spells it.
+    /// A value as `-e` writes it.
     [[nodiscard]] std::string value(const toml::node& node) const {
         if (node.is_string()) return text(node);
         if (node.is_boolean()) return node.value_or(false) ? "1" : "0";

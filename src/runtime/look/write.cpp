@@ -14,14 +14,14 @@ namespace baton {
 namespace {
 
 std::string in_quotes(std::string_view text) {
-    std::string spelt = "\"";
+    std::string written = "\"";
     for (const char c : text) {
-        if (c == '"' || c == '\\') spelt += '\\';
-        spelt += static_cast<unsigned char>(c) < ' ' || c == 127
-                     ? fmt::format("\\u{:04x}", static_cast<int>(c))
-                     : std::string(1, c);
+        if (c == '"' || c == '\\') written += '\\';
+        written += static_cast<unsigned char>(c) < ' ' || c == 127
+                       ? fmt::format("\\u{:04x}", static_cast<int>(c))
+                       : std::string(1, c);
     }
-    return spelt + '"';
+    return written + '"';
 }
 
 /// A number or a list of them, if reading that back gives the same text; else a string.

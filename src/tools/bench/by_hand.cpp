@@ -28,18 +28,18 @@ void dispatch(GLuint target, GLenum format, Size size) {
 
 /// As in cl/effects/bloom.cl.
 float beyond(int level, Size size) {
-    const auto share = [](double width) {
+    const auto fraction = [](double width) {
         return width > 6 ? 0 : std::pow(0.65, std::max(width, 0.0));
     };
     const double width = level - std::log2(size.height / 1080.0);
     const double below = std::floor(width);
-    return static_cast<float>(std::lerp(share(below), share(below + 1), width - below));
+    return static_cast<float>(std::lerp(fraction(below), fraction(below + 1), width - below));
 }
 
-void use_glow(GLuint texture, Size size, float share) {
+void use_glow(GLuint texture, Size size, float fraction) {
     glBindTextureUnit(2, texture);
-    glUniform4f(0, 1 / static_cast<float>(size.width), 1 / static_cast<float>(size.height), share,
-                vignette);
+    glUniform4f(0, 1 / static_cast<float>(size.width), 1 / static_cast<float>(size.height),
+                fraction, vignette);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// `baton doctor`: gathers the probes' answers, and prints them.
+// `baton doctor`: gathers the answers to its queries, and prints them.
 #include <algorithm>
 #include "core/error.hpp"
 #include "core/text.hpp"

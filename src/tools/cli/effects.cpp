@@ -77,7 +77,7 @@ Json modes_json() {
     return all;
 }
 
-/// Those that are named, or else all that load.
+/// The effects that are named, or else all that load.
 std::vector<EffectInfo> effects_for(const std::vector<std::string>& named) {
     std::vector<EffectInfo> effects;
     effects.reserve(named.size());

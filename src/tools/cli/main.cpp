@@ -52,7 +52,7 @@ int open_window(const Options& given) {
 int dispatch(const Options& options) {
     const std::map<std::string, int (*)(const Options&)> commands{
         {"", open_window},         {"render", render},  {"doctor", doctor},
-        {"probe", answer_queries}, {"bench", bench},    {"effects", list_effects},
+        {"query", answer_queries}, {"bench", bench},    {"effects", list_effects},
         {"check", check_effects},  {"plan", show_plan}, {"new", new_effect}};
     return commands.at(options.command)(options);
 }
@@ -86,7 +86,7 @@ int main(int count, char** arguments) {
     try {
         const auto options = baton::cli::parse_options(count, arguments);
         if (!options) return 0;
-        // That program must inherit the signals and the environment as they came.
+        // The program that `run` starts must inherit the signals and the environment as they came.
         if (options->command == "run") return baton::cli::run_program(*options);
         baton::cli::block_write_signals();
         // Else PoCL compiles each kernel twice: for its size of work-group, and for the cache.

@@ -356,10 +356,10 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     CLI::App* doctor = command("doctor", "List the devices, and try every mode");
     add_mode(*doctor, o);
     Group(*doctor, "Options")
-        .whole("--timeout", "Seconds before a probe counts as hung (30)", o.timeout, 1, 3600);
-    CLI::App* probe = command("probe", "The process that doctor runs")->group("");
-    add_device(*probe, o);
-    probe->add_option("--first", o.first_query);
+        .whole("--timeout", "Seconds before a query counts as hung (30)", o.timeout, 1, 3600);
+    CLI::App* query = command("query", "The process that doctor runs")->group("");
+    add_device(*query, o);
+    query->add_option("--first", o.first_query);
 
     CLI::App* bench = command("bench", "Time the modes and the kernels, and recommend a mode");
     add_mode(*bench, o);

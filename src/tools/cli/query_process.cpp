@@ -14,14 +14,14 @@
 namespace baton::cli {
 namespace {
 
-/// Runs probes from `answers.size()` on, until all are answered or the child fails on one.
+/// Runs queries from `answers.size()` on, until all are answered or the child fails on one.
 /// Returns false in that case.
 bool run_child(const Options& options, const std::string& context, std::size_t total,
                std::vector<Json>& answers) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) driver_failure("pipe2: {}", std::strerror(errno));
     const Handle<int, close> from_child(ends[0]);
-    std::vector<std::string> words{"baton", "probe",   "--context",
+    std::vector<std::string> words{"baton", "query",   "--context",
                                    context, "--first", std::to_string(answers.size())};
     if (!options.settings.device.empty())
         words.insert(words.end(), {"--device", options.settings.device});
@@ -35,7 +35,7 @@ bool run_child(const Options& options, const std::string& context, std::size_t t
         posix_spawn(&child, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    if (failure != 0) driver_failure("cannot start a probe: {}", std::strerror(failure));
+    if (failure != 0) driver_failure("cannot start a query: {}", std::strerror(failure));
 
     std::string text;
     bool hung = false;
@@ -63,7 +63,7 @@ bool run_child(const Options& options, const std::string& context, std::size_t t
                                 ? fmt::format("crashed ({})", strsignal(WTERMSIG(status)))
                                 : "ended the process";
     answers.push_back(
-        {{"error", "the driver " + how + " in this probe; update it, or use another mode"}});
+        {{"error", "the driver " + how + " in this query; update it, or use another mode"}});
     return false;
 }
 

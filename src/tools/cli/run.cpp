@@ -72,7 +72,7 @@ void preload(const Path& folder) {
     // When a forked child exits, Mesa joins its parent's threads, which crashes if glibc has freed
     // their stacks. With baton's threads among them, they pass its usual limit of 40 MiB.
     append_to("GLIBC_TUNABLES", "glibc.pthread.stack_cache_size=1073741824");
-    // LD_PRELOAD has no way to spell a space.
+    // LD_PRELOAD has no way to write a space.
     const bool spaced = folder.string().find(' ') != std::string::npos;
     if (spaced) append_to("LD_LIBRARY_PATH", folder);
     // First, because an overlay such as MangoHud calls the driver's own swap, past any library that

@@ -48,8 +48,7 @@ private:
     std::map<Place, Entry> windows_;
     Keyboard keyboard_;
     std::map<std::string, Stopwatch> said_;
-    std::vector<std::string>
-        stops_;  ///< Those of `said_` that said why the program runs unprocessed.
+    std::vector<std::string> stops_;  ///< The messages that said why the program runs unprocessed.
     std::vector<std::future<void>> saving_;
     bool enabled_ = true;
     bool settled_ = false;

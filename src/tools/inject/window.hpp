@@ -39,8 +39,8 @@ private:
     std::optional<BackBuffer> back_;
     std::optional<Pipeline> pipeline_;
     bool software_ = false;
-    int version_ = 0;  ///< Of the look that was last tried.
-    /// A mistake in a file may be mended at any time; a stop lasts until something is saved.
+    int version_ = 0;  ///< The version of the look that was last tried.
+    /// A mistake in a file may be fixed at any time; a stop lasts until something is saved.
     enum class State { running, mistaken, stopped } state_ = State::stopped;
     Stopwatch since_check_;
 };

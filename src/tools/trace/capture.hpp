@@ -18,7 +18,7 @@ struct Span {
     double queued = 0;  ///< When the host had issued all of it.
     std::size_t bytes = 0;
     int depth = 0;         ///< On the host's lane, how many spans it lies within.
-    bool inbound = false;  ///< Of a copy: it goes to the kernels.
+    bool inbound = false;  ///< The span is a copy towards the kernels.
 
     [[nodiscard]] double length() const { return end - start; }
     /// GL or the device is busy in it.

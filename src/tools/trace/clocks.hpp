@@ -16,7 +16,7 @@ public:
     /// A point in GL's commands.
     gl::Query stamp();
     static bool is_ready(const gl::Query& stamp);
-    /// Its time on the host's clock.
+    /// The time of a GL timestamp on the host's clock.
     double read(gl::Query stamp);
     /// By how much work is longer between two stamps, since a GPU drains at each. Call it only once
     /// some stamp is ready.

@@ -22,7 +22,7 @@ public:
     bool poll();
     /// What has finished since the last call.
     Capture take();
-    /// The same after waiting for all of it.
+    /// Waits for all recorded work, and then gives the capture.
     Capture finish();
 
 private:
