@@ -225,7 +225,7 @@ std::string embedded_preset(const Path& path) {
     png.read();
     // An uncompressed chunk, with no language and no translated keyword.
     const std::string_view text =
-        png.chunk("iTXt", std::string(keyword) + std::string(5, '\0')).value_or("");
+        png.chunk("iTXt", std::string(keyword).append(5, '\0')).value_or("");
     if (text.empty())
         bad_input("{}: this PNG carries no preset; only baton's own screenshots do", name);
     return std::string(text);
