@@ -14,7 +14,7 @@ add_executable(baton_tests ${sources})
 target_include_directories(baton_tests PRIVATE .)
 # Their private names clash with those of other tests.
 set_property(SOURCE compiler/compiler_test.cpp runtime/inputs_test.cpp compiler/maths_test.cpp
-             runtime/realism_test.cpp compiler/subset_test.cpp fuzz/effect.cpp
+             runtime/realism_test.cpp compiler/subset_test.cpp compiler/passes_test.cpp fuzz/effect.cpp
              PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control
                             SKIP_PRECOMPILE_HEADERS ON)

@@ -232,7 +232,7 @@ public:
     void process(const void* in, void* out, Size size, std::optional<FrameTime> time = {});
     void process(HostRows<const void> in, HostRows<void> out, Size size,
                  std::optional<FrameTime> time = {});
-    /// The same for any memory. With `from_memory` it gives the result, as `end` does.
+    /// As `process`, for any memory. With `from_memory` it gives the result, as `end` does.
     Result process_memory(const MemoryFrame& frame, std::optional<FrameTime> time = {});
     /// The frame's own, unless an effect resizes or crops.
     [[nodiscard]] Size result_size(Size frame) const;

@@ -16,7 +16,7 @@ namespace baton {
 /// One use of an effect or deformer.
 struct Step {
     std::string effect{};                         ///< A name, or the path of an effect file.
-    std::map<std::string, std::string> values{};  ///< Spelt as after `-e`: "0.5", "1,0,0", "agx".
+    std::map<std::string, std::string> values{};  ///< Written as after `-e`: "0.5", "1,0,0", "agx".
     bool enabled = true;
     Keys keys{};  ///< At each frame's time, these take the place of `values`.
 

@@ -34,8 +34,9 @@ TEST(CInterface, PackingsAndMemoryAreRefusedWhereTheyMeanNothing) {
     const auto refused = [&](std::string_view cause) {
         expect_failure(baton_configure(pipeline.get(), &settings), BATON_BAD_USAGE, cause);
     };
-    settings.packing = {5, 0};
+    settings.packing = {3, 0};
     refused("not for a texture");
+    settings.packing = {5, 0};
     settings.flags = BATON_FROM_MEMORY;
     refused("1 to 4 channels");
     settings.packing = {3, 1};
@@ -56,6 +57,63 @@ TEST(CInterface, PackingsAndMemoryAreRefusedWhereTheyMeanNothing) {
         BATON_BAD_USAGE, "only the cuda back end");
     EXPECT_EQ(baton_process_memory(pipeline.get(), pixel.data(), 0, nullptr, 0, 1, 1, nullptr),
               BATON_OK);
+}
+
+TEST(CInterface, AnImageDescribesTheFrameAndTheResult) {
+    auto frame = sized<baton_image>();
+    frame.format = BATON_RGBA8;
+    frame.ycbcr.matrix = 1;
+    auto result = sized<baton_image>();
+    result.format = BATON_RGBA32F;
+    result.space = "srgb";
+    auto settings = sized<baton_settings>();
+    settings.flags = BATON_HOST_MEMORY;
+    settings.frame = &frame;
+    settings.result = &result;
+    const Owner pipeline = create(settings);
+    const std::array<std::uint8_t, 6> grey{126, 126, 126, 126, 128, 128};
+    std::array<float, 16> out{};
+    ASSERT_EQ(baton_process_memory(pipeline.get(), grey.data(), 0, out.data(), 0, 2, 2, nullptr),
+              BATON_OK);
+    EXPECT_NEAR(out[1], (126 - 16) / 219.0, 1e-4);
+    result.space = "sRBG";
+    expect_failure(baton_configure(pipeline.get(), &settings), BATON_BAD_USAGE, "sRBG");
+
+    // A program that was compiled before these members existed has no such pointers.
+    settings.struct_size = offsetof(baton_settings, frame);
+    EXPECT_EQ(baton_configure(pipeline.get(), &settings), BATON_OK) << baton_last_error();
+}
+
+TEST(CInterface, HoldsStateAndGivesTimings) {
+    const baton_source source{
+        sizeof source, "count",
+        "#bind layer &sum float state\n#bind layer !&dst\n"
+        "@KERNEL { const float next = @sum + 1; @sum.set(next); @dst.set((float4)(next)); }"};
+    const std::array<const baton_source*, 2> sources{&source};
+    const std::array<const char*, 2> effects{"count"};
+    auto settings = sized<baton_settings>();
+    settings.flags = BATON_HOST_MEMORY | BATON_TIME_KERNELS;
+    settings.sources = sources.data();
+    settings.effects = effects.data();
+    settings.format = settings.out_format = BATON_RGBA32F;
+    const Owner pipeline = create(settings);
+    const auto frame = [&] {
+        const std::array<float, 4> in{};
+        std::array<float, 4> out{};
+        EXPECT_EQ(baton_process_memory(pipeline.get(), in.data(), 0, out.data(), 0, 1, 1, nullptr),
+                  BATON_OK);
+        return out[0];
+    };
+    EXPECT_EQ(frame(), 1);
+    ASSERT_EQ(baton_hold_state(pipeline.get(), 1), BATON_OK);
+    const float held = frame();
+    EXPECT_EQ(frame(), held);
+    ASSERT_EQ(baton_hold_state(pipeline.get(), 0), BATON_OK);
+    EXPECT_EQ(frame(), 2);
+    const baton_timings* timings = nullptr;
+    ASSERT_EQ(baton_get_timings(pipeline.get(), &timings), BATON_OK);
+    ASSERT_NE(timings->kernels[0], nullptr);
+    EXPECT_THAT(timings->kernels[0]->stages, HasSubstr("count"));
 }
 
 TEST(CInterface, RunsLentFramesWithInputsSourcesAndALog) {

@@ -212,7 +212,7 @@ TEST_F(ShaderFiles, ALayerCanTakeTheFirstChannelsPlace) {
     folder.write("black.png", encoded(Image::zeroed({8, 2}, Format::rgba8), "black.png"));
     folder.write("own.glsl",
                  "void mainImage(out vec4 O, vec2 U) { O = texture(iChannel0, U / vec2(4, 2)); }");
-    succeed("baton render black.png -e own.glsl --layer iChannel0=staircase.png -o o.png");
+    succeed("baton render black.png -e own.glsl --layer iChannel0=steps.png -o o.png");
     EXPECT_EQ(stored("o.png", 6, 1), (Colour{102, 51, 102, 255}));
 }
 
@@ -231,8 +231,7 @@ TEST_F(ShaderFiles, ALoopThatDoesNotEndIsAnErrorAtItsLine) {
                 "#define LOOP while ({0})\nfloat f() {{ float s = 0.; while ({0}); return s; }}\n"
                 "void mainImage(out vec4 O, vec2 U) {{ float s = 0.;\n{1}\nO = vec4(s); }}",
                 more, loop));
-        const Folder::Outcome outcome =
-            folder.shell("baton render staircase.png -e own.glsl -o o.png");
+        const Folder::Outcome outcome = folder.shell("baton render steps.png -e own.glsl -o o.png");
         EXPECT_EQ(outcome.status, 1) << loop;
         EXPECT_THAT(outcome.error,
                     testing::AllOf(HasSubstr(in_function ? "own.glsl:2:" : "own.glsl:4:"),
@@ -248,7 +247,7 @@ TEST_F(ShaderFiles, LongLoopsGiveTheirTrueResultOrAnError) {
         "own.glsl",
         "void mainImage(out vec4 c, vec2 p) { float s = 0.;\nfor (int i = 0; i < 300; i++) "
         "for (int j = 0; j < 300 + int(iTime); j++) s += 1.;\nc = vec4(s / 90000.); }");
-    const Folder::Outcome outcome = folder.shell("baton render staircase.png -e own.glsl -o o.png");
+    const Folder::Outcome outcome = folder.shell("baton render steps.png -e own.glsl -o o.png");
     if (outcome.status == 0) {
         EXPECT_EQ(stored("o.png", 0, 0)[0], 255);
     } else {

@@ -58,9 +58,11 @@ TEST_F(Drivers, IntelsFindsOpenGlAmongTheProcesssSymbols) {
 }
 
 TEST_F(Drivers, GlNeedsNoOpenClLibrary) {
-    EXPECT_THAT(
-        folder.shell("ldd $(command -v baton) $(dirname $(command -v baton))/libbaton*.so").out,
-        testing::AllOf(HasSubstr("libEGL"), testing::Not(HasSubstr("libOpenCL"))));
+    EXPECT_THAT(folder
+                    .shell("ldd $(command -v baton) $(dirname $(command -v baton))/libbaton.so "
+                           "$(dirname $(command -v baton))/libbaton_inject.so")
+                    .out,
+                testing::AllOf(HasSubstr("libEGL"), testing::Not(HasSubstr("libOpenCL"))));
     // A file that is no library hides the system's.
     folder.write("lib/libOpenCL.so.1", "");
     const std::string without =

@@ -280,6 +280,8 @@ TEST(Glsl, APictureLargerThanAStorageBlockRuns) {
 }
 
 TEST(Glsl, ACompatibilityContextBuildsInTheBackgroundAndSharesTheCache) {
+    if (on_gpu() && gl::attach().api != "egl")
+        GTEST_SKIP() << "this needs EGL, which NVIDIA refuses to a process that uses GLX";
     const Folder folder;
     const Settings settings{
         .effects = parse_chain({"vignette"}), .mode = in_gl, .cache_folder = folder.path};

@@ -50,7 +50,7 @@ TEST(Files, EveryFormatComesBackAndNoTruncationPasses) {
 TEST(Files, OversizedHeadersAreRefusedBeforeAllocating) {
     for (const std::string& header :
          {"PF\n99999 5\n-1\n"s, "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 5 +X 20000\n"s,
-          "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\1\0\0\0\1\0\0\x08\6\0\0\0"s}) {
+          "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\1\0\0\0\1\0\0\x08\6\0\0\0....\0\0\0\0IDAT"s}) {
         EXPECT_THAT(error_of([&] { decode_working(header, "big"); }),
                     HasSubstr("the limit is 16384"));
     }

@@ -31,7 +31,8 @@ TEST(Presets, Version1OpensWholeAndSurvivesSaving) {
     EXPECT_TRUE(load_preset(folder / "version1.toml") == wanted);
     const std::string png = media::encode_picture(Image::zeroed({1, 1}, Format::rgba8),
                                                   {.preset = spell_preset(wanted, "")});
-    EXPECT_TRUE(parse_preset(media::embedded_preset(png), "elsewhere/a.png") == wanted);
+    EXPECT_TRUE(parse_preset(media::embedded_preset(Folder().write("a.png", png)),
+                             "elsewhere/a.png") == wanted);
     EXPECT_TRUE(rc::check([&](float number, unsigned seed, const std::string& junk) {
         Preset preset = wanted;
         preset.time = number;

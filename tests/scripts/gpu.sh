@@ -42,6 +42,7 @@ if [[ $parts == *" tests "* ]]; then
     [[ $on_gpu == gpu ]] || continue
     step "glx-${suites%% *}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_filter="${suites// /.*:}.*" &
   done < <(grep -v '^#' "$here/../suites.txt")
+  step egl-Compatibility baton_tests --gtest_filter='Glsl.ACompatibility*' &
   for first in 16 20 24 28; do
     step "glx-Generated-$first" env BATON_TEST_CONTEXT=glx BATON_TEST_SEEDS=$first:4 baton_tests \
       --gtest_filter='Generated.*' &

@@ -18,6 +18,24 @@ examples/host_memory
 examples/custom_effect "$examples/scanlines.cl"
 xvfb-run -a examples/glfw_program 5
 
+# A user's own program gets from files what baton render does.
+examples/render_file demo.png own.png vignette
+moved/bin/baton render demo.png -e vignette -o theirs.png
+ffmpeg -v error -f lavfi -i testsrc=size=64x36:duration=0.2 -pix_fmt yuv420p clip.mp4
+examples/render_file clip.mp4 own.mp4 vignette
+moved/bin/baton render clip.mp4 -e vignette -o theirs.mp4
+for kind in png mp4; do
+  ffmpeg -i own.$kind -i theirs.$kind -lavfi psnr -f null - 2>&1 | grep -E 'average:(inf|[4-9][0-9])'
+done
+
+# Before C++20 there is one clear error.
+if c++ -std=c++17 -fsyntax-only -Imoved/include -x c++ - <<<'#include <baton/pipeline.hpp>' 2>old.log; then exit 1; fi
+grep -m 1 error: old.log | grep 'need C++20'
+(($(grep -c error: old.log) <= 2))
+
+# What baton run loads into other programs brings no file, model or window library with it.
+if ldd "$(find moved -name libbaton_inject.so)" | grep -E 'png|jpeg|tiff|EXR|lcms|libav|glfw|draco|gtk'; then exit 1; fi
+
 # The C example, as C99 and through pkg-config. Each pixel is fog over a known light at a known depth.
 read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$folder/moved" -name baton.pc)") pkg-config --cflags --libs baton sdl2 opengl)
 cc -std=c99 -pedantic -Wall -Wextra -Werror "$examples/sdl_fog.c" "${flags[@]}" -lm -o sdl_fog
@@ -43,7 +61,7 @@ unpacked/usr/bin/baton --version
 xvfb-run -a unpacked/usr/bin/baton run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || (($? == 7))
 grep '^baton: gl/' run.log
 
-# LD_PRELOAD cannot spell a space.
+# LD_PRELOAD cannot hold a space.
 mv moved "moved again"
 xvfb-run -a "moved again/bin/baton" run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || (($? == 7))
 grep '^baton: gl/' run.log

@@ -27,7 +27,8 @@ namespace baton::test {
 using Colour = std::array<double, 4>;
 using testing::HasSubstr;
 
-/// Every mode with no known obstacle. The context is EGL, or GLX if BATON_TEST_CONTEXT says so.
+/// Every mode that nothing is known against. The context is EGL, or GLX if BATON_TEST_CONTEXT says
+/// so.
 std::vector<Mode> working_modes();
 /// One mode for each back end that works: its texture route, or else its best.
 /// BATON_TEST_BACKEND narrows it to one. This and `working_modes` throw if a back end that the

@@ -3,6 +3,7 @@
 
 #include "baton/settings.hpp"
 #include "compiler/effect/library.hpp"
+#include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "compiler/effect/cube.hpp"
 #include "compiler/effect/glsl.hpp"
+#include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -18,11 +19,6 @@ bool file_exists(const Path& path) {
 std::shared_ptr<const Source> built_in(const std::string& path) {
     const auto text = find_embedded(path);
     return text ? std::make_shared<const Source>(Source{path, std::string(*text)}) : nullptr;
-}
-
-int whole_value(const std::string& text, double most) {
-    const Binding count{.type = {.scalar = Type::Scalar::integer}, .min = 1, .max = most};
-    return static_cast<int>(parse_value(count, text)[0]);
 }
 
 }  // namespace
@@ -255,8 +251,8 @@ void Library::set_value(Instance& instance, const std::string& key, const std::s
                               !effect.bindings[index].type.array;
     const bool settable = is_attribute || (index >= 0 && effect.bindings[index].settable());
     if (is_attribute && !effect.bindings[index].settable()) instance.given_attributes.insert(index);
-    const std::string own = key.substr(key.starts_with(step_prefix) ? step_prefix.size() : 0);
-    if (!settable && own != "iterations" && (own != "points" || effect.points_on_gpu == 0)) {
+    const StepKey* own = settable ? nullptr : find_step_key(key, effect);
+    if (!settable && own == nullptr) {
         std::vector<std::string> known;
         for (const Binding& binding : effect.bindings) {
             if (binding.settable()) known.push_back(binding.name);
@@ -264,10 +260,8 @@ void Library::set_value(Instance& instance, const std::string& key, const std::s
         bad_input("{} has no parameter '{}'{}", effect.name, key, suggestion(key, known));
     }
     try {
-        if (!settable && own == "iterations") {
-            instance.iterations = whole_value(text, limits::iterations);
-        } else if (!settable) {
-            instance.points = whole_value(text, limits::mesh_points);
+        if (own != nullptr) {
+            own->set(instance, text);
         } else if (const Binding& binding = effect.bindings[index];
                    binding.kind != Binding::Kind::lut) {
             instance.values[index] = parse_value(binding, text);

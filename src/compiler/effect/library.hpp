@@ -10,9 +10,6 @@
 
 namespace baton::effect {
 
-/// A key after this is the step's own, such as `iterations`, even if the effect binds that name.
-constexpr std::string_view step_prefix = "step.";
-
 /// True for a key in capitals. Unless the effect binds that name, it defines a macro.
 bool is_define(std::string_view key);
 

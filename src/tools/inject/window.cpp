@@ -72,12 +72,8 @@ Settings Window::settings_for(const LookReloader& look) const {
 
 std::string Window::explained(const Error& error) const {
     if (error.hint().kind != Hint::Kind::give_camera_or_layer) return error.what();
-    if (back_->has_depth())
-        return error.message(
-            [](const Hint&) -> std::string { return "give the program's --near and --far"; });
-    return error.message([](const Hint&) -> std::string {
-        return "the program's window has no depth buffer to take it from";
-    });
+    return error.cause() + (back_->has_depth() ? "; give the program's --near and --far"
+                                               : "; the program's window has no depth buffer");
 }
 
 void Window::follow(const LookReloader& look, bool check_files) {

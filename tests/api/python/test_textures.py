@@ -57,5 +57,5 @@ def test_a_texture_needs_a_context(slide):
 
 
 def test_the_example_runs():
-    example = Path(__file__).parents[2] / "docs/examples/viewer.py"
+    example = Path(__file__).parents[3] / "docs/examples/viewer.py"
     assert " to OpenGL by " in subprocess.check_output([sys.executable, example, "3"], text=True)

@@ -44,7 +44,9 @@ class LayerForm(NamedTuple):
         image = self.layout.for_c(Meaning((space or usual) if is_colour else "data"))
         if self.name == "depth":
             image.format, image.packing = _c.R32F, _c.Packing()
-        return _c.Input(name=_c.encoded(self.name), width=self.size[0], height=self.size[1], image=ctypes.pointer(image))
+        return _c.Input(
+            name=_c.encoded(self.name), width=self.size[0], height=self.size[1], image=ctypes.pointer(image)
+        )
 
 
 class Form(NamedTuple):

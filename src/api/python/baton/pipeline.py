@@ -176,7 +176,7 @@ class Pipeline:
             _c.call("present", pipeline, c_uint(framebuffer), *map(c_int, viewport))
 
     def set(self, step: str, /, **values: _c.StrPath | ArrayLike) -> None:
-        """`set("bloom", amount=0.1)`. The second of two steps is "blur#2". Text is spelt as in a step."""
+        """`set("bloom", amount=0.1)`. The second of two steps is "blur#2". Text is written as in a step."""
         with self._turn() as pipeline:
             for name, value in values.items():
                 where = pipeline, _c.encoded(step), _c.encoded(name)
@@ -242,7 +242,9 @@ class Pipeline:
             yield self._handle.pointer
 
     @contextmanager
-    def _frame(self, given: Any, layers: Mapping[str, Any] | None, channels_first: bool | None, meaning: Meaning) -> Iterator[_Frame]:
+    def _frame(
+        self, given: Any, layers: Mapping[str, Any] | None, channels_first: bool | None, meaning: Meaning
+    ) -> Iterator[_Frame]:
         framework = framework_of(given)
         array = framework.plain(given)
         dtype = _pixels.stored_as(framework.dtype_name(array.dtype), "the frame")
@@ -260,14 +262,18 @@ class Pipeline:
             }
             yield _Frame(framework, array, pixels, read, first, device, meaning)
 
-    def _follow(self, frame: _Frame, result: Layout, space: Space | None, camera: Camera | None, to_texture: bool) -> None:
+    def _follow(
+        self, frame: _Frame, result: Layout, space: Space | None, camera: Camera | None, to_texture: bool
+    ) -> None:
         own = frame.pixels.width, frame.pixels.height
         layers = tuple(
             LayerForm(name, each.layout, (0, 0) if (each.width, each.height) == own else (each.width, each.height))
             for name, each in sorted(frame.layers.items())
         )
         made = Meaning(space or self._out_space or frame.meaning.space, frame.meaning.bits * (result.dtype == "uint16"))
-        form = Form(frame.pixels.layout, result, layers, frame.cuda_device, camera is not None, to_texture, frame.meaning, made)
+        form = Form(
+            frame.pixels.layout, result, layers, frame.cuda_device, camera is not None, to_texture, frame.meaning, made
+        )
         self._handle.follow(form)
         if camera is not None:
             _c.call("set_camera", self._handle.pointer, ctypes.byref(camera._for_c()))
