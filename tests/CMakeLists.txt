@@ -10,7 +10,8 @@ endif()
 find_package(GTest REQUIRED)
 find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
-add_executable(baton_tests ${sources})
+# Of the FFmpeg module they need only this file, so they run where FFmpeg is not installed.
+add_executable(baton_tests ${sources} ../src/media/ffmpeg/times.cpp)
 target_include_directories(baton_tests PRIVATE .)
 # Their private names clash with those of other tests.
 set_property(SOURCE compiler/compiler_test.cpp runtime/inputs_test.cpp compiler/maths_test.cpp
@@ -18,7 +19,7 @@ set_property(SOURCE compiler/compiler_test.cpp runtime/inputs_test.cpp compiler/
              PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control
                             SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(baton_tests PRIVATE baton_ui baton_c baton_ffmpeg GTest::gmock OpenCL::OpenCL
+target_link_libraries(baton_tests PRIVATE baton_ui baton_c GTest::gmock OpenCL::OpenCL
                       ${BATON_RAPIDCHECK} Eigen3::Eigen glm::glm nlohmann_json::nlohmann_json
                       ZLIB::ZLIB PkgConfig::imgui)
 target_compile_definitions(baton_tests PRIVATE BATON_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
@@ -83,7 +84,7 @@ endforeach()
 baton_long_test(many_programs BATON_TEST_SEEDS=200:2000 ${gtest} --gtest_filter=Generated.*Planned*)
 # Under another name llvmpipe is taken for a GPU, and runs the kernels that are planned for one.
 baton_long_test(pretend_gpu force_gl_renderer=PretendGPU BATON_TEST_BACKEND=gl BATON_TEST_SEEDS=32:8 ${gtest}
-                --gtest_filter=Glsl.APretendGpu*:Effects.*:Layers.*:Framing.*:Resampling.*:Generated.*Agree*)
+                --gtest_filter=Glsl.APretendGpu*:Effects.*:Layers.*:Framing.*:Resampling.*:Descriptions.*:Generated.*Agree*)
 if(NOT BATON_SANITIZE)
   baton_test(python ${scripts}/python.sh ${PROJECT_BINARY_DIR})
   baton_test(run PATH=${PROJECT_BINARY_DIR}:$ENV{PATH} xvfb-run -a -s "-screen 0 1280x800x24 -noreset"

@@ -15,8 +15,9 @@ EFFECT
 "$baton" render --size 67x35 -e none -o in.exr 2>/dev/null
 "$baton" render --size 19x11 -e none -o small.exr 2>/dev/null
 # It also lacks the intrinsics that come of optimising and of inlining.
+route=(--route copy)
 grind() {
-  timeout 300 oclgrind --build-options '-cl-opt-disable -Dalways_inline=noinline' --data-races --log log "$baton" render --backend opencl --route copy "$@" 2>said ||
+  timeout 300 oclgrind --build-options '-cl-opt-disable -Dalways_inline=noinline' --data-races --log log "$baton" render --backend opencl "${route[@]}" "$@" 2>said ||
     { cat said; exit 1; }
   # Oclgrind exits with 0 even after a race.
   if [[ -s log ]] || ! grep -q Oclgrind said; then
@@ -31,3 +32,10 @@ grind small.exr -o out.png --tiles -e deband -e lens_distortion -e upscale -e re
 grind in.exr -o out.png --tiles --block 6x4 -e bloom
 grind --scene grid --grid 9x9 -o out.obj --deform ripple --deform smooth --deform particles:points=9
 grind in.exr -o out.png --no-tiles -e wild.cl -e bloom -e sharpen -e chromatic_aberration -e false_color
+# Odd sides leave half a block of chroma at two edges.
+ffmpeg -v error -f lavfi -i testsrc=size=19x11:duration=0.04 -pix_fmt yuv420p -c:v ffv1 odd.mkv
+ffmpeg -v error -f lavfi -i testsrc=size=20x12:duration=0.04 -pix_fmt yuv422p10 -vf setfield=tff -c:v ffv1 fields.mkv
+route=()
+for clip in odd fields; do
+  grind $clip.mkv -o out.mkv --codec ffv1 -e vignette
+done
