@@ -1,7 +1,7 @@
 // What an Error carries as data, and calls under the wrong GL context.
 #include <future>
 
-#include "device/gl/window.hpp"
+#include "device/gl/context.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -40,11 +40,11 @@ TEST(Errors, ACallerWordsAHintInItsOwnWay) {
 
 TEST(Errors, ACallUnderAnotherContextFailsAndHarmsNothing) {
     Pipeline& pipeline = pipeline_with({.format = Format::rgba8});
+    const std::vector<gl::ContextSource> sources = gl::context_sources();
     std::async(std::launch::async, [&] {
         const auto begin = [&] { pipeline.begin({4, 4}); };
         EXPECT_EQ(thrown_by(begin).kind(), Error::Kind::usage);
-        const char* api = std::getenv("BATON_TEST_CONTEXT");
-        const auto other = gl::make_hidden_context(api == nullptr ? "egl" : api);
+        const auto other = sources.at(0).make();
         EXPECT_THAT(error_of(begin), HasSubstr("context"));
         EXPECT_THAT(error_of([&] { pipeline.present(0); }), HasSubstr("context"));
     }).get();

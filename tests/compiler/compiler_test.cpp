@@ -311,5 +311,24 @@ float g(float b, float x) { b += x; return b; }
         EXPECT_EQ(at(run(mode, {effect}, in), 8, 1)[0], 113) << mode.name();
 }
 
+TEST(Compiler, TablesOfThreeLanesHoldTheirLastElements) {
+    const std::string effect = define(R"(#bind layer src
+#bind layer !&dst
+typedef struct { float3 a; uchar3 b; float c; } Entry;
+constant float3 row[3] = {(float3)(1), (float3)(2), (float3)(3, 4, 5)};
+constant float3 grid[2][2] = {{(float3)(1), (float3)(2)}, {(float3)(3), (float3)(6, 7, 8)}};
+constant Entry entries[2] = {{(float3)(1), (uchar3)(2), 3}, {(float3)(4), (uchar3)(5, 6, 7), 9}};
+@KERNEL {
+    const int i = (int)@src.x;
+    float3 own[3] = {(float3)(1), (float3)(2), (float3)(3, 4, 10)};
+    own[i].yx += (float2)(1, 2);
+    @dst.set((float4)(row[i + 1].z, grid[i][i].z, entries[i].b.z * entries[i].c, own[i + 1].z * own[i].x));
+})");
+    const Image in =
+        make_image({1, 1}, Format::rgba32f, [](int, int) { return Colour{1, 0, 0, 0}; });
+    for (const Mode& mode : backend_modes())
+        EXPECT_EQ(at(run(mode, {effect}, in), 0, 0), (Colour{5, 8, 63, 40})) << mode.name();
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -326,43 +326,46 @@ TEST(Schedule, ANaNBecomesZeroBeforeTheNextEffectFusedOrNot) {
     }
 }
 
-TEST(Schedule, RandomChainsGiveTheSamePictureFusedTiledOrNot) {
+class RandomChains : public testing::TestWithParam<unsigned> {};
+INSTANTIATE_TEST_SUITE_P(, RandomChains, testing::Range(0U, 12U));
+
+TEST_P(RandomChains, GiveTheSamePictureFusedTiledOrNot) {
     const std::vector<std::string> built_in{
         "exposure:stops=-0.5", "tonemap:curve=reinhard",   "grayscale",           "vignette",
         "blur:radius=3",       "grayscale:weights=rec709", "chromatic_aberration"};
-    // A CPU's compilers take a quarter of a minute for each.
-    for (unsigned seed = 0; seed < (on_gpu() ? 12U : 6U); ++seed) {
-        std::mt19937 random(seed);
-        const auto below = [&](int n) { return static_cast<int>(random() % n); };
-        // A row filter and a column filter side by side, so that nested tiles meet every border.
-        std::vector<std::string> chain{
-            define(stencil(1 + below(5), 0, borders[seed % 4])),
-            define(stencil(0, 1 + below(5), borders[(seed + seed / 4) % 4]))};
-        if (below(2) == 0) std::swap(chain[0], chain[1]);
-        for (int extra = 1 + below(3); extra > 0; --extra) {
-            const std::string step = below(3) == 0
-                                         ? define(stencil(below(4), below(4), borders[below(4)]))
-                                         : built_in[below(7)];
-            chain.insert(chain.begin() + below(static_cast<int>(chain.size()) + 1), step);
-        }
-        const Format format = std::array{Format::rgba8, Format::rgba16f, Format::rgba32f}[seed % 3];
-        const std::vector<Size> sizes{
-            {1, 1}, {1 + below(9), 1 + below(9)}, {60 + below(90), 30 + below(60)}};
-        for (const Mode& mode : backend_modes()) {
-            for (const Size size : sizes) {
-                const Image in = random_image(size, format, seed);
-                const Image plain =
-                    run(mode, chain, in, Format::rgba32f, {.fuse = false, .tiles = false});
-                // Given a block, a CPU runs the kind of kernel that a GPU does.
-                const Size block = seed % 2 == 0 ? Size{} : Size{64, 24};
-                for (const bool tiles : {true, false}) {
-                    EXPECT_LE(difference(run(mode, chain, in, Format::rgba32f,
-                                             {.tiles = tiles, .bake_radius = true, .block = block}),
-                                         plain),
-                              format == Format::rgba32f ? 2e-5 : 4e-3)
-                        << "seed " << seed << ", tiles " << tiles << ", " << size.width << "x"
-                        << size.height << " on " << mode.name();
-                }
+    const unsigned seed = GetParam();
+    if (seed >= 6 && !on_gpu())
+        GTEST_SKIP() << "a CPU's compilers take a quarter of a minute for each";
+    std::mt19937 random(seed);
+    const auto below = [&](int n) { return static_cast<int>(random() % n); };
+    // A row filter and a column filter side by side, so that nested tiles meet every border.
+    std::vector<std::string> chain{
+        define(stencil(1 + below(5), 0, borders[seed % 4])),
+        define(stencil(0, 1 + below(5), borders[(seed + seed / 4) % 4]))};
+    if (below(2) == 0) std::swap(chain[0], chain[1]);
+    for (int extra = 1 + below(3); extra > 0; --extra) {
+        const std::string step = below(3) == 0
+                                     ? define(stencil(below(4), below(4), borders[below(4)]))
+                                     : built_in[below(7)];
+        chain.insert(chain.begin() + below(static_cast<int>(chain.size()) + 1), step);
+    }
+    const Format format = std::array{Format::rgba8, Format::rgba16f, Format::rgba32f}[seed % 3];
+    const std::vector<Size> sizes{
+        {1, 1}, {1 + below(9), 1 + below(9)}, {60 + below(90), 30 + below(60)}};
+    for (const Mode& mode : backend_modes()) {
+        for (const Size size : sizes) {
+            const Image in = random_image(size, format, seed);
+            const Image plain =
+                run(mode, chain, in, Format::rgba32f, {.fuse = false, .tiles = false});
+            // Given a block, a CPU runs the kind of kernel that a GPU does.
+            const Size block = seed % 2 == 0 ? Size{} : Size{64, 24};
+            for (const bool tiles : {true, false}) {
+                EXPECT_LE(difference(run(mode, chain, in, Format::rgba32f,
+                                         {.tiles = tiles, .bake_radius = true, .block = block}),
+                                     plain),
+                          format == Format::rgba32f ? 2e-5 : 4e-3)
+                    << "seed " << seed << ", tiles " << tiles << ", " << size.width << "x"
+                    << size.height << " on " << mode.name();
             }
         }
     }

@@ -46,6 +46,8 @@ if [[ $parts == *" tests "* ]]; then
   for first in 16 20 24 28; do
     step "glx-Generated-$first" env BATON_TEST_CONTEXT=glx BATON_TEST_SEEDS=$first:4 baton_tests \
       --gtest_filter='Generated.*' &
+    step "glx-RandomChains-$first" env BATON_TEST_CONTEXT=glx GTEST_TOTAL_SHARDS=4 GTEST_SHARD_INDEX=$((first / 4 - 4)) \
+      baton_tests --gtest_filter='RandomChains.*' &
   done
   wait_for_all
 fi

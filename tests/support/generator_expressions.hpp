@@ -170,12 +170,15 @@ protected:
 
     /// An element of a new constant table.
     std::string table_entry(Type type, int depth) {
+        // The oracle may be NVIDIA's OpenCL, which lays out tables of three lanes wrongly.
+        const std::string lanes = type.lanes == 3 ? ".xyz" : "";
+        if (type.lanes == 3) type.lanes = 4;
         const std::string name = new_name();
         std::vector<std::string> rows(4);
         for (std::string& row : rows) row = fmt::format("({})({})", type.name(), below(120));
         top_ += fmt::format("constant {} {}[2][2] = {{{{{}, {}}}, {{{}, {}}}}};\n", type.name(),
                             name, rows[0], rows[1], rows[2], rows[3]);
-        return name + filled("[$I & 1][$I & 1]", {}, depth);
+        return name + filled("[$I & 1][$I & 1]", {}, depth) + lanes;
     }
 
     /// A member of a new enum, or a macro that conditions and pasting choose.

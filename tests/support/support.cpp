@@ -60,11 +60,12 @@ std::vector<Mode> working_modes() {
     // Nothing is known against these, so one that fails its probe is broken.
     static const std::vector<Mode> expected = [&] {
         std::vector<Mode> all = modes.all();
-        std::erase_if(all,
-                      [&](const Mode& mode) { return !modes.why_unavailable(mode, "", false).empty(); });
+        std::erase_if(
+            all, [&](const Mode& mode) { return !modes.why_unavailable(mode, "", false).empty(); });
         return all;
     }();
-    for (const Mode& mode : expected) EXPECT_EQ(modes.why_unavailable(mode, "", true), "") << mode.name();
+    for (const Mode& mode : expected)
+        EXPECT_EQ(modes.why_unavailable(mode, "", true), "") << mode.name();
     for (const char* needed : {"gl", "opencl"}) require_backend(expected, needed);
     return expected;
 }

@@ -52,6 +52,11 @@ private:
     std::string numeric_name(const Type& type) override { return type.name(); }
     [[nodiscard]] bool has_vector(const Type&) const override { return true; }
 
+    /// NVIDIA's driver leaves out the padding when it lays out constants of three lanes.
+    [[nodiscard]] Type as_member(const Type& type) const override {
+        return type.is_vector() && type.count == 3 ? type.with(4) : type;
+    }
+
     std::string special_number(double value, Scalar scalar) override {
         return fmt::format("{}{}", scalar == Scalar::f64 ? "(double)" : "",
                            std::isnan(value) ? "NAN"
@@ -69,8 +74,14 @@ private:
                    bool in_table) override {
         if (type.is_vector())
             return {fmt::format("({})({})", type.name(), join(parts, ", ")), prefix_binding};
-        if (in_table) return {braced(type, parts)};
-        return {fmt::format("(({}){})", type_name(type), braced(type, parts))};
+        std::vector<std::string> members = parts;
+        for (int i = 0; i < std::ssize(members); ++i) {
+            if (const Type held = as_member(type.part(i)); held != type.part(i))
+                members[i] =
+                    fmt::format("({})({}, ({})0)", held.name(), parts[i], held.lane().name());
+        }
+        if (in_table) return {braced(type, members)};
+        return {fmt::format("(({}){})", type_name(type), braced(type, members))};
     }
 
     std::optional<Text> special(const Node& node) override {

@@ -37,9 +37,10 @@ std::string Printer::type_name(const Type& type) {
         return names.global(&*known, "");
     std::string members;
     for (int i = 0; type.is_record() && i < type.parts(); ++i)
-        members += fmt::format("    {} {};\n", type_name(type.part(i)), member_name(type, i));
+        members +=
+            fmt::format("    {} {};\n", type_name(as_member(type.part(i))), member_name(type, i));
     if (!type.is_record())
-        members = fmt::format("    {} at[{}];\n", type_name(type.part(0)), type.count);
+        members = fmt::format("    {} at[{}];\n", type_name(as_member(type.part(0))), type.count);
     const std::string& name = names.global(&structs_.emplace_back(type), type.name());
     declarations += struct_declaration(name, members);
     return name;
@@ -116,16 +117,24 @@ Printer::Text Printer::invocation(std::string_view name, const Exprs& operands) 
     return {fmt::format("{}({})", name, join(parts, ", "))};
 }
 
+bool Printer::is_plain_array(const Node& node) {
+    return node.variable && (node.variable->storage == Variable::Storage::buffer ||
+                             node.variable->storage == Variable::Storage::shared);
+}
+
+bool Printer::is_padded(const Node& node) const {
+    return (node.op == Op::select || node.op == Op::index) && !node.operands[0]->type.is_vector() &&
+           !is_plain_array(*node.operands[0]) && as_member(node.type) != node.type;
+}
+
 Printer::Text Printer::selection(const Node& node) {
     const Expr& whole = node.operands[0];
     const Type& type = whole->type;
     // A cast or a literal would take in what follows it.
-    const std::string text = operand(whole, Text().binding);
+    const std::string text =
+        is_padded(*whole) ? selection(*whole).text : operand(whole, Text().binding);
     if (type.is_record()) return {text + "." + member_name(type, node.picks[0])};
-    const bool is_plain =
-        whole->variable && (whole->variable->storage == Variable::Storage::buffer ||
-                            whole->variable->storage == Variable::Storage::shared);
-    const bool wrapped = type.is_array() ? !is_plain : !has_vector(type);
+    const bool wrapped = type.is_array() ? !is_plain_array(*whole) : !has_vector(type);
     if (node.op == Op::index || wrapped) {
         const std::string position = node.op == Op::index ? expression(node.operands[1]).text
                                                           : std::to_string(node.picks[0]);
@@ -154,7 +163,7 @@ Printer::Text Printer::expression(const Expr& expr) {
             return cast(node.type, expression(node.operands[0]));
         case Op::select:
         case Op::index:
-            return selection(node);
+            return {selection(node).text + (is_padded(node) ? ".xyz" : "")};
         case Op::compose:
             for (const Expr& each : node.operands) parts.push_back(expression(each).text);
             return composite(node.type, parts, false);

@@ -30,6 +30,8 @@ protected:
     [[nodiscard]] virtual std::string_view double_suffix() const { return ""; }
     /// False if a vector of this type is a struct that holds an array, as every array is.
     [[nodiscard]] virtual bool has_vector(const Type& type) const = 0;
+    /// The type that holds a value inside a struct or an array. It may have a fourth lane.
+    [[nodiscard]] virtual Type as_member(const Type& type) const { return type; }
     /// An infinity or a NaN, as a constant expression.
     virtual std::string special_number(double value, lang::Scalar scalar) = 0;
     virtual Text scalar(std::uint64_t bits, lang::Scalar scalar, bool in_table);
@@ -67,6 +69,10 @@ protected:
 private:
     Text constant(const Type& type, std::span<const std::uint64_t> value, bool in_table);
     Text selection(const Node& node);
+    /// True for an array in memory, which no struct wraps.
+    static bool is_plain_array(const Node& node);
+    /// True for a member or element that `as_member` has given a fourth lane.
+    [[nodiscard]] bool is_padded(const Node& node) const;
     std::string member_name(const Type& type, int index);
     /// Without its semicolon.
     std::string simple_statement(const lang::Stmt& stmt);
