@@ -6,6 +6,7 @@
 #include <baton needs C++20>  // A missing header ends the compilation, so no more errors follow.
 #endif
 
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -62,22 +63,25 @@ public:
 
     [[nodiscard]] Kind kind() const noexcept { return kind_; }
     /// What went wrong, without the location and the hint.
-    [[nodiscard]] const std::string& cause() const noexcept { return cause_; }
-    [[nodiscard]] const Hint& hint() const noexcept { return hint_; }
-    [[nodiscard]] const std::string& epilogue() const noexcept { return epilogue_; }
+    [[nodiscard]] const std::string& cause() const noexcept { return details_->cause; }
+    [[nodiscard]] const Hint& hint() const noexcept { return details_->hint; }
+    [[nodiscard]] const std::string& epilogue() const noexcept { return details_->epilogue; }
     /// Where the mistake is in a user's file. If there are several, this is the first.
     [[nodiscard]] const std::optional<SourceLocation>& location() const noexcept {
-        return location_;
+        return details_->location;
     }
     /// `what()`, with the hint in other words.
     [[nodiscard]] std::string message(HintWording wording) const;
 
 private:
     Kind kind_;
-    std::string cause_;
-    Hint hint_;
-    std::string epilogue_;
-    std::optional<SourceLocation> location_;
+    struct Details {
+        std::string cause;
+        Hint hint;
+        std::string epilogue;
+        std::optional<SourceLocation> location;
+    };
+    std::shared_ptr<const Details> details_;  ///< Shared, so that copying an Error cannot throw.
 };
 
 }  // namespace baton

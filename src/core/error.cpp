@@ -38,13 +38,11 @@ Error::Error(Kind kind, std::string cause, Hint hint, std::string epilogue,
              std::optional<SourceLocation> location)
     : std::runtime_error(compose(cause, hint, word_hint, epilogue, location)),
       kind_(kind),
-      cause_(std::move(cause)),
-      hint_(std::move(hint)),
-      epilogue_(std::move(epilogue)),
-      location_(std::move(location)) {}
+      details_(std::make_shared<const Details>(
+          Details{std::move(cause), std::move(hint), std::move(epilogue), std::move(location)})) {}
 
 std::string Error::message(HintWording wording) const {
-    return compose(cause_, hint_, wording, epilogue_, location_);
+    return compose(cause(), hint(), wording, epilogue(), location());
 }
 
 }  // namespace baton

@@ -19,9 +19,9 @@ constexpr std::string_view keyword = "baton preset";
 
 /// Reads a PNG with libpng. The chunks that baton interprets itself are kept as they are stored,
 /// because libpng drops a profile that it dislikes, and only its newest releases know cICP.
-class Reader : Pinned {
+class PngReader : Pinned {
 public:
-    Reader(std::string_view bytes, const std::string& name) : rest_(bytes), name_(name) {
+    PngReader(std::string_view bytes, const std::string& name) : rest_(bytes), name_(name) {
         const auto take = [](png_structp from, png_bytep to, std::size_t size) {
             std::string_view& rest = *static_cast<std::string_view*>(png_get_io_ptr(from));
             if (rest.copy(reinterpret_cast<char*>(to), size) < size) png_longjmp(from, 1);
@@ -29,12 +29,12 @@ public:
         };
         png_set_read_fn(png_, &rest_, take);
     }
-    ~Reader() override { png_destroy_read_struct(&png_, &info_, nullptr); }
+    ~PngReader() override { png_destroy_read_struct(&png_, &info_, nullptr); }
 
     Raster read() {
         const std::string_view whole = rest_;
         attempt([&] {
-            constexpr std::string_view kept("cICP\0iCCP\0sRGB\0gAMA\0cHRM\0eXIf\0acTL\0iTXt", 40);
+            constexpr auto kept = std::to_array("cICP\0iCCP\0sRGB\0gAMA\0cHRM\0eXIf\0acTL\0iTXt");
             png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS,
                                         reinterpret_cast<png_const_bytep>(kept.data()), 8);
             png_set_crc_action(png_, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
@@ -102,7 +102,7 @@ std::string profile_in(std::string_view chunk) {
 }
 
 /// From gAMA and cHRM. Writers spell sRGB as a power of 2.2 there.
-ColourSpace space_by_numbers(const Reader& png) {
+ColourSpace space_by_numbers(const PngReader& png) {
     const auto fraction = [](std::string_view chunk, std::size_t index) {
         return static_cast<double>(number_at(chunk, 4 * index, 4, true)) / 1e5;
     };
@@ -130,7 +130,7 @@ void widen_range(Image& image) {
 }
 
 /// In the specification's order: cICP, iCCP, sRGB, then cHRM and gAMA.
-void read_colours(const Reader& png, Raster& raster) {
+void read_colours(const PngReader& png, Raster& raster) {
     if (const auto codes = png.chunk("cICP"); codes && codes->size() == 4) {
         const auto code = [&](int index) { return static_cast<int>(number_at(*codes, index, 1)); };
         raster.space = space_of(SpaceCodes{code(0), code(1)});
@@ -187,7 +187,7 @@ bool write(png_structp png, png_infop info, const Image& image, Chunks& chunks) 
 }  // namespace
 
 Raster decode_png(std::string& bytes, const std::string& name) {
-    Reader png(bytes, name);
+    PngReader png(bytes, name);
     Raster raster = png.read();
     read_colours(png, raster);
     raster.orientation = exif_orientation(png.chunk("eXIf").value_or(""));
@@ -221,7 +221,7 @@ std::string encode_png(const Image& image, const Target& target) {
 std::string embedded_preset(const Path& path) {
     const std::string name = path.string();
     const std::string bytes = read_file(path, limits::file_bytes);
-    Reader png(bytes, name);
+    PngReader png(bytes, name);
     png.read();
     // An uncompressed chunk, with no language and no translated keyword.
     const std::string_view text =
