@@ -33,13 +33,13 @@ baton_module(device/gl EXCEPT window.cpp APART glx_context.cpp PUBLIC baton_core
 baton_module(device/interop PUBLIC baton_compute baton_gl)
 target_include_directories(baton_interop SYSTEM PRIVATE ${BATON_VULKAN_HEADERS})
 
-set(routes route_map.cpp route_pbo.cpp route_svm.cpp route_texture.cpp)
-baton_module(device/opencl APART ${routes} PUBLIC baton_interop)
+# Each route's file has a private `Item`.
+baton_module(device/opencl APART route_*.cpp PUBLIC baton_interop)
 target_include_directories(baton_opencl SYSTEM PUBLIC ${OpenCL_INCLUDE_DIRS})
 if(CUDAToolkit_FOUND AND CUDA_nvrtc_LIBRARY)
   set(BATON_HAS_CUDA ON)
   message(STATUS "baton: CUDA ${CUDAToolkit_VERSION} found")
-  baton_module(device/cuda APART ${routes} PUBLIC baton_interop PRIVATE CUDA::cudart_static)
+  baton_module(device/cuda APART route_*.cpp PUBLIC baton_interop PRIVATE CUDA::cudart_static)
   target_compile_definitions(baton_cuda PRIVATE BATON_NVRTC_PATH="${CUDA_nvrtc_LIBRARY}")
 else()
   set(BATON_HAS_CUDA OFF)

@@ -8,8 +8,8 @@
 //
 // A Pipeline belongs to the GL context that was current when it was made. Every call, and its
 // destruction, needs that context current, and none changes the context's state. Calls must not
-// overlap. Those that fail throw baton::Error, as does a call with another context current. A
-// pipeline that is destroyed under another context leaks its GL objects, and touches none there.
+// overlap. Those that fail throw baton::Error, as does one that would use GL under another context.
+// A pipeline that is destroyed under another context leaks its GL objects, and touches none there.
 #pragma once
 
 #include <functional>

@@ -68,6 +68,9 @@ BATON_API EffectInfo describe_step(const Step& step, const Settings& settings = 
 /// Where the user's own effects are found by name. Empty if the user has no home.
 BATON_API std::string user_effect_folder();
 
+/// True for a key that belongs to a step itself, such as "iterations" or "step.iterations".
+BATON_API bool is_step_key(std::string_view key);
+
 struct StepInfo {
     std::string address{};  ///< What `Pipeline::set_value` takes: "bloom", or "blur#2".
     bool enabled = true;

@@ -39,8 +39,8 @@ public:
     virtual void finish(bool complete) = 0;
 };
 
-/// Blocks. `go_on` is asked before each frame with true, and after the last with false. If it gives
-/// false, the loop stops and the sink is not complete.
+/// Blocks. `go_on` is called before each frame and after the last; its argument says whether a
+/// frame follows. If it gives false, the loop stops and the sink is not complete.
 BATON_API void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
                       const std::function<bool(bool)>& go_on = {});
 

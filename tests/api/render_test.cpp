@@ -11,7 +11,11 @@ struct Counting : FrameSource {
         if (index == 6) return {};
         pixel = {static_cast<float>(index), 0, 0, 1};
         const int now = index++;
-        return SourceFrame{.index = now, .size = {1, 1}, .pixels = pixel.data(), .wanted = now > 0};
+        return SourceFrame{.index = now,
+                           .time = {.seconds = 1.0 * now},
+                           .size = {1, 1},
+                           .pixels = pixel.data(),
+                           .wanted = now > 0};
     }
     int index = 0;
     std::array<float, 4> pixel{};
@@ -43,6 +47,28 @@ TEST(Render, EachWantedFrameReachesTheSinkWithItsOwnResult) {
         EXPECT_EQ(sink.reds, (std::map<int, double>{{1, 2}, {2, 4}, {3, 6}, {4, 8}, {5, 10}}));
         EXPECT_EQ(sink.ends, std::vector{true});
     }
+}
+
+TEST(Render, AResultMayPartlyOverlapItsFrameInMemory) {
+    Pipeline pipeline({.effects = parse_chain({"exposure:stops=1"}),
+                       .format = Format::rgba32f,
+                       .out_format = Format::rgba32f,
+                       .use_gl = false});
+    constexpr Size size{64, 64};
+    constexpr std::size_t row = 4UL * size.width;
+    std::vector<float> memory(row * (size.height + 1), 1);
+    pipeline.process(memory.data(), &memory[row], size);
+    for (int y = 1; y <= size.height; ++y) ASSERT_EQ(memory[row * y], 2) << y;
+}
+
+TEST(Render, NoFrameIsLostWhenAKeyChangesTheResultsSize) {
+    Settings settings = doubling(3);
+    settings.effects.push_back({.effect = "resize", .keys = {{"width", {{3, {1}}, {4, {2}}}}}});
+    Counting source;
+    Collecting sink;
+    render(source, pipeline_with(settings), sink);
+    ASSERT_EQ(sink.reds.size(), 5);
+    for (const auto& [index, red] : sink.reds) EXPECT_NEAR(red, 2 * index, 1e-3);
 }
 
 TEST(Render, AStoppedLoopTellsTheSinkThatItIsNotComplete) {

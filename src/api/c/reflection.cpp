@@ -30,7 +30,7 @@ const baton_parameter* parameter_for_c(ReturnedData& returned, const ParameterIn
         .value_count = now.size()});
 }
 
-/// With `pipeline`, it is that one's step of the address.
+/// Describes an effect for C. Given a pipeline and an address, it has that step's current values.
 const baton_effect* effect_for_c(ReturnedData& returned, const EffectInfo& info,
                                  const Pipeline* pipeline = nullptr,
                                  const std::string& address = "") {

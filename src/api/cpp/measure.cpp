@@ -55,8 +55,8 @@ private:
         return result.fresh;
     }
 
-    /// Once each slot is full, one pixel gives GL its part in the frame. Changing contexts is most
-    /// of a hand-over's cost.
+    /// Clears each slot once, and after that only one pixel. GL still works in each frame, and
+    /// changing contexts is most of a hand-over's cost.
     void fill(const Canvas& canvas, int index) const {
         constexpr std::array<float, 4> grey{0.5F, 0.5F, 0.5F, 1};
         glClearTexSubImage(canvas.colour, 0, 0, 0, 0, 1, 1, 1, GL_RGBA, GL_FLOAT, grey.data());
@@ -100,7 +100,7 @@ Timing time_mode(Pipeline& pipeline, const TimedFrame& frame, double budget) {
     FrameMaker maker(pipeline, frame);
     const Timing timing =
         measure([&](int index) { maker.make(index); }, [&] { maker.finish(); }, budget);
-    // The maker's memory ends here.
+    // The inputs point into the maker's memory, which is about to be freed.
     if (!pipeline.settings().use_gl || pipeline.settings().from_memory) {
         for (const auto& input : runtime::inputs_of(pipeline.settings()))
             pipeline.set_input(input.first, HostRows<const void>{});

@@ -1,5 +1,6 @@
 #include "baton/render.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "device/compute/instrument.hpp"
@@ -34,8 +35,12 @@ void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
             if (next->wanted) result = sink.write(std::move(result), *next);
             continue;
         }
-        // A change of size would lose the frames in flight.
-        while (!in_flight.empty() && in_flight.back().size != next->size)
+        // A change of size would lose the frames in flight. A key or a new build can cause one.
+        const bool may_resize = settings.background_build ||
+                                std::ranges::any_of(settings.effects, [](const Step& step) {
+                                    return !step.keys.empty();
+                                });
+        while (!in_flight.empty() && (may_resize || in_flight.back().size != next->size))
             deliver(pipeline.drain().value());
         SourceFrame& frame = in_flight.emplace_back(std::move(*next));
         if (settings.from_memory) {

@@ -2,6 +2,8 @@
 
 #include "core/limits.hpp"
 
+#include <algorithm>
+
 namespace baton::effect {
 namespace {
 
@@ -32,3 +34,8 @@ const StepKey* find_step_key(std::string_view key, const Effect& effect) {
 }
 
 }  // namespace baton::effect
+
+bool baton::is_step_key(std::string_view key) {
+    if (key.starts_with(effect::step_prefix)) key.remove_prefix(effect::step_prefix.size());
+    return std::ranges::count(effect::step_keys, key, &effect::StepKey::name) > 0;
+}

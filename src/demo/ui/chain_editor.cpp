@@ -67,8 +67,7 @@ void drop_stale_values(Step& step, const EffectInfo& effect) {
     std::erase_if(step.values, [&](const auto& entry) {
         return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
                std::ranges::count(effect.attributes, entry.first) == 0 &&
-               !is_capitals(entry.first) &&
-               !is_one_of(entry.first, "iterations points step.iterations step.points");
+               !is_capitals(entry.first) && !is_step_key(entry.first);
     });
     std::erase_if(step.keys, [&](const auto& entry) {
         return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0;

@@ -46,15 +46,15 @@ Format stored_format(const Target& target) {
                                : Format::rgba16;
 }
 
-int usual_bits(const Target& target, const PictureOptions& options, const Origin& origin,
+int usual_bits(const Kind& kind, const PictureOptions& options, const Origin& origin,
                Format frame) {
-    if (target.extension == ".exr")
-        return options.format.value_or(frame) == Format::rgba16f ? 16 : 32;
-    if (is_one_of(target.extension, ".hdr .pfm")) return 32;
-    if (target.extension == ".jpg" || options.format == Format::rgba8) return 8;
+    const std::vector<std::string_view> depths = words(kind.depths);
+    if (depths.size() == 1) return static_cast<int>(to_integer(depths[0]).value_or(8));
+    if (kind.floats_from == 16) return options.format.value_or(frame) == Format::rgba16f ? 16 : 32;
+    if (options.format == Format::rgba8) return 8;
     // Eight bits would band under these curves.
     if (is_one_of(options.space, "linear acescg pq hlg")) return 16;
-    return origin.bits == 16 || (origin.bits == 32 && target.extension == ".tif") ? 16 : 8;
+    return origin.bits == 16 || (origin.bits == 32 && depths.back() == "32") ? 16 : 8;
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ Target target_for(const Path& path, const PictureOptions& options, const Origin&
                   Format frame) {
     const Kind& kind = kind_of(lower_case(path.extension().string()), path);
     Target target{.extension = std::string(words(kind.extensions)[0])};
-    target.bits = options.bits.value_or(usual_bits(target, options, origin, frame));
+    target.bits = options.bits.value_or(usual_bits(kind, options, origin, frame));
     if (!is_one_of(std::to_string(target.bits), kind.depths)) {
         bad_usage("{}: a {} file cannot have {} bits; it can have {}", path.string(),
                   target.extension, target.bits, fmt::join(words(kind.depths), " or "));

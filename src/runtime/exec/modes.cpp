@@ -13,7 +13,7 @@ namespace {
 
 /// Sends two different frames round, so that a route which returns stale pixels fails too.
 void probe_mode(const Choice& choice, Compiler& compiler) {
-    // A listener would lend the timers of the device that runs the frames.
+    // The timeline's timers belong to the device that runs the frames, which may be another.
     const instrument::Unrecorded unrecorded;
     constexpr Size size{37, 5};
     interop::SlotRing ring({.choice = choice,
@@ -74,9 +74,10 @@ Modes::Modes(interop::Backends backends, std::optional<gl::ContextInfo> gl, Comp
 }
 
 std::vector<Mode> Modes::all() const {
-    // A zero-copy route on any back end beats a copying one on the preferred back end. Between the
-    // two comes GL, unless that is itself on the CPU. To drain both sides in each frame costs more
-    // than GL's shaders lose to another API's kernels.
+    // A zero-copy route on any back end beats a copying one on the preferred back end. The gl back
+    // end ranks between the two, unless it runs on the CPU. It also beats a zero-copy route with
+    // the sync `finish`, since waiting for both APIs in each frame costs more than its slower
+    // shaders do.
     const auto rank = [&](const interop::RouteSpec& route, interop::Sync sync) {
         if (route.in_gl) return gl_ && gl_->software ? 4 : 1;
         return !route.zero_copy ? 3 : sync == interop::Sync::finish ? 2 : 0;
@@ -254,8 +255,9 @@ std::string Modes::why_unavailable(const Mode& mode, const std::string& device, 
     }
 }
 
-/// A device's index or name means another API's before GL's. On host memory, where no route sets
-/// the order, any GPU comes before a CPU.
+/// True if the mode is tried only after the others. A device that the caller names is looked for
+/// under OpenCL and CUDA before gl. On host memory, where no route sets the order, any GPU comes
+/// before a CPU.
 bool Modes::is_last_resort(const Mode& mode, const std::string& device) {
     if (!device.empty() && device != "auto") return is_in_gl(mode.backend);
     try {

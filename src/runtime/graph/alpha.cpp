@@ -116,7 +116,7 @@ private:
     effect::Library& library_;
     EffectGraph graph_;
     Alpha now_;
-    Edge before_;  ///< What the straight picture was made from, while the two line up.
+    Edge before_;  ///< The premultiplied source of the straight picture, until a step resizes it.
     std::map<std::string, Edge> converted_;  ///< Each layer with the other kind of alpha.
 };
 

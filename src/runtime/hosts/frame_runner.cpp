@@ -18,7 +18,7 @@ GlHost& FrameRunner::gl(std::string_view action) {
 }
 
 void FrameRunner::adopt(const Build& build) {
-    // All that can fail comes first, beside what is running.
+    // Whatever can throw is done first, while the running jobs are still untouched.
     Jobs jobs = executor_.jobs_for(build);
     std::unique_ptr<interop::SlotRing> ring =
         gl_ ? gl_->ring_for(build, jobs, jobs[0]->size()) : nullptr;

@@ -19,7 +19,7 @@ GLuint Inputs::bring(const interop::SlotRing& ring, int slot, std::size_t share,
                      const CallersTexture& from, const ImageDescription& format) {
     const interop::Share& lent = ring.shape().shares[share];
     const GLuint to = ring.object(slot, share).name();
-    // A frame in flight is shown after the caller has drawn over its texture.
+    // With frames in flight the texture must be copied, since the caller draws over it meanwhile.
     const bool only_read_now = !lent.to_gl && ring.shape().slots == 1;
     if (from.name == to || (only_read_now && from.fits(format) && ring.borrow(from.name)))
         return from.name;

@@ -4,6 +4,21 @@
 #include "runtime/hosts/rows.hpp"
 
 namespace baton::runtime {
+namespace {
+
+/// True if kernels that write the result would change bytes that they also read.
+bool overlap(std::span<const std::byte> input, std::span<const std::byte> result) {
+    const std::less<> before;
+    return before(input.data(), result.data() + result.size()) &&
+           before(result.data(), input.data() + input.size());
+}
+
+std::span<const std::byte> bytes_at(const void* pixels, Size size, const ImageDescription& format) {
+    return {static_cast<const std::byte*>(pixels),
+            pixels == nullptr ? 0 : byte_count(format, size)};
+}
+
+}  // namespace
 
 template <class Borrow>
 void MemoryHost::borrow_inputs(Ports& ports, const Borrow& borrow) {
@@ -33,6 +48,8 @@ void RamHost::acquire(Ports& ports) {
         if (!image.wrapped && !image.copy) image.copy = device.allocate(bytes);
         return image.memory();
     };
+    const auto result = bytes_at(frame_.out.pixels, executor_.effects().result_size(frame_.size),
+                                 settings_->out_format);
     borrow_inputs(ports, [&](HostRows<const void> rows, Size size, const ImageDescription& format,
                              std::string_view) {
         Staging& image = next();
@@ -40,7 +57,7 @@ void RamHost::acquire(Ports& ports) {
         // Kernels may read a pixel after they have written its neighbour, so one buffer cannot be
         // both.
         const compute::Memory memory =
-            stage(image, bytes.data(), bytes.size(), bytes.data() != frame_.out.pixels);
+            stage(image, bytes.data(), bytes.size(), !overlap(bytes, result));
         if (!image.wrapped) device.upload(memory, bytes.data(), bytes.size());
         return memory;
     });
@@ -64,7 +81,7 @@ void RamHost::release() {
 }
 
 void CudaHost::acquire(Ports& ports) {
-    const auto borrow = [&](HostRows<const void> rows, Size, const ImageDescription& format,
+    const auto borrow = [&](HostRows<const void> rows, const ImageDescription& format,
                             std::string_view what) {
         const std::size_t alignment = PixelLayout(format).alignment();
         if (rows.stride != 0) bad_usage("{}: CUDA memory must be tightly packed", what);
@@ -72,12 +89,17 @@ void CudaHost::acquire(Ports& ports) {
             bad_usage("{} must be aligned to {} bytes", what, alignment);
         return executor_.device().borrow_cuda(rows.pixels, what);
     };
-    if (frame_.in.pixels == frame_.out.pixels)
-        bad_usage("in CUDA's memory, the result cannot be written over the frame");
-    borrow_inputs(ports, borrow);
+    const auto result = bytes_at(frame_.out.pixels, executor_.effects().result_size(frame_.size),
+                                 settings_->out_format);
+    borrow_inputs(ports, [&](HostRows<const void> rows, Size size, const ImageDescription& format,
+                             std::string_view what) {
+        if (overlap(bytes_at(rows.pixels, size, format), result))
+            bad_usage("in CUDA's memory, the result cannot be written over {}", what);
+        return borrow(rows, format, what);
+    });
     if (frame_.out.pixels != nullptr)
         ports.result =
-            borrow({frame_.out.pixels, frame_.out.stride}, {}, settings_->out_format, "the result");
+            borrow({frame_.out.pixels, frame_.out.stride}, settings_->out_format, "the result");
     executor_.device().follow_stream(frame_.stream);
 }
 
