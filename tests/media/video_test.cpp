@@ -72,7 +72,7 @@ TEST_F(Video, KeepsFramesTimesSoundAndAspectInEveryContainer) {
                   succeed("ffmpeg -v error -i in.mp4 -vn -f md5 -"));
     }
     EXPECT_THAT(messages("baton render in.mp4 -o out.webm"), HasSubstr("becomes opus"));
-    EXPECT_EQ(words(probe("out.webm", "frame=pts_time")).size(), 12);
+    EXPECT_EQ(words(probe("out.webm", "frame=pts_time")).size(), words(times).size());
     EXPECT_NEAR(static_cast<double>(succeed("ffmpeg -v error -i out.webm -vn -f u8 -").size()),
                 24000, 2400);
     succeed("baton render out.webm -o again.mkv");
@@ -120,7 +120,9 @@ TEST_F(Video, HdrIsLinearLightAndIsMappedForSdr) {
         make(fmt::format("-frames:v 1 -c:v ffv1 -color_trc {} -color_primaries bt2020 -colorspace "
                          "bt2020nc hdr.mkv",
                          curve),
-             fmt::format("nullsrc=s=64x64,format=yuv420p10le,geq={}:512:512", code));
+             fmt::format("nullsrc=s=64x64,format=yuv420p10le,geq={}:512:512,setparams=color_trc={}:"
+                         "color_primaries=bt2020",
+                         code, curve));
         succeed("baton render hdr.mkv --frames 1 -o light.exr");
         EXPECT_NEAR(stored("light.exr")[1], 1, 0.03) << curve;
         EXPECT_THAT(messages("baton render hdr.mkv -o sdr.mp4"), HasSubstr("tone-mapped"));
