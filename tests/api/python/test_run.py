@@ -63,6 +63,9 @@ def xdotool(words):
 def running(command, environment=None):
     if environment == EGL or "es2gears" in command:
         need_egl_windows()
+    probe = ["gl_program", "once", "samples"]
+    if "samples" in command and subprocess.run(probe, env=os.environ | (environment or {})).returncode == 2:
+        pytest.skip("this X server gives no multisampled windows")
     with open("log", "w") as errors:
         process = subprocess.Popen(command.split(), stderr=errors, env=os.environ | (environment or {}))
     try:
