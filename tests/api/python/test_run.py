@@ -51,6 +51,12 @@ def halves(x=400, width=200, y=50):
     return [tuple(pixel) for pixel in screen()[y, [x + width // 2 - 1, x + width // 2]].tolist()]
 
 
+def save(name, text):
+    """All at once, so that a program which follows the file never finds it empty."""
+    Path("saving").write_text(text)
+    Path("saving").replace(name)
+
+
 def log():
     return Path("log").read_text()
 
@@ -146,14 +152,14 @@ def test_files_reload_and_a_mistake_keeps_the_last_good_chain():
     with running("baton run --preset look.toml -- env -C / gl_program"):
         until(lambda: "swap.cl:1" in log())
         until(halves, DRAWN)
-        Path("swap.cl").write_text(SWAP)
+        save("swap.cl", SWAP)
         until(halves, SWAPPED)
-        Path("swap.cl").write_text(SWAP.replace("zyxw", "xxxw"))
+        save("swap.cl", SWAP.replace("zyxw", "xxxw"))
         until(halves, [(200,) * 3, (20,) * 3])
-        Path("swap.cl").write_text(SWAP.replace("@src", "@nothing"))
+        save("swap.cl", SWAP.replace("@src", "@nothing"))
         until(lambda: "nothing" in log())
         assert halves() == [(200,) * 3, (20,) * 3]
-        Path("look.toml").write_text("version = 1\n")
+        save("look.toml", "version = 1\n")
         until(halves, DRAWN)
     assert log().count("unprocessed") == 1
 
