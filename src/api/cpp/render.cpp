@@ -1,8 +1,8 @@
 #include "baton/render.hpp"
 
-#include <algorithm>
 #include <deque>
 
+#include "core/chain.hpp"
 #include "device/compute/instrument.hpp"
 
 namespace baton {
@@ -36,10 +36,7 @@ void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
             continue;
         }
         // A change of size would lose the frames in flight. A key or a new build can cause one.
-        const bool may_resize = settings.background_build ||
-                                std::ranges::any_of(settings.effects, [](const Step& step) {
-                                    return !step.keys.empty();
-                                });
+        const bool may_resize = settings.background_build || has_keys(settings.effects);
         while (!in_flight.empty() && (may_resize || in_flight.back().size != next->size))
             deliver(pipeline.drain().value());
         SourceFrame& frame = in_flight.emplace_back(std::move(*next));

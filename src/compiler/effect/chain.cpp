@@ -15,10 +15,7 @@ std::string_view key_of(std::string_view piece) {
     const std::size_t equals = piece.find('=');
     if (equals == std::string_view::npos) return "";
     const std::string_view key = trim(piece.substr(0, equals));
-    return is_path(
-               key.substr(key.starts_with(effect::step_prefix) ? effect::step_prefix.size() : 0))
-               ? ""
-               : key;
+    return is_path(effect::without_step_prefix(key)) ? "" : key;
 }
 
 Step parse_step(std::string_view text) {

@@ -1,8 +1,8 @@
 #include "compiler/effect/step_keys.hpp"
 
-#include "core/limits.hpp"
-
 #include <algorithm>
+
+#include "core/limits.hpp"
 
 namespace baton::effect {
 namespace {
@@ -25,10 +25,14 @@ constexpr std::array step_keys{
 
 }  // namespace
 
+std::string_view without_step_prefix(std::string_view key) {
+    constexpr std::string_view prefix = "step.";
+    return key.starts_with(prefix) ? key.substr(prefix.size()) : key;
+}
+
 const StepKey* find_step_key(std::string_view key, const Effect& effect) {
-    if (key.starts_with(step_prefix)) key.remove_prefix(step_prefix.size());
     for (const StepKey& each : step_keys) {
-        if (each.name == key && each.suits(effect)) return &each;
+        if (each.name == without_step_prefix(key) && each.suits(effect)) return &each;
     }
     return nullptr;
 }
@@ -36,6 +40,6 @@ const StepKey* find_step_key(std::string_view key, const Effect& effect) {
 }  // namespace baton::effect
 
 bool baton::is_step_key(std::string_view key) {
-    if (key.starts_with(effect::step_prefix)) key.remove_prefix(effect::step_prefix.size());
-    return std::ranges::count(effect::step_keys, key, &effect::StepKey::name) > 0;
+    return std::ranges::count(effect::step_keys, effect::without_step_prefix(key),
+                              &effect::StepKey::name) > 0;
 }

@@ -5,8 +5,9 @@
 
 namespace baton::effect {
 
-/// A key after this is the step's own, such as `iterations`, even if the effect binds that name.
-constexpr std::string_view step_prefix = "step.";
+/// The key without a leading "step.", which reaches the step's own key, such as `iterations`, even
+/// if the effect binds that name.
+std::string_view without_step_prefix(std::string_view key);
 
 struct StepKey {
     std::string_view name;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/chain.hpp"
 #include "core/files.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -53,9 +54,7 @@ std::string key_lists(const Keys& keys) {
 }
 
 int version_for(const Preset& p) {
-    const auto keyed = [](const std::optional<Chain>& chain) {
-        return chain && std::ranges::any_of(*chain, [](auto& step) { return !step.keys.empty(); });
-    };
+    const auto keyed = [](const std::optional<Chain>& chain) { return chain && has_keys(*chain); };
     return p.fps || !p.camera_keys.empty() || keyed(p.effects) || keyed(p.deformers) ? 2 : 1;
 }
 

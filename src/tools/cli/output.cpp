@@ -85,10 +85,6 @@ void map_to_sdr(Chain& chain) {
     chain.insert(chain.begin(), scene::default_chain("hdr_video").at(0));
 }
 
-bool has_keys(const Chain& chain) {
-    return std::ranges::any_of(chain, [](const Step& step) { return !step.keys.empty(); });
-}
-
 void announce(const PipelineStatus& status) {
     for (const std::string& warning : status.warnings) say(warning);
     say(fmt::format("{} on {}{}", status.mode.name(), status.device,

@@ -57,8 +57,6 @@ void suit_default_chain(Chain& chain, const media::Target& target, bool is_float
 
 /// For HDR video that goes to SDR: puts a tone curve first, unless the chain has one.
 void map_to_sdr(Chain& chain);
-/// A keyed radius must not be baked, or each frame would compile.
-bool has_keys(const Chain& chain);
 
 /// Says which mode runs and why, and any warnings.
 void announce(const PipelineStatus& status);

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "core/chain.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/memory.hpp"
@@ -99,6 +100,7 @@ Settings video_settings(const Options& options, const Preset& preset, Format for
     settings.format = {format, {}, preset.alpha.value_or(Alpha::none)};
     settings.out_format =
         options.out_pixel_format ? ImageDescription(*options.out_pixel_format) : target.format;
+    // A keyed radius must not be baked, or each frame would compile.
     settings.schedule.bake_radius = !has_keys(settings.effects);
     settings.use_gl = false;
     settings.format.top_row_first = settings.out_format.top_row_first = true;

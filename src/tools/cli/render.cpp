@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/chain.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "device/gl/window.hpp"
@@ -157,6 +158,7 @@ private:
             bad_usage("{} is a picture, and has no mesh", preset.scene);
 
         Settings settings = loaded_.settings(options_.settings);
+        // A keyed radius must not be baked, or each frame would compile.
         settings.schedule.bake_radius = !has_keys(chain);
         settings.out_format = movie_target_ ? movie_target_->format : target_.format;
         settings.use_gl = use_gl;
