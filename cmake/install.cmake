@@ -1,6 +1,6 @@
 # The relocatable installed tree, and the Debian package.
 
-# `pip install` takes only the library, beside the Python package.
+# `pip install` takes only the library and its modules, beside the Python package.
 if(SKBUILD)
   install(PROGRAMS $<TARGET_FILE:baton_library> DESTINATION baton RENAME libbaton.so)
   return()

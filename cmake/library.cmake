@@ -18,6 +18,9 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
 baton_embed(baton_core ${embedded})
 # Where the modules that load late are installed, and the way there from the program.
 set(BATON_MODULE_FOLDER ${CMAKE_INSTALL_LIBDIR}/baton)
+if(SKBUILD)
+  set(BATON_MODULE_FOLDER baton)
+endif()
 file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/baton)
 set_source_files_properties(src/core/module.cpp src/tools/cli/run.cpp PROPERTIES COMPILE_DEFINITIONS
                             BATON_MODULE_FOLDER="${from_program}")

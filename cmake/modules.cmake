@@ -53,6 +53,7 @@ function(baton_module path)
   endif()
 endfunction()
 
+add_custom_target(baton_late_modules)
 # baton_late_module(NAME SOURCE...): libbaton_NAME.so, which is loaded when it is first needed.
 function(baton_late_module name)
   add_library(baton_${name}_module MODULE ${ARGN})
@@ -63,7 +64,7 @@ function(baton_late_module name)
   target_compile_options(baton_${name}_module PRIVATE $<$<CONFIG:Release>:-O1>)
   baton_warnings(baton_${name}_module)
   install(TARGETS baton_${name}_module DESTINATION ${BATON_MODULE_FOLDER})
-  add_dependencies(baton baton_${name}_module)
+  add_dependencies(baton_late_modules baton_${name}_module)
 endfunction()
 
 # Builds the files, named from the project's root, into `target`; see src/core/embedded.hpp.

@@ -6,10 +6,11 @@ packages=(g++ cmake ninja-build pkg-config python3-glad libglfw3-dev libimgui-de
   libfmt-dev libglm-dev libtomlplusplus-dev nlohmann-json3-dev libeigen3-dev libegl-mesa0 libglx-mesa0
   libgl1-mesa-dri fonts-inter fonts-dejavu-core clinfo liblcms2-dev libtiff-dev libjpeg-dev libdraco-dev
   libavcodec-dev libavformat-dev libswresample-dev libswscale-dev libxcb-xinput-dev libxcb-res0-dev
-  libxcb-keysyms1-dev libxkbcommon-dev libx11-dev libgtk-3-dev)
+  libxcb-keysyms1-dev libxkbcommon-dev libx11-dev libgtk-3-dev libheif-dev libjxl-dev libexiv2-dev
+  libopencolorio-dev)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool ffmpeg opencolorio-tools
   openimageio-tools dpkg-dev file git pocl-opencl-icd python3-pip glslang-tools
-  libsdl2-dev draco python3-pil parallel python3-venv mesa-utils mesa-utils-bin)
+  libsdl2-dev draco python3-pil parallel python3-venv mesa-utils mesa-utils-bin exiv2 libheif-examples libjxl-tools libavif-bin)
 # One version everywhere, because each formats a little differently.
 clang=19
 
@@ -71,6 +72,9 @@ install() {
 }
 
 install_if_packaged() { [[ -z $(candidate "$1") ]] || install "$1"; }
+
+# From 1.16 libheif has its codecs in packages of their own.
+install_heif_plugins() { for codec; do install_if_packaged "libheif-plugin-$codec"; done; }
 
 # An .icd file proves nothing: its driver may be gone, find no hardware, or be older than OpenCL 1.2.
 has_opencl() {

@@ -1,27 +1,16 @@
 # The program's modules, above the library's. Each may use only those above it in this file.
 
-find_package(PkgConfig REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(glfw3 3.3 REQUIRED)
-find_package(OpenEXR REQUIRED)
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(TIFF REQUIRED)
-find_library(BATON_TIFFXX tiffxx REQUIRED)
 find_library(BATON_DRACO draco REQUIRED)
-pkg_check_modules(lcms REQUIRED IMPORTED_TARGET lcms2)
 pkg_check_modules(gtk IMPORTED_TARGET gtk+-3.0)
 pkg_check_modules(libav REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswresample libswscale)
 find_library(BATON_TINYGLTF tinygltf REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 pkg_check_modules(x REQUIRED IMPORTED_TARGET x11 xcb-keysyms xcb-res xcb-xinput xkbcommon)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 
 baton_module(device/gl NAME window SOURCES window.cpp PUBLIC baton_gl glfw)
-baton_module(media/pictures APART exr_layers.cpp exr_read.cpp PUBLIC baton_core
-             PRIVATE PkgConfig::stb PNG::PNG OpenEXR::OpenEXR glm::glm JPEG::JPEG TIFF::TIFF
-                     ${BATON_TIFFXX} PkgConfig::lcms)
 baton_module(media/models PUBLIC baton_pictures
              PRIVATE glm::glm ${BATON_TINYGLTF} ${BATON_DRACO} nlohmann_json::nlohmann_json)
 baton_module(media/video APART colours.cpp PUBLIC baton_pictures baton_cpp)
@@ -29,7 +18,7 @@ baton_module(media/ffmpeg EXCEPT module.cpp PUBLIC baton_core PkgConfig::libav)
 baton_module(demo/scene PUBLIC baton_models baton_video baton_look baton_gl PRIVATE glm::glm)
 baton_module(tools/trace PUBLIC baton_compute baton_gl PRIVATE nlohmann_json::nlohmann_json)
 baton_module(tools/bench PUBLIC baton_cpp baton_scene baton_trace PRIVATE nlohmann_json::nlohmann_json Eigen3::Eigen)
-baton_module(tools/inject EXCEPT entry.cpp pictures_module.cpp APART glx_surface.cpp PUBLIC baton_cpp
+baton_module(tools/inject EXCEPT entry.cpp APART glx_surface.cpp PUBLIC baton_cpp
              PRIVATE PkgConfig::x OpenGL::EGL OpenGL::GLX glm::glm)
 baton_module(demo/ui EXCEPT gtk_dialog.cpp APART value_editor.cpp
              PUBLIC baton_inject baton_scene baton_trace baton_window PRIVATE PkgConfig::imgui)
@@ -52,12 +41,10 @@ baton_warnings(baton_preload)
 add_executable(baton src/tools/cli/main.cpp)
 target_link_libraries(baton PRIVATE baton_cli)
 baton_warnings(baton)
-add_dependencies(baton baton_preload)
+add_dependencies(baton baton_preload baton_late_modules)
 
 baton_late_module(inject src/tools/inject/entry.cpp)
 target_link_libraries(baton_inject_module PRIVATE baton_inject)
-baton_late_module(pictures src/tools/inject/pictures_module.cpp)
-target_link_libraries(baton_pictures_module PRIVATE baton_pictures)
 baton_late_module(ffmpeg src/media/ffmpeg/module.cpp src/media/video/colours.cpp)
 target_link_libraries(baton_ffmpeg_module PRIVATE baton_ffmpeg)
 if(gtk_FOUND)

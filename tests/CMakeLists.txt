@@ -8,6 +8,7 @@ if(BATON_FUZZ)
 endif()
 
 find_package(GTest REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(BATON_RAPIDCHECK rapidcheck REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp */*_test.cpp)
 # Of the FFmpeg module they need only this file, so they run where FFmpeg is not installed.

@@ -1,9 +1,10 @@
 // Maps scene light of any brightness into the 0..1 that a display can show.
 #include "colour.h"
+#include "hdr.h"
 #bind layer src
 #bind layer !&dst
-#bind parm curve int choices=agx|aces|neutral|hable|reinhard|reinhard_extended|clip val=agx  // agx desaturates gently; aces has more contrast; neutral keeps base colours.
-#bind parm white float val=4 min=1 max=64 ui=log  // For reinhard_extended: the light that becomes white.
+#bind parm curve int choices=agx|aces|neutral|hable|reinhard|reinhard_extended|clip|bt2390 val=agx  // agx desaturates gently; aces has more contrast; neutral keeps base colours; bt2390 is for HDR video.
+#bind parm white float val=4 min=1 max=64 ui=log  // For reinhard_extended and bt2390: the light that becomes white.
 #bind parm peak float val=1 min=1 max=20 ui=log  // The display's brightest, in SDR whites. For HDR10 at 1000 nits it is 4.9.
 #alpha straight
 #role tone_curve
@@ -52,6 +53,35 @@ float3 neutral(float3 c) {
     return g * q * native_recip(peak) * c + (1.0f - g) * q;
 }
 
+// The curve of ITU-R BT.2390, for light that was graded for a display. It changes nothing below a
+// knee, and from there bends the PQ signal so that `white` lands on `peak`.
+float3 roll_off(float3 c, float white, float peak) {
+    const float top = pq_encode((float3)(fmax(white, peak))).x;
+    const float end = pq_encode((float3)(peak)).x;
+    const float knee = fmin(1.5f * end - 0.5f * top, 0.9999f * top);
+    const float3 signal = fmin(pq_encode(c), top);
+    const float3 t = (signal - knee) * (1.0f / (top - knee));
+    const float3 bent = knee + (top - knee) * t * (1.0f - t) * (1.0f - t) + (end - knee) * t * t * (3.0f - 2.0f * t);
+    return select(pq_decode(bent), c, signal <= knee);
+}
+
+float3 bt2390(float3 light, float white, float peak) {
+    const float3 c = fmax(transform((float3)(0.627404f, 0.329283f, 0.043313f),
+                                    (float3)(0.069097f, 0.919540f, 0.011362f),
+                                    (float3)(0.016391f, 0.088013f, 0.895595f), light), 1e-9f);
+    // In Rec.2020, one gain for all channels keeps the hue. A curve for each lets highlights go pale.
+    const float3 each = roll_off(c, white, peak);
+    const float paleness = 0.75f * pown(fmax(1.0f - 0.18f * peak / fmax(largest(each), 1e-9f), 0.0f), 2);
+    const float3 wide = mix(c * (largest(each) / largest(c)), each, paleness);
+    const float3 narrow = transform((float3)(1.660491f, -0.587641f, -0.072850f),
+                                    (float3)(-0.124550f, 1.132900f, -0.008349f),
+                                    (float3)(-0.018151f, -0.100579f, 1.118730f), wide);
+    // A colour that Rec.709 lacks moves towards grey, and is then dimmed until it fits.
+    const float grey = luminance(narrow);
+    const float3 inside = mix(narrow, (float3)(grey), fmax(-smallest(narrow), 0.0f) / fmax(grey - smallest(narrow), 1e-9f));
+    return inside / fmax(largest(inside), peak);
+}
+
 @KERNEL
 {
     const float peak = fmax(@peak, 1.0f);
@@ -62,6 +92,7 @@ float3 neutral(float3 c) {
         // This keeps the squares in the other curves finite.
         c = fmin(c * native_recip(peak), 1e15f);
     }
+    if (@curve == @curve.bt2390) c = bt2390(fmin(fmax(@src.xyz, -1e4f), 1e4f), @white, peak);
     if (@curve == @curve.aces) c = aces(c);
     if (@curve == @curve.neutral) c = neutral(c);
     if (@curve == @curve.hable) c = hable(2.0f * c) * native_recip(hable((float3)(11.2f)).x);

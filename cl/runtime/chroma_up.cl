@@ -1,5 +1,5 @@
 // Interpolates chroma that is repeated over blocks of two pixels, from where its samples lie.
-#bind layer src radius=1
+#bind layer src radius={2, 1}  // It reaches 1. With 2, a tile starts on a whole block, which a CPU loads faster.
 #bind layer !&dst
 #bind parm rows int choices=bottom_first|top_first
 // The weight of the block before, for a block's first pixel; and of the block after, for its second.

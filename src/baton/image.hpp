@@ -102,6 +102,9 @@ struct YCbCr {
     bool operator==(const YCbCr&) const = default;
 };
 
+/// One field of an interlaced frame: its even rows from the top, or its odd ones.
+enum class Field { none, top, bottom };
+
 /// All that decides what an image's bytes mean. The frame, the result and each layer have one, and
 /// kernels convert between them. It converts to and from its `Format`:
 ///

@@ -29,8 +29,12 @@ public:
     FrameRange(const FrameSelection& selection, const video::Clip* clip,
                const std::string& name = "the clip");
 
-    /// The frame without its size and pixels.
+    /// The frame without its size and pixels. Of an interlaced clip it is the first field.
     [[nodiscard]] SourceFrame frame(int index) const;
+    /// The other field or the next frame. Nothing after the last.
+    [[nodiscard]] std::optional<SourceFrame> after(const SourceFrame& frame) const;
+    /// 2 for an interlaced clip, whose fields go through the pipeline apart, and else 1.
+    [[nodiscard]] int pictures_per_frame() const { return first_field() == Field::none ? 1 : 2; }
     /// In the name of its file.
     [[nodiscard]] int number(int index) const {
         return clip_ != nullptr ? clip_->timeline().number(index) : index;
@@ -39,13 +43,17 @@ public:
     [[nodiscard]] std::int64_t tick(int index) const;
     /// Where to start, so that the first frame is as it is in a whole run.
     [[nodiscard]] int first_to_draw(const Pipeline& pipeline) const;
-    [[nodiscard]] video::Target movie_target(const Path& output,
-                                             const video::Options& options) const;
+    /// `origin` is the clip's unless it is given. Without `is_changed` the chain must be empty.
+    [[nodiscard]] video::Target movie_target(const Path& output, const video::Options& options,
+                                             std::optional<Origin> origin = {},
+                                             bool is_changed = true) const;
 
     int first = 0;
     int last = 0;
 
 private:
+    [[nodiscard]] Field first_field() const;
+
     FrameSelection selection_;
     const video::Clip* clip_;
     std::int64_t zero_ = 0;  ///< The clip's tick at which a video starts.
@@ -58,14 +66,14 @@ public:
         : clip_(clip),
           range_(range),
           format_(pipeline.settings().format),
-          next_(range.first_to_draw(pipeline)) {}
+          next_(range.frame(range.first_to_draw(pipeline))) {}
     std::optional<SourceFrame> next() override;
 
 private:
     video::Clip& clip_;
     const FrameRange& range_;
     ImageDescription format_;
-    int next_;
+    std::optional<SourceFrame> next_;
     Image image_;
 };
 
@@ -87,7 +95,7 @@ private:
 /// Encodes on another thread, one frame behind. Unless it is complete, an older file stays.
 class MovieSink : public FrameSink {
 public:
-    /// `note` is told what the file cannot keep.
+    /// `note` gets one warning that names all that the file cannot keep.
     MovieSink(
         video::Target target, const FrameRange& range,
         std::function<void(std::string_view)> note = [](std::string_view) {})

@@ -38,13 +38,31 @@ std::map<int, std::string> numbered_files(const std::string& reference);
 enum class FileKind { picture, clip, model, preset, effect, lut };
 /// Decided by content. Throws if the file cannot be read or is of no known kind.
 FileKind sniff(const std::string& reference);
+/// True for a picture that has the name and the size of a HaldCLUT, which is a look-up table.
+bool is_hald_table(const std::string& reference);
 
 struct ExrFile;
 
+/// What a picture's file says besides its pixels and their colours.
+struct Metadata {
+    std::string exif{};  ///< From its TIFF header on.
+    std::string xmp{};
+    std::string iptc{};
+    /// By PNG's keywords, such as "Copyright", "Author", "Description" and "Creation Time".
+    std::map<std::string, std::string> texts{};
+    std::optional<std::array<double, 2>> dots_per_inch{};  ///< Across and down.
+};
+
 /// What an output keeps of the file that it is made from.
 struct Origin {
-    int bits = 8;           ///< 8, 16, or 32 for floats.
-    bool is_float = false;  ///< Scene light, not display values.
+    int bits = 8;            ///< 8 to 16, or 32 for floats.
+    bool is_float = false;   ///< Scene light, not display values.
+    bool has_alpha = false;  ///< Some of it is transparent, or may be.
+    ColourSpace space = srgb_space;
+    std::string profile{};  ///< The file's own ICC profile, if `space` says the same.
+    double peak = 1000;     ///< The nits of its brightest part, if `space` is HDR.
+    bool has_unused_gain_map = false;
+    Metadata metadata{};
     std::shared_ptr<const ExrFile> exr{};
     double aspect = 1;  ///< A pixel's width over its height.
 };
@@ -62,14 +80,18 @@ struct Reading {
     std::string space{};  ///< One of `space_names`, or "raw". Default: as the file says.
     std::optional<Alpha> alpha{};
     std::string layer{};
-    std::string role{};        ///< Without `layer`, the pass of this name is taken if there is one.
-    bool overscan = false;     ///< Include what an EXR has outside its display window.
-    bool keep_floats = false;  ///< They do not become halves where those would hold them.
+    std::string role{};  ///< Without `layer`, the pass of this name is taken if there is one.
+    /// Include what an EXR has outside its display window, and at least this much.
+    std::optional<Overscan> overscan{};
+    bool gain_map = false;  ///< Apply a photograph's gain map, which makes it HDR.
 };
 Picture read_picture(const std::string& reference, Reading reading = {});
 Picture decode_picture(std::string bytes, const std::string& name, const Reading& reading = {});
 /// Reads a picture for the layer of that name. Depth, normals, motion and "FILE:raw" are data.
 Picture read_layer(const std::string& name, const std::string& reference);
+/// False if the normals disagree with those that the depth gives, as normals in world space do.
+/// Both are floats, bottom row first.
+bool are_in_view_space(const Image& normal, const Image& depth);
 /// As `load_preset`, but also from inside a screenshot.
 Preset open_preset(const std::string& reference);
 /// Eight bits as they are stored, top row first, whatever the file says of its colours.
@@ -80,6 +102,7 @@ struct PictureOptions {
     std::optional<int> bits{};
     std::string space{};
     std::optional<Format> format{};
+    bool metadata = true;  ///< False leaves out the input's, such as its date and place.
 };
 
 /// How a file is to be written.
@@ -90,15 +113,18 @@ struct Target {
     int bits = 8;
     bool floats = false;
     ColourSpace space = srgb_space;
-    std::shared_ptr<const ExrFile> exr{};  ///< Whose other contents are kept.
-    std::string preset{};                  ///< A PNG carries it.
-    double aspect = 1;                     ///< A pixel's width over its height, for an EXR.
+    Origin origin{};       ///< The file keeps as much of this as it can hold.
+    std::string preset{};  ///< A PNG carries it.
+    bool keeps_metadata = true;
 };
+/// By default the file has the origin's depth, and its colour space if that is wider than sRGB.
 /// Throws `usage` if the extension cannot be written, or not as wished.
 Target target_for(const Path& path, const PictureOptions& options = {}, const Origin& origin = {},
                   Format frame = Format::rgba32f);
-/// What a result of this size would lose.
+/// What the file cannot keep of its origin, if the result has this size. Each is a clause.
 std::vector<std::string> losses(const Target& target, Size size);
+/// One warning that names them all. It is empty if nothing is lost.
+std::string warning_of(const Path& path, const std::vector<std::string>& losses);
 /// The image must be in the target's colour space, unless both are sRGB or linear Rec.709.
 std::string encode_picture(Image image, const Target& target);
 

@@ -15,7 +15,10 @@ struct SourceFrame {
     /// As `Settings::format` says, and good until the source's next frame. If it is null, the
     /// source's `draw` makes the frame.
     const void* pixels = nullptr;
-    bool wanted = true;   ///< False for a frame that only builds up state, and goes to no sink.
+    bool wanted = true;  ///< False for a frame that only builds up state, and goes to no sink.
+    /// An interlaced frame comes twice, as a whole picture made from each field. The sink gets one
+    /// result, with each field's rows from its own.
+    Field field = Field::none;
     std::any metadata{};  ///< Whatever else the source has for the sink.
 };
 

@@ -131,7 +131,8 @@ struct Settings {
 
     Overscan overscan{};  ///< `@P` spans what is left of the frame.
     ShownLayer shown{};
-    /// Reads a picture that an ISF file imports. Without it, give those among `layers`.
+    /// Reads a picture that an effect's file or a step names. The default is baton's own reader.
+    /// The path of a HaldCLUT is followed by ":raw", since its numbers are no colours.
     Image (*picture_loader)(const std::string& path) = nullptr;
 
     /// With `use_gl`: frames and inputs come through `process_memory`, and results are textures.

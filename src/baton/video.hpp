@@ -51,8 +51,14 @@ struct Colours {
     [[nodiscard]] YCbCr::Matrix ycbcr_matrix() const;
 };
 
-/// Which of an interlaced frame's rows are shown first.
-enum class Fields { none, top, bottom };
+/// HDR10's metadata. The defaults are those of a usual P3 display.
+struct Mastering {
+    Primaries display{0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.329};
+    double darkest = 0.0001;  ///< The display's, in nits.
+    double brightest = 1000;
+    int content_peak = 0;     ///< The nits of the brightest pixel (MaxCLL); 0 if unknown.
+    int content_average = 0;  ///< The mean nits of the brightest frame (MaxFALL); 0 if unknown.
+};
 
 struct MovieInfo {
     Path path;
@@ -61,12 +67,10 @@ struct MovieInfo {
     Ratio aspect{};  ///< A pixel's width over its height.
     Colours colours{};
     ImageDescription format{};  ///< Planar YCbCr as it is stored, or else RGBA.
-    bool has_subtitles = false;
-    double start = 0;  ///< The second at which its earliest stream starts.
-    /// The nits of the display that it was mastered on, and of its brightest pixel; 0 if unknown.
-    double display_peak = 0;
-    int content_peak = 0;
-    Fields fields = Fields::none;
+    bool has_alpha = false;  ///< False too for a GIF that starts opaque, though `format` has alpha.
+    double start = 0;        ///< The second at which its earliest stream starts.
+    std::optional<Mastering> mastering{};
+    Field first_field = Field::none;  ///< The one that is shown first, if it is interlaced.
     std::string time_code{};
     std::vector<double>
         joins{};  ///< Seconds that are added to its times wherever they start again.
@@ -90,8 +94,12 @@ public:
     Clip(const std::string& reference, media::Reading reading, std::optional<double> fps);
     ~Clip();
 
-    /// Meanwhile the next one is read on another thread.
-    media::Picture picture(int index);
+    /// Meanwhile the next one is read on another thread. With a field, it is made from that alone.
+    media::Picture picture(int index, Field field = Field::none);
+    /// The field that is showing then, if the clip is interlaced.
+    [[nodiscard]] Field field_at(double seconds) const;
+    /// As its first picture has it.
+    [[nodiscard]] const media::Origin& origin() const { return origin_; }
     [[nodiscard]] const Timeline& timeline() const { return timeline_; }
     /// Null for numbered pictures.
     [[nodiscard]] const Movie* movie() const { return movie_.get(); }
@@ -99,13 +107,18 @@ public:
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
 private:
+    void hold_first();
     media::Picture read(int index);
+    media::Picture read_ahead(int index);
 
     media::Reading reading_;
     Timeline timeline_;
     std::unique_ptr<Movie> movie_;
     std::vector<std::string> files_;
     std::vector<std::string> notes_;
+    media::Origin origin_;
+    int held_index_ = -1;
+    media::Picture held_;  ///< The first picture, or the last whose fields were asked for.
     int ahead_index_ = -1;
     std::future<media::Picture> ahead_;
 };
@@ -120,7 +133,15 @@ struct Options {
     std::optional<int> quality{};  ///< The codec's constant rate factor; lower is better.
     std::optional<int> bits{};
     std::string space{};
-    bool live = false;  ///< A recording, as an MP4.
+    bool live = false;     ///< A recording, as an MP4.
+    bool metadata = true;  ///< False leaves out the source's tags, such as its date and place.
+};
+
+/// What a video is made from.
+struct Source {
+    media::Origin origin{};
+    const MovieInfo* movie = nullptr;
+    bool is_changed = true;  ///< False if its frames only pass through.
 };
 
 struct Target {
@@ -135,24 +156,25 @@ struct Target {
     Ratio tick{};  ///< In seconds.
     Ratio rate{};
     Ratio aspect{};
-    double display_peak = 1000;  ///< In nits, for HDR10.
-    int content_peak = 0;
-    Fields fields = Fields::none;
-    int rows = 0;  ///< The height of the interlaced frames.
+    std::optional<Mastering> mastering{};
+    Field first_field = Field::none;
     std::string time_code{};
+    bool holds_last_frame = false;  ///< That frame is longer or shorter than the one before it.
 
-    Path sound{};                 ///< The movie to take the sound from.
-    double start = 0;             ///< That movie's time at tick 0, in seconds.
-    std::int64_t delay = 0;       ///< The tick of the first frame, if the sound starts earlier.
-    std::vector<double> joins{};  ///< The joins of the movie that gives the sound.
-    bool part = false;            ///< The sound is cut to the frames.
-    std::vector<std::string> notes{};  ///< What the source has, and the file will not.
+    Path source{};  ///< The movie whose other tracks, chapters and tags are kept.
+    bool keeps_metadata = true;
+    double start = 0;                ///< That movie's time at tick 0, in seconds.
+    std::int64_t delay = 0;          ///< The tick of the first frame, if the sound starts earlier.
+    std::vector<double> joins{};     ///< The joins of that movie.
+    std::optional<double> length{};  ///< For a part of that movie, the seconds that it lasts.
+    std::vector<std::string> losses{};  ///< What the source has and the file will not, as clauses.
 };
-/// An SDR source keeps its tags, so that players which ignore them show both alike. Throws `usage`
-/// if the asked cannot be met.
-Target target_for(const Path& path, const Options& asked, const MovieInfo* source = nullptr);
+/// By default it keeps the source's depth, range, alpha and colours, as far as the codec can. Only
+/// H.264 is 8-bit SDR unless more is asked. Throws `usage` if what is asked cannot be met.
+Target target_for(const Path& path, const Options& asked, const Source& source = {});
 
-/// Makes the target progressive, with a note, if it cannot keep the fields of frames of this size.
+/// Makes the target progressive, which is a loss, if it cannot keep the fields of frames of this
+/// size.
 void settle_fields(Target& target, Size size);
 
 /// Writes a video file. It appears, or replaces an older one, only when it is whole. A live
@@ -166,7 +188,7 @@ public:
                        std::int64_t tick, std::int64_t end) = 0;
     virtual void finish() = 0;
 
-    std::vector<std::string> notes;  ///< What could not be kept.
+    std::vector<std::string> losses;  ///< Beyond those of the target.
 };
 
 std::unique_ptr<Encoder> make_encoder(const Target& target, Size size);

@@ -133,6 +133,12 @@ std::optional<ColourSpace> space_of(SpaceCodes codes) {
     return rows ? std::optional(space_from(rows->first, rows->second)) : std::nullopt;
 }
 
+ColourSpace shown_space_of(SpaceCodes codes) {
+    const auto [primaries, transfer] = codes;
+    const int curve = transfer == 8 || transfer == 16 || transfer == 18 ? transfer : 13;
+    return space_of(SpaceCodes{primaries, curve}).value_or(*space_of(SpaceCodes{1, curve}));
+}
+
 std::optional<SpaceCodes> codes_of(const ColourSpace& space) {
     const auto rows = find_rows([&](const GamutRow& gamut, const CurveRow& curve) {
         return gamut.code > 0 && curve.code > 0 && space_from(gamut, curve) == space;
@@ -163,6 +169,25 @@ bool is_usable(const Primaries& primaries) {
     return primaries[7] > 0.01 && std::abs(glm::determinant(to_xyz(primaries))) > 1e-4 &&
            std::ranges::all_of(matrix_from(primaries),
                                [](float each) { return std::abs(each) < 1e3; });
+}
+
+bool is_wide(const Primaries& primaries) {
+    return std::ranges::min(matrix_from(primaries)) < -0.1F;
+}
+
+Primaries primaries_with(const std::array<std::array<float, 3>, 3>& red_green_blue) {
+    Primaries found = rec709_primaries;
+    for (std::size_t i = 0; i < 3; ++i) {
+        const auto [r, g, b] = red_green_blue[i];
+        const glm::dvec3 xyz = to_xyz(rec709_primaries) * glm::dvec3(r, g, b);
+        found[2 * i] = xyz.x / (xyz.x + xyz.y + xyz.z);
+        found[2 * i + 1] = xyz.y / (xyz.x + xyz.y + xyz.z);
+    }
+    const auto near = [](double a, double b) { return std::abs(a - b) < 2e-3; };
+    for (const GamutRow& gamut : gamuts) {
+        if (std::ranges::equal(gamut.primaries, found, near)) return gamut.primaries;
+    }
+    return found;
 }
 
 ColourMatrix matrix_from(const Primaries& primaries) {

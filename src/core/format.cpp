@@ -238,6 +238,14 @@ Image convert(Image image, const ImageDescription& to) {
     return result;
 }
 
+void divide_by_alpha(Image& image) {
+    for (std::size_t i = 0; i < image.size.area(); ++i) {
+        const Pixel c = stored_pixel(image, i);
+        const float alpha = std::ranges::max(c);
+        if (alpha > 0) store_pixel(image, i, {c[0] / alpha, c[1] / alpha, c[2] / alpha, alpha});
+    }
+}
+
 void flip_rows(Image& image) {
     const std::size_t pitch = image.size.width * bytes_per_pixel(image.format);
     for (int y = 0; y < image.size.height / 2; ++y) {

@@ -72,6 +72,8 @@ bool converts_on_host(const ImageDescription& description);
 /// The picture with the storage, space and row order of `to`. Unless the two have one space, both
 /// must be `converts_on_host`. Alpha stays as it is.
 Image convert(Image image, const ImageDescription& to);
+/// Undoes a multiplication by alpha that was done on the stored integers, not on light.
+void divide_by_alpha(Image& image);
 /// Reverses the rows, and leaves the description alone.
 void flip_rows(Image& image);
 /// Turns an image whose top row is first, as an EXIF orientation from 1 to 8 says.

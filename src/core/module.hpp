@@ -13,4 +13,11 @@ namespace baton {
 /// loaded. Throws `unavailable` if the module, or a library that it needs, is missing.
 const void* load_module(std::string_view name);
 
+/// The same for a table whose type says in `module_name` where it is.
+template <class Table>
+const Table& module_table() {
+    static const auto* const table = static_cast<const Table*>(load_module(Table::module_name));
+    return *table;
+}
+
 }  // namespace baton

@@ -52,7 +52,7 @@ TEST_F(Colours, APngsChunksCountInTheSpecificationsOrder) {
         chunk("cHRM" + big_endian({31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000}));
     const std::string srgb = chunk("sRGB\0"s);
     const auto profile = [](const ColourSpace& space) {
-        return chunk("iCCP" + "x\0\0"s + deflated(media::profile_of(space)));
+        return chunk("iCCP" + "x\0\0"s + deflated(media::profile_of({.space = space})));
     };
     const std::string p3_profile = profile(named_space("p3", false));
     const std::string three_kinds = gamma + srgb + p3_points;

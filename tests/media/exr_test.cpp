@@ -29,7 +29,7 @@ TEST_F(Exr, TheCombinedPassIsTakenAndAnyOtherCanBeNamed) {
         EXPECT_EQ(stored("o.exr"), (Colour{0.5, 0.25, 0.125, 1}));
     }
     succeed("baton render in.exr:ao -e none -o o.exr");
-    EXPECT_EQ(stored("o.exr"), (Colour{0.75, 0.75, 0.75, 1}));
+    EXPECT_EQ(stored("o.exr:ao"), (Colour{0.75, 0.75, 0.75, 1}));
     EXPECT_EQ(stored("in.exr:beauty.g"), (Colour{0.25, 0.25, 0.25, 1}));
     EXPECT_EQ(stored("in.exr:mist")[0], 7);
     EXPECT_THAT(folder.shell("baton render in.exr:beuty -o o.exr").error,
@@ -40,19 +40,20 @@ TEST_F(Exr, ItsOwnPassesFeedEffectsAndAreKept) {
     folder.write(
         "passes.cl",
         "#bind layer depth float\n#bind layer normal\n#bind layer motion\n#bind layer !&dst\n"
-        "@KERNEL { @dst.set((float4)(@depth, @normal.y, @motion.x, 1.0f)); }");
+        "@KERNEL { @dst.set((float4)(@depth, @normal.z, @motion.x, 1.0f)); }");
     const std::string colour = channels("R,G,B", "0.5,0.25,0.125");
-    succeed("oiiotool" +
-            channels("R,G,B,Z,N.X,N.Y,N.Z,Vector.X,Vector.Y,id", "0.5,0.25,0.125,9,0,-1,0,3,4,77") +
-            "-o flat.exr");
+    succeed(
+        "oiiotool" +
+        channels("R,G,B,Z,N.X,N.Y,N.Z,Vector.X,Vector.Y,id", "0.5,0.25,0.125,9,0,0,0.75,3,4,77") +
+        "-o flat.exr");
     succeed("oiiotool" + channels("Z", "9") + "--attrib oiio:subimagename depth" + colour +
-            "--attrib oiio:subimagename rgba" + channels("X,Y,Z", "0,-1,0") +
+            "--attrib oiio:subimagename rgba" + channels("X,Y,Z", "0,0,0.75") +
             "--attrib oiio:subimagename normal" + channels("X,Y", "3,4") +
             "--attrib oiio:subimagename motion" + channels("id", "77") +
             "--attrib oiio:subimagename id --siappendall -o parts.exr");
     for (const std::string name : {"flat.exr", "parts.exr"}) {
         succeed("baton render " + name + " -e passes.cl -o o.exr");
-        EXPECT_EQ(stored("o.exr"), (Colour{9, -1, 3, 1})) << name;
+        EXPECT_EQ(stored("o.exr"), (Colour{9, 0.75, 3, 1})) << name;
         EXPECT_EQ(stored("o.exr:id")[0], 77) << name;
         EXPECT_EQ(stored("o.exr:depth")[0], 9) << name;
         succeed(

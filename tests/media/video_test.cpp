@@ -7,52 +7,19 @@
 #include "baton/video.hpp"
 #include "core/text.hpp"
 #include "media/ffmpeg/times.hpp"
-#include "support/support.hpp"
+#include "support/clips.hpp"
 
 namespace baton::test {
 namespace {
 
-class Video : public WithFiles {
+class Video : public WithClips {
 protected:
-    void ffmpeg(const std::string& arguments) { succeed("ffmpeg -v error -y " + arguments); }
-    /// Twelve frames of bars, or of what `source` says.
-    void make(const std::string& arguments,
-              const std::string& source = "testsrc2=s=96x64:r=24:d=0.5") {
-        ffmpeg(fmt::format("-f lavfi -i '{}' {}", source, arguments));
-    }
-    std::string probe(const std::string& file, const std::string& entries,
-                      const std::string& stream = "v") {
-        return succeed(fmt::format(
-            "ffprobe -v error -select_streams {} -show_entries {} -of default=nw=1:nk=1 {} | xargs",
-            stream, entries, file));
-    }
-    std::string decoded(const std::string& file, const std::string& format = "yuv420p") {
-        return succeed(
-            fmt::format("ffmpeg -v error -i {} -vsync passthrough -sws_flags "
-                        "neighbor+accurate_rnd+full_chroma_int -pix_fmt {} -f rawvideo -",
-                        file, format));
-    }
-    /// The mean difference of their bytes, as a player decodes them.
-    double difference(const std::string& one, const std::string& other,
-                      const std::string& format = "rgb24") {
-        const std::string a = decoded(one, format);
-        const std::string b = decoded(other, format);
-        if (a.size() != b.size() || a.empty()) return 255;
-        double sum = 0;
-        for (std::size_t i = 0; i < a.size(); ++i)
-            sum += std::abs(static_cast<unsigned char>(a[i]) - static_cast<unsigned char>(b[i]));
-        return sum / static_cast<double>(a.size());
-    }
     void grey(const std::string& name, double value) {
         folder.write(name,
                      encoded(make_image({8, 8}, Format::rgba8,
                                         [&](int, int) { return Colour{value, value, value, 1}; }),
                              name));
     }
-    std::string refusal(const std::string& arguments) {
-        return succeed("! baton render " + arguments + " 2>&1");
-    }
-
     const std::string trail =
         folder.write("trail.cl",
                      "#bind layer src\n#bind layer !&dst\n#bind layer &trail state\n"
@@ -126,7 +93,7 @@ TEST_F(Video, HdrIsLinearLightAndIsMappedForSdr) {
         succeed("baton render hdr.mkv --frames 1 -o light.exr");
         EXPECT_NEAR(stored("light.exr")[1], 1, 0.03) << curve;
         EXPECT_THAT(messages("baton render hdr.mkv -o sdr.mp4"), HasSubstr("tone-mapped"));
-        EXPECT_NEAR(static_cast<unsigned char>(decoded("sdr.mp4", "rgb24")[1]), 191, 3) << curve;
+        EXPECT_NEAR(static_cast<unsigned char>(decoded("sdr.mp4", "rgb24")[1]), 229, 3) << curve;
         succeed("baton render hdr.mkv --out-space pq -o pq.mp4");
         const std::string words = decoded("pq.mp4", "yuv420p10le");
         EXPECT_NEAR(static_cast<unsigned char>(words[0]) + 256 * words[1], 573, 2) << curve;
@@ -219,7 +186,7 @@ TEST_F(Video, SoundKeepsItsPlaceAfterAGapAndATrim) {
     make("-f lavfi -i sine=d=2 -af \"aselect='not(between(t,0.5,1.5))'\" -c:a flac gap.mkv");
     succeed("baton render gap.mkv -o gap.mp4");
     EXPECT_NEAR(static_cast<double>(succeed("ffmpeg -v error -i gap.mp4 -vn -f u8 -").size()),
-                96000, 2400);
+                88200, 2400);
     make("-f lavfi -i sine=d=0.5 long.mp4");
     ffmpeg("-ss 0.3 -i long.mp4 -c copy trimmed.mp4");
     succeed("baton render trimmed.mp4 -o trimmed.mkv");

@@ -23,6 +23,7 @@ declare -A below=(
   [api/c]=""
   [api/python]=""
   [media/pictures]=""
+  [media/codecs]="media/pictures"
   [media/models]="media/pictures"
   [media/video]="media/pictures"
   [media/ffmpeg]="media/pictures"
@@ -68,6 +69,10 @@ GLFW/ device/gl/window.cpp|demo/ui/(display|live|input|gui|side_panel).cpp
 EGL/ device/gl/context.cpp|tools/inject/egl_surface.cpp
 xcb/ tools/inject/keys.cpp
 libav|libsw media/ffmpeg/
+libheif/ media/codecs/heif.cpp
+jxl/ media/codecs/jxl.cpp
+exiv2/ media/codecs/metadata.cpp
+OpenColorIO/ media/codecs/tables.cpp
 gtk/ demo/ui/gtk_dialog.cpp
 PLACES
 refuse "the library's callers have no flags; give the Error a Hint" < <(

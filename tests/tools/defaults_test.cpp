@@ -69,7 +69,7 @@ TEST_F(Defaults, AUsersEffectNeverStandsInForOneThatBatonAddsItself) {
 TEST_F(Defaults, AFileThatDeclaresItselfAToneCurveGetsNoSecondOne) {
     NEED_PROGRAM("ffmpeg");
     succeed(
-        "ffmpeg -v error -f lavfi -i color=gray:size=32x32 -frames 1 -pix_fmt yuv420p10le "
+        "ffmpeg -v error -f lavfi -i color=0xb0b0b0:size=32x32 -frames 1 -pix_fmt yuv420p10le "
         "-vf setparams=color_trc=smpte2084:color_primaries=bt2020 "
         "-color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc -c:v ffv1 pq.mkv");
     const std::string half = head + "@KERNEL { @dst.set((float4)(0.5f * @src.xyz, 1)); }";

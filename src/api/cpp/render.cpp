@@ -1,19 +1,51 @@
 #include "baton/render.hpp"
 
 #include <deque>
+#include <utility>
 
 #include "core/chain.hpp"
+#include "core/fields.hpp"
 #include "device/compute/instrument.hpp"
 
 namespace baton {
 
+namespace {
+
+/// Joins the results of an interlaced frame's two fields, and passes other results on.
+class FieldWeaver : public FrameSink {
+public:
+    explicit FieldWeaver(FrameSink& sink) : sink_(sink) {}
+
+    Image write(Image result, const SourceFrame& frame) override {
+        if (frame.field == Field::none) return sink_.write(std::move(result), frame);
+        if (!first_ || first_->index != frame.index) {
+            first_ = frame;
+            return std::exchange(woven_, std::move(result));
+        }
+        // A key may change the size between the two.
+        if (result.size == woven_.size) copy_field(result, frame.field, woven_);
+        woven_ = sink_.write(std::move(woven_), *first_);
+        first_.reset();
+        return result;
+    }
+    void finish(bool complete) override { sink_.finish(complete); }
+
+private:
+    FrameSink& sink_;
+    std::optional<SourceFrame> first_;
+    Image woven_;
+};
+
+}  // namespace
+
 void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
             const std::function<bool(bool)>& go_on) {
+    FieldWeaver weaver(sink);
     std::deque<SourceFrame> in_flight;
     const auto deliver = [&](const Result& result) {
         if (!result.fresh) return;
         const instrument::Span span({instrument::Lane::gl, instrument::Kind::present, "read back"});
-        if (in_flight.front().wanted) sink.write(pipeline.read(result), in_flight.front());
+        if (in_flight.front().wanted) weaver.write(pipeline.read(result), in_flight.front());
         in_flight.pop_front();
     };
     // An earlier loop that failed may have left frames behind.
@@ -32,7 +64,7 @@ void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
             if (result.size != size || result.format != settings.out_format)
                 result = Image::zeroed(size, settings.out_format);
             pipeline.process(next->pixels, result.pixels.data(), next->size, next->time);
-            if (next->wanted) result = sink.write(std::move(result), *next);
+            if (next->wanted) result = weaver.write(std::move(result), *next);
             continue;
         }
         // A change of size would lose the frames in flight. A key or a new build can cause one.
@@ -56,7 +88,7 @@ void render(FrameSource& source, Pipeline& pipeline, FrameSink& sink,
         deliver(pipeline.end());
     }
     while (const std::optional<Result> last = pipeline.drain()) deliver(*last);
-    sink.finish(complete);
+    weaver.finish(complete);
 }
 
 }  // namespace baton

@@ -1,5 +1,6 @@
 // The syntax of a step on the command line: NAME_OR_FILE[:key=value...].
 #include <algorithm>
+#include <span>
 
 #include "baton/settings.hpp"
 #include "compiler/effect/library.hpp"
@@ -18,11 +19,23 @@ std::string_view key_of(std::string_view piece) {
     return is_path(effect::without_step_prefix(key)) ? "" : key;
 }
 
+/// How many of the pieces continue the name of a file that exists.
+std::size_t rest_of_file(std::string name, std::span<const std::string_view> pieces) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < pieces.size() && name.size() < 4096; ++i) {
+        if (stamp_of(name.append(":").append(pieces[i]))) count = i + 1;
+    }
+    return count;
+}
+
 Step parse_step(std::string_view text) {
     const std::vector<std::string_view> pieces = split(text, ':');
     Step step{.effect = std::string(pieces[0])};
     std::string* last = &step.effect;
     for (std::size_t i = 1; i < pieces.size(); ++i) {
+        for (std::size_t n = rest_of_file(*last, std::span(pieces).subspan(i)); n > 0; --n)
+            last->append(":").append(pieces[i++]);
+        if (i == pieces.size()) break;
         const std::string_view piece = pieces[i];
         if (const std::string key(key_of(piece)); !key.empty()) {
             if (step.values.contains(key)) bad_usage("'{}' sets {} twice", text, key);
@@ -30,7 +43,7 @@ Step parse_step(std::string_view text) {
         } else if (effect::is_define(piece)) {
             last = &(step.values[std::string(piece)] = "1");
         } else if (is_path(piece) && !to_number(piece)) {
-            // A colon inside a file's name.
+            // A colon inside the name of a file that is missing, which is reported later.
             last->append(":").append(piece);
         } else {
             bad_usage("'{}': expected key=value after ':', not '{}'", text, piece);

@@ -131,6 +131,18 @@ std::vector<float> identity_cube() {
     return {0, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 0};
 }
 
+std::vector<float> pack_table(const LookUpTable& table) {
+    std::vector<float> floats = identity_cube();
+    floats[curve] = static_cast<float>(table.curve.size()) / 3;
+    floats[grid] = static_cast<float>(table.side);
+    const std::size_t first = table.curve.empty() ? grid : curve;
+    std::ranges::copy(table.low, &floats[first + minimum]);
+    std::ranges::copy(table.high, &floats[first + maximum]);
+    floats.insert(floats.end(), table.curve.begin(), table.curve.end());
+    floats.insert(floats.end(), table.cube.begin(), table.cube.end());
+    return floats;
+}
+
 std::vector<float> parse_cube(std::string_view text, std::string_view path) {
     CubeReader reader(path);
     while (!text.empty()) {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "compiler/effect/cube.hpp"
 #include "compiler/effect/glsl.hpp"
 #include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
+#include "core/file_modules.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 
@@ -26,6 +26,10 @@ std::shared_ptr<const Source> built_in(const std::string& path) {
 bool is_define(std::string_view key) {
     return !key.empty() && key[0] > '9' &&
            key.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == key.npos;
+}
+
+Image Library::load_picture(const std::string& reference) {
+    return module_table<PicturesModule>().read_picture(reference);
 }
 
 Path Library::user_folder() {
@@ -194,7 +198,7 @@ void Library::define(const std::string& name, const std::string& text) {
 }
 
 void Library::use(const Settings& settings) {
-    picture_loader_ = settings.picture_loader;
+    picture_loader_ = settings.picture_loader != nullptr ? settings.picture_loader : load_picture;
     given_layers_.clear();
     for (const auto& layer : settings.layers) given_layers_.insert(layer.first);
     for (const auto& input : settings.inputs) given_layers_.insert(input.first);
@@ -225,13 +229,14 @@ Table Library::load_lut(const std::string& reference) {
     // A table can be 26 MB, so those that no chain holds do not pile up.
     if (luts_.size() >= 8)
         std::erase_if(luts_, [](const auto& entry) { return entry.second.use_count() == 1; });
-    return luts_[reference] = std::make_shared<const std::vector<float>>(
-               parse_cube(read_text(reference, limits::lut_bytes), reference));
+    return luts_[reference] =
+               std::make_shared<const std::vector<float>>(read_table(reference, picture_loader_));
 }
 
 void Library::import_pictures(Instance& instance) {
     for (const Binding& binding : instance.effect->bindings) {
-        if (binding.file.empty() || picture_loader_ == nullptr) continue;
+        // A caller may give the picture among its layers instead.
+        if (binding.file.empty() || given_layers_.contains(binding.source)) continue;
         watch(binding.file);
         if (pictures_.size() >= 32)
             std::erase_if(pictures_,

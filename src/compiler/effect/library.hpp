@@ -6,6 +6,7 @@
 #include "baton/error.hpp"
 #include "baton/settings.hpp"
 #include "compiler/effect/graph.hpp"
+#include "compiler/effect/tables.hpp"
 #include "core/files.hpp"
 
 namespace baton::effect {
@@ -50,6 +51,7 @@ private:
     /// A shader's first image is the chain so far, unless the settings have a layer of its name.
     std::shared_ptr<const Effect> with_given_images(const std::string& reference,
                                                     std::shared_ptr<const Effect> effect);
+    static Image load_picture(const std::string& reference);
     void import_pictures(Instance& instance);
     /// The file of that name in the first of the folders that has one.
     std::shared_ptr<const Source> search(const std::string& file);
@@ -66,7 +68,7 @@ private:
     std::map<std::string, Error> failures_;
     std::map<std::string, Table> luts_;
     std::map<std::string, std::shared_ptr<const Image>> pictures_;
-    Image (*picture_loader_)(const std::string&) = nullptr;
+    PictureLoader picture_loader_ = load_picture;
     std::map<Path, std::optional<FileStamp>> stamps_;
 };
 

@@ -38,6 +38,13 @@ private:
 
     Text in_lanes(const Node& node) {
         const Exprs& in = node.operands;
+        if (bytes_of(in[0]->type.scalar) < 4) {
+            const std::string place =
+                fmt::format("{}, &{}", expression(in[1]).text, expression(in[0]).text);
+            return {in.size() == 2
+                        ? fmt::format("vload{}({})", node.type.count, place)
+                        : fmt::format("vstore{}({}, {})", lanes_, expression(in[2]).text, place)};
+        }
         const Variable::Storage storage = root_of(in[0])->variable->storage;
         const std::string place =
             fmt::format("(({} bt_loose_{}*)&{})[{}]",

@@ -23,6 +23,11 @@ bool is_packed(const Type& element) {
            element.scalar != Scalar::boolean && bytes_of(element.scalar) == 4;
 }
 
+/// A sample of a plane of bytes or shorts.
+bool is_narrow(const Type& element) {
+    return element.is_scalar() && element.has_integers() && bytes_of(element.scalar) < 4;
+}
+
 Expr in_place(std::string_view name, const Type& type, Exprs operands) {
     return make({.op = Op::builtin,
                  .type = type,
@@ -117,6 +122,23 @@ Exprs LaneMemory::one_by_one(const Expr& memory, const Expr& at) {
     return found;
 }
 
+Expr LaneMemory::narrow(const Expr& memory, const Expr& at) {
+    const Type element = memory->type.part(0);
+    // Two neighbours may share each sample, as they do in subsampled chroma.
+    std::vector<int> steps = series(0, count_);
+    for (int& step : steps) step /= 2;
+    if (strides.of(at) != steps) steps = series(0, count_);
+    const Expr samples = out_.declare("samples", element.with(count_));
+    const auto whole = [&](const Expr& first) {
+        const Expr near = in_place("load_lanes", element.with(steps.back() + 1),
+                                   {index(memory, first), integer(0)});
+        out_.assign(samples, select(out_.let("near", near), steps));
+    };
+    by_steps(at, steps, whole,
+             [&](const Expr& places) { out_.assign(samples, one_by_one(memory, places)[0]); });
+    return samples;
+}
+
 Expr LaneMemory::row_of(const Expr& array, const Expr& first, const std::vector<int>& steps,
                         int row) {
     const Type element = array->type.part(0);
@@ -153,6 +175,7 @@ Exprs LaneMemory::load(const Expr& memory, const Expr& at, const Expr& mask) {
     const Expr where = mask && !memory->variable->is_never_overrun
                            ? out_.let("where", lanes_.blend(mask, at, integer(0)))
                            : at;
+    if (is_narrow(element)) return {narrow(memory, where)};
     if (!is_packed(element)) return one_by_one(memory, where);
     const Type type = element.with(count_);
     const int each = count_ / element.count;
@@ -184,10 +207,25 @@ Exprs LaneMemory::load(const Expr& memory, const Expr& at, const Expr& mask) {
     return scalars;
 }
 
-void LaneMemory::store(const Expr& memory, const Expr& at, const Exprs& scalars) {
+void LaneMemory::store_some(const Expr& memory, const Expr& at, const Expr& value,
+                            const Expr& mask) {
+    const Expr taken = out_.let("taken", lanes_.spread(mask));
+    out_.when(Lanes::any(taken), [&] {
+        const Expr places = out_.let("where", lanes_.spread(at));
+        const Expr values = out_.let("row", lanes_.spread(value));
+        for (int lane = count_ - 1; lane >= 0; --lane) {
+            out_.when(binary(Op::not_equal, part(taken, lane), 0),
+                      [&] { out_.assign(index(memory, part(places, lane)), part(values, lane)); });
+        }
+    });
+}
+
+void LaneMemory::store(const Expr& memory, const Expr& at, const Exprs& scalars, const Expr& mask) {
     const Exprs arrays = arrays_of(memory);
     const Type element = arrays[0]->type.part(0);
     BATON_ASSERT(element.is_numeric());
+    if (mask && !is_narrow(element)) throw NotWidened{"only some of its pixels are stored"};
+    if (mask) return store_some(memory, at, scalars[0], mask);
     std::vector<Exprs> rows;
     for (auto first = scalars.begin(); first != scalars.end(); first += element.count)
         rows.push_back(zip({first, first + element.count}));
@@ -199,7 +237,8 @@ void LaneMemory::store(const Expr& memory, const Expr& at, const Exprs& scalars)
                             select(rows[i][first / count_], series(first % count_, element.count)));
         }
     };
-    if (!is_packed(element) || !differs(at)) return scattered(out_.let("where", lanes_.spread(at)));
+    if ((!is_packed(element) && !is_narrow(element)) || !differs(at))
+        return scattered(out_.let("where", lanes_.spread(at)));
     const auto whole = [&](const Expr& first) {
         for (std::size_t i = 0; i < arrays.size(); ++i) {
             for (int row = 0; row < element.count; ++row)

@@ -19,8 +19,9 @@ public:
 
     /// The scalars of `memory[at]`. `mask` is null if all pixels take part.
     Exprs load(const Expr& memory, const Expr& at, const Expr& mask);
-    /// If several lanes store to one element, the first lane wins.
-    void store(const Expr& memory, const Expr& at, const Exprs& scalars);
+    /// If several lanes store to one element, the first lane wins. Only bytes and shorts can have a
+    /// mask.
+    void store(const Expr& memory, const Expr& at, const Exprs& scalars, const Expr& mask);
 
     Strides strides;
 
@@ -33,6 +34,9 @@ private:
                   const std::function<void(const Expr&)>& whole,
                   const std::function<void(const Expr&)>& apart);
     Exprs one_by_one(const Expr& memory, const Expr& at);
+    /// Loads bytes or shorts.
+    Expr narrow(const Expr& memory, const Expr& at);
+    void store_some(const Expr& memory, const Expr& at, const Expr& value, const Expr& mask);
     /// The vector of whole elements that has those at `steps` from `first`, in the iteration of
     /// `row`.
     Expr row_of(const Expr& array, const Expr& first, const std::vector<int>& steps, int row);

@@ -304,8 +304,8 @@ private:
     void assign(const Expr& target, const Expr& source) {
         Exprs scalars = value(source);
         if (target->op == Op::index && is_memory(target->operands[0])) {
-            if (mask()) throw NotWidened{"only some of its pixels are stored"};
-            return memory_.store(target->operands[0], kept(value(target->operands[1])[0]), scalars);
+            return memory_.store(target->operands[0], kept(value(target->operands[1])[0]), scalars,
+                                 mask());
         }
         if (target->op != Op::variable || scalars.size() > 1) scalars = kept(scalars);
         const std::vector<std::vector<Reach>> places = reaches(target);

@@ -13,6 +13,12 @@ Chain default_chain(std::string_view name) {
     return parse_preset(std::string(embedded(file)), file).effects.value();
 }
 
+Chain hdr_chain(double peak) {
+    Chain chain = default_chain("hdr_video");
+    chain.at(0).values["white"] = fmt::format("{:.4g}", std::max(peak / 203, 1.0));
+    return chain;
+}
+
 EffectInfo::Role role_of(const Step& step) {
     try {
         return describe_effect(step.effect).role;

@@ -7,6 +7,8 @@ namespace baton::scene {
 
 /// The chain of media/defaults/NAME.toml.
 Chain default_chain(std::string_view name);
+/// Maps HDR whose brightest part has so many nits to SDR. Its first step is the tone curve.
+Chain hdr_chain(double peak);
 
 /// What a picture gets if no effects are named.
 inline Chain default_effects(bool is_float) {

@@ -48,6 +48,33 @@ int layer_index(const video::Clip& layer, const video::Clip* scene, const FrameT
     return own.index_at(passed * own.tick.value());
 }
 
+/// The first picture of the layer that effects get under that name. It is empty if there is none.
+Image first_picture(const std::string& name, const Scene& scene, const Layers& layers) {
+    if (layers.images.contains(name)) return *layers.images.at(name);
+    if (layers.clips.contains(name)) return layers.clips.at(name).clip->picture(0).image;
+    return std::ranges::count(scene.passes, name) > 0 ? scene.read_pass(name) : Image{};
+}
+
+/// Most renderers write normals in world space. Without those, effects derive theirs from the
+/// depth.
+void check_normals(const Preset& preset, Scene& scene, Layers& layers) {
+    const auto given = preset.layers.find("normal");
+    const bool is_layer = given != preset.layers.end();
+    if (is_layer && media::parse_reference(given->second).raw) return;
+    const Image normal = first_picture("normal", scene, layers);
+    if (normal.size.empty() || is_integer(normal.format)) return;
+    const Image depth = first_picture("depth", scene, layers);
+    if (depth.size.empty() || is_integer(depth.format) || media::are_in_view_space(normal, depth))
+        return;
+    layers.images.erase("normal");
+    layers.clips.erase("normal");
+    std::erase(scene.passes, "normal");
+    (is_layer ? layers.notes : scene.warnings)
+        .push_back(fmt::format(
+            "{}: its normals are not in view space, so effects get normals from the depth",
+            is_layer ? given->second : preset.scene));
+}
+
 }  // namespace
 
 std::optional<FrameCamera> LoadedPreset::draw(const Canvas& canvas, const FrameTime& time) const {
@@ -56,7 +83,9 @@ std::optional<FrameCamera> LoadedPreset::draw(const Canvas& canvas, const FrameT
         const unsigned texture = canvas.input(name);
         if (texture == 0) continue;
         const int index = layer_index(*layer.clip, scene->clip.get(), time);
-        const Image image = scene->converted(layer.clip->picture(index).image, layer.input.format);
+        const Image image =
+            scene->converted(layer.clip->picture(index, layer.clip->field_at(time.seconds)).image,
+                             layer.input.format);
         if (image.size != layer.input.size)
             bad_input("layer {}: frame {} has another size than the first", name,
                       layer.clip->timeline().number(index));
@@ -71,14 +100,7 @@ void LoadedPreset::move_camera(double seconds) {
         std::ranges::copy(value_at(keys, seconds), members_of(*preset.camera).at(name).begin());
 }
 
-bool LoadedPreset::is_hdr_movie() const {
-    if (!scene->clip || scene->clip->movie() == nullptr) return false;
-    return preset.in_space.empty() ? scene->clip->movie()->info().colours.space().is_hdr()
-                                   : is_one_of(preset.in_space, "pq hlg");
-}
-
 Settings Layers::settings(Settings base, const Preset& preset) const {
-    base.picture_loader = [](const std::string& path) { return media::read_picture(path).image; };
     base.inputs.clear();
     for (const auto& [name, layer] : clips) base.inputs[name] = layer.input;
     return with_look(std::move(base), look_of(preset), images);
@@ -128,15 +150,13 @@ Layers load_layers(const Preset& preset, const Scene* scene) {
     return layers;
 }
 
-LoadedPreset load(Preset preset, const LoadedPreset* old, bool overscan) {
+LoadedPreset load(Preset preset, const LoadedPreset* old, const media::Reading& reading) {
     if (preset.scene.empty()) preset.scene = "demo";
     const auto source = [](const Preset& p) {
         return std::tie(p.scene, p.environment, p.grid, p.alpha, p.in_space, p.fps);
     };
     const bool same = old != nullptr && source(old->preset) == source(preset);
-    const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset, overscan);
-    if (LoadedPreset{preset, scene, {}}.is_hdr_movie())
-        scene->defaults.effects = default_chain("hdr_video");
+    const std::shared_ptr<Scene> scene = same ? old->scene : make_scene(preset, reading);
     const Preset& defaults = scene->defaults;
     if (!preset.camera || !defaults.camera) preset.camera = defaults.camera;
     if (!preset.deformers || !scene->mesh) preset.deformers = defaults.deformers;
@@ -148,12 +168,13 @@ LoadedPreset load(Preset preset, const LoadedPreset* old, bool overscan) {
     const bool same_layers = old != nullptr && old->preset.layers == preset.layers &&
                              old->scene->overscan == Overscan{} && scene->overscan == Overscan{};
     Layers layers = same_layers ? old->layers : load_layers(preset, scene.get());
+    if (!same || !same_layers) check_normals(preset, *scene, layers);
     return {std::move(preset), scene, std::move(layers)};
 }
 
 void add_file(Preset& preset, const Path& file) {
     const std::string path = as_path(file.string());
-    const bool lut = media::sniff(file) == media::FileKind::lut;
+    const bool lut = media::sniff(file) != media::FileKind::effect;
     Step step = lut ? default_chain("cube_file").at(0) : Step{path};
     if (lut) step.values["file"] = path;
     std::optional<Chain>& chain = !lut && works_on_points(path) ? preset.deformers : preset.effects;

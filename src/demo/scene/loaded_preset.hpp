@@ -35,15 +35,14 @@ struct LoadedPreset {
                                                   const FrameTime& time) const;
     /// Puts the camera where its keys have it.
     void move_camera(double seconds);
-    /// True if it is a movie in PQ or HLG, or is to be taken for one.
-    [[nodiscard]] bool is_hdr_movie() const;
 };
 
 /// Loads the preset's files, and takes what it leaves unset from the scene. `old`'s scene is kept
-/// if it is the same one.
-LoadedPreset load(Preset preset, const LoadedPreset* old = nullptr, bool overscan = false);
+/// if it is the same one. `reading` is as in `make_scene`.
+LoadedPreset load(Preset preset, const LoadedPreset* old = nullptr,
+                  const media::Reading& reading = {});
 
-/// Adds an effect, deformer or .cube file to its chain, as `add_step` does.
+/// Adds an effect, deformer or look-up table to its chain, as `add_step` does.
 void add_file(Preset& preset, const Path& file);
 
 }  // namespace baton::scene

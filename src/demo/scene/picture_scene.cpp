@@ -16,7 +16,9 @@ public:
         : image_(std::move(picture.image)), unread_(std::move(picture.passes)) {
         defaults = {.size = image_.size,
                     .format = media::working_format(image_.format),
-                    .effects = default_effects(picture.origin.is_float),
+                    .effects = picture.origin.space.is_hdr()
+                                   ? hdr_chain(picture.origin.peak)
+                                   : default_effects(picture.origin.is_float),
                     .deformers = Chain{}};
         origin = picture.origin;
         alpha = image_.format.alpha;
@@ -30,7 +32,7 @@ public:
 
     std::optional<FrameCamera> draw(const Canvas& canvas, const Camera&,
                                     const FrameTime& time) override {
-        if (clip) turn_to(clip->timeline().index_at(time.seconds));
+        if (clip) turn_to(clip->timeline().index_at(time.seconds), clip->field_at(time.seconds));
         canvas.size == image_.size ? copy(canvas) : draw_scaled(canvas);
         for (const InputTexture& input : canvas.inputs) {
             if (std::ranges::count(passes, input.name) == 0) continue;
@@ -38,6 +40,10 @@ public:
             gl::write_texture(input.texture, {image.format, image.size}, image.pixels.data());
         }
         return {};
+    }
+
+    [[nodiscard]] Image read_pass(const std::string& name) const override {
+        return unread_.at(name)();
     }
 
     void play(std::shared_ptr<video::Clip> frames) {
@@ -62,9 +68,9 @@ private:
             bad_input("frame {} has more bits than the first; add --format rgba32f", number);
     }
 
-    void turn_to(int index) {
-        if (index == index_) return;
-        media::Picture picture = clip->picture(index);
+    void turn_to(int index, Field field) {
+        if (index == index_ && field == field_) return;
+        media::Picture picture = clip->picture(index, field);
         check_likeness(picture.image, clip->timeline().number(index));
         for (const std::string& name : passes) {
             if (picture.passes.contains(name)) continue;
@@ -73,9 +79,10 @@ private:
             };
         }
         index_ = index;
+        field_ = field;
         image_ = std::move(picture.image);
         unread_ = std::move(picture.passes);
-        origin.exr = picture.origin.exr;
+        origin = std::move(picture.origin);
         converted_ = {};
         read_.clear();
         texture_ = {};
@@ -86,7 +93,7 @@ private:
     const Image& pass(const std::string& name, Size size) {
         Image& known = read_[name];
         if (known.size == size) return known;
-        const Image whole = unread_.at(name)();
+        const Image whole = read_pass(name);
         known = Image::zeroed(size, pass_format(name));
         const auto under = [](std::size_t at, int from, int to) {
             return (2 * at + 1) * to / (2UL * from);
@@ -145,6 +152,7 @@ private:
     }
 
     int index_ = 0;  ///< In the clip.
+    Field field_ = Field::none;
     Image image_;
     Image converted_;
     std::map<std::string, std::function<Image()>> unread_;

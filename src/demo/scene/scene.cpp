@@ -116,18 +116,17 @@ Mesh make_grid(Size points) {
     return mesh;
 }
 
-std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan) {
+std::unique_ptr<Scene> make_scene(const Preset& preset, media::Reading reading) {
+    reading.space = preset.in_space;
+    reading.alpha = preset.alpha;
     const bool demo = preset.scene.empty() || preset.scene == "demo";
     const bool built_in = demo || preset.scene == "grid";
     const media::FileKind kind = built_in ? media::FileKind::model : media::sniff(preset.scene);
     if (kind == media::FileKind::clip) {
-        return make_clip_scene(std::make_shared<video::Clip>(
-            preset.scene, media::Reading{.space = preset.in_space, .alpha = preset.alpha},
-            preset.fps));
+        return make_clip_scene(std::make_shared<video::Clip>(preset.scene, reading, preset.fps));
     }
     if (kind != media::FileKind::model) {
-        return make_picture_scene(media::read_picture(
-            preset.scene, {.space = preset.in_space, .alpha = preset.alpha, .overscan = overscan}));
+        return make_picture_scene(media::read_picture(preset.scene, reading));
     }
     media::Picture sky;
     if (!preset.environment.empty()) sky = media::read_picture(preset.environment);

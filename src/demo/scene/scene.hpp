@@ -27,6 +27,9 @@ public:
     /// Has the driver compile what `draw` needs for a frame of this format. No later frame changes.
     virtual void rehearse(Format /*format*/) {}
 
+    /// One of `passes`, as the file has it.
+    [[nodiscard]] virtual Image read_pass(const std::string& /*name*/) const { return {}; }
+
     /// What a preset that says nothing gets. It has a camera and depth if the scene is in space,
     /// and a size if it is a picture.
     Preset defaults;
@@ -53,9 +56,9 @@ private:
     std::optional<media::Converter> converter_;
 };
 
-/// From the preset's `scene`, `environment`, `grid`, `alpha`, `in_space` and `fps`. `overscan` is
-/// as in `media::Reading`.
-std::unique_ptr<Scene> make_scene(const Preset& preset, bool overscan = false);
+/// From the preset's `scene`, `environment`, `grid`, `alpha`, `in_space` and `fps`. `reading` says
+/// what else to take from a picture's file.
+std::unique_ptr<Scene> make_scene(const Preset& preset, media::Reading reading = {});
 std::unique_ptr<Scene> make_picture_scene(media::Picture picture);
 /// It shows the frame that belongs to the time.
 std::unique_ptr<Scene> make_clip_scene(std::shared_ptr<video::Clip> clip);

@@ -66,8 +66,12 @@ public:
 private:
     [[nodiscard]] media::Target shot_target() const {
         const scene::LoadedPreset& loaded = studio_.loaded;
+        // It holds what the window shows, so it takes no colour space and no metadata from the
+        // file.
+        const media::Origin& origin = loaded.scene->origin;
         return media::target_for(app_.switches.shot == Shot::linear ? "shot.exr" : "shot.png", {},
-                                 loaded.scene->origin, loaded.preset.format.value());
+                                 {.bits = origin.bits, .exr = origin.exr, .aspect = origin.aspect},
+                                 loaded.preset.format.value());
     }
 
     [[nodiscard]] ResultForm full_size() const {

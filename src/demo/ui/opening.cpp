@@ -56,7 +56,8 @@ void open_file(Studio& studio, const Path& file) {
         const media::FileKind kind = media::sniff(file);
         if (kind == media::FileKind::preset) {
             use_preset(studio, std::filesystem::absolute(file));
-        } else if (kind == media::FileKind::effect || kind == media::FileKind::lut) {
+        } else if (kind == media::FileKind::effect || kind == media::FileKind::lut ||
+                   media::is_hald_table(file)) {
             scene::add_file(studio.loaded.preset, file);
         } else {
             use_scene(studio, std::filesystem::absolute(file));

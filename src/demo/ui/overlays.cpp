@@ -76,7 +76,7 @@ void help_page(App& app) {
              {"Right drag, Ctrl+wheel", "Pan and zoom"},
              {"0", "Fit the picture again"},
              {"Ctrl+click a slider", "Type a value"},
-             {"Drop a file", "Open a picture, model, preset, effect, folder or .cube"},
+             {"Drop a file", "Open a picture, model, preset, effect, folder or LUT"},
              {"F1", "This page"},
              {"Ctrl+Q", "Quit"}}) {
         ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(accent), "%s", keys);

@@ -168,7 +168,7 @@ bool edit_choice(const ParameterInfo& parameter, double& index) {
 }  // namespace
 
 bool edit_value(const ParameterInfo& parameter, std::string& text) {
-    if (parameter.kind == Kind::lut) return text_input("##file", "a .cube file, then Enter", text);
+    if (parameter.kind == Kind::lut) return text_input("##file", "a LUT file, then Enter", text);
     Numbers numbers;
     try {
         numbers = text.empty() ? parameter.initial : parse_value(parameter, text);

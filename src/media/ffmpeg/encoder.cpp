@@ -2,27 +2,66 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "media/ffmpeg/planes.hpp"
-#include "media/ffmpeg/sound.hpp"
+#include "media/ffmpeg/tags.hpp"
+#include "media/ffmpeg/tracks.hpp"
 
 namespace baton::video {
 namespace {
 
-template <class Data>
-void add_side_data(AVStream& stream, AVPacketSideDataType type, const Data& data) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-    void* room = av_packet_side_data_new(&stream.codecpar->coded_side_data,
-                                         &stream.codecpar->nb_coded_side_data, type, sizeof data, 0)
-                     ->data;
-#else
-    void* room = av_stream_new_side_data(&stream, type, sizeof data);
-#endif
-    std::memcpy(room, &data, sizeof data);
+void describe_display(AVStream& stream, const Mastering& mastering) {
+    AVMasteringDisplayMetadata display{};
+    for (std::size_t i = 0; i < mastering.display.size(); ++i) {
+        (i < 6 ? display.display_primaries[i / 2] : display.white_point)[i % 2] = {
+            static_cast<int>(std::lround(50000 * mastering.display[i])), 50000};
+    }
+    display.min_luminance = {static_cast<int>(std::lround(1e4 * mastering.darkest)), 10000};
+    display.max_luminance = {static_cast<int>(std::lround(1e4 * mastering.brightest)), 10000};
+    display.has_primaries = display.has_luminance = 1;
+    add_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, &display, sizeof display);
+    const AVContentLightMetadata content{static_cast<unsigned>(mastering.content_peak),
+                                         static_cast<unsigned>(mastering.content_average)};
+    add_side_data(stream, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, &content, sizeof content);
 }
 
-}  // namespace
+/// The same for the coded pictures of x264 and x265.
+std::string display_text(const Mastering& mastering) {
+    const auto point = [&](std::size_t i) {
+        return fmt::format("({},{})", std::lround(50000 * mastering.display[i]),
+                           std::lround(50000 * mastering.display[i + 1]));
+    };
+    return fmt::format("G{}B{}R{}WP{}L({},{})", point(2), point(4), point(0), point(6),
+                       std::lround(1e4 * mastering.brightest),
+                       std::lround(1e4 * mastering.darkest));
+}
+
+/// An encoder ignores the options that it does not have.
+void choose_options(const Target& target, Dictionary& options) {
+    if (target.quality >= 0) options.set("crf", std::to_string(target.quality));
+    if (target.live) {
+        options.set("preset", "superfast");
+        // No frame waits inside the encoder, where a kill would lose it.
+        options.set("tune", "zerolatency");
+    }
+    if (target.codec == "prores")
+        options.set("profile", target.format.ycbcr.value().subsampling.width == 1 ? "4444" : "hq");
+    options.set("row-mt", "1");
+    options.set("cpu-used", target.codec == "av1" ? "6" : "3");
+    std::string x265 = "log-level=none";
+    // A container has a length only for the frame that is stored last, so that must be shown last.
+    if (target.holds_last_frame) {
+        options.set("bf", "0");
+        x265 += ":bframes=0";
+    }
+    if (const std::optional<Mastering>& hdr = target.mastering) {
+        const std::string levels = fmt::format("{},{}", hdr->content_peak, hdr->content_average);
+        x265 += fmt::format(":hdr10=1:max-cll={}:master-display={}", levels, display_text(*hdr));
+        options.set("x264-params",
+                    fmt::format("cll={}:mastering-display={}", levels, display_text(*hdr)));
+    }
+    options.set("x265-params", x265);
+}
 
 class Stream : public Encoder {
 public:
@@ -44,11 +83,7 @@ public:
         // Apple's players take only this tag.
         if (target.codec == "h265" && target.container != "matroska")
             stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-        if (target.colours.transfer == AVCOL_TRC_SMPTE2084) describe_display();
-        if (!target.sound.empty()) {
-            sound_.emplace(target, *made);
-            notes.insert(notes.end(), sound_->notes.begin(), sound_->notes.end());
-        }
+        if (target.mastering) describe_display(*stream_, *target.mastering);
         Dictionary options;
         if (target.live) {
             // In fragments, each of which has its own index and goes to the disk at once.
@@ -57,6 +92,13 @@ public:
             options.set("flush_packets", "1");
         } else {
             options.set("movflags", "+faststart+write_colr");
+        }
+        if (!target.source.empty()) {
+            source_ = open_container(target.source);
+            std::ranges::copy(tracks_.emplace(target_, *source_, *made).losses,
+                              std::back_inserter(losses));
+            std::ranges::copy(copy_movie_tags(*source_, *made, target, options),
+                              std::back_inserter(losses));
         }
         check(avio_open(&made->pb, url.c_str(), AVIO_FLAG_WRITE));
         check(avformat_write_header(made, &options.entries));
@@ -73,7 +115,7 @@ public:
         frame->colorspace = codec_->colorspace;
         frame->color_range = codec_->color_range;
         frame->chroma_location = codec_->chroma_sample_location;
-        set_fields(*frame, target_.fields);
+        set_first_field(*frame, target_.first_field);
         check(av_frame_get_buffer(frame.get(), 0));
         return frame;
     }
@@ -81,7 +123,7 @@ public:
     void write(const void* pixels, Size size, const ImageDescription& format, std::int64_t tick,
                std::int64_t end) override {
         const Owner<AVFrame> frame = blank();
-        if (format.ycbcr) {
+        if (format == target_.format) {
             if (size != size_) bad_input("the frames of a video must all have one size");
             fill_frame(*frame, static_cast<const std::byte*>(pixels), size, format);
         } else {
@@ -90,14 +132,12 @@ public:
         frame->pts = tick;
         lengths_[tick] = end - tick;
         ++frames_;
-        end_ = static_cast<double>(end) * target_.tick.value();
         encode(frame.get());
     }
 
     void finish() override {
         encode(nullptr);
-        if (sound_) sound_->write_until(target_.part ? end_ : HUGE_VAL);
-        if (sound_) sound_->finish();
+        if (tracks_) tracks_->finish();
         check(av_write_trailer(out_.get()));
         check(avio_closep(&out_->pb));
         publish_();
@@ -112,59 +152,40 @@ private:
             unavailable("this FFmpeg lacks {}, so choose another codec", target_.encoder);
         codec_.reset(avcodec_alloc_context3(encoder));
         AVCodecContext& c = *codec_;
-        const YCbCr& planes = target_.format.ycbcr.value();
-        const auto [across, down] = planes.subsampling;
-        c.pix_fmt = av_get_pix_fmt(fmt::format("yuv4{}p{}",
-                                               down == 2     ? 20
-                                               : across == 2 ? 22
-                                                             : 44,
-                                               target_.format.bits > 8 ? "10" : "")
-                                       .c_str());
-        c.chroma_sample_location = static_cast<AVChromaLocation>(
-            (planes.siting[1] == 0 ? AVCHROMA_LOC_TOPLEFT : AVCHROMA_LOC_LEFT) +
-            (planes.siting[0] == 0 ? 0 : 1));
+        const std::optional<YCbCr>& planes = target_.format.ycbcr;
+        // FFV1 takes any size.
+        const auto [across, down] =
+            planes && target_.codec != "ffv1" ? planes->subsampling : Size{1, 1};
+        c.pix_fmt = encoded_format(target_.format);
+        if (planes && planes->subsampling != Size{1, 1})
+            c.chroma_sample_location = static_cast<AVChromaLocation>(
+                (planes->siting[1] == 0 ? AVCHROMA_LOC_TOPLEFT : AVCHROMA_LOC_LEFT) +
+                (planes->siting[0] == 0 ? 0 : 1));
         size_ = size;
         c.width = size.width + size.width % across;
         c.height = size.height + size.height % down;
         if (Size{c.width, c.height} != size) {
-            notes.push_back(
+            losses.push_back(
                 fmt::format("{} needs even sides, so the edge is repeated to make {}x{}",
                             target_.codec, c.width, c.height));
         }
-        if (target_.fields != Fields::none) {
+        if (target_.first_field != Field::none) {
             c.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
             // FFmpeg's own program says these for fields that are stored woven together.
-            c.field_order = target_.fields == Fields::top ? AV_FIELD_TB : AV_FIELD_BT;
+            c.field_order = target_.first_field == Field::top ? AV_FIELD_TB : AV_FIELD_BT;
         }
         c.time_base = {target_.tick.over, target_.tick.under};
         c.framerate = {target_.rate.over, target_.rate.under};
         c.sample_aspect_ratio = {target_.aspect.over, target_.aspect.under};
         c.color_primaries = static_cast<AVColorPrimaries>(target_.colours.primaries);
         c.color_trc = static_cast<AVColorTransferCharacteristic>(target_.colours.transfer);
-        c.colorspace = static_cast<AVColorSpace>(target_.colours.matrix);
-        c.color_range = AVCOL_RANGE_MPEG;
+        c.colorspace = planes ? static_cast<AVColorSpace>(target_.colours.matrix) : AVCOL_SPC_RGB;
+        c.color_range = !planes || planes->full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
         c.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
         c.bit_rate = 0;
         c.thread_count = 0;
-        // An encoder ignores the options that it does not have.
         Dictionary options;
-        if (target_.quality >= 0) options.set("crf", std::to_string(target_.quality));
-        if (target_.live) {
-            options.set("preset", "superfast");
-            // No frame waits inside the encoder, where a kill would lose it.
-            options.set("tune", "zerolatency");
-        }
-        if (target_.codec == "prores") options.set("profile", "hq");
-        options.set("row-mt", "1");
-        options.set("cpu-used", target_.codec == "av1" ? "6" : "3");
-        std::string x265 = "log-level=none";
-        if (c.color_trc == AVCOL_TRC_SMPTE2084) {
-            x265 += fmt::format(
-                ":hdr10=1:max-cll={},0:master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP("
-                "15635,16450)L({},1)",
-                target_.content_peak, std::llround(1e4 * target_.display_peak));
-        }
-        options.set("x265-params", x265);
+        choose_options(target_, options);
         video::check(avcodec_open2(&c, encoder, &options.entries), target_.path,
                      fmt::format("encode {}x{} as {}", c.width, c.height, target_.codec));
     }
@@ -185,22 +206,6 @@ private:
                   frame.linesize);
     }
 
-    /// HDR10's metadata: a P3 display, as nearly all are.
-    void describe_display() {
-        const auto chromaticity = [](int parts) { return AVRational{parts, 50000}; };
-        add_side_data(*stream_, AV_PKT_DATA_MASTERING_DISPLAY_METADATA,
-                      AVMasteringDisplayMetadata{{{chromaticity(34000), chromaticity(16000)},
-                                                  {chromaticity(13250), chromaticity(34500)},
-                                                  {chromaticity(7500), chromaticity(3000)}},
-                                                 {chromaticity(15635), chromaticity(16450)},
-                                                 {1, 10000},
-                                                 {static_cast<int>(target_.display_peak), 1},
-                                                 1,
-                                                 1});
-        add_side_data(*stream_, AV_PKT_DATA_CONTENT_LIGHT_LEVEL,
-                      AVContentLightMetadata{static_cast<unsigned>(target_.content_peak), 0});
-    }
-
     void encode(const AVFrame* frame) {
         check(avcodec_send_frame(codec_.get(), frame));
         int code = 0;
@@ -209,8 +214,8 @@ private:
                 packet_->duration = length.mapped();
             // So few frames are in order, and x265 leaves their time of decoding unset.
             if (frame == nullptr && frames_ <= 2) packet_->dts = packet_->pts;
-            if (sound_)
-                sound_->write_until(static_cast<double>(packet_->pts) * target_.tick.value());
+            if (tracks_)
+                tracks_->write_until(static_cast<double>(packet_->pts) * target_.tick.value());
             av_packet_rescale_ts(packet_.get(), codec_->time_base, stream_->time_base);
             packet_->stream_index = stream_->index;
             check(av_interleaved_write_frame(out_.get(), packet_.get()));
@@ -225,11 +230,13 @@ private:
     Owner<AVCodecContext> codec_;
     Owner<AVPacket> packet_{av_packet_alloc()};
     AVStream* stream_ = nullptr;
-    std::optional<Sound> sound_;
+    Owner<AVFormatContext> source_;
+    std::optional<Tracks> tracks_;
     std::map<std::int64_t, std::int64_t> lengths_;  ///< Durations of queued frames, by tick.
     std::int64_t frames_ = 0;
-    double end_ = 0;
 };
+
+}  // namespace
 
 std::unique_ptr<Encoder> open_encoder(const Target& target, Size size, const Path& file,
                                       std::function<void()> publish) {

@@ -14,6 +14,9 @@ extern "C" {
 #include <libswscale/swscale.h>
 }
 
+#include <cstring>
+#include <span>
+
 #include "core/error.hpp"
 #include "media/pictures/ffmpeg.hpp"
 
@@ -64,9 +67,58 @@ inline std::string tag_of(const AVDictionary* tags, const char* key) {
     return found != nullptr ? found->value : "";
 }
 
+/// Gives a colour tag another's value, unless it has one. Some encoders write 0 for "unspecified".
+template <class Tag>
+void fill_in(Tag& tag, Tag other, Tag unspecified) {
+    if (tag == unspecified ||
+        (tag == Tag{} && other != unspecified && !std::is_same_v<Tag, AVColorSpace>))
+        tag = other;
+}
+
+inline std::span<AVStream*> streams_of(const AVFormatContext& file) {
+    return {file.streams, file.nb_streams};
+}
+
+/// The track that baton works on: the first video that is no cover. Null if there is none.
+inline AVStream* main_video(const AVFormatContext& file) {
+    for (AVStream* each : streams_of(file)) {
+        if (each->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+            (each->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0)
+            return each;
+    }
+    return nullptr;
+}
+
+/// Empty if the container has none of that type for the stream.
+inline std::span<const std::uint8_t> side_data_of(const AVStream& stream,
+                                                  AVPacketSideDataType type) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+    const AVPacketSideData* found = av_packet_side_data_get(
+        stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data, type);
+    return found != nullptr ? std::span(found->data, found->size) : std::span<std::uint8_t>();
+#else
+    std::size_t size = 0;
+    const std::uint8_t* found = av_stream_get_side_data(&stream, type, &size);
+    return {found, found != nullptr ? size : 0};
+#endif
+}
+
+inline void add_side_data(AVStream& stream, AVPacketSideDataType type, const void* data,
+                          std::size_t size) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+    void* room = av_packet_side_data_new(&stream.codecpar->coded_side_data,
+                                         &stream.codecpar->nb_coded_side_data, type, size, 0)
+                     ->data;
+#else
+    void* room = av_stream_new_side_data(&stream, type, size);
+#endif
+    std::memcpy(room, data, size);
+}
+
 /// Opens only local files, whatever this one refers to.
 Owner<AVFormatContext> open_container(const Path& path);
-Owner<AVCodecContext> open_decoder(const AVStream& stream, const Path& path);
+/// With 0 threads, FFmpeg chooses how many.
+Owner<AVCodecContext> open_decoder(const AVStream& stream, const Path& path, int threads = 0);
 
 // The functions below are documented in `media::FfmpegModule`.
 media::Raster decode_still(std::string_view bytes, const char* codec_name, const std::string& name);

@@ -1,192 +1,148 @@
-#include "media/ffmpeg/sound.hpp"
+// Encodes sound anew, at its own rate and with its own channels where the codec has those.
+#include <algorithm>
+#include <bit>
 
-#include <cmath>
-#include <span>
-
-#include "core/text.hpp"
+#include "media/ffmpeg/recoders.hpp"
 
 namespace baton::video {
 namespace {
 
-constexpr int sample_rate = 48000;
-
-/// FFmpeg would put more into some containers than players take from them.
-bool may_hold(const AVOutputFormat& container, AVCodecID codec) {
-    const std::string_view kind = container.name;
-    const std::string_view name = avcodec_get_name(codec);
-    if (kind == "webm") return is_one_of(name, "opus vorbis");
-    if (kind == "mp4") return is_one_of(name, "aac mp3 ac3 eac3 alac opus");
-    if (kind == "mov" && !name.starts_with("pcm_")) return is_one_of(name, "aac mp3 ac3 eac3 alac");
-    return avformat_query_codec(&container, codec, FF_COMPLIANCE_NORMAL) == 1;
+/// The track's own layout, and then those that are nearest to it.
+std::vector<AVChannelLayout> layouts_for(const AVChannelLayout& own) {
+    std::vector<AVChannelLayout> layouts;
+    const auto add = [&](std::uint64_t mask) {
+        av_channel_layout_from_mask(&layouts.emplace_back(), mask);
+    };
+    if (own.order == AV_CHANNEL_ORDER_NATIVE) {
+        // AAC and Opus call the surround pair "back" where there is only one.
+        constexpr std::uint64_t sides = AV_CH_SIDE_LEFT | AV_CH_SIDE_RIGHT;
+        constexpr std::uint64_t backs = AV_CH_BACK_LEFT | AV_CH_BACK_RIGHT;
+        if ((own.u.mask & (sides | backs | AV_CH_BACK_CENTER)) == sides)
+            add(own.u.mask ^ sides ^ backs);
+        add(own.u.mask);
+    }
+    av_channel_layout_default(&layouts.emplace_back(), own.nb_channels);
+    // Each of these has all the speakers of some layouts that Opus lacks.
+    for (const std::uint64_t mask : {AV_CH_LAYOUT_5POINT1_BACK, AV_CH_LAYOUT_7POINT1}) {
+        if (own.order == AV_CHANNEL_ORDER_NATIVE && own.nb_channels <= std::popcount(mask))
+            add(mask);
+    }
+    return layouts;
 }
+
+Owner<AVCodecContext> open_sound_encoder(const AVCodec& codec, const AVCodecParameters& source) {
+    for (const AVChannelLayout& layout : layouts_for(source.ch_layout)) {
+        for (const int rate : {source.sample_rate, 48000}) {
+            Owner<AVCodecContext> encoder(avcodec_alloc_context3(&codec));
+            encoder->ch_layout = layout;
+            encoder->sample_fmt =
+                codec.id == AV_CODEC_ID_OPUS ? AV_SAMPLE_FMT_FLT : AV_SAMPLE_FMT_FLTP;
+            encoder->sample_rate = codec.id == AV_CODEC_ID_OPUS ? 48000 : rate;
+            encoder->bit_rate = 96000L * layout.nb_channels;
+            encoder->time_base = {1, encoder->sample_rate};
+            encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+            if (avcodec_open2(encoder.get(), &codec, nullptr) >= 0) return encoder;
+        }
+    }
+    return nullptr;
+}
+
+class SoundRecoder : public Recoder {
+public:
+    explicit SoundRecoder(Path path) : path_(std::move(path)) {}
+
+    void recode(const AVPacket* packet, const Output& write) override {
+        if (avcodec_send_packet(decoder.get(), packet) < 0 && packet != nullptr) return;
+        const Owner<AVFrame> frame(av_frame_alloc());
+        while (avcodec_receive_frame(decoder.get(), frame.get()) >= 0) {
+            const std::int64_t start = av_rescale_q(frame->best_effort_timestamp,
+                                                    decoder->pkt_timebase, encoder->time_base);
+            if (!resampler_) next_sample_ = start;
+            if (resampler_ && frame->best_effort_timestamp != AV_NOPTS_VALUE)
+                fill_gap(start, write);
+            follow(*frame);
+            // With no room for output, the resampler keeps what it is given.
+            check(swr_convert(resampler_.get(), nullptr, 0,
+                              const_cast<const std::uint8_t**>(frame->extended_data),
+                              frame->nb_samples));
+            encode_whole_frames(false, write);
+        }
+        if (packet != nullptr) return;
+        if (resampler_) encode_whole_frames(true, write);
+        encode(nullptr, write);
+    }
+
+private:
+    void check(int code) const { video::check(code, path_, "convert its sound"); }
+
+    /// A broadcast's sound changes between stereo and 5.1 as its programmes do.
+    void follow(const AVFrame& frame) {
+        const std::array kind{frame.ch_layout.nb_channels, frame.format, frame.sample_rate};
+        if (std::exchange(kind_, kind) == kind) return;
+        SwrContext* made = nullptr;
+        AVChannelLayout layout = frame.ch_layout;
+        swr_alloc_set_opts2(&made, &encoder->ch_layout, encoder->sample_fmt, encoder->sample_rate,
+                            &layout, static_cast<AVSampleFormat>(frame.format), frame.sample_rate,
+                            0, nullptr);
+        resampler_.reset(made);
+        check(made != nullptr ? swr_init(made) : AVERROR(EINVAL));
+    }
+
+    /// Players that count samples need silence there. Beyond a minute, only the times skip it.
+    void fill_gap(std::int64_t until, const Output& write) {
+        const int rate = encoder->sample_rate;
+        const std::int64_t gap = until - next_sample_ - swr_get_delay(resampler_.get(), rate);
+        if (gap < rate / 50) return;
+        const std::int64_t silent = std::min(gap, std::int64_t{60} * rate);
+        check(swr_inject_silence(resampler_.get(), static_cast<int>(silent * kind_[2] / rate)));
+        encode_whole_frames(false, write);
+        next_sample_ += gap - silent;
+    }
+
+    void encode_whole_frames(bool last, const Output& write) {
+        const int length = encoder->frame_size;
+        // An input of null would drain the resampler's filter, which only the end may do.
+        std::array<const std::uint8_t*, 64> nothing{};
+        while (last || swr_get_delay(resampler_.get(), encoder->sample_rate) >= 2L * length) {
+            const Owner<AVFrame> frame(av_frame_alloc());
+            frame->format = encoder->sample_fmt;
+            frame->sample_rate = encoder->sample_rate;
+            frame->nb_samples = length;
+            check(av_channel_layout_copy(&frame->ch_layout, &encoder->ch_layout));
+            check(av_frame_get_buffer(frame.get(), 0));
+            frame->nb_samples = swr_convert(resampler_.get(), frame->extended_data, length,
+                                            last ? nullptr : nothing.data(), 0);
+            if (frame->nb_samples <= 0) return;
+            frame->pts = std::exchange(next_sample_, next_sample_ + frame->nb_samples);
+            encode(frame.get(), write);
+            if (frame->nb_samples < length) return;
+        }
+    }
+
+    void encode(const AVFrame* frame, const Output& write) {
+        check(avcodec_send_frame(encoder.get(), frame));
+        const Owner<AVPacket> packet(av_packet_alloc());
+        while (avcodec_receive_packet(encoder.get(), packet.get()) >= 0) write(*packet);
+    }
+
+    Path path_;
+    Owner<SwrContext> resampler_;
+    std::array<int, 3> kind_{};  ///< The channels, format and rate that the resampler takes.
+    std::int64_t next_sample_ = 0;
+};
 
 }  // namespace
 
-Sound::Sound(const Target& target, AVFormatContext& out)
-    : source_(target.sound),
-      destination_(target.path),
-      from_(target.start),
-      trim_(target.part),
-      joins_(target.joins),
-      in_(open_container(source_)),
-      out_(out) {
-    for (AVStream* in : std::span(in_->streams, in_->nb_streams)) {
-        if (in->codecpar->codec_type != AVMEDIA_TYPE_AUDIO || in->codecpar->sample_rate == 0) {
-            in->discard = AVDISCARD_ALL;
-            continue;
-        }
-        Track& track = tracks_[in->index];
-        track.out = avformat_new_stream(&out, nullptr);
-        track.shift = -std::llround(from_ / av_q2d(in->time_base));
-        track.out->time_base = in->time_base;
-        track.out->disposition = in->disposition;
-        av_dict_copy(&track.out->metadata, in->metadata, 0);
-        if (may_hold(*out.oformat, in->codecpar->codec_id)) {
-            check(avcodec_parameters_copy(track.out->codecpar, in->codecpar), source_,
-                  "copy the sound");
-            track.out->codecpar->codec_tag = 0;
-        } else {
-            add_encoder(track, *in);
-        }
-    }
-}
-
-void Sound::add_encoder(Track& track, const AVStream& in) {
-    const bool opus = std::string_view(out_.oformat->name) == "webm";
-    const AVCodec* codec = avcodec_find_encoder_by_name(opus ? "libopus" : "aac");
-    if (codec == nullptr) unavailable("this FFmpeg has no encoder for {}", opus ? "Opus" : "AAC");
-    notes.push_back(fmt::format("{} cannot hold {} sound, so that becomes {}",
-                                destination_.string(), avcodec_get_name(in.codecpar->codec_id),
-                                avcodec_get_name(codec->id)));
-    track.decoder = open_decoder(in, source_);
-    track.encoder.reset(avcodec_alloc_context3(codec));
-    AVCodecContext& encoder = *track.encoder;
-    av_channel_layout_default(&encoder.ch_layout, in.codecpar->ch_layout.nb_channels);
-    encoder.sample_fmt = opus ? AV_SAMPLE_FMT_FLT : AV_SAMPLE_FMT_FLTP;
-    encoder.sample_rate = sample_rate;
-    encoder.bit_rate = 96000 * encoder.ch_layout.nb_channels;
-    encoder.time_base = track.out->time_base = {1, sample_rate};
-    encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    check(avcodec_open2(&encoder, codec, nullptr), source_,
-          fmt::format("make {} of its {} channels of sound (an .mkv takes them as they are)",
-                      avcodec_get_name(codec->id), encoder.ch_layout.nb_channels));
-    check(avcodec_parameters_from_context(track.out->codecpar, &encoder), source_,
-          "encode its sound");
-}
-
-void Sound::write(Track& track, AVPacket& packet, AVRational tick) {
-    av_packet_rescale_ts(&packet, tick, track.out->time_base);
-    packet.stream_index = track.out->index;
-    check(av_interleaved_write_frame(&out_, &packet), destination_, "write the sound");
-}
-
-bool Sound::place(Track& track, AVRational tick) {
-    AVPacket& packet = *packet_;
-    // Where recordings were joined, time starts again, and the sound moves as the pictures do.
-    if (std::exchange(track.last_read, packet.pts) > packet.pts && track.joins < joins_.size())
-        track.shift = std::llround((joins_[track.joins++] - from_) / av_q2d(tick));
-    packet.pts += track.shift;
-    if (packet.dts != AV_NOPTS_VALUE) packet.dts += track.shift;
-    if (track.last_kept > packet.pts || (track.joins > 0 && track.last_kept == packet.pts))
-        return false;
-    track.last_kept = packet.pts;
-    return true;
-}
-
-void Sound::write_until(double seconds) {
-    // Only these can say that sound before 0 is not to be played.
-    const bool has_edits = is_one_of(out_.oformat->name, "mp4 mov");
-    while (!tracks_.empty() && (held_ || av_read_frame(in_.get(), packet_.get()) >= 0)) {
-        AVPacket& packet = *packet_;
-        const auto track = tracks_.find(packet.stream_index);
-        const AVRational tick = in_->streams[packet.stream_index]->time_base;
-        if (track != tracks_.end() && packet.pts != AV_NOPTS_VALUE &&
-            (held_ || place(track->second, tick))) {
-            held_ = static_cast<double>(packet.pts) * av_q2d(tick) >= seconds;
-            if (held_) return;
-            if (packet.pts >= 0 || (!trim_ && (has_edits || packet.pts + packet.duration >= 0)))
-                track->second.encoder ? decode(track->second, &packet)
-                                      : write(track->second, packet, tick);
-        }
-        av_packet_unref(&packet);
-    }
-}
-
-/// Players that count samples need silence there. Beyond a minute, only the times skip it.
-void Sound::fill_gap(Track& track, std::int64_t until) {
-    const std::int64_t gap =
-        until - track.next_sample.value() - swr_get_delay(track.resampler.get(), sample_rate);
-    if (gap < sample_rate / 50) return;
-    const std::int64_t silent = std::min<std::int64_t>(gap, std::int64_t{60} * sample_rate);
-    check(swr_inject_silence(track.resampler.get(),
-                             static_cast<int>(silent * track.decoder->sample_rate / sample_rate)),
-          source_, "convert its sound");
-    encode_whole_frames(track, false);
-    *track.next_sample += gap - silent;
-}
-
-void Sound::decode(Track& track, const AVPacket* packet) {
-    check(avcodec_send_packet(track.decoder.get(), packet), source_, "decode its sound");
-    const Owner<AVFrame> frame(av_frame_alloc());
-    while (avcodec_receive_frame(track.decoder.get(), frame.get()) >= 0) {
-        const std::int64_t start = av_rescale_q(frame->best_effort_timestamp,
-                                                track.decoder->pkt_timebase, {1, sample_rate});
-        if (!track.resampler) {
-            SwrContext* made = nullptr;
-            swr_alloc_set_opts2(&made, &track.encoder->ch_layout, track.encoder->sample_fmt,
-                                sample_rate, &frame->ch_layout,
-                                static_cast<AVSampleFormat>(frame->format), frame->sample_rate, 0,
-                                nullptr);
-            track.resampler.reset(made);
-            check(made != nullptr ? swr_init(made) : AVERROR(EINVAL), source_, "convert its sound");
-            track.next_sample = start;
-        } else if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
-            fill_gap(track, start);
-        }
-        // With no room for output, the resampler keeps what it is given.
-        check(
-            swr_convert(track.resampler.get(), nullptr, 0,
-                        const_cast<const std::uint8_t**>(frame->extended_data), frame->nb_samples),
-            source_, "convert its sound");
-        encode_whole_frames(track, false);
-    }
-}
-
-void Sound::encode_whole_frames(Track& track, bool last) {
-    const int length = track.encoder->frame_size;
-    // An input of null would drain the resampler's filter, which only the end may do.
-    std::array<const std::uint8_t*, 64> nothing{};
-    while (last || swr_get_delay(track.resampler.get(), sample_rate) >= 2 * length) {
-        const Owner<AVFrame> frame(av_frame_alloc());
-        frame->format = track.encoder->sample_fmt;
-        frame->sample_rate = sample_rate;
-        frame->nb_samples = length;
-        av_channel_layout_default(&frame->ch_layout, track.encoder->ch_layout.nb_channels);
-        check(av_frame_get_buffer(frame.get(), 0), source_, "convert its sound");
-        frame->nb_samples = swr_convert(track.resampler.get(), frame->extended_data, length,
-                                        last ? nullptr : nothing.data(), 0);
-        if (frame->nb_samples <= 0) return;
-        frame->pts = *track.next_sample;
-        *track.next_sample += frame->nb_samples;
-        encode(track, frame.get());
-        if (frame->nb_samples < length) return;
-    }
-}
-
-void Sound::encode(Track& track, const AVFrame* frame) {
-    check(avcodec_send_frame(track.encoder.get(), frame), source_, "encode its sound");
-    const Owner<AVPacket> packet(av_packet_alloc());
-    while (avcodec_receive_packet(track.encoder.get(), packet.get()) >= 0)
-        write(track, *packet, {1, sample_rate});
-}
-
-void Sound::finish() {
-    for (auto& [index, track] : tracks_) {
-        if (!track.encoder) continue;
-        decode(track, nullptr);
-        if (track.resampler) encode_whole_frames(track, true);
-        encode(track, nullptr);
-    }
+std::unique_ptr<Recoder> sound_recoder(const AVStream& track, const char* encoder,
+                                       const Path& path) {
+    const AVCodec* codec = avcodec_find_encoder_by_name(encoder);
+    if (codec == nullptr || avcodec_find_decoder(track.codecpar->codec_id) == nullptr)
+        return nullptr;
+    auto recoder = std::make_unique<SoundRecoder>(path);
+    recoder->encoder = open_sound_encoder(*codec, *track.codecpar);
+    if (!recoder->encoder) return nullptr;
+    recoder->decoder = open_decoder(track, path);
+    return recoder;
 }
 
 }  // namespace baton::video

@@ -7,7 +7,7 @@
 #include "core/memory.hpp"
 #include "core/text.hpp"
 #include "media/pictures/bytes.hpp"
-#include "media/pictures/raster.hpp"
+#include "media/pictures/modules.hpp"
 
 namespace baton::media {
 namespace {
@@ -21,20 +21,26 @@ bool is_tga(std::string_view head) {
            among(16, {8, 15, 16, 24, 32});
 }
 
+/// By the brands in its first box. Those that are sequences open as clips.
+bool is_heif(std::string_view head) {
+    if (head.substr(std::min<std::size_t>(4, head.size()), 4) != "ftyp") return false;
+    const std::string_view brands = head.substr(0, number_at(head, 0, 4, true));
+    bool has_still = false;
+    for (std::size_t at = 8; at + 4 <= brands.size(); at += 4)
+        has_still |= is_one_of(brands.substr(at, 4), "heic heix avif mif1");
+    return has_still && brands.substr(8, 4) != "avis";
+}
+
+template <class Module>
+Raster decode_in(std::string& bytes, const std::string& name) {
+    return module_table<Module>().decode(bytes, name);
+}
+
 bool every_pixel(const Image& image, const auto& holds) {
     for (std::size_t i = 0; i < image.size.area(); ++i) {
         if (!holds(stored_pixel(image, i))) return false;
     }
     return true;
-}
-
-Image narrowest(Image image) {
-    const auto fits = [](float value) {
-        return value != value || from_half(to_half(value)) == value;
-    };
-    const bool halves =
-        every_pixel(image, [&](const Pixel& pixel) { return std::ranges::all_of(pixel, fits); });
-    return halves ? convert(std::move(image), Format::rgba16f) : std::move(image);
 }
 
 void keep_channel(Raster& raster, const std::string& channel, const std::string& name) {
@@ -59,24 +65,27 @@ void ink_to_rgb(Image& image) {
     }
 }
 
-/// Gives the picture its image, and says whether that is scene light.
-void set_colours(Picture& picture, Raster& raster, const Reading& reading) {
+/// Gives the picture its image, and the colours of its origin. `light` is from `apply_profile`.
+void set_colours(Picture& picture, Raster& raster, std::optional<Image> light,
+                 const Reading& reading) {
     const std::string& named = reading.space;
     const bool floats = !is_integer(raster.image.format);
-    std::optional<Image> light;
-    if (named.empty() && !raster.profile.empty()) light = through_profile(raster);
     const ColourSpace space = named == "raw" ? linear_space
                               : !named.empty()
                                   ? named_space(named, floats)
                                   : raster.space.value_or(floats ? linear_space : srgb_space);
-    picture.origin.is_float =
-        space.is_hdr() || (floats && space.transfer == Transfer::linear && named != "raw");
+    Origin& origin = picture.origin;
+    origin.space = space;
+    origin.peak = space.transfer == Transfer::pq && raster.peak < 10000 ? raster.peak : origin.peak;
+    if (named.empty()) origin.profile = std::move(raster.profile);
+    origin.is_float = space.is_hdr() || (origin.bits == 32 && named != "raw" &&
+                                         (light || space.transfer == Transfer::linear));
     if (raster.model == Raster::Model::cmyk && !light) ink_to_rgb(raster.image);
     picture.image = std::move(light ? *light : raster.image);
     if (light) return;
+    if (raster.halves && space == linear_space)
+        picture.image = convert(std::move(picture.image), Format::rgba16f);
     if (space != space_of(picture.image.format)) picture.image.format.space = space;
-    if (floats && space == linear_space && (raster.halves || !reading.keep_floats))
-        picture.image = narrowest(std::move(picture.image));
 }
 
 Raster decode_raster(std::string& bytes, const std::string& name) {
@@ -89,10 +98,6 @@ Raster decode_raster(std::string& bytes, const std::string& name) {
 }
 
 }  // namespace
-
-void cut_short(const std::string& name) {
-    bad_input("{}: the file is cut short or damaged", name);
-}
 
 Size checked_size(std::int64_t width, std::int64_t height, std::string_view bytes, std::size_t most,
                   const std::string& name) {
@@ -117,6 +122,8 @@ Decoder decoder_for(std::string_view head) {
     if (begins({"BM"})) return decode_bmp;
     if (begins({"SDPX", "XPDS"})) return decode_dpx;
     if (begins({"RIFF"}) && head.find("WEBP") == 8) return decode_webp;
+    if (begins({"\xff\x0a", "\0\0\0\x0cJXL "sv})) return decode_in<JxlModule>;
+    if (is_heif(head)) return decode_in<HeifModule>;
     return is_tga(head) ? decode_tga : nullptr;
 }
 
@@ -126,14 +133,27 @@ Picture decode_picture(std::string bytes, const std::string& name, const Reading
                                   : decode_raster(bytes, name);
     if (!picture.origin.exr && !reading.layer.empty()) keep_channel(raster, reading.layer, name);
     const Format stored = raster.image.format;
-    picture.origin.bits = stored == Format::rgba8 ? 8 : stored == Format::rgba16 ? 16 : 32;
-    set_colours(picture, raster, reading);
+    Origin& origin = picture.origin;
+    origin.bits = raster.bits > 0            ? raster.bits
+                  : stored == Format::rgba8  ? 8
+                  : stored == Format::rgba16 ? 16
+                                             : 32;
+    std::optional<Image> light;
+    if (reading.space.empty() && !raster.profile.empty()) light = apply_profile(raster);
+    if (reading.gain_map && raster.has_unused_gain_map && !light && reading.space.empty() &&
+        reading.layer.empty() && decoder_for(bytes) == decode_jpeg)
+        apply_gain_map(bytes, raster, name);
+    if (reading.role.empty()) read_metadata(bytes, raster);
+    origin.metadata = std::move(raster.metadata);
+    origin.has_unused_gain_map = raster.has_unused_gain_map;
+    set_colours(picture, raster, std::move(light), reading);
     flip_rows(picture.image);
     const bool opaque =
         every_pixel(picture.image, [](const Pixel& pixel) { return pixel[3] == 1; });
     picture.image.format.alpha = reading.alpha.value_or(reading.space == "raw" ? Alpha::none
                                                         : opaque               ? Alpha::opaque
                                                                                : raster.alpha);
+    origin.has_alpha = is_coverage(picture.image.format.alpha);
     for (const std::string& warning : raster.warnings)
         picture.notes.push_back(fmt::format("warning: {}: {}", name, warning));
     return picture;

@@ -33,13 +33,18 @@ const ExrLayer* find_pass(const std::vector<ExrLayer>& layers, std::string_view 
 ExrLayer find_layer(std::span<const Imf::Header> parts, const std::string& wanted,
                     const std::string& file);
 
+/// The keywords of `Metadata::texts` that an EXR has an attribute for.
+constexpr std::array<std::pair<const char*, const char*>, 3> exr_texts{
+    {{"Copyright", "owner"}, {"Description", "comments"}, {"Creation Time", "capDate"}}};
+
 struct ExrFile {
     std::string bytes;
     std::string name;
     std::vector<Imf::Header> parts{};
     ExrLayer picture{};
-    bool is_main = true;   ///< The picture is the one that a reader would take by itself.
-    Imath::Box2i frame{};  ///< The pixels that were read.
+    bool is_main = true;    ///< The picture is the one that a reader would take by itself.
+    bool is_colour = true;  ///< The picture is in `space`, and is no pass of data.
+    Imath::Box2i frame{};   ///< The pixels that were read.
     ColourSpace space{};
 };
 

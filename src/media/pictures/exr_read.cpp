@@ -140,9 +140,11 @@ ColourSpace space_in(const Imf::Header& header, std::vector<std::string>& warnin
     return linear_space;
 }
 
-void choose_frame(ExrFile& file, bool overscan, Picture& picture) {
+void choose_frame(ExrFile& file, const std::optional<Overscan>& overscan, Picture& picture) {
     const Imath::Box2i& shown = file.parts[file.picture.part].displayWindow();
-    Imath::Box2i all = shown;
+    const Overscan least = overscan.value_or(Overscan{});
+    Imath::Box2i all(shown.min - Imath::V2i(least.left, least.top),
+                     shown.max + Imath::V2i(least.right, least.bottom));
     all.extendBy(file.parts[file.picture.part].dataWindow());
     const bool fits = std::max(std::int64_t{all.max.x} - all.min.x,
                                std::int64_t{all.max.y} - all.min.y) < limits::picture_side;
@@ -178,6 +180,13 @@ Raster read_file(const std::shared_ptr<ExrFile>& file, const Reading& reading, P
         return channel == nullptr || channel->type == Imf::HALF;
     });
     picture.origin.aspect = header.pixelAspectRatio();
+    for (const auto& [keyword, attribute] : exr_texts) {
+        if (const auto* text = header.findTypedAttribute<Imf::StringAttribute>(attribute))
+            raster.metadata.texts[keyword] = text->value();
+    }
+    if (Imf::hasXDensity(header))
+        raster.metadata.dots_per_inch = {Imf::xDensity(header),
+                                         Imf::xDensity(header) * header.pixelAspectRatio()};
     file->space = space_in(header, raster.warnings);
     const bool is_pass =
         std::ranges::any_of(std::array{"depth", "normal", "motion"}, [&](const char* role) {
@@ -185,12 +194,23 @@ Raster read_file(const std::shared_ptr<ExrFile>& file, const Reading& reading, P
             return pass != nullptr && pass->part == file->picture.part &&
                    pass->channels == file->picture.channels;
         });
-    if (file->picture.kind != Kind::data && !is_pass) raster.space = file->space;
+    file->is_colour = file->picture.kind != Kind::data && !is_pass;
+    if (file->is_colour) raster.space = file->space;
     if (raster.space && file->picture.kind == Kind::luminance)
         raster.space->primaries = rec709_primaries;
     for (const char* role : {"depth", "normal", "motion"}) {
         const ExrLayer* pass = find_pass(layers, role, file->picture);
         if (pass == nullptr) continue;
+        // Blender writes them in world space, whatever its settings.
+        if (role == std::string_view("normal") &&
+            header.find("BlenderMultiChannel") != header.end()) {
+            if (reading.role.empty())
+                picture.notes.push_back(
+                    fmt::format("{}: Blender's normals are in world space, so effects get normals "
+                                "from the depth",
+                                file->name));
+            continue;
+        }
         picture.passes[role] = [file, layer = *pass] {
             Image image = naming_faults(file->name, [&] { return read_layer(*file, layer); });
             flip_rows(image);
@@ -208,6 +228,22 @@ bool OpenedExr::Stream::read(char* to, int count) {
         throw Iex::InputExc("it ends early");
     at_ += bytes_.copy(to, count, at_);
     return at_ < bytes_.size();
+}
+
+Overscan exr_overscan(const Path& path) {
+    check_windows(read_head(path, 1 << 20), path.string());
+    return naming_faults(path.string(), [&] {
+        const Imf::MultiPartInputFile file(path.c_str());
+        Imath::Box2i all;
+        for (int part = 0; part < file.parts(); ++part)
+            all.extendBy(file.header(part).dataWindow());
+        const Imath::Box2i& shown = file.header(0).displayWindow();
+        const auto margin = [](std::int64_t from, int to) {
+            return static_cast<int>(std::clamp<std::int64_t>(to - from, 0, limits::picture_side));
+        };
+        return Overscan{margin(all.min.x, shown.min.x), margin(shown.max.y, all.max.y),
+                        margin(shown.max.x, all.max.x), margin(all.min.y, shown.min.y)};
+    });
 }
 
 Raster decode_exr(std::string bytes, const std::string& name, const Reading& reading,

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
@@ -25,15 +26,21 @@
 namespace baton::media {
 namespace {
 
+/// True if the picture was picked from among others, so that the result takes only its place.
+bool is_picked(const ExrFile& source) {
+    return !source.is_main && source.picture.kind != ExrLayer::Kind::chroma;
+}
+
 /// The channels of the picture's part that the result leaves as they are.
 Imf::ChannelList other_channels(const ExrFile& source) {
     Imf::ChannelList others;
-    if (source.parts.size() > 1 && !source.is_main) return others;
     const Imf::ChannelList& all = source.parts[source.picture.part].channels();
     for (auto each = all.begin(); each != all.end(); ++each) {
-        const bool replaced = is_one_of(each.name(), "R G B A") ||
-                              (source.is_main && source.picture.kind != ExrLayer::Kind::data &&
-                               std::ranges::count(source.picture.channels, each.name()) > 0);
+        const bool is_own = std::ranges::count(source.picture.channels, each.name()) > 0;
+        const bool replaced = is_picked(source)
+                                  ? is_own
+                                  : is_one_of(each.name(), "R G B A") ||
+                                        (is_own && source.picture.kind != ExrLayer::Kind::data);
         if (!replaced && each.channel().xSampling == 1 && each.channel().ySampling == 1)
             others.insert(each.name(), each.channel());
     }
@@ -67,48 +74,57 @@ class Writer {
 public:
     Writer(const Image& image, const Target& target)
         : image_(image),
-          source_(target.exr && size_of(target.exr->frame) == image.size ? target.exr.get()
-                                                                         : nullptr),
+          source_(target.origin.exr && size_of(target.origin.exr->frame) == image.size
+                      ? target.origin.exr.get()
+                      : nullptr),
           header_(image.size.width, image.size.height),
           frame_(source_ != nullptr ? source_->frame : header_.dataWindow()) {
-        header_.pixelAspectRatio() = static_cast<float>(target.aspect);
-        if (target.exr) keep_attributes(target.exr->parts[target.exr->picture.part]);
-        const Primaries& p = target.space.primaries;
-        const auto point = [&](int i) { return Imath::V2f(Imath::V2d(p[i], p[i + 1])); };
+        header_.pixelAspectRatio() = static_cast<float>(target.origin.aspect);
+        if (target.origin.exr)
+            keep_attributes(target.origin.exr->parts[target.origin.exr->picture.part]);
+        if (target.keeps_metadata) add_metadata(target.origin.metadata);
+        if (!target.keeps_metadata) remove_metadata();
+        // A pass of data has no colours of its own, and the channels beside it keep theirs.
+        const bool only_data = source_ != nullptr && is_picked(*source_) && !source_->is_colour;
+        const ColourSpace& space = only_data ? source_->space : target.space;
+        const auto point = [&](int i) {
+            return Imath::V2f(Imath::V2d(space.primaries[i], space.primaries[i + 1]));
+        };
         Imf::addChromaticities(header_, {point(0), point(2), point(4), point(6)});
-        header_.insert("colorInteropID", Imf::StringAttribute(interop_id_of(target.space)));
+        header_.insert("colorInteropID", Imf::StringAttribute(interop_id_of(space)));
         header_.setType(Imf::SCANLINEIMAGE);
         if (source_ != nullptr) {
             header_.displayWindow() = source_->parts[source_->picture.part].displayWindow();
             header_.dataWindow() = data_window(image, *source_);
             header_.channels() = others_ = other_channels(*source_);
         }
-        add_picture();
+        source_ != nullptr&& is_picked(*source_) ? add_picked_layer() : add_picture();
     }
 
     std::string write() {
         std::optional<OpenedExr> opened;
-        std::vector<Imf::Header> headers{header_};
-        std::vector<int> copied;
         if (source_ != nullptr) opened.emplace(*source_);
-        for (int part = 0; opened && source_->parts.size() > 1 && part < std::ssize(source_->parts);
-             ++part) {
-            const bool own = part == source_->picture.part;
-            if (own) headers[0].setName(source_->is_main ? source_->parts[part].name() : "result");
-            if ((own && source_->is_main) ||
-                (!source_->is_main && source_->parts[part].name() == "result"))
-                continue;
-            headers.push_back(source_->parts[part]);
-            copied.push_back(part);
-        }
+        // The source's part for each of the output's. The main picture goes first, where readers
+        // look.
+        std::vector<int> order(source_ != nullptr ? source_->parts.size() : 1);
+        std::iota(order.begin(), order.end(), 0);
+        const int own = source_ != nullptr ? source_->picture.part : 0;
+        if (source_ != nullptr && !is_picked(*source_))
+            std::rotate(order.begin(), order.begin() + own, order.begin() + own + 1);
+        if (order.size() > 1) header_.setName(source_->parts[own].name());
+        std::vector<Imf::Header> headers;
+        headers.reserve(order.size());
+        for (const int part : order)
+            headers.push_back(part == own ? header_ : source_->parts[part]);
         Imf::StdOSStream stream;
         {
             // The tables of rows are written when the file closes.
             Imf::MultiPartOutputFile file(stream, headers.data(), static_cast<int>(headers.size()),
                                           true);
-            write_rows(file, opened ? &opened->parts : nullptr);
-            for (int i = 0; opened && i < std::ssize(copied); ++i)
-                copy_part(opened->parts, copied[i], file, i + 1);
+            for (int place = 0; place < std::ssize(order); ++place) {
+                if (order[place] == own) write_rows(file, place, opened ? &opened->parts : nullptr);
+                if (order[place] != own) copy_part(opened.value().parts, order[place], file, place);
+            }
         }
         return stream.str();
     }
@@ -127,19 +143,40 @@ private:
         if (from.compression() <= Imf::PIZ_COMPRESSION) header_.compression() = from.compression();
     }
 
-    /// As plain RGBA, where every reader looks, and also over the combined pass that it came from.
-    void add_picture() {
+    void add_metadata(const Metadata& metadata) {
+        for (const auto& [keyword, attribute] : exr_texts) {
+            if (metadata.texts.contains(keyword) && header_.find(attribute) == header_.end())
+                header_.insert(attribute, Imf::StringAttribute(metadata.texts.at(keyword)));
+        }
+        if (metadata.dots_per_inch)
+            Imf::addXDensity(header_, static_cast<float>((*metadata.dots_per_inch)[0]));
+    }
+
+    void remove_metadata() {
+        for (const char* attribute :
+             {"owner", "comments", "capDate", "utcOffset", "longitude", "latitude", "altitude"})
+            header_.erase(attribute);
+    }
+
+    /// Writes one of the image's channels under that name.
+    void add(const std::string& name, int channel) {
         const Imf::PixelType type = image_.format == Format::rgba16f ? Imf::HALF : Imf::FLOAT;
         const std::ptrdiff_t pixel = type == Imf::HALF ? 8 : 16;
-        const std::ptrdiff_t pitch = pixel * image_.size.width;
-        const auto add = [&](const std::string& name, int channel) {
-            // OpenEXR has one kind of slice for reading and writing.
-            auto* first =
-                const_cast<char*>(reinterpret_cast<const char*>(image_.pixels.data()));  // NOLINT
-            header_.channels().insert(name, Imf::Channel(type));
-            slices_.insert(
-                name, Imf::Slice::Make(type, first + channel * pixel / 4, frame_, pixel, pitch));
-        };
+        header_.channels().insert(name, Imf::Channel(type));
+        slices_.insert(name, Imf::Slice::Make(type, image_.pixels.data() + channel * pixel / 4,
+                                              frame_, pixel, pixel * image_.size.width));
+    }
+
+    /// A grey layer has one name three times, and takes the red.
+    void add_picked_layer() {
+        const std::array<std::string, 4>& names = source_->picture.channels;
+        for (int c = 3; c >= 0; --c) {
+            if (!names[c].empty()) add(names[c], c);
+        }
+    }
+
+    /// As plain RGBA, where every reader looks, and also over the combined pass that it came from.
+    void add_picture() {
         // Outside the data window, a file with an alpha channel would be clear and not black.
         const bool solid = source_ != nullptr && source_->picture.channels[3].empty() &&
                            header_.dataWindow() != frame_;
@@ -152,7 +189,7 @@ private:
         }
     }
 
-    void write_rows(Imf::MultiPartOutputFile& file, Imf::MultiPartInputFile* source) {
+    void write_rows(Imf::MultiPartOutputFile& file, int place, Imf::MultiPartInputFile* source) {
         const Imath::Box2i& data = header_.dataWindow();
         std::optional<Imf::InputPart> from;
         Imath::Box2i had;
@@ -170,7 +207,7 @@ private:
                 buffer->insert(each.name(), Imf::Slice(each.channel().type, origin, 4, 0));
         }
         if (from) from->setFrameBuffer(passing);
-        Imf::OutputPart to(file, 0);
+        Imf::OutputPart to(file, place);
         to.setFrameBuffer(slices_);
         for (int y = data.min.y; y <= data.max.y; ++y) {
             if (from && y >= had.min.y && y <= had.max.y) {
@@ -211,22 +248,21 @@ std::string encode_exr(const Image& image, const Target& target) {
     try {
         return Writer(image, target).write();
     } catch (const Iex::BaseExc& error) {
-        bad_input("cannot make an EXR from {}: {}", target.exr ? target.exr->name : "the picture",
-                  error.what());
+        bad_input("cannot make an EXR from {}: {}",
+                  target.origin.exr ? target.origin.exr->name : "the picture", error.what());
     }
 }
 
 std::vector<std::string> exr_losses(const Target& target, Size size) {
-    const ExrFile& source = *target.exr;
+    const ExrFile& source = *target.origin.exr;
     if (!has_more(source)) return {};
     if (size != size_of(source.frame))
-        return {fmt::format(
-            "warning: the other channels of {} are left out, since the size changes", source.name)};
-    if (source.space == target.space) return {};
-    return {
-        fmt::format("warning: the other channels of {} keep their values, though the output has "
-                    "another colour space",
-                    source.name)};
+        return {fmt::format("the other channels of {} are left out, since the size changes",
+                            source.name)};
+    if (source.space == target.space || !source.is_colour) return {};
+    return {fmt::format(
+        "the other channels of {} keep their values, though the output has another colour space",
+        source.name)};
 }
 
 }  // namespace baton::media

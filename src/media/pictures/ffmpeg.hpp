@@ -9,6 +9,8 @@
 namespace baton::media {
 
 struct FfmpegModule {
+    static constexpr std::string_view module_name = "ffmpeg";
+
     /// True if FFmpeg takes the file for video or sound, by its first bytes or its name.
     bool (*is_clip)(const Path& path, std::string head);
     /// `codec` is FFmpeg's name for the picture's format.
@@ -22,8 +24,7 @@ struct FfmpegModule {
 };
 
 inline const FfmpegModule& ffmpeg() {
-    static const auto* const table = static_cast<const FfmpegModule*>(load_module("ffmpeg"));
-    return *table;
+    return module_table<FfmpegModule>();
 }
 
 }  // namespace baton::media

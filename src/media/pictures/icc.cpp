@@ -55,79 +55,7 @@ private:
     bool inks_ = false;
 };
 
-/// Profiles of sRGB differ in their rounding, and the smallest ones by nearly a step of a byte.
-bool is_srgb(const Transform& transform, bool grey) {
-    std::vector<Pixel> tried;
-    for (int step = 0; step <= 32; ++step) {
-        const float v = static_cast<float>(step) / 32;
-        tried.push_back({v, v, v, 1});
-        if (!grey)
-            tried.insert(tried.end(), {{v, 0.4F, 0.4F, 1}, {0.4F, v, 0.4F, 1}, {0.4F, 0.4F, v, 1}});
-    }
-    const std::vector<Light> lights = transform(tried);
-    for (std::size_t i = 0; i < 3 * tried.size(); ++i) {
-        const double stored = tried[i / 3][i % 3];
-        const double light = lights[i / 3][i % 3];
-        if (!(std::abs(srgb_encode(light) - stored) < 1.0 / 255 ||
-              std::abs(light - srgb_decode(stored)) < 5e-4))
-            return false;
-    }
-    return true;
-}
-
-/// Ten times as quick as a transform of every pixel.
-void through_tables(const Transform& transform, const Image& stored, Image& light) {
-    const int most = stored.format == Format::rgba8 ? 255 : 65535;
-    std::vector<Pixel> alone(std::size_t{3} * (most + 1));
-    for (std::size_t i = 0; i < alone.size(); ++i) {
-        const std::size_t step = i / 3;
-        alone[i][i % 3] = static_cast<float>(step) / static_cast<float>(most);
-    }
-    const std::vector<Light> table = transform(alone);
-    for (std::size_t i = 0; i < stored.size.area(); ++i) {
-        const Pixel pixel = stored_pixel(stored, i);
-        Pixel sum{-2 * table[0][0], -2 * table[0][1], -2 * table[0][2], pixel[3]};
-        for (int c = 0; c < 3; ++c) {
-            const Light& part = table[3 * std::lrint(pixel[c] * static_cast<float>(most)) + c];
-            for (int k = 0; k < 3; ++k) sum[k] += part[k];
-        }
-        store_pixel(light, i, sum);
-    }
-}
-
-}  // namespace
-
-std::optional<Image> through_profile(Raster& raster) {
-    const Transform transform(raster.profile, raster.model);
-    if (!transform) {
-        raster.warnings.emplace_back(
-            "its ICC profile is damaged or for other channels, and is ignored");
-        return std::nullopt;
-    }
-    const Image& stored = raster.image;
-    const bool inks = raster.model == Raster::Model::cmyk;
-    if (!inks && is_integer(stored.format) &&
-        is_srgb(transform, raster.model == Raster::Model::grey)) {
-        raster.space = srgb_space;
-        return std::nullopt;
-    }
-    Image light = Image::zeroed(stored.size, Format::rgba32f);
-    if (!inks && is_integer(stored.format) && transform.is_additive()) {
-        through_tables(transform, stored, light);
-        return light;
-    }
-    std::vector<Pixel> row(stored.size.width);
-    for (std::size_t first = 0; first < stored.size.area(); first += row.size()) {
-        for (std::size_t x = 0; x < row.size(); ++x) row[x] = stored_pixel(stored, first + x);
-        const std::vector<Light> lights = transform(row);
-        for (std::size_t x = 0; x < row.size(); ++x)
-            store_pixel(light, first + x,
-                        {lights[x][0], lights[x][1], lights[x][2], inks ? 1 : row[x][3]});
-    }
-    return light;
-}
-
-std::string profile_of(const ColourSpace& space) {
+std::string make_profile(const ColourSpace& space) {
     if (space.is_hdr()) return "";
     // ICC's parametric curve: (a x + b)^g from d upwards, and c x below. In the order g, a, b, c,
     // d.
@@ -153,6 +81,109 @@ std::string profile_of(const ColourSpace& space) {
     cmsSaveProfileToMem(profile.get(), bytes.data(), &length);
     // With a fixed date, the same picture gives the same file.
     return bytes.replace(24, 12, std::string("\x07\xd0\0\1\0\1\0\0\0\0\0\0", 12));
+}
+
+/// Profiles of one space differ in their rounding, and the smallest ones by nearly a step of a
+/// byte.
+bool describes(const Transform& transform, const ColourSpace& space, bool grey) {
+    std::vector<Pixel> tried;
+    for (int step = 0; step <= 32; ++step) {
+        const float v = static_cast<float>(step) / 32;
+        tried.push_back({v, v, v, 1});
+        if (!grey)
+            tried.insert(tried.end(), {{v, 0.4F, 0.4F, 1}, {0.4F, v, 0.4F, 1}, {0.4F, 0.4F, v, 1}});
+    }
+    const std::vector<Light> lights = transform(tried);
+    const std::vector<Light> wanted = Transform(make_profile(space), Raster::Model::rgb)(tried);
+    const ColourMatrix to_own = matrix_to(space.primaries);
+    for (std::size_t i = 0; i < 3 * tried.size(); ++i) {
+        const double light = transformed(to_own, lights[i / 3].data())[i % 3];
+        const double other = transformed(to_own, wanted[i / 3].data())[i % 3];
+        if (!(std::abs(srgb_encode(light) - srgb_encode(other)) < 1.0 / 255 ||
+              std::abs(light - other) < 5e-4))
+            return false;
+    }
+    return true;
+}
+
+/// The spaces that an RGB profile may describe, with its primaries and each usual curve.
+std::vector<ColourSpace> likely_spaces(const Transform& transform) {
+    const std::vector<Light> lights =
+        transform({{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}, {0.5, 0.5, 0.5, 1}});
+    const Primaries primaries = primaries_with({lights[0], lights[1], lights[2]});
+    if (!is_usable(primaries)) return {};
+    std::vector<ColourSpace> spaces{
+        {primaries, Transfer::srgb}, {primaries}, {primaries, Transfer::rec709}};
+    // A profile has its exponent in 256ths.
+    const double gamma = std::round(-256 * std::log2(lights[3][1])) / 256;
+    if (gamma > 0.2 && gamma < 5) spaces.push_back({primaries, Transfer::gamma, gamma});
+    return spaces;
+}
+
+/// Ten times as quick as a transform of every pixel.
+void through_tables(const Transform& transform, const Image& stored, Image& light) {
+    const int most = stored.format == Format::rgba8 ? 255 : 65535;
+    std::vector<Pixel> alone(std::size_t{3} * (most + 1));
+    for (std::size_t i = 0; i < alone.size(); ++i) {
+        const std::size_t step = i / 3;
+        alone[i][i % 3] = static_cast<float>(step) / static_cast<float>(most);
+    }
+    const std::vector<Light> table = transform(alone);
+    for (std::size_t i = 0; i < stored.size.area(); ++i) {
+        const Pixel pixel = stored_pixel(stored, i);
+        Pixel sum{-2 * table[0][0], -2 * table[0][1], -2 * table[0][2], pixel[3]};
+        for (int c = 0; c < 3; ++c) {
+            const Light& part = table[3 * std::lrint(pixel[c] * static_cast<float>(most)) + c];
+            for (int k = 0; k < 3; ++k) sum[k] += part[k];
+        }
+        store_pixel(light, i, sum);
+    }
+}
+
+}  // namespace
+
+std::optional<Image> apply_profile(Raster& raster) {
+    std::string profile = std::exchange(raster.profile, {});
+    const Transform transform(profile, raster.model);
+    if (!transform) {
+        raster.warnings.emplace_back(
+            "its ICC profile is damaged or for other channels, and is ignored");
+        return std::nullopt;
+    }
+    const Image& stored = raster.image;
+    const bool inks = raster.model == Raster::Model::cmyk;
+    raster.space = srgb_space;
+    if (!inks && describes(transform, srgb_space, raster.model == Raster::Model::grey))
+        return std::nullopt;
+    if (raster.model == Raster::Model::rgb) {
+        for (const ColourSpace& space : likely_spaces(transform)) {
+            raster.space = {space.primaries, Transfer::srgb};
+            if (!describes(transform, space, false)) continue;
+            raster.space = space;
+            // Others, such as those of cameras, may not be allowed in an output.
+            if (transform.is_additive()) raster.profile = std::move(profile);
+            return std::nullopt;
+        }
+    }
+    Image light = Image::zeroed(stored.size, Format::rgba32f);
+    if (!inks && is_integer(stored.format) && transform.is_additive()) {
+        through_tables(transform, stored, light);
+        return light;
+    }
+    std::vector<Pixel> row(stored.size.width);
+    for (std::size_t first = 0; first < stored.size.area(); first += row.size()) {
+        for (std::size_t x = 0; x < row.size(); ++x) row[x] = stored_pixel(stored, first + x);
+        const std::vector<Light> lights = transform(row);
+        for (std::size_t x = 0; x < row.size(); ++x)
+            store_pixel(light, first + x,
+                        {lights[x][0], lights[x][1], lights[x][2], inks ? 1 : row[x][3]});
+    }
+    return light;
+}
+
+std::string profile_of(const Target& target) {
+    const bool stays = target.space == target.origin.space && !target.origin.profile.empty();
+    return stays ? target.origin.profile : make_profile(target.space);
 }
 
 }  // namespace baton::media

@@ -2,20 +2,25 @@
 #include <png.h>
 #include <stb/stb_image.h>
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <span>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/handle.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
 #include "media/pictures/bytes.hpp"
 #include "media/pictures/raster.hpp"
 
 namespace baton::media {
 namespace {
 
-constexpr std::string_view keyword = "baton preset";
+constexpr const char* preset_keyword = "baton preset";
+constexpr const char* xmp_keyword = "XML:com.adobe.xmp";
+constexpr double inches_in_a_metre = 1 / 0.0254;
 
 /// Reads a PNG with libpng. The chunks that baton interprets itself are kept as they are stored,
 /// because libpng drops a profile that it dislikes, and only its newest releases know cICP.
@@ -34,9 +39,9 @@ public:
     Raster read() {
         const std::string_view whole = rest_;
         attempt([&] {
-            constexpr auto kept = std::to_array("cICP\0iCCP\0sRGB\0gAMA\0cHRM\0eXIf\0acTL\0iTXt");
+            constexpr auto kept = std::to_array("cICP\0iCCP\0sRGB\0gAMA\0cHRM\0eXIf\0acTL");
             png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_ALWAYS,
-                                        reinterpret_cast<png_const_bytep>(kept.data()), 8);
+                                        reinterpret_cast<png_const_bytep>(kept.data()), 7);
             png_set_crc_action(png_, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
             png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
             png_read_info(png_, info_);
@@ -62,17 +67,38 @@ public:
         return raster;
     }
 
-    /// The rest of the first chunk of that type whose data begins with `lead`.
-    [[nodiscard]] std::optional<std::string_view> chunk(std::string_view type,
-                                                        std::string_view lead = "") const {
+    /// The data of the first chunk of that type.
+    [[nodiscard]] std::optional<std::string_view> chunk(std::string_view type) const {
         png_unknown_chunkp all = nullptr;
         const int count = png_get_unknown_chunks(png_, info_, &all);
         for (const png_unknown_chunk& each : std::span(all, count)) {
-            const std::string_view data(reinterpret_cast<const char*>(each.data), each.size);
-            if (type == reinterpret_cast<const char*>(each.name) && data.starts_with(lead))
-                return data.substr(lead.size());
+            if (type == reinterpret_cast<const char*>(each.name))
+                return std::string_view(reinterpret_cast<const char*>(each.data), each.size);
         }
         return std::nullopt;
+    }
+
+    /// By keyword, in UTF-8.
+    [[nodiscard]] std::map<std::string, std::string> texts() const {
+        png_textp all = nullptr;
+        const int count = png_get_text(png_, info_, &all, nullptr);
+        std::map<std::string, std::string> found;
+        for (const png_text& each : std::span(all, count))
+            found.try_emplace(each.key, normalise_text(each.text));
+        return found;
+    }
+
+    [[nodiscard]] std::optional<std::array<double, 2>> dots_per_inch() const {
+        png_uint_32 across = 0;
+        png_uint_32 down = 0;
+        int unit = 0;
+        png_get_pHYs(png_, info_, &across, &down, &unit);
+        if (unit != PNG_RESOLUTION_METER) return std::nullopt;
+        // Whole dots for each metre are within 0.013 of the dots for each inch that were meant.
+        const auto dots = [](double each) {
+            return std::round(10 * each / inches_in_a_metre) / 10;
+        };
+        return std::array{dots(across), dots(down)};
     }
 
 private:
@@ -145,9 +171,25 @@ void read_colours(const PngReader& png, Raster& raster) {
     if (!png.chunk("sRGB")) raster.space = space_by_numbers(png);
 }
 
+void read_texts(const PngReader& png, Raster& raster) {
+    Metadata& metadata = raster.metadata;
+    metadata.exif = png.chunk("eXIf").value_or("");
+    metadata.dots_per_inch = png.dots_per_inch();
+    for (auto& [keyword, text] : png.texts()) {
+        if (keyword == xmp_keyword) {
+            metadata.xmp = std::move(text);
+        } else if (keyword.starts_with("Raw profile type ")) {
+            // ImageMagick's way to store EXIF and IPTC.
+            raster.has_more_metadata = true;
+        } else if (keyword != preset_keyword) {
+            metadata.texts[keyword] = std::move(text);
+        }
+    }
+}
+
 struct Chunks {
-    std::string key{keyword};
-    std::string preset{};
+    Metadata metadata{};
+    std::vector<png_text> texts{};
     std::string profile{};
     std::optional<std::array<png_byte, 4>> codes{};
 };
@@ -160,6 +202,8 @@ bool write(png_structp png, png_infop info, const Image& image, Chunks& chunks) 
                  PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     if (!chunks.profile.empty()) {
+        // libpng would refuse a profile for small faults that every reader accepts.
+        png_set_benign_errors(png, 1);
         png_set_iCCP(png, info, "ICC", PNG_COMPRESSION_TYPE_BASE,
                      reinterpret_cast<png_const_bytep>(chunks.profile.data()),
                      chunks.profile.size());
@@ -169,14 +213,18 @@ bool write(png_structp png, png_infop info, const Image& image, Chunks& chunks) 
     // Several times faster than the defaults, for files of about the same size.
     png_set_compression_level(png, 1);
     png_set_filter(png, 0, PNG_FILTER_SUB);
-    png_text text{};
-    text.compression = PNG_ITXT_COMPRESSION_NONE;
-    text.key = chunks.key.data();
-    text.text = chunks.preset.data();
-    if (!chunks.preset.empty()) png_set_text(png, info, &text, 1);
+    png_set_text(png, info, chunks.texts.data(), static_cast<int>(chunks.texts.size()));
+    if (const auto& dots = chunks.metadata.dots_per_inch) {
+        png_set_pHYs(png, info, std::lround((*dots)[0] * inches_in_a_metre),
+                     std::lround((*dots)[1] * inches_in_a_metre), PNG_RESOLUTION_METER);
+    }
     png_write_info(png, info);
     if (chunks.codes)
         png_write_chunk(png, reinterpret_cast<png_const_bytep>("cICP"), chunks.codes->data(), 4);
+    if (const std::string& exif = chunks.metadata.exif; !exif.empty()) {
+        png_write_chunk(png, reinterpret_cast<png_const_bytep>("eXIf"),
+                        reinterpret_cast<png_const_bytep>(exif.data()), exif.size());
+    }
     if (std::endian::native == std::endian::little) png_set_swap(png);
     for (std::size_t at = 0; at < image.pixels.size(); at += image.size.width * bytes)
         png_write_row(png, reinterpret_cast<png_const_bytep>(&image.pixels[at]));
@@ -190,16 +238,29 @@ Raster decode_png(std::string& bytes, const std::string& name) {
     PngReader png(bytes, name);
     Raster raster = png.read();
     read_colours(png, raster);
-    raster.orientation = exif_orientation(png.chunk("eXIf").value_or(""));
+    read_texts(png, raster);
+    raster.orientation = exif_orientation(raster.metadata.exif);
     if (number_at(png.chunk("acTL").value_or(""), 0, 4, true) > 1)
         raster.warnings.emplace_back("it is animated, and only its first picture is read");
     return raster;
 }
 
 std::string encode_png(const Image& image, const Target& target) {
-    Chunks chunks{.preset = target.preset};
+    Chunks chunks{metadata_for(image, target)};
+    std::map<std::string, std::string>& texts = chunks.metadata.texts;
+    if (!target.preset.empty()) texts[preset_keyword] = target.preset;
+    if (!chunks.metadata.xmp.empty()) texts[xmp_keyword] = chunks.metadata.xmp;
+    for (auto& [keyword, text] : texts) {
+        png_text& chunk = chunks.texts.emplace_back();
+        // Many programs read only the oldest kind of chunk, which cannot hold UTF-8.
+        const bool is_plain = keyword != preset_keyword && keyword != xmp_keyword &&
+                              std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+        chunk.compression = is_plain ? PNG_TEXT_COMPRESSION_NONE : PNG_ITXT_COMPRESSION_NONE;
+        chunk.key = const_cast<char*>(keyword.c_str());  // NOLINT: libpng only copies it.
+        chunk.text = text.data();
+    }
     if (target.space != srgb_space) {
-        chunks.profile = profile_of(target.space);
+        chunks.profile = profile_of(target);
         if (const auto codes = codes_of(target.space))
             chunks.codes = {static_cast<png_byte>((*codes)[0]), static_cast<png_byte>((*codes)[1]),
                             0, 1};
@@ -223,12 +284,10 @@ std::string embedded_preset(const Path& path) {
     const std::string bytes = read_file(path, limits::file_bytes);
     PngReader png(bytes, name);
     png.read();
-    // An uncompressed chunk, with no language and no translated keyword.
-    const std::string_view text =
-        png.chunk("iTXt", std::string(keyword).append(5, '\0')).value_or("");
+    std::string text = png.texts()[preset_keyword];
     if (text.empty())
         bad_input("{}: this PNG carries no preset; only baton's own screenshots do", name);
-    return std::string(text);
+    return text;
 }
 
 }  // namespace baton::media

@@ -3,8 +3,10 @@
 
 #include "baton/pictures.hpp"
 #include "core/colour.hpp"
+#include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/format.hpp"
+#include "media/pictures/bytes.hpp"
 
 namespace baton::media {
 
@@ -19,10 +21,17 @@ struct Raster {
     std::string profile{};               ///< ICC. It wins over `space`.
     int orientation = 1;                 ///< As in EXIF.
     bool halves = false;                 ///< The floats are stored in 16 bits.
+    int bits = 0;                        ///< As the file has them, if the format does not say.
+    double peak = 1000;                  ///< As in `Origin`.
+    bool has_unused_gain_map = false;
+    Metadata metadata{};
+    bool has_more_metadata = false;  ///< The file has some that only Exiv2 finds.
     std::vector<std::string> warnings{};
 };
 
-[[noreturn]] void cut_short(const std::string& name);
+[[noreturn]] inline void cut_short(const std::string& name) {
+    bad_input("{}: the file is cut short or damaged", name);
+}
 /// Also throws if a file of this length cannot hold the picture, at `most` pixels for each byte.
 Size checked_size(std::int64_t width, std::int64_t height, std::string_view bytes, std::size_t most,
                   const std::string& name);
@@ -52,19 +61,37 @@ Raster decode_exr(std::string bytes, const std::string& name, const Reading& rea
 /// The encoders take the values to store, top row first.
 std::string encode_png(const Image& image, const Target& target);
 std::string encode_jpeg(const Image& image, const Target& target);
+/// A JPEG with no profile and no metadata, of an rgba8 image. `quality` is up to 100.
+std::string bare_jpeg(const Image& image, int quality);
 std::string encode_radiance(const Image& image, const Target& target);
 std::string encode_pfm(const Image& image, const Target& target);
 std::string encode_tiff(const Image& image, const Target& target);
 std::string encode_exr(const Image& image, const Target& target);
 std::vector<std::string> exr_losses(const Target& target, Size size);
 
-/// The raster in linear Rec.709. Nothing if its profile is sRGB, or is of no use, which is added to
-/// its warnings.
-std::optional<Image> through_profile(Raster& raster);
-/// Empty for PQ and HLG.
-std::string profile_of(const ColourSpace& space);
+/// Reads the raster's ICC profile into its `space`. If no `ColourSpace` says what the profile does,
+/// it gives the raster in linear Rec.709, and `space` is one that holds its colours. The profile
+/// stays only if `space` says the same.
+std::optional<Image> apply_profile(Raster& raster);
+/// The origin's own if the space stays, and empty for PQ and HLG.
+std::string profile_of(const Target& target);
 
 /// 1 to 8, from EXIF's own TIFF. It is 1 if there is none or it cannot be read.
 int exif_orientation(std::string_view tiff);
+/// The TIFF in an EXIF box of HEIF or JPEG XL, which starts with the number of bytes to skip.
+inline std::string exif_in_box(std::string_view box) {
+    return std::string(box.substr(std::min(4 + number_at(box, 0, 4, true), box.size())));
+}
+/// Completes the raster's metadata from the whole file. Damage becomes a warning.
+void read_metadata(std::string_view file, Raster& raster);
+/// The target's metadata, made true of the image that is about to be written.
+Metadata metadata_for(const Image& image, const Target& target);
+/// A JPEG or TIFF file with the EXIF, XMP and IPTC added.
+std::string with_metadata(std::string file, const Metadata& metadata);
+
+/// Makes the raster HDR, in linear floats, if the JPEG file has a gain map as Ultra HDR defines it.
+void apply_gain_map(std::string_view jpeg, Raster& raster, const std::string& name);
+/// The least overscan that holds every part of the EXR file. It reads only the headers.
+Overscan exr_overscan(const Path& path);
 
 }  // namespace baton::media

@@ -1,6 +1,9 @@
 #include "core/error.hpp"
+#include "core/file_modules.hpp"
 #include "core/text.hpp"
 #include "media/pictures/ffmpeg.hpp"
+
+#include <cmath>
 
 namespace baton::media {
 namespace {
@@ -40,20 +43,25 @@ std::map<int, std::string> numbered_files(const std::string& reference) {
     if (!name) return {};
     const Path folder = Path(name->before + "0").parent_path();
     const std::string before = name->before.substr(name->before.rfind('/') + 1);
-    const std::string after = name->after.substr(0, name->after.find(':'));
     std::map<int, std::string> files;
     std::error_code missing;
     for (const auto& entry :
          std::filesystem::directory_iterator(folder.empty() ? "." : folder, missing)) {
         const std::string file = entry.path().filename();
-        if (file.size() <= before.size() + after.size()) continue;
-        const std::int64_t number =
-            to_integer(file.substr(before.size(), file.size() - before.size() - after.size()))
-                .value_or(-1);
-        if (number >= 0 && number < 1 << 30 &&
-            file == fmt::format("{}{:0{}}{}", before, number, name->digits, after))
-            files[static_cast<int>(number)] =
-                fmt::format("{}{:0{}}{}", name->before, number, name->digits, name->after);
+        if (!file.starts_with(before)) continue;
+        // What follows a colon is either more of the name, or a layer.
+        for (std::size_t end = name->after.size(); end != std::string::npos;
+             end = end == 0 ? std::string::npos : name->after.rfind(':', end - 1)) {
+            const std::string after = name->after.substr(0, end);
+            if (file.size() <= before.size() + after.size()) continue;
+            const std::int64_t number =
+                to_integer(file.substr(before.size(), file.size() - before.size() - after.size()))
+                    .value_or(-1);
+            if (number >= 0 && number < 1 << 30 &&
+                file == fmt::format("{}{:0{}}{}", before, number, name->digits, after))
+                files[static_cast<int>(number)] =
+                    fmt::format("{}{:0{}}{}", name->before, number, name->digits, name->after);
+        }
     }
     if (files.empty()) bad_input("{}: cannot open: no file has a name like that", reference);
     return files;
@@ -73,18 +81,31 @@ Reference parse_reference(const std::string& text) {
     return {text};
 }
 
+bool is_hald_table(const std::string& reference) {
+    const std::string name = lower_case(reference);
+    if (name.find("hald") == std::string::npos && name.find("clut") == std::string::npos)
+        return false;
+    if (sniff(reference) != FileKind::picture) return false;
+    const auto [width, height] = read_picture(reference, {.space = "raw"}).image.size;
+    const auto level = static_cast<int>(std::lround(std::cbrt(width)));
+    return level > 1 && width == level * level * level && height == width;
+}
+
 FileKind sniff(const std::string& reference) {
     if (!numbered_files(reference).empty()) return FileKind::clip;
     const Path path = parse_reference(reference).path;
     const std::string head = read_head(path, 65536);
     if (head.empty()) bad_input("{}: the file is empty", path.string());
     if (head.starts_with("glTF")) return FileKind::model;
-    if (is_clip(head)) return FileKind::clip;
-    if (is_exr(head) || decoder_for(head) != nullptr) return FileKind::picture;
+    const Decoder decoder = decoder_for(head);
+    // A TGA has no signature, so the start of a clip may pass for one.
+    if (is_clip(head) && (decoder == nullptr || decoder == decode_tga)) return FileKind::clip;
+    if (is_exr(head) || decoder != nullptr) return FileKind::picture;
     const std::string text = normalise_text(head);
     const std::string extension = lower_case(path.extension().string());
     // The effects' reader knows the kinds of GLSL, and names those that it refuses.
     if (is_one_of(extension, ".fs .vs .glsl .frag .fx .hook .slang")) return FileKind::effect;
+    if (is_one_of(extension, TablesModule::extensions)) return FileKind::lut;
     if (trim(text).starts_with('{')) return FileKind::model;
     for (std::string_view line : split(text, '\n')) {
         line = trim(line);
@@ -101,8 +122,9 @@ FileKind sniff(const std::string& reference) {
     if (extension == ".cube") return FileKind::lut;
     if (ffmpeg().is_clip(path, head)) return FileKind::clip;
     bad_input(
-        "{}: not a file that baton knows; it opens PNG, JPEG, EXR, TIFF, WebP, DPX, HDR, PFM, TGA, "
-        "BMP, video, glTF, presets, effects and .cube tables",
+        "{}: not a file that baton knows; it opens PNG, JPEG, HEIC, AVIF, JPEG XL, EXR, TIFF, "
+        "WebP, DPX, HDR, PFM, TGA, "
+        "BMP, video, glTF, presets, effects and look-up tables",
         path.string());
 }
 

@@ -33,7 +33,11 @@ Raster decode_webp(std::string& bytes, const std::string& name) {
     if (number_at(bytes, 4, 4) + 8 > bytes.size()) cut_short(name);
     if (bytes.compare(12, 4, "VP8X") == 0 && (number_at(bytes, 20, 1) & 2U) != 0)
         bad_input("{}: baton cannot read an animated WebP", name);
-    return ffmpeg().decode_picture(bytes, "webp", name);
+    Raster raster = ffmpeg().decode_picture(bytes, "webp", name);
+    // These two flags announce EXIF and XMP.
+    raster.has_more_metadata =
+        bytes.compare(12, 4, "VP8X") == 0 && (number_at(bytes, 20, 1) & 12U) != 0;
+    return raster;
 }
 
 Raster decode_dpx(std::string& bytes, const std::string& name) {

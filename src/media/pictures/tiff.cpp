@@ -68,6 +68,8 @@ public:
         Raster raster =
             plain && colours > 0 && samples_ >= colours ? read_samples(colours) : read_as_bytes();
         raster.orientation = std::clamp<int>(field(TIFFTAG_ORIENTATION), 1, 8);
+        raster.halves = floats_ && bits_ == 16;
+        raster.has_more_metadata = TIFFIsBigTIFF(tiff_.get()) == 0;
         std::uint32_t length = 0;
         const char* profile = nullptr;
         if (TIFFGetField(tiff_.get(), TIFFTAG_ICCPROFILE, &length, &profile) != 0)
@@ -99,15 +101,6 @@ private:
             fail();
         divide_by_alpha(raster.image);
         return raster;
-    }
-
-    /// Integers are multiplied as they are stored, not as light, so that is undone here.
-    static void divide_by_alpha(Image& image) {
-        for (std::size_t i = 0; i < image.size.area(); ++i) {
-            const Pixel c = stored_pixel(image, i);
-            const float alpha = std::ranges::max(c);
-            if (alpha > 0) store_pixel(image, i, {c[0] / alpha, c[1] / alpha, c[2] / alpha, alpha});
-        }
     }
 
     [[nodiscard]] float sample_at(std::string_view row, std::size_t index) const {
@@ -225,7 +218,7 @@ std::string encode_tiff(const Image& image, const Target& target) {
     };
     const std::uint16_t alpha =
         target.format.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_ASSOCALPHA;
-    const std::string profile = profile_of(target.space);
+    const std::string profile = profile_of(target);
     set(TIFFTAG_IMAGEWIDTH, image.size.width);
     set(TIFFTAG_IMAGELENGTH, image.size.height);
     set(TIFFTAG_SAMPLESPERPIXEL, 4);
@@ -239,6 +232,12 @@ std::string encode_tiff(const Image& image, const Target& target) {
     set(TIFFTAG_ZIPQUALITY, 1);
     set(TIFFTAG_PREDICTOR, target.floats ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL);
     set(TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(profile.size()), profile.data());
+    const Metadata metadata = metadata_for(image, target);
+    if (metadata.dots_per_inch) {
+        set(TIFFTAG_XRESOLUTION, (*metadata.dots_per_inch)[0]);
+        set(TIFFTAG_YRESOLUTION, (*metadata.dots_per_inch)[1]);
+        set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
+    }
     // The predictor writes over the row that it is given.
     std::vector<std::byte> row(image.size.width * bytes_per_pixel(image.format));
     for (int y = 0; y < image.size.height; ++y) {
@@ -247,7 +246,7 @@ std::string encode_tiff(const Image& image, const Target& target) {
     }
     tiff.reset();
     if (!complaint().empty()) bad_input("libtiff could not encode the picture: {}", complaint());
-    return std::move(stream).str();
+    return with_metadata(std::move(stream).str(), metadata);
 }
 
 }  // namespace baton::media

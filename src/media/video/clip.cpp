@@ -5,10 +5,37 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "core/fields.hpp"
 #include "core/text.hpp"
 #include "media/pictures/ffmpeg.hpp"
 
 namespace baton::video {
+
+namespace {
+
+/// A render's data window may change from frame to frame, and all frames must have one size.
+Overscan overscan_of(const std::vector<std::string>& references) {
+    Overscan most;
+    for (const std::string& reference : references) {
+        const Path path = media::parse_reference(reference).path;
+        if (!media::is_exr(read_head(path, 4))) continue;
+        const Overscan own = media::exr_overscan(path);
+        for (const auto side :
+             {&Overscan::left, &Overscan::bottom, &Overscan::right, &Overscan::top})
+            most.*side = std::max(most.*side, own.*side);
+    }
+    return most;
+}
+
+/// The brightest that its metadata promises, in nits. HLG's is fixed by the display that baton
+/// assumes.
+double peak_of(const MovieInfo& movie, const ColourSpace& space) {
+    if (space.transfer != Transfer::pq || !movie.mastering) return media::Origin{}.peak;
+    return movie.mastering->content_peak > 0 ? movie.mastering->content_peak
+                                             : movie.mastering->brightest;
+}
+
+}  // namespace
 
 Ratio rate_of(double fps) {
     const double whole = std::round(fps * 1.001);
@@ -48,10 +75,9 @@ Clip::Clip(const std::string& reference, media::Reading reading, std::optional<d
         movie_ = media::ffmpeg().open_movie(named.path);
         timeline_ = movie_->info().timeline;
         notes_ = movie_->info().notes;
+        hold_first();
         return;
     }
-    // What the first picture holds says nothing of the next.
-    reading_.keep_floats = true;
     const Ratio rate = rate_of(fps.value_or(24));
     timeline_ = {{rate.under, rate.over}, rate};
     std::vector<std::string> gaps;
@@ -75,6 +101,13 @@ Clip::Clip(const std::string& reference, media::Reading reading, std::optional<d
         fmt::format("{}{:0{}}{}", name.before, -1, name.digits, name.after);
     if (std::error_code missing; exists(media::parse_reference(negative).path, missing))
         notes_.push_back(fmt::format("warning: {}: frames below 0 are left out", reference));
+    if (reading_.overscan) reading_.overscan = overscan_of(files_);
+    hold_first();
+}
+
+void Clip::hold_first() {
+    held_ = read(held_index_ = 0);
+    origin_ = held_.origin;
 }
 
 Clip::~Clip() = default;
@@ -85,12 +118,42 @@ media::Picture Clip::read(int index) {
     if (!reading_.space.empty())
         image.format.space = reading_.space == "raw" ? linear_space : named_space(reading_.space);
     image.format.alpha = reading_.alpha.value_or(image.format.alpha);
-    const media::Origin origin{.bits = image.format == Format::rgba8 ? 8 : 16,
-                               .aspect = movie_->info().aspect.value()};
-    return {std::move(image), origin};
+    const MovieInfo& info = movie_->info();
+    const ColourSpace space = space_of(image.format);
+    media::Origin origin{
+        .bits = image.format == Format::rgba8 ? 8
+                : image.format.bits > 0       ? image.format.bits
+                                              : 16,
+        .has_alpha = reading_.alpha ? is_coverage(*reading_.alpha) : info.has_alpha,
+        .space = space,
+        .peak = peak_of(info, space),
+        .aspect = info.aspect.value()};
+    return {std::move(image), std::move(origin)};
 }
 
-media::Picture Clip::picture(int index) {
+Field Clip::field_at(double seconds) const {
+    const Field first = movie_ ? movie_->info().first_field : Field::none;
+    const int index = timeline_.index_at(seconds);
+    // The margin is for the rounding of a time that is exactly between two frames.
+    const double middle = std::lerp(timeline_.seconds(index), timeline_.seconds(index + 1), 0.49);
+    if (first == Field::none || seconds < middle) return first;
+    return first == Field::top ? Field::bottom : Field::top;
+}
+
+media::Picture Clip::picture(int index, Field field) {
+    if (index != held_index_ && field == Field::none) {
+        held_index_ = -1;
+        held_ = {};
+        return read_ahead(index);
+    }
+    if (index != held_index_) held_ = read_ahead(index);
+    held_index_ = index;
+    media::Picture picture = held_;
+    if (field != Field::none) picture.image = picture_of_field(std::move(picture.image), field);
+    return picture;
+}
+
+media::Picture Clip::read_ahead(int index) {
     std::future<media::Picture> ahead = std::move(ahead_);
     const bool guessed = ahead.valid() && ahead_index_ == index;
     if (ahead.valid()) ahead.wait();

@@ -5,8 +5,7 @@
 namespace baton::video {
 
 ColourSpace Colours::space() const {
-    const int curve = transfer == 8 || transfer == 16 || transfer == 18 ? transfer : 13;
-    return space_of(SpaceCodes{primaries, curve}).value_or(*space_of(SpaceCodes{1, curve}));
+    return shown_space_of({primaries, transfer});
 }
 
 YCbCr::Matrix Colours::ycbcr_matrix() const {

@@ -9,9 +9,9 @@
 namespace baton::media {
 
 std::optional<SourceFrame> ClipSource::next() {
-    if (next_ > range_.last) return {};
-    SourceFrame frame = range_.frame(next_++);
-    Picture picture = clip_.picture(std::max(frame.index, 0));
+    if (!next_) return {};
+    SourceFrame frame = *std::exchange(next_, range_.after(*next_));
+    Picture picture = clip_.picture(std::max(frame.index, 0), frame.field);
     if (picture.image.format != format_)
         bad_input("frame {} has another format than the first", frame.time.index);
     image_ = std::move(picture.image);
@@ -27,9 +27,7 @@ Image PictureSink::write(Image result, const SourceFrame& frame) {
         pending_.pop_front();
         oldest.get();
     }
-    if (const auto* origin = std::any_cast<Origin>(&frame.metadata);
-        origin != nullptr && target_.exr)
-        target_.exr = origin->exr;
+    if (const auto* origin = std::any_cast<Origin>(&frame.metadata)) target_.origin = *origin;
     pending_.push_back(std::async(
         std::launch::async,
         [image = std::move(result), path = name_(frame.index), target = target_]() mutable {
@@ -45,8 +43,9 @@ void PictureSink::finish(bool) {
 Image MovieSink::write(Image result, const SourceFrame& frame) {
     if (!encoder_) {
         encoder_ = video::make_encoder(target_, result.size);
-        std::ranges::for_each(target_.notes, note_);
-        std::ranges::for_each(encoder_->notes, note_);
+        std::vector<std::string> losses = target_.losses;
+        losses.insert(losses.end(), encoder_->losses.begin(), encoder_->losses.end());
+        if (!losses.empty()) note_(warning_of(target_.path, losses));
     }
     if (pending_.valid()) pending_.get();
     std::swap(result, encoding_);

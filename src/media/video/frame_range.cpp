@@ -3,7 +3,6 @@
 
 #include "baton/media.hpp"
 #include "core/error.hpp"
-#include "core/format.hpp"
 
 namespace baton::media {
 
@@ -42,7 +41,24 @@ SourceFrame FrameRange::frame(int index) const {
     const int later = std::max(index, 1);
     frame.time = {line.seconds(shown), line.seconds(later) - line.seconds(later - 1),
                   line.number(shown)};
+    frame.field = first_field();
+    frame.time.step /= pictures_per_frame();
     return frame;
+}
+
+Field FrameRange::first_field() const {
+    return clip_ != nullptr && clip_->movie() != nullptr ? clip_->movie()->info().first_field
+                                                         : Field::none;
+}
+
+std::optional<SourceFrame> FrameRange::after(const SourceFrame& frame) const {
+    if (frame.field == Field::none || frame.field != first_field())
+        return frame.index < last ? std::optional(this->frame(frame.index + 1)) : std::nullopt;
+    SourceFrame second = this->frame(frame.index);
+    second.field = frame.field == Field::top ? Field::bottom : Field::top;
+    second.time.seconds =
+        (frame.time.seconds + clip_->timeline().seconds(std::max(frame.index, 0) + 1)) / 2;
+    return second;
 }
 
 std::int64_t FrameRange::tick(int index) const {
@@ -58,23 +74,29 @@ int FrameRange::first_to_draw(const Pipeline& pipeline) const {
     return selection_.warm_up ? std::max(first - *selection_.warm_up, earliest) : earliest;
 }
 
-video::Target FrameRange::movie_target(const Path& output, const video::Options& options) const {
+video::Target FrameRange::movie_target(const Path& output, const video::Options& options,
+                                       std::optional<Origin> origin, bool is_changed) const {
     const video::MovieInfo* source =
         clip_ != nullptr && clip_->movie() != nullptr ? &clip_->movie()->info() : nullptr;
-    video::Target target = video::target_for(output, options, source);
+    if (!origin && clip_ != nullptr) origin = clip_->origin();
+    video::Target target =
+        video::target_for(output, options, {origin.value_or(Origin{}), source, is_changed});
     target.rate = clip_ != nullptr ? clip_->timeline().rate : video::rate_of(selection_.fps);
     target.tick = clip_ != nullptr ? clip_->timeline().tick
                                    : video::Ratio{target.rate.under, target.rate.over};
+    if (last > first) {
+        const auto length = [&](int index) {
+            return static_cast<double>(tick(index + 1) - tick(index));
+        };
+        target.holds_last_frame = std::abs(length(last) / length(last - 1) - 1) > 0.25;
+    }
     if (source == nullptr) return target;
     const double picture_start = static_cast<double>(zero_) * target.tick.value();
-    target.part = last - first + 1 != clip_->timeline().count();
-    if (!target.part) target.time_code = source->time_code;
-    target.start = target.part ? picture_start : std::min(picture_start, source->start);
+    if (last - first + 1 != clip_->timeline().count())
+        target.length = static_cast<double>(tick(last + 1)) * target.tick.value();
+    if (!target.length) target.time_code = source->time_code;
+    target.start = target.length ? picture_start : std::min(picture_start, source->start);
     target.delay = std::llround((picture_start - target.start) / target.tick.value());
-    if (is_coverage(source->format.alpha))
-        target.notes.emplace_back(
-            "warning: baton's videos have no alpha, so this one is over black");
-    if (source->has_subtitles) target.notes.emplace_back("warning: the subtitles are left out");
     return target;
 }
 

@@ -81,7 +81,10 @@ public:
         add(nodes, "code_values", values);
     }
 
-    void chroma(Nodes& nodes, bool encodes) const {
+    void dither(Nodes& nodes) const { add(nodes, "dithered_codes", {}); }
+
+    /// With `restores`, chroma that was interpolated from the same grid gets its old samples back.
+    void chroma(Nodes& nodes, bool encodes, bool restores = false) const {
         if (!image_.ycbcr) return;
         const YCbCr& planes = *image_.ycbcr;
         // Only blocks of two pixels are filtered, and fields are never mixed.
@@ -101,6 +104,7 @@ public:
             }
         }
         if (encodes && planes.interlaced && planes.subsampling.height == 2) values["down"] = {3};
+        if (restores) values["filter"] = {1};
         add(nodes, encodes ? "chroma_down" : "chroma_up", values);
     }
 
@@ -158,10 +162,16 @@ void convert_colour(EffectGraph& graph, const Settings& settings, const ColourLa
 
     const Conversions to(library, out);
     Nodes nodes;
+    const auto is_grey = [](const ImageDescription& image) {
+        return image.packing.channels == 1 && image.space != data_space;
+    };
+    if (!passes && is_grey(in) && is_grey(out)) nodes.push_back(helper_node(library, "grey"));
     if (!same_space) to.colour_space(nodes, true);
     // A movie that only passes through keeps even the codes that a player would clip.
     to.code_values(nodes, true, passes && in.ycbcr ? 2 : 0);
-    if (!same_chroma) to.chroma(nodes, true);
+    if (!same_chroma) to.chroma(nodes, true, grid_of(in) == grid_of(out));
+    if (out.ycbcr && out == Format::rgba8 && in != Format::rgba8 && in != Format::rgb8)
+        to.dither(nodes);
     for (effect::Instance& node : nodes) graph.append(std::move(node));
 }
 

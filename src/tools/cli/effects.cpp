@@ -15,7 +15,7 @@ using Json = nlohmann::ordered_json;
 
 std::string text_of(const ParameterInfo& parameter) {
     if (parameter.kind == ParameterInfo::Kind::lut)
-        return fmt::format("  {}=FILE.cube\n      {}\n", parameter.name, parameter.tooltip);
+        return fmt::format("  {}=FILE\n      {}\n", parameter.name, parameter.tooltip);
     std::string range = parameter.kind == ParameterInfo::Kind::ramp ? "ramp" : parameter.type;
     if (parameter.min && parameter.max)
         range += fmt::format(", {:g} to {:g}", *parameter.min, *parameter.max);

@@ -2,6 +2,8 @@
 #include "core/text.hpp"
 #include "tools/cli/commands.hpp"
 
+#include <algorithm>
+
 namespace baton::cli {
 
 Inputs sort_inputs(const Options& options) {
@@ -23,7 +25,7 @@ Inputs sort_inputs(const Options& options) {
             }
             // Among many pictures, a bad one is reported in its turn and does not stop the rest.
             if (options.files.size() == 1 ||
-                is_one_of(Path(file).extension().string(), ".toml .cl .cube"))
+                is_one_of(Path(file).extension().string(), ".toml .cl .cube .3dl .csp .spi3d"))
                 throw;
         }
         if (kind == media::FileKind::preset && !preset.empty())
@@ -35,6 +37,20 @@ Inputs sort_inputs(const Options& options) {
             kind == media::FileKind::clip)
             inputs.scenes.push_back(file);
         has_clip |= kind == media::FileKind::clip;
+    }
+    // A HaldCLUT is a table only beside something to apply it to. Alone it is a picture to grade.
+    const auto is_input = [](const std::string& file) {
+        try {
+            return !media::is_hald_table(file);
+        } catch (const Error&) {
+            return true;
+        }
+    };
+    const auto tables = std::ranges::stable_partition(inputs.scenes, is_input);
+    if (tables.size() == 1 &&
+        (inputs.scenes.size() > 1 || std::ranges::count(options.files, "-") > 0)) {
+        inputs.additions.emplace_back(inputs.scenes.back());
+        inputs.scenes.pop_back();
     }
     Preset& p = inputs.preset;
     if (!preset.empty()) p = media::open_preset(preset);

@@ -39,6 +39,15 @@ bool has_number(const std::string& pattern) {
 }
 
 std::string pattern_of(const std::string& output) {
+    // As much of the path as exists means itself.
+    for (std::size_t end = output.size(); end > 0 && end != std::string::npos;
+         end = output.rfind('/', end - 1)) {
+        if (std::error_code missing; !std::filesystem::exists(output.substr(0, end), missing))
+            continue;
+        const std::string rest = output.substr(end);
+        return literal_pattern(output.substr(0, end)) +
+               (has_number(rest) ? rest : literal_pattern(rest));
+    }
     return has_number(output) ? output : literal_pattern(output);
 }
 

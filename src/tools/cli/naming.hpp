@@ -8,7 +8,8 @@ namespace baton::cli {
 /// The file for one frame: the pattern's "%d" or "%04d" is its number, and "%%" is "%".
 Path frame_file(const std::string& pattern, int frame);
 bool has_number(const std::string& pattern);
-/// What the user gave to -o, as a pattern: a name with no number means itself.
+/// What the user gave to -o, as a pattern: a name with no number means itself, and so does
+/// a file or a folder that exists.
 std::string pattern_of(const std::string& output);
 
 bool is_mesh_file(const std::string& output);

@@ -229,10 +229,10 @@ void add_look(CLI::App& command, Options& o) {
 }
 
 void add_output(CLI::App& command, Options& o) {
-    const std::map<std::string, Format> raw{{"rgba", Format::rgba8},
-                                            {"rgb24", Format::rgb8},
-                                            {"rgba64le", Format::rgba16},
-                                            {"gbrpf32le", Format::gbrp32f}};
+    const std::map<std::string, Format> raw{
+        {"rgba", Format::rgba8},        {"rgb24", Format::rgb8},
+        {"rgba64le", Format::rgba16},   {"rgbaf16le", Format::rgba16f},
+        {"rgbaf32le", Format::rgba32f}, {"gbrpf32le", Format::gbrp32f}};
     Group g(command, "Output");
     g.text(
          "-o,--output", "OUT",
@@ -248,21 +248,24 @@ void add_output(CLI::App& command, Options& o) {
     g.whole("--warm-up", "Replay only this many frames before a range, to build up state",
             o.frames.warm_up, 0, 1 << 30);
     g.text("--codec", fmt::format("{}", fmt::join(words(video::codec_names), "|")),
-           "A video's codec (h264; in WebM, vp9; for HDR, h265)", o.codec);
+           "A video's codec (h264; in WebM, vp9; with alpha, prores or ffv1)", o.codec);
     g.whole("--quality", "A video's constant rate factor: lower is better (18 for h264)", o.quality,
             0, 63);
     g.text("--ext", "EXT", "The kind of file to write into a folder (png)", o.extension);
-    g.value("--bits", "8|10|16|32", "For each channel; by default as the input has",
+    g.value("--bits", "8|10|12|16|32", "For each channel; by default as the input has",
             [&o](Text bits) {
-                if (!is_one_of(bits, "8 10 16 32"))
-                    bad_usage("--bits: expected 8, 10, 16 or 32, not '{}'", bits);
+                if (!is_one_of(bits, "8 10 12 16 32"))
+                    bad_usage("--bits: expected 8, 10, 12, 16 or 32, not '{}'", bits);
                 o.picture.bits = std::stoi(bits);
             });
-    g.value("--out-space", space_choices(), "The output's colours (srgb; for floats, linear)",
+    g.value("--out-space", space_choices(),
+            "The output's colours (the input's if they are wide; else srgb, or linear for floats)",
             [&o](Text name) {
                 named_space(name, false);
                 o.picture.space = name;
             });
+    g.flag("--no-metadata", "Leave out the input's EXIF, XMP and tags, such as its date and place",
+           [&o] { o.picture.metadata = false; });
     g.format("--pix-fmt", "Raw video on standard input (rgba)", o.pixel_format, raw);
     g.format("--out-pix-fmt", "Raw video on standard output, when the input is raw too (rgba)",
              o.out_pixel_format, raw);
@@ -327,7 +330,7 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
         if (!operand.empty()) added->add_option(operand, o.files, operand_help);
         return added;
     };
-    const std::string files = "Pictures, clips, models, presets, effects or .cube files";
+    const std::string files = "Pictures, clips, models, presets, effects or look-up tables";
     app.add_option("FILE", o.files, files);
     add_look(app, o);
     add_mode(app, o);

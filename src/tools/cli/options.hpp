@@ -50,7 +50,7 @@ struct Options {
     bool panel = false;
 
     [[nodiscard]] video::Options movie() const {
-        return {codec, quality, picture.bits, picture.space};
+        return {codec, quality, picture.bits, picture.space, false, picture.metadata};
     }
 };
 

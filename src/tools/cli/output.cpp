@@ -54,7 +54,7 @@ void Progress::clear() {
 media::Target target_of(const Options& options, const std::string& output,
                         const media::Origin& origin, Format frame) {
     if (video::is_movie_file(output))
-        return {.space = video::target_for(output, options.movie()).colours.space()};
+        return {.space = video::target_for(output, options.movie(), {origin}).colours.space()};
     if (output != "-") return media::target_for(output, options.picture, origin, frame);
     if (options.picture.bits || !options.picture.space.empty())
         bad_usage("raw video is sRGB, or linear as floats; it takes no --bits or --out-space");
@@ -78,11 +78,14 @@ void suit_default_chain(Chain& chain, const media::Target& target, bool is_float
     }
 }
 
-void map_to_sdr(Chain& chain) {
-    if (std::ranges::count(chain, Role::tone_curve, scene::role_of) > 0) return;
-    say("the clip is HDR, so it is tone-mapped first; -e tonemap, or any effect with '#role "
+bool has_tone_curve(const Chain& chain) {
+    return std::ranges::count(chain, Role::tone_curve, scene::role_of) > 0;
+}
+
+void map_to_sdr(Chain& chain, double peak) {
+    say("the input is HDR, so it is tone-mapped first; -e tonemap, or any effect with '#role "
         "tone_curve', chooses how, and --out-space pq keeps it HDR");
-    chain.insert(chain.begin(), scene::default_chain("hdr_video").at(0));
+    chain.insert(chain.begin(), scene::hdr_chain(peak).at(0));
 }
 
 void announce(const PipelineStatus& status) {

@@ -55,8 +55,9 @@ media::Target target_of(const Options& options, const std::string& output,
 /// hold.
 void suit_default_chain(Chain& chain, const media::Target& target, bool is_float_picture);
 
-/// For HDR video that goes to SDR: puts a tone curve first, unless the chain has one.
-void map_to_sdr(Chain& chain);
+bool has_tone_curve(const Chain& chain);
+/// For PQ or HLG that goes to SDR: puts a tone curve first, for a peak of so many nits.
+void map_to_sdr(Chain& chain, double peak);
 
 /// Says which mode runs and why, and any warnings.
 void announce(const PipelineStatus& status);

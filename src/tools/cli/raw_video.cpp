@@ -119,8 +119,10 @@ int render_raw_video(const Options& options) {
     const Format format = options.pixel_format.value_or(Format::rgba8);
     if (!preset.in_space.empty())
         bad_usage("raw video is sRGB, or linear as floats; it takes no --in-space");
-    const media::Target target =
-        target_of(options, options.output, {.bits = format == Format::rgba16 ? 16 : 8});
+    const media::Target target = target_of(options, options.output,
+                                           {.bits = format == Format::rgba16 ? 16
+                                                    : is_integer(format)     ? 8
+                                                                             : 32});
     if (!preset.effects) {
         preset.effects = scene::default_effects(!is_encoded(format));
         suit_default_chain(*preset.effects, target, !is_encoded(format));
@@ -150,7 +152,7 @@ int render_raw_video(const Options& options) {
     RawSource source(size, format, range, !selection.last);
     RawSink pipe;
     media::PictureSink files(target, [&](int frame) {
-        if (frame > range.first && !has_number(options.output))
+        if (frame > range.first && !has_number(pattern_of(options.output)))
             bad_usage("standard input has more than one frame; give a pattern such as f_%04d.png");
         return guard.file(pattern_of(options.output), frame);
     });

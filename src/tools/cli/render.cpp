@@ -49,7 +49,7 @@ public:
         }
         const media::FrameRange& range = *range_;
         const int start = range.first_to_draw(*pipeline_);
-        progress.expect(range.last - start + 1);
+        progress.expect(std::size_t{1} * (range.last - start + 1) * range.pictures_per_frame());
         const auto name = [&](int frame) { return guard_.file(output, range.number(frame)); };
         SceneSource drawn(loaded_, range, start, frame_size(output));
         if (is_mesh_file(output)) {
@@ -110,49 +110,45 @@ private:
     void prepare(const std::string& input, const std::string& output) {
         // Only an EXR can keep overscan, and only while its pixels stay where they are.
         const bool is_exr = lower_case(Path(output).extension().string()) == ".exr";
-        load(input, output, is_exr && !inputs_.preset.size);
+        const media::Target plain =
+            is_mesh_file(output) ? media::Target{} : target_of(options_, output, {});
+        media::Reading reading{.gain_map = plain.floats || plain.space.is_hdr()};
+        if (is_exr && !inputs_.preset.size) reading.overscan.emplace();
+        load(input, output, reading);
         const Size frame = frame_size(output);
         if (loaded_.scene->overscan != Overscan{} && pipeline_->result_size(frame) != frame) {
             loaded_ = {};
-            load(input, output, false);
+            reading.overscan.reset();
+            load(input, output, reading);
         }
         const Size size = pipeline_->result_size(frame_size(output));
-        std::ranges::for_each(media::losses(target_, size), say);
-        if (!movie_target_) return;
+        if (!movie_target_) {
+            const std::vector<std::string> losses = media::losses(target_, size);
+            if (!losses.empty())
+                say(media::warning_of(frame_file(output, range_->number(range_->first)), losses));
+            return;
+        }
         video::settle_fields(*movie_target_, size);
         Settings settings = pipeline_->settings();
         settings.out_format = movie_target_->format;
         pipeline_->configure(settings);
     }
 
-    void load(const std::string& input, const std::string& output, bool overscan) {
+    void load(const std::string& input, const std::string& output, const media::Reading& reading) {
         Preset preset = inputs_.preset;
         if (!input.empty()) preset.scene = as_path(input);
         const bool use_gl = needs_gl(options_, preset);
         if (use_gl && !context_.context) open_context(options_.context);
         if (!tracing_) tracing_.emplace(options_, false);
-        loaded_ = scene::load(preset, loaded_.scene ? &loaded_ : nullptr, overscan);
+        loaded_ = scene::load(preset, loaded_.scene ? &loaded_ : nullptr, reading);
         std::ranges::for_each(loaded_.notes(), say);
-        const media::Origin& origin = loaded_.scene->origin;
         const video::Clip* clip = loaded_.scene->clip.get();
         media::FrameSelection selection = options_.frames;
         selection.seconds = loaded_.preset.time;
         selection.number = loaded_.preset.frame;
         range_.emplace(selection, clip, preset.scene);
-        movie_target_.reset();
-        if (video::is_movie_file(output))
-            movie_target_ = range_->movie_target(guard_.file(output, 0), options_.movie());
-        if (movie_target_ && (clip == nullptr || clip->movie() == nullptr))
-            movie_target_->aspect = video::aspect_of(origin.aspect);
-
-        Chain& chain = loaded_.preset.effects.value();
-        if (!is_mesh_file(output)) {
-            target_ = target_of(options_, output, origin, loaded_.preset.format.value());
-            if (!preset.effects && loaded_.is_hdr_movie()) chain.clear();
-            if (!preset.effects) suit_default_chain(chain, target_, origin.is_float);
-        }
-        for (const Path& file : inputs_.additions) scene::add_file(loaded_.preset, file);
-        if (loaded_.is_hdr_movie() && !target_.floats && !target_.space.is_hdr()) map_to_sdr(chain);
+        choose_target(output, preset.effects.has_value(), use_gl);
+        const Chain& chain = loaded_.preset.effects.value();
         const bool deforms = !options_.look.deformers.value_or(Chain{}).empty();
         if (!loaded_.scene->mesh && (is_mesh_file(output) || deforms))
             bad_usage("{} is a picture, and has no mesh", preset.scene);
@@ -176,6 +172,36 @@ private:
             if (settings.precision == 64) settings.in_flight = 1;
         }
         use(settings, output);
+    }
+
+    /// What the output can hold decides the default chain, and the chain what is left to hold.
+    void choose_target(const std::string& output, bool is_users_chain, bool use_gl) {
+        const media::Origin& had = loaded_.scene->origin;
+        Chain& chain = loaded_.preset.effects.value();
+        target_ = {};
+        movie_target_.reset();
+        if (!is_mesh_file(output)) {
+            target_ = target_of(options_, output, had, loaded_.preset.format.value());
+            if (!is_users_chain && had.space.is_hdr()) chain.clear();
+            if (!is_users_chain) suit_default_chain(chain, target_, had.is_float);
+        }
+        for (const Path& file : inputs_.additions) scene::add_file(loaded_.preset, file);
+        if (is_mesh_file(output)) return;
+
+        // A tone curve makes SDR of HDR. So does taking a picture from a movie, as a player shows
+        // it.
+        const bool to_movie = video::is_movie_file(output);
+        const bool from_movie = loaded_.scene->clip && loaded_.scene->clip->movie() != nullptr;
+        media::Origin origin = had;
+        if (had.space.is_hdr() && (has_tone_curve(chain) || (from_movie && !to_movie)))
+            origin.space = srgb_space;
+        target_ = target_of(options_, output, origin, loaded_.preset.format.value());
+        if (had.space.is_hdr() && !target_.floats && !target_.space.is_hdr() &&
+            !has_tone_curve(chain))
+            map_to_sdr(chain, had.peak);
+        if (to_movie)
+            movie_target_ = range_->movie_target(guard_.file(output, 0), options_.movie(), origin,
+                                                 use_gl || !chain.empty());
     }
 
     void use(const Settings& settings, const std::string& output) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "core/files.hpp"
 #include "demo/scene/loaded_preset.hpp"
@@ -12,11 +13,11 @@ namespace baton::cli {
 class SceneSource : public FrameSource {
 public:
     SceneSource(scene::LoadedPreset& loaded, const media::FrameRange& range, int first, Size size)
-        : loaded_(loaded), range_(range), next_(first), size_(size) {}
+        : loaded_(loaded), range_(range), next_(range.frame(first)), size_(size) {}
 
     std::optional<SourceFrame> next() override {
-        if (next_ > range_.last) return {};
-        SourceFrame frame = range_.frame(next_++);
+        if (!next_) return {};
+        SourceFrame frame = *std::exchange(next_, range_.after(*next_));
         frame.size = size_;
         loaded_.move_camera(frame.time.seconds);
         return frame;
@@ -31,7 +32,7 @@ public:
 private:
     scene::LoadedPreset& loaded_;
     const media::FrameRange& range_;
-    int next_;
+    std::optional<SourceFrame> next_;
     Size size_;
 };
 

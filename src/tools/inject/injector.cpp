@@ -67,7 +67,9 @@ void Injector::take_screenshot(Window& window) {
     const std::string preset = enabled_ ? spell_preset(merge({}, look_->look), "") : "";
     saving_.push_back(std::async(std::launch::async, [this, preset, image = window.picture()] {
         try {
-            print("saved " + pictures().save_screenshot(image, preset, request_.folder).string());
+            print("saved " + module_table<PicturesModule>()
+                                 .save_screenshot(image, preset, request_.folder)
+                                 .string());
         } catch (const std::exception& error) {
             print(error.what());
         }

@@ -57,16 +57,14 @@ void Window::in_context(const std::function<void()>& work) {
 }
 
 Settings Window::settings_for(const LookReloader& look) const {
-    const Settings settings{
-        .mode = request_.mode,
-        .device = request_.device,
-        .in_flight = request_.in_flight,
-        .format = back_->format(),
-        .out_format = back_->format(),
-        .z_buffer = false,
-        .background_build = true,
-        .has_camera = reads_depth(),
-        .picture_loader = [](const std::string& path) { return pictures().read_picture(path); }};
+    const Settings settings{.mode = request_.mode,
+                            .device = request_.device,
+                            .in_flight = request_.in_flight,
+                            .format = back_->format(),
+                            .out_format = back_->format(),
+                            .z_buffer = false,
+                            .background_build = true,
+                            .has_camera = reads_depth()};
     return with_look(settings, look.look, look.images);
 }
 

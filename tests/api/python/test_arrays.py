@@ -91,9 +91,9 @@ def test_other_libraries_go_through_dlpack_or_numpy(slide):
 @pytest.mark.parametrize(
     ("array", "error", "cause"),
     [
-        (np.zeros((8, 8), np.float32), baton.UsageError, r"shape is \(8, 8\)"),
+        (np.zeros((8, 8, 2), np.float32), baton.UsageError, r"shape is \(8, 8, 2\)"),
         (np.zeros((8, 8, 5), np.float32), baton.UsageError, "3 or 4"),
-        (np.zeros((1, 3, 8, 8), np.float32), baton.UsageError, "one picture at a time"),
+        (np.zeros((0, 3, 8, 8), np.float32), baton.UsageError, "no pictures"),
         (np.zeros((0, 8, 3), np.float32), baton.UsageError, "no pixels"),
         (np.zeros((8, 8, 3), np.int64), TypeError, "int64"),
         (np.zeros((1, 70000, 3), np.float32), baton.InputError, "too large"),

@@ -69,6 +69,9 @@ class Framework:
         flat = self.module.asarray(self.module.reshape(array, (-1,)), copy=True)
         return self.module.reshape(flat, array.shape)
 
+    def stack(self, arrays: list[Any]) -> Any:
+        return self.module.stack(arrays)
+
     def empty(self, shape: tuple[int, ...], dtype: str, like: Any) -> Any:
         return self.module.empty(shape, dtype=getattr(self.module, dtype), device=like.device)
 

@@ -54,14 +54,16 @@ def stored_as(dtype: str, what: str) -> str:
 
 def has_channels_first(shape: tuple[int, ...], asked: bool | None) -> bool:
     """Of a frame. Where either end could be the channels, the last one is."""
+    if len(shape) == 2:
+        return False
     if len(shape) == 3:
-        for first in (False, True) if asked is None else (asked,):
-            if shape[0 if first else 2] in (3, 4):
-                return first
-    forms = {False: "(height, width, 3 or 4)", True: "(3 or 4, height, width)"}
+        for counts in ((3, 4), (1,)):
+            for first in (False, True) if asked is None else (asked,):
+                if shape[0 if first else 2] in counts:
+                    return first
+    forms = {False: "(height, width, 1, 3 or 4)", True: "(1, 3 or 4, height, width)"}
     expected = " or ".join(forms.values()) if asked is None else forms[asked]
-    hint = "; give a batch one picture at a time" if len(shape) == 4 else ""
-    raise UsageError(f"the frame's shape is {shape}, not {expected}{hint}")
+    raise UsageError(f"the frame's shape is {shape}, not (height, width) or {expected}")
 
 
 @functools.lru_cache

@@ -1,6 +1,7 @@
 """Runs a chain of effects on arrays and tensors."""
 
 import ctypes
+import functools
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _c, _cuda, _pixels
+from ._batches import process_batch
 from ._frameworks import Framework, framework_of
 from ._handle import Form, Handle, LayerForm, Options
 from ._pixels import Layout, Pixels
@@ -118,7 +120,14 @@ class Pipeline:
         The result is in `out_space`, or else in `space` too. `bits` says how many low bits of uint16 are used.
         A frame of `ycbcr` gives RGB. A CUDA tensor stays on its device, in order on the current stream.
         `time` is in seconds; without it, a clock runs.
+        An array with four axes is a batch, whose pictures go through in order, as they would in a loop.
         """
+        if len(getattr(array, "shape", ())) == 4:
+            options = {"dtype": dtype, "channels_first": channels_first, "time": time, "camera": camera, "bits": bits}
+            one = functools.partial(self.process, space=space, out_space=out_space, ycbcr=ycbcr, **options)
+            with self._handle.lock:
+                batch: Array = process_batch(one, array, layers or {}, out)
+            return batch
         with self._frame(array, layers, channels_first, Meaning(space or self._space, bits, ycbcr)) as frame:
             framework, pixels, cuda = frame.framework, frame.pixels, frame.cuda_device is not None
             like: Any = frame.array if out is None else out
@@ -130,7 +139,8 @@ class Pipeline:
             sizes = pixels.width, pixels.height, ctypes.byref(width), ctypes.byref(height)
             _c.call("result_size", self._handle.pointer, *sizes)
             plane = height.value, width.value
-            shape = (layout.channels, *plane) if frame.channels_first else (*plane, layout.channels)
+            shape: tuple[int, ...] = (layout.channels, *plane) if frame.channels_first else (*plane, layout.channels)
+            shape = plane if len(frame.array.shape) == 2 and not ycbcr else shape
             room = None if out is None else _room_in(out, frame, shape, wanted, layout)
             result: Any = out if room else framework.empty(shape, layout.dtype, frame.array)
             room = room or _pixels.in_place(framework, result, frame.channels_first, cuda)

@@ -1,9 +1,9 @@
+// What libbaton and the injected library get of the picture formats.
 #include "core/error.hpp"
-#include "core/module.hpp"
+#include "core/file_modules.hpp"
 #include "media/pictures/screenshot.hpp"
-#include "tools/inject/look.hpp"
 
-namespace baton::inject {
+namespace baton {
 namespace {
 
 Image read_picture(const std::string& path) {
@@ -28,4 +28,4 @@ Path save_screenshot(Image image, const std::string& preset, const Path& parent)
 
 BATON_MODULE(PicturesModule){read_picture, read_layers, media::embedded_preset, save_screenshot};
 
-}  // namespace baton::inject
+}  // namespace baton
