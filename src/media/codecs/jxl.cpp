@@ -3,6 +3,8 @@
 #include <jxl/thread_parallel_runner_cxx.h>
 #include <jxl/version.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/memory.hpp"
 #include "media/pictures/modules.hpp"

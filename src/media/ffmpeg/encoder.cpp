@@ -13,11 +13,13 @@ namespace {
 void describe_display(AVStream& stream, const Mastering& mastering) {
     AVMasteringDisplayMetadata display{};
     for (std::size_t i = 0; i < mastering.display.size(); ++i) {
-        (i < 6 ? display.display_primaries[i / 2] : display.white_point)[i % 2] = {
-            static_cast<int>(std::lround(50000 * mastering.display[i])), 50000};
+        (i < 6 ? display.display_primaries[i / 2] : display.white_point)[i % 2] =
+            AVRational{static_cast<int>(std::lround(50000 * mastering.display[i])), 50000};
     }
-    display.min_luminance = {static_cast<int>(std::lround(1e4 * mastering.darkest)), 10000};
-    display.max_luminance = {static_cast<int>(std::lround(1e4 * mastering.brightest)), 10000};
+    display.min_luminance =
+        AVRational{static_cast<int>(std::lround(1e4 * mastering.darkest)), 10000};
+    display.max_luminance =
+        AVRational{static_cast<int>(std::lround(1e4 * mastering.brightest)), 10000};
     display.has_primaries = display.has_luminance = 1;
     add_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, &display, sizeof display);
     const AVContentLightMetadata content{static_cast<unsigned>(mastering.content_peak),
