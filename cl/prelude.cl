@@ -99,7 +99,24 @@ BT_INLINE uint bt_to_bytes(float4 c) { return as_uint(convert_uchar4(bt_quantise
 #define bt_read_rgba16f(image, at) bt_in_half_range(read_imagef(image, at))
 #define bt_raw_rgba16f(image, at) read_imagef(image, at)
 #define bt_read_rgba32f(image, at) read_imagef(image, at)
-#define bt_read_r32f(image, at) (float4)(read_imagef(image, at).xxx, 1.0f)
+#define bt_read_rgba32i(image, at) read_imagei(image, at)
 #define bt_write_rgba8(image, at, c) write_imagef(image, at, rint(c * 255.0f) * (1.0f / 255))
 #define bt_write_rgba16f(image, at, c) write_imagef(image, at, bt_from_halves(bt_to_halves(c)))
 #define bt_write_rgba32f(image, at, c) write_imagef(image, at, c)
+#define bt_write_rgba32i(image, at, c) write_imagei(image, at, c)
+
+// They also know how many channels an image has.
+#define bt_read_r8 bt_read_rgba8
+#define bt_read_r16f bt_read_rgba16f
+#define bt_read_rg16f bt_read_rgba16f
+#define bt_read_r32f bt_read_rgba32f
+#define bt_read_rg32f bt_read_rgba32f
+#define bt_read_r32i bt_read_rgba32i
+#define bt_read_rg32i bt_read_rgba32i
+#define bt_write_r8 bt_write_rgba8
+#define bt_write_r16f bt_write_rgba16f
+#define bt_write_rg16f bt_write_rgba16f
+#define bt_write_r32f bt_write_rgba32f
+#define bt_write_rg32f bt_write_rgba32f
+#define bt_write_r32i bt_write_rgba32i
+#define bt_write_rg32i bt_write_rgba32i

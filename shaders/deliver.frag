@@ -3,15 +3,15 @@
 layout(binding = 0) uniform sampler2D result;
 layout(location = 0) uniform ivec4 area;
 layout(location = 1) uniform bvec2 encoded;  // The result, and the framebuffer.
+layout(location = 2) uniform ivec2 size;  // The result's, which may fill only a corner of its texture.
 layout(location = 0) out vec4 colour;
 
 vec4 light(ivec2 at) {
-    const vec4 c = texelFetch(result, clamp(at, ivec2(0), textureSize(result, 0) - 1), 0);
+    const vec4 c = texelFetch(result, clamp(at, ivec2(0), size - 1), 0);
     return encoded.x ? vec4(srgb_decode(c.rgb), c.a) : c;
 }
 
 void main() {
-    const ivec2 size = textureSize(result, 0);
     const ivec2 own = ivec2(gl_FragCoord.xy) - area.xy;
     if (size == area.zw && encoded.x == encoded.y) {
         colour = texelFetch(result, own, 0);

@@ -8,6 +8,7 @@ layout(binding = 2) uniform sampler2D other;
 layout(location = 0) uniform ivec2 cursor;
 // Whether the result is encoded, whether there is another, and the histogram's stride.
 layout(location = 1) uniform ivec3 style;
+layout(location = 2) uniform ivec2 drawn_size;
 layout(std430, binding = 0) buffer Readings {
     vec4 result_pixel;
     vec4 drawn_pixel;
@@ -19,7 +20,7 @@ void main() {
     const ivec2 at = ivec2(gl_GlobalInvocationID.xy);
     if (at == ivec2(0)) {
         result_pixel = texelFetch(result, cursor, 0);
-        drawn_pixel = texelFetch(drawn, cursor, 0);
+        drawn_pixel = texelFetch(drawn, cursor * drawn_size / textureSize(result, 0), 0);
     }
     const ivec2 size = textureSize(result, 0);
     if (style.y == 1 && all(lessThan(at, size))) {

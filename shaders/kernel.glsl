@@ -67,11 +67,10 @@ uint bt_to_bytes(vec4 c) { return packUnorm4x8(min(max(c, 0.0), 1.0)); }
 vec4 bt_nearest_bytes(vec4 c) { return roundEven(min(max(c, 0.0), 1.0) * 255.0) * (1.0 / 255.0); }
 #endif
 
-// What images of each format give and take.
-#define bt_from_rgba8(c) c
-#define bt_from_rgba16f(c) bt_in_half_range(c)
-#define bt_from_rgba32f(c) c
-#define bt_from_r32f(c) vec4(c.xxx, 1.0)
-#define bt_to_rgba8(c) bt_nearest_bytes(c)
-#define bt_to_rgba16f(c) bt_nearest_halves(bt_in_half_range(c))
-#define bt_to_rgba32f(c) c
+// What images give and take, by their kind of channel.
+#define bt_from_unorm8(c) c
+#define bt_from_half(c) bt_in_half_range(c)
+#define bt_from_exact(c) c
+#define bt_to_unorm8(c) bt_nearest_bytes(c)
+#define bt_to_half(c) bt_nearest_halves(bt_in_half_range(c))
+#define bt_to_exact(c) c

@@ -7,6 +7,7 @@ layout(location = 0) uniform vec4 place;   // The picture's corner and size, in 
 layout(location = 1) uniform ivec3 style;  // Result encoded, other encoded, nearest pixel.
 layout(location = 2) uniform vec2 compare;  // The wipe's x in pixels, and the difference's gain.
 layout(location = 3) uniform ivec2 straight;  // The result's alpha, and the other's.
+layout(location = 4) uniform vec2 other_part;  // How much of its texture the other picture fills.
 out vec4 colour;
 
 // Filtered as premultiplied light, so that what alpha hides stays hidden, over a checkerboard.
@@ -47,7 +48,7 @@ void main() {
     if (at != clamp(at, 0.0, 1.0)) return;
 #if COMPARE
     const vec3 a = shown(result, at, style.x, straight.x);
-    const vec3 b = shown(other, at, style.y, straight.y);
+    const vec3 b = shown(other, min(at * other_part, other_part - 0.5 / vec2(textureSize(other, 0))), style.y, straight.y);
     colour.rgb = compare.y > 0.0 ? abs(a - b) * compare.y : gl_FragCoord.x < compare.x ? b : a;
 #elif PLAIN
     colour.rgb = textureLod(result, at, 0.0).rgb;

@@ -6,10 +6,12 @@
 #bind layer depth float
 #bind layer motion float2
 #bind layer ?reactive float val=0  // From 0 to 1: how much of a pixel is particles or other things with no motion.
-#bind layer !&dst size=src.res*scale
+#bind layer !&dst size={width > 0 ? (float)width : src.xres * (height > 0 ? (float)height / src.yres : scale), height > 0 ? (float)height : src.yres * (width > 0 ? (float)width / src.xres : scale)}
 #bind layer &history size=dst.res state format=rgba16f val=0
 #bind layer &memory size=dst.res state format=rgba16f val=0  // The history's weight, its depth in stops, its speed, and its lag.
 #bind parm scale float val=1 min=1 max=3  // Above 1, the result is that many times as large, and gains detail as frames come.
+#bind parm width int val=0 min=0 max=16384  // The result's exact size, in place of `scale`. With both, it stays as frames change theirs.
+#bind parm height int val=0 min=0 max=16384
 #bind parm frames float val=16 min=2 max=32  // How many frames a still pixel remembers.
 #bind parm jitter float2 name=camera:jitter
 #alpha premultiplied

@@ -5,6 +5,7 @@
 #bind parm projection mat4 name=camera:projection
 #bind parm to_last_clip mat4 name=camera:to_last_clip
 #bind parm jitter float2 name=camera:jitter
+#space data
 
 @KERNEL
 {

@@ -4,6 +4,7 @@
 #bind layer !&dst size=depth.res
 #bind parm projection mat4 name=camera:projection
 #bind parm jitter float2 name=camera:jitter
+#space data
 
 float3 point_at(int2 step)
 {

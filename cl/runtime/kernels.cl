@@ -12,6 +12,8 @@ float4 finite(float4 c) {
 
 float4 as_in_bytes(float4 c) { return from_bytes(to_bytes(c)); }
 
+int4 to_whole(float4 c) { return convert_int4_sat(rint(c)); }
+
 float4 encode(float4 c) { return (float4)(srgb_encode(c.xyz), c.w); }
 float4 decode(float4 c) { return (float4)(srgb_decode(c.xyz), c.w); }
 

@@ -1,10 +1,9 @@
 // Takes one layer of an effect's state to another size.
-#include "sampling.h"
 #bind layer src
 #bind layer !&dst size=size
 #bind parm size int2 val=1
-#bind parm holds int choices=reals|bytes|integers
+#bind parm holds int choices=reals|bytes
 // Bytes count as encoded colour, so in that space they are not converted.
 #space display if holds=bytes
 
-@KERNEL { @dst.set(@holds == @holds.integers ? @src.bufferIndex(pixel_at(@P.texture, @src.res)) : @src); }
+@KERNEL { @dst.set(@src); }

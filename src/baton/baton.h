@@ -38,7 +38,7 @@ const char* baton_last_error(void);
 
 /* ---- Making a pipeline */
 
-/* Integer formats hold sRGB-encoded colour, and float formats linear Rec.709. */
+/* RGBA8, RGB8 and RGBA16 hold sRGB-encoded colour, and floats hold linear Rec.709. */
 typedef enum baton_format {
     BATON_DEFAULT_FORMAT = 0,
     BATON_RGBA8 = 1,
@@ -48,7 +48,16 @@ typedef enum baton_format {
     /* In host memory only. */
     BATON_RGB8 = 5,
     BATON_RGBA16 = 6,
-    BATON_GBRP32F = 7
+    BATON_GBRP32F = 7,
+    /* Data, in textures or in memory. */
+    BATON_R8 = 8,
+    BATON_R16F = 9,
+    BATON_RG16F = 10,
+    BATON_RG32F = 11,
+    /* Whole numbers, such as object ids. An unsigned one keeps its bits. */
+    BATON_R32I = 12,
+    BATON_RG32I = 13,
+    BATON_RGBA32I = 14
 } baton_format;
 
 /* What a frame's fourth channel means. Premultiplied alpha is multiplied into the linear light. */
@@ -143,6 +152,10 @@ typedef struct baton_settings {
     /* If set, each replaces the format, alpha, packing and row order of the frame or the result. */
     const baton_image* frame;
     const baton_image* result;
+    /* For dynamic resolution. Frames may then have any size up to this, and a change of size
+     * allocates nothing, compiles nothing and loses no frame. A frame lies in the bottom left
+     * corner of the lent textures, which have this size. */
+    int max_width, max_height;
 } baton_settings;
 
 /* Picks the mode and compiles the chain. Blocks. On failure *pipeline is NULL. */
@@ -204,6 +217,7 @@ typedef struct baton_result {
     int frame;
     int fresh;       /* 0 if it was given before, as happens while frames fill the pipe. */
     unsigned buffer; /* A GL buffer in place of `texture`, if no texture can hold the result. */
+    int texture_width, texture_height; /* With max_width, the result fills only a corner of it. */
 } baton_result;
 
 /* The camera of the frame that ends next, and of later ones until it is set again. */
@@ -230,6 +244,10 @@ baton_status baton_cancel(baton_pipeline* pipeline);
 /* A whole frame from your own textures, multisampled or not. `depth` may be 0. */
 baton_status baton_process(baton_pipeline* pipeline, unsigned colour, unsigned depth,
                            const baton_time* time, const baton_result** result);
+/* The same for a frame that fills only the bottom left corner of its textures. */
+baton_status baton_process_part(baton_pipeline* pipeline, unsigned colour, unsigned depth,
+                                int width, int height, const baton_time* time,
+                                const baton_result** result);
 /* The oldest frame that is still in flight. */
 baton_status baton_drain(baton_pipeline* pipeline, const baton_result** result);
 /* Draws the last result, whether or not the framebuffer is sRGB. A size of 0 is the result's own.
@@ -261,6 +279,9 @@ baton_status baton_set_float(baton_pipeline* pipeline, const char* step, const c
 baton_status baton_set_int(baton_pipeline* pipeline, const char* step, const char* name, int value);
 baton_status baton_set_floats(baton_pipeline* pipeline, const char* step, const char* name,
                               const float* values, size_t count);
+/* A double holds any int exactly, as a buffer of ints needs. */
+baton_status baton_set_doubles(baton_pipeline* pipeline, const char* step, const char* name,
+                               const double* values, size_t count);
 /* Any value, written as in a step: "aces", "look.cube", "0@0/1@1". */
 baton_status baton_set_text(baton_pipeline* pipeline, const char* step, const char* name,
                             const char* text);
@@ -271,7 +292,9 @@ typedef enum baton_parameter_kind {
     BATON_NUMBER = 0,
     BATON_CHOICE = 1,
     BATON_RAMP = 2,
-    BATON_LUT = 3
+    BATON_LUT = 3,
+    BATON_BUFFER =
+        4 /* An array of any length, which baton_set_floats or baton_set_doubles fills. */
 } baton_parameter_kind;
 
 typedef struct baton_parameter {
@@ -335,7 +358,8 @@ baton_status baton_steps(baton_pipeline* pipeline, const baton_effect* const** s
 baton_status baton_effects(baton_pipeline* pipeline, const baton_effect* const** effects);
 baton_status baton_describe(baton_pipeline* pipeline, const char* name,
                             const baton_effect** effect);
-/* The chain that the settings would give, with no device. The answer belongs to the thread. */
+/* The chain that the settings would give, with no device. Each step's `layers` follow its keys,
+ * such as mask=. The answer belongs to the thread. */
 baton_status baton_describe_chain(const baton_settings* settings,
                                   const baton_effect* const** effects);
 /* In the order that "auto" tries them. With `probe` each is tried once, which blocks. */

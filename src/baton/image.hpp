@@ -15,8 +15,8 @@
 
 namespace baton {
 
-/// How a pixel is stored. Unless an `ImageDescription` names a colour space, integer formats hold
-/// sRGB-encoded colour, and float formats hold linear Rec.709.
+/// How a pixel is stored. Unless an `ImageDescription` names a colour space, rgba8, rgb8 and rgba16
+/// hold sRGB-encoded colour, and floats hold linear Rec.709. One or two channels hold data.
 enum class Format {
     rgba8,
     rgba16f,
@@ -25,6 +25,13 @@ enum class Format {
     rgb8,     ///< Not for a texture.
     rgba16,   ///< Not for a texture.
     gbrp32f,  ///< Not for a texture: three float planes, green first, as in ffmpeg.
+    r8,       ///< From 0 to 1.
+    r16f,
+    rg16f,
+    rg32f,
+    r32i,  ///< Whole numbers, such as object ids. An unsigned one keeps its bits.
+    rg32i,
+    rgba32i,
 };
 
 BATON_API std::size_t bytes_per_pixel(Format format);

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "baton/preset.hpp"
+#include "baton/reflection.hpp"
 
 namespace baton {
 
@@ -26,6 +27,10 @@ BATON_API Look look_of(const Preset& preset);
 BATON_API Preset merge(Preset preset, const Look& look);
 /// The settings with the look's chains, and with `images`, which are its layers once they are read.
 BATON_API Settings with_look(Settings settings, const Look& look, LayerImages images = {});
+
+/// The look's layers that its effects read only as masks or as ints. Their files should be read
+/// raw, with no colour profile. It is empty if an effect cannot be read.
+BATON_API std::map<std::string, EffectInfo::Layer::Use> data_layers_of(const Look& look);
 
 /// Follows preset files as they are saved, for a program that has a scene of its own.
 class BATON_API LookReloader {

@@ -85,6 +85,7 @@ struct Canvas {
     std::span<const Geometry> geometry{};
     std::span<const InputTexture> inputs{};  ///< The bound layers, to be filled.
     std::array<float, 2> jitter{};           ///< For this frame; zero unless an effect reads it.
+    Size texture_size{};  ///< Of `colour`. It is `size`, or else `Settings::max_size`.
 
     /// The texture of the input with this name; 0 unless an effect binds it.
     [[nodiscard]] unsigned input(std::string_view name) const {
@@ -103,6 +104,9 @@ struct Result {
     std::span<const InputTexture> inputs{};  ///< What the effects read beside `input`.
     std::optional<FrameCamera> camera{};
     unsigned buffer = 0;  ///< A GL buffer in place of `texture`, if no texture can hold `format`.
+    /// Of `texture`. Under `Settings::max_size` the result fills only its bottom left corner.
+    Size texture_size{};
+    Size input_size{};  ///< The frame's, which lies in `input` in the same way.
 
     /// The texture of the input with this name; 0 unless an effect binds it.
     [[nodiscard]] unsigned layer(std::string_view name) const {
@@ -169,7 +173,9 @@ public:
     /// These set a value on one step, at any time, also between `begin` and `end`. `step` is the
     /// effect's name, or "blur#2" for the second of several. One number fills a vector. They
     /// allocate nothing, and take effect in the next `end`; but a choice, a ramp, a baked radius or
-    /// a value that sizes a layer goes through `configure`, when no frame is open.
+    /// a value that sizes a layer goes through `configure`, when no frame is open. So does the
+    /// first "mix" of a step that has none. A buffer takes any number of elements, and allocates to
+    /// grow.
     void set_value(std::string_view step, std::string_view key, double value);
     void set_value(std::string_view step, std::string_view key, std::span<const double> values);
     void set_value(std::string_view step, std::string_view key, std::span<const float> values);
@@ -195,7 +201,8 @@ public:
     /// 0 or null goes back to the lent texture. A depth buffer's texture is made linear.
     void set_input(std::string_view name, unsigned texture);
     void set_input(std::string_view name, HostRows<const void> rows);
-    /// Each later result also goes into this texture, which has its size. 0 ends that.
+    /// Each later result also goes into this texture, which has its size; under
+    /// `Settings::max_size` it may have any, and the result is stretched to fill it. 0 ends that.
     void set_output(unsigned texture);
 
     /// Does now what the first frame of this size would wait for: it takes up a finished background
@@ -213,6 +220,9 @@ public:
     /// sRGB-encoded values. `depth` is as in `set_input`, for this frame only. Under gl, nothing is
     /// copied if the texture's values fit `Settings::format`.
     Result process(unsigned texture, std::optional<FrameTime> time = {}, unsigned depth = 0);
+    /// The same for a frame that fills only the bottom left corner of its textures.
+    Result process_part(unsigned texture, Size size, std::optional<FrameTime> time = {},
+                        unsigned depth = 0);
     /// The oldest frame that is still in flight, or nothing.
     std::optional<Result> drain();
     /// Draws the last result into the framebuffer's first draw buffer: as linear light if that

@@ -8,7 +8,7 @@
 namespace baton {
 
 struct ParameterInfo {
-    enum class Kind { number, choice, ramp, lut };
+    enum class Kind { number, choice, ramp, lut, buffer };
 
     std::string name{};
     std::string tooltip{};
@@ -17,7 +17,8 @@ struct ParameterInfo {
     int components = 1;
     int rows = 0;  ///< The rows of a square matrix; 0 for other types.
     bool integer = false;
-    /// The components; a choice's index; or a ramp's keys, each a position and components.
+    /// The components; a choice's index; a ramp's keys, each a position and components; or the
+    /// components of each element of a buffer.
     std::vector<double> initial{};
     /// An integer's limits, or the ends of a float's slider.
     std::optional<double> min{};
@@ -27,7 +28,7 @@ struct ParameterInfo {
     std::map<int, std::string> labels{};  ///< What some of an integer's values are called.
 };
 
-/// Between a value as `Step::values` writes it and numbers like `initial`. Not for a LUT's path.
+/// Between a value as `Step::values` writes it and numbers like `initial`. Not for a file's path.
 BATON_API std::vector<double> parse_value(const ParameterInfo& parameter, std::string_view text);
 BATON_API std::string spell_value(const ParameterInfo& parameter,
                                   const std::vector<double>& numbers);
@@ -38,7 +39,9 @@ struct EffectInfo {
     /// A layer that the effect reads from outside, other than the chain so far.
     struct Layer {
         std::string name{};
-        bool optional = false;
+        bool optional = false;  ///< It may be absent, or is needed only under some choice.
+        /// Of a mask, and of a layer of ints, the stored numbers are read.
+        enum class Use { colour, mask, ints } use = Use::colour;
     };
 
     std::string name{};
@@ -57,6 +60,9 @@ struct EffectInfo {
     bool iterates = false;  ///< `Settings::iterations` can reach it.
     std::vector<std::string>
         files{};  ///< The effect's file, its includes, and the pictures that it imports.
+    /// The keys by which a step can bind the effect's read-only layers, as in `with=soft`.
+    std::vector<std::string> layer_keys{};
+    bool resizes = false;  ///< Its result may have another size than its input.
 };
 
 /// These need no device. Of the settings they use `sources` and `search_folders`.
@@ -65,11 +71,11 @@ BATON_API std::vector<std::string> deformer_names(const Settings& settings = {})
 BATON_API EffectInfo describe_effect(const std::string& effect, const Settings& settings = {});
 /// The same for a step, whose values may define macros that the file needs.
 BATON_API EffectInfo describe_step(const Step& step, const Settings& settings = {});
+/// The enabled effects. Here `EffectInfo::layers` has what each step reads from outside the chain,
+/// once its keys have taken effect.
+BATON_API std::vector<EffectInfo> describe_chain(const Settings& settings);
 /// Where the user's own effects are found by name. Empty if the user has no home.
 BATON_API std::string user_effect_folder();
-
-/// True for a key that belongs to a step itself, such as "iterations" or "step.iterations".
-BATON_API bool is_step_key(std::string_view key);
 
 struct StepInfo {
     std::string address{};  ///< What `Pipeline::set_value` takes: "bloom", or "blur#2".
@@ -97,9 +103,9 @@ struct ProgramInfo {
         std::size_t bytes_moved = 0;  ///< In one launch, at the least.
         double milliseconds = 0;      ///< All its launches, if `Settings::time_kernels` is on.
         std::vector<std::string> stage_names{};  ///< `stages`, one by one.
-        int launches = 1;
-        int lanes = 1;              ///< The pixels that a CPU computes at once.
-        std::string not_widened{};  ///< Why it has one lane on a CPU that has more.
+        int launches = 1;                        ///< In each frame; 0 while a `mix` of 0 skips it.
+        int lanes = 1;                           ///< The pixels that a CPU computes at once.
+        std::string not_widened{};               ///< Why it has one lane on a CPU that has more.
     };
 
     Kind kind = Kind::effects;

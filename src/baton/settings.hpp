@@ -140,6 +140,11 @@ struct Settings {
     /// Words the hints in warnings and in the reasons against modes. See `Error::message`.
     HintWording hint_wording = word_hint;
 
+    /// For dynamic resolution. Frames may then have any size up to this one, and a change of size
+    /// allocates nothing, compiles nothing and loses no frame. Each lent texture has room for the
+    /// largest frame, and the frame lies in its bottom left corner.
+    Size max_size{};
+
     bool operator==(const Settings&) const = default;
 };
 

@@ -17,25 +17,37 @@ namespace {
 struct FormatRow {
     std::string_view name;
     std::size_t bytes;
-    bool integers;
+    Channel channel;
     Packing packing{};
 };
 
 const FormatRow& row(Format format) {
-    static constexpr std::array<FormatRow, 7> rows{{{"rgba8", 4, true},
-                                                    {"rgba16f", 8, false},
-                                                    {"rgba32f", 16, false},
-                                                    {"r32f", 4, false, {1}},
-                                                    {"rgb8", 3, true, {3}},
-                                                    {"rgba16", 8, true},
-                                                    {"gbrp32f", 12, false, {3, true}}}};
+    using enum Channel;
+    static constexpr std::array<FormatRow, 14> rows{{{"rgba8", 4, unorm8},
+                                                     {"rgba16f", 8, half},
+                                                     {"rgba32f", 16, single},
+                                                     {"r32f", 4, single, {1}},
+                                                     {"rgb8", 3, unorm8, {3}},
+                                                     {"rgba16", 8, unorm16},
+                                                     {"gbrp32f", 12, single, {3, true}},
+                                                     {"r8", 1, unorm8, {1}},
+                                                     {"r16f", 2, half, {1}},
+                                                     {"rg16f", 4, half, {2}},
+                                                     {"rg32f", 8, single, {2}},
+                                                     {"r32i", 4, whole, {1}},
+                                                     {"rg32i", 8, whole, {2}},
+                                                     {"rgba32i", 16, whole}}};
     return rows.at(static_cast<std::size_t>(format));
 }
 
 template <class T>
-std::array<T, 4> load4(const std::byte* at) {
+std::array<T, 4> load4(const std::byte* at, int channels = 4) {
     std::array<T, 4> values{};
-    std::memcpy(values.data(), at, sizeof values);
+    if (channels == 4) {
+        std::memcpy(values.data(), at, sizeof values);
+    } else {
+        std::memcpy(values.data(), at, channels * sizeof(T));
+    }
     return values;
 }
 
@@ -79,17 +91,20 @@ std::optional<Alpha> alpha_named(std::string_view name) {
     }
     return std::nullopt;
 }
-bool is_integer(Format format) {
-    return row(format).integers;
+Channel channel_of(Format format) {
+    return row(format).channel;
+}
+int channel_count(Format format) {
+    return row(format).packing.channels;
 }
 
 ColourSpace space_of(const ImageDescription& description) {
-    return description.space.value_or(is_integer(description) ? srgb_space : linear_space);
+    return description.space.value_or(is_encoded(description) ? srgb_space : linear_space);
 }
 
 bool fits_texture(const ImageDescription& description) {
-    return description.storage <= Format::r32f && description.packing == Packing{} &&
-           !description.ycbcr;
+    return channel_count(description) != 3 && description != Format::rgba16 &&
+           description.packing == Packing{} && !description.ycbcr;
 }
 
 std::size_t byte_count(const ImageDescription& description, Size size) {
@@ -124,6 +139,7 @@ PixelLayout::PixelLayout(const ImageDescription& description) {
     channels = packing.channels;
     channel_bytes = own.bytes / own.packing.channels;
     planar = packing.planar;
+    paired = own.packing.channels == 2;
 }
 
 void check_size(std::int64_t width, std::int64_t height, std::string_view what) {
@@ -162,45 +178,58 @@ double srgb_decode(double encoded) {
 }
 
 Pixel stored_pixel(const Image& image, std::size_t index) {
-    const std::byte* at = image.pixels.data() + index * bytes_per_pixel(image.format);
+    const FormatRow& format = row(image.format);
+    const std::byte* at = image.pixels.data() + index * format.bytes;
+    const int count = format.packing.channels;
+    if (count == 3) bad_usage("{} pixels are only read by kernels", format.name);
     Pixel pixel{};
-    switch (image.format.storage) {
-        case Format::rgba8:
-            std::ranges::transform(load4<std::uint8_t>(at), pixel.begin(),
-                                   [](std::uint8_t v) { return static_cast<float>(v) / 255; });
-            return pixel;
-        case Format::rgba16:
-            std::ranges::transform(load4<std::uint16_t>(at), pixel.begin(),
-                                   [](std::uint16_t v) { return static_cast<float>(v) / 65535; });
-            return pixel;
-        case Format::rgba16f:
-            std::ranges::transform(load4<std::uint16_t>(at), pixel.begin(), from_half);
-            return pixel;
-        case Format::rgba32f:
-            return load4<float>(at);
-        case Format::r32f:
-            std::memcpy(pixel.data(), at, sizeof(float));
-            return {pixel[0], pixel[0], pixel[0], 1};
-        default:
-            bad_usage("{} pixels are only read by kernels", name_of(image.format));
+    const auto read = [&](const auto& stored, const auto& value_of) {
+        std::ranges::transform(stored, pixel.begin(), value_of);
+    };
+    switch (format.channel) {
+        case Channel::unorm8:
+            read(load4<std::uint8_t>(at, count), [](int v) { return static_cast<float>(v) / 255; });
+            break;
+        case Channel::unorm16:
+            read(load4<std::uint16_t>(at), [](int v) { return static_cast<float>(v) / 65535; });
+            break;
+        case Channel::half:
+            read(load4<std::uint16_t>(at, count), from_half);
+            break;
+        case Channel::single:
+            pixel = load4<float>(at, count);
+            break;
+        case Channel::whole:
+            read(load4<std::int32_t>(at, count), [](int v) { return static_cast<float>(v); });
+            break;
     }
+    if (count == 1) return {pixel[0], pixel[0], pixel[0], 1};
+    return count == 2 ? Pixel{pixel[0], pixel[1], 0, 1} : pixel;
 }
 
 void store_pixel(Image& image, std::size_t index, const Pixel& value) {
-    const std::size_t bytes = bytes_per_pixel(image.format);
-    std::byte* at = image.pixels.data() + index * bytes;
-    if (image.format == Format::rgba8) {
-        std::memcpy(at, whole_steps<std::uint8_t>(value).data(), bytes);
-    } else if (image.format == Format::rgba16) {
-        std::memcpy(at, whole_steps<std::uint16_t>(value).data(), bytes);
-    } else if (image.format == Format::rgba16f) {
-        std::array<std::uint16_t, 4> halves{};
-        std::ranges::transform(value, halves.begin(), to_half);
-        std::memcpy(at, halves.data(), bytes);
-    } else if (image.format == Format::rgba32f || image.format == Format::r32f) {
-        std::memcpy(at, value.data(), bytes);
-    } else {
-        bad_usage("{} pixels are only written by kernels", name_of(image.format));
+    const FormatRow& format = row(image.format);
+    if (format.packing.channels == 3)
+        bad_usage("{} pixels are only written by kernels", format.name);
+    const auto write = [&](const auto& stored) {
+        std::memcpy(image.pixels.data() + index * format.bytes, stored.data(), format.bytes);
+    };
+    const auto rounded = [](float v) {
+        return std::isnan(v) ? 0
+                             : static_cast<int>(std::rint(std::clamp(v, -0x1p31F, 0x1.fffffep30F)));
+    };
+    const auto [r, g, b, a] = value;
+    switch (format.channel) {
+        case Channel::unorm8:
+            return write(whole_steps<std::uint8_t>(value));
+        case Channel::unorm16:
+            return write(whole_steps<std::uint16_t>(value));
+        case Channel::half:
+            return write(std::array{to_half(r), to_half(g), to_half(b), to_half(a)});
+        case Channel::single:
+            return write(value);
+        case Channel::whole:
+            return write(std::array{rounded(r), rounded(g), rounded(b), rounded(a)});
     }
 }
 

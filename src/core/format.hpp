@@ -21,14 +21,21 @@ std::optional<Alpha> alpha_named(std::string_view name);
 inline bool is_coverage(Alpha alpha) {
     return alpha == Alpha::straight || alpha == Alpha::premultiplied;
 }
-/// True if the format holds integers, which stand for 0 to 1.
-bool is_integer(Format format);
+/// How one channel is stored. The first two stand for 0 to 1, and `whole` is a signed int.
+enum class Channel { unorm8, unorm16, half, single, whole };
+Channel channel_of(Format format);
+/// The channels that the format has without a `Packing`.
+int channel_count(Format format);
+/// True if the format holds integers that stand for 0 to 1.
+inline bool is_normalised(Format format) {
+    return channel_of(format) <= Channel::unorm16;
+}
 /// The description's own space, or else its format's.
 ColourSpace space_of(const ImageDescription& description);
 /// True if the values are sRGB-encoded.
 inline bool is_encoded(const ImageDescription& description) {
     return description.space ? description.space->transfer == Transfer::srgb
-                             : is_integer(description);
+                             : is_normalised(description) && description != Format::r8;
 }
 /// True if OpenGL has a texture with this layout.
 bool fits_texture(const ImageDescription& description);
@@ -46,11 +53,14 @@ struct PixelLayout {
     int channels;
     std::size_t channel_bytes;
     bool planar;
+    bool paired;  ///< Kernels move its two channels in one piece.
 
     [[nodiscard]] std::size_t bytes() const { return channels * channel_bytes; }
     /// Kernels move the pixel in one piece.
     [[nodiscard]] bool whole() const { return channels == 4 && !planar; }
-    [[nodiscard]] std::size_t alignment() const { return whole() ? bytes() : channel_bytes; }
+    [[nodiscard]] std::size_t alignment() const {
+        return whole() || paired ? bytes() : channel_bytes;
+    }
 };
 
 /// Throws unless both sides are within 1 and the picture limit. `what` names the picture.
@@ -62,7 +72,8 @@ std::uint16_t to_half(float value);
 double srgb_encode(double linear);
 double srgb_decode(double encoded);
 
-/// The values as stored, integers scaled to 0..1. For the RGBA formats and r32f.
+/// The values as stored, with normalised integers scaled to 0..1. One channel is read as grey. The
+/// format must be one of a texture, or rgba16.
 Pixel stored_pixel(const Image& image, std::size_t index);
 void store_pixel(Image& image, std::size_t index, const Pixel& value);
 /// The linear colour, of an image that `converts_on_host`.

@@ -8,7 +8,7 @@ namespace baton::test {
 namespace {
 
 template <class Sample>
-Image image_of(Size size, const ImageDescription& format, const std::vector<Sample>& samples) {
+Image image_from(Size size, const ImageDescription& format, const std::vector<Sample>& samples) {
     Image image = Image::zeroed(size, format);
     EXPECT_EQ(image.pixels.size(), samples.size() * sizeof(Sample));
     std::memcpy(image.pixels.data(), samples.data(), image.pixels.size());
@@ -81,7 +81,7 @@ TEST(Descriptions, ConversionFusesWithTheChain) {
 TEST(Descriptions, TenBitsSpanZeroToOne) {
     ImageDescription ten(Format::rgba16);
     ten.bits = 10;
-    const Image in = image_of<std::uint16_t>({1, 1}, ten, {1023, 512, 0, 1023});
+    const Image in = image_from<std::uint16_t>({1, 1}, ten, {1023, 512, 0, 1023});
     for (const Mode& mode : backend_modes()) {
         const Image floats = through(mode, in, srgb_floats);
         EXPECT_THAT(samples_of<float>(floats),
@@ -118,8 +118,8 @@ TEST(Descriptions, ChromaIsInterpolatedFromWhereItIsSited) {
         YCbCr halved = full;
         halved.subsampling = {2, 1};
         halved.siting = {siting, 0};
-        const Image in = image_of<std::uint8_t>({4, 1}, planar(halved),
-                                                {120, 120, 120, 120, 128, 168, 128, 128});
+        const Image in = image_from<std::uint8_t>({4, 1}, planar(halved),
+                                                  {120, 120, 120, 120, 128, 168, 128, 128});
         const auto samples = samples_of<std::uint8_t>(through(mode, in, planar(full)));
         return std::vector<int>(samples.begin() + 4, samples.begin() + 8);
     };

@@ -29,9 +29,10 @@ baton_status give_result(baton_pipeline* handle, const baton_result** place, con
     return guarded([&] {
         if (place != nullptr) *place = nullptr;
         const Result result = work(pipeline_of(handle));
-        handle->result = {result.texture,     format_for_c(result.format), result.size.width,
-                          result.size.height, result.time.index,           result.fresh ? 1 : 0,
-                          result.buffer};
+        handle->result = {
+            result.texture,     format_for_c(result.format), result.size.width,
+            result.size.height, result.time.index,           result.fresh ? 1 : 0,
+            result.buffer,      result.texture_size.width,   result.texture_size.height};
         if (place != nullptr) *place = &handle->result;
     });
 }
@@ -101,6 +102,14 @@ baton_status baton_process(baton_pipeline* pipeline, unsigned colour, unsigned d
                            const baton_time* time, const baton_result** result) {
     return give_result(pipeline, result,
                        [&](Pipeline& own) { return own.process(colour, time_of(time), depth); });
+}
+
+baton_status baton_process_part(baton_pipeline* pipeline, unsigned colour, unsigned depth,
+                                int width, int height, const baton_time* time,
+                                const baton_result** result) {
+    return give_result(pipeline, result, [&](Pipeline& own) {
+        return own.process_part(colour, {width, height}, time_of(time), depth);
+    });
 }
 
 baton_status baton_drain(baton_pipeline* pipeline, const baton_result** result) {

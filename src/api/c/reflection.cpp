@@ -103,13 +103,10 @@ baton_status baton_describe_chain(const baton_settings* settings,
                                   const baton_effect* const** effects) {
     thread_local ReturnedData threads_own;
     return guarded([&] {
-        Settings own = settings_of(grown(settings));
-        std::erase_if(own.effects, [](const Step& step) { return !step.enabled; });
+        const std::vector<EffectInfo> chain = describe_chain(settings_of(grown(settings)));
         ReturnedData& returned = threads_own = {};
-        *given(effects, "the place for the effects") =
-            returned.list(own.effects, [&](const Step& step) {
-                return effect_for_c(returned, describe_effect(step.effect, own));
-            });
+        *given(effects, "the place for the effects") = returned.list(
+            chain, [&](const EffectInfo& info) { return effect_for_c(returned, info); });
     });
 }
 

@@ -25,7 +25,7 @@ std::string text_or(const char* text, const char* otherwise) {
 Format format_or(const baton_format& given_format, Format otherwise) {
     int format = 0;
     std::memcpy(&format, &given_format, sizeof format);
-    if (format < 0 || format > BATON_GBRP32F) bad_usage("{} is not a baton_format", format);
+    if (format < 0 || format > BATON_RGBA32I) bad_usage("{} is not a baton_format", format);
     return format == BATON_DEFAULT_FORMAT ? otherwise : static_cast<Format>(format - 1);
 }
 
@@ -112,7 +112,8 @@ Settings baton::c::settings_of(const baton_settings& from) {
         .search_folders = strings_of(from.search_folders),
         .cache_folder = has(BATON_NO_DISK_CACHE) ? no_cache : text_or(from.cache_folder, ""),
         .gl_loader = from.gl_loader,
-        .from_memory = has(BATON_FROM_MEMORY)};
+        .from_memory = has(BATON_FROM_MEMORY),
+        .max_size = {from.max_width, from.max_height}};
     if (from.preset != nullptr)
         settings = with_look(std::move(settings), {.effects = from.preset->preset.effects,
                                                    .iterations = from.preset->preset.iterations});
@@ -194,8 +195,18 @@ baton_status baton_set_int(baton_pipeline* pipeline, const char* step, const cha
 baton_status baton_set_floats(baton_pipeline* pipeline, const char* step, const char* name,
                               const float* values, size_t count) {
     return guarded([&] {
-        pipeline_of(pipeline).set_value(given(step, "the step"), given(name, "the name"),
-                                        std::span(given(values, "the values"), count));
+        pipeline_of(pipeline).set_value(
+            given(step, "the step"), given(name, "the name"),
+            std::span(count == 0 ? values : given(values, "the values"), count));
+    });
+}
+
+baton_status baton_set_doubles(baton_pipeline* pipeline, const char* step, const char* name,
+                               const double* values, size_t count) {
+    return guarded([&] {
+        pipeline_of(pipeline).set_value(
+            given(step, "the step"), given(name, "the name"),
+            std::span(count == 0 ? values : given(values, "the values"), count));
     });
 }
 

@@ -86,7 +86,7 @@ void Pipeline::set_value(std::string_view step, std::string_view key,
 void Pipeline::set_value(std::string_view step, std::string_view key,
                          std::span<const float> values) {
     std::array<double, 16> few{};
-    // Only a ramp has more.
+    // Only a ramp or a buffer has more.
     if (values.size() > few.size())
         return set_value(step, key, std::vector<double>(values.begin(), values.end()));
     std::ranges::copy(values, few.begin());
@@ -110,10 +110,16 @@ static void check_input(const Settings& settings, std::string_view name) {
 void Pipeline::set_input(std::string_view name, unsigned texture) {
     check_input(parts_->builds.wanted(), name);
     parts_->configurator.check_context();
-    if (texture != 0) parts_->frames.gl("a texture as an input");
-    // The picture's size is checked in each frame.
-    parts_->frames.inputs.set(name,
-                              {texture == 0 ? 0 : runtime::CallersTexture(texture, name).name});
+    if (texture != 0) {
+        parts_->frames.gl("a texture as an input");
+        const auto& inputs = parts_->builds.wanted().inputs;
+        const auto input = std::ranges::find(
+            inputs, name, [](const auto& each) -> std::string_view { return each.first; });
+        // The picture's size is checked in each frame.
+        runtime::CallersTexture(texture, name)
+            .expect_kind(input == inputs.end() ? Format::r32f : input->second.format.storage, name);
+    }
+    parts_->frames.inputs.set(name, {texture});
 }
 
 void Pipeline::set_input(std::string_view name, HostRows<const void> rows) {
@@ -129,13 +135,14 @@ void Pipeline::set_output(unsigned texture) {
 /// Measures the modes if "fastest" needs that, and allocates.
 void Pipeline::Parts::make_room(const Pipeline& pipeline, Size size) {
     const Settings& settings = builds.running().settings;
+    const Size largest = settings.max_size.empty() ? size : settings.max_size;
     // With background builds it measures only once, since that blocks.
     if (settings.mode.backend == "fastest" &&
         (!configurator.has_verdict() ||
-         (!settings.background_build && fastest.is_outdated(builds.running(), size)))) {
+         (!settings.background_build && fastest.is_outdated(builds.running(), largest)))) {
         check_size(size.width, size.height, "the frame");
-        configurator.favour(api::find_fastest(pipeline, size, tools, executor.hook != nullptr));
-        fastest.remember(builds.running(), size);
+        configurator.favour(api::find_fastest(pipeline, largest, tools, executor.hook != nullptr));
+        fastest.remember(builds.running(), largest);
     }
     frames.resize(size);
 }
@@ -168,11 +175,24 @@ void Pipeline::cancel() {
 Result Pipeline::process(unsigned texture, std::optional<FrameTime> time, unsigned depth) {
     parts_->frames.gl("processing a texture");
     parts_->configurator.check_context();
-    const Size size = runtime::CallersTexture(texture, "the frame").size;
+    const runtime::CallersTexture frame(texture, "the frame");
+    frame.expect_kind(settings().format, "the frame");
+    const Size size = frame.size;
     if (depth != 0 && runtime::CallersTexture(depth, "depth").size != size)
         bad_usage("the depth texture must have the frame's size");
     begin(size, time);
     return parts_->frames.end({texture, depth});
+}
+
+Result Pipeline::process_part(unsigned texture, Size size, std::optional<FrameTime> time,
+                              unsigned depth) {
+    parts_->frames.gl("processing a texture");
+    parts_->configurator.check_context();
+    const runtime::CallersTexture frame(texture, "the frame");
+    frame.expect_kind(settings().format, "the frame");
+    frame.expect_room(size, "the frame");
+    begin(size, time);
+    return parts_->frames.end({texture, depth, true});
 }
 
 void Pipeline::process(const void* in, void* out, Size size, std::optional<FrameTime> time) {

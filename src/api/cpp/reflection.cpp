@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "api/cpp/parts.hpp"
+#include "compiler/effect/number_file.hpp"
+#include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -89,11 +91,24 @@ std::vector<double> Pipeline::value(std::string_view step, std::string_view key)
     const Settings& settings = parts_->builds.wanted();
     const Step& found = step_at(settings, runtime::find_step(settings, step));
     std::vector<std::string> names;
-    for (const ParameterInfo& parameter : describe(found.effect).parameters) {
+    const std::shared_ptr<const effect::Effect> effect = parts_->tools.library.load(found.effect);
+    const EffectInfo info = effect::info_of(*effect);
+    for (const ParameterInfo& parameter : info.parameters) {
         if (names.emplace_back(parameter.name) != key) continue;
+        const effect::Binding& binding = effect->bindings[effect->find(key)];
         const auto text = found.values.find(parameter.name);
-        return text == found.values.end() ? parameter.initial
-                                          : parse_value(parameter, text->second);
+        if (text == found.values.end() ||
+            (effect::takes_link(binding) && effect::is_image_name(text->second)))
+            return parameter.initial;
+        const bool is_file =
+            parameter.kind == ParameterInfo::Kind::buffer && effect::names_file(text->second);
+        return is_file ? effect::read_number_file(binding, text->second)
+                       : parse_value(parameter, text->second);
+    }
+    if (effect::without_step_prefix(key) == "mix" && !info.deformer) {
+        const auto text = found.values.find(step_key(found, info, "mix"));
+        return text == found.values.end() ? std::vector{1.0}
+                                          : parse_value(ParameterInfo{}, text->second);
     }
     bad_input("{} has no parameter '{}'{}", step, key, suggestion(key, names));
 }
@@ -145,7 +160,12 @@ std::vector<ProgramInfo::Kernel> kernels_of(const plan::Plan& plan, const plan::
                            moment.frame.empty() ? 0 : bytes_moved(plan, kernel, moment), 0,
                            kernel.stages, 0, kernel.lanes, kernel.not_widened});
     }
-    for (const plan::Launch& launch : plan.launches) ++kernels[launch.kernel].launches;
+    for (const plan::Launch& launch : plan.launches) {
+        const plan::Kernel& kernel = plan.kernels[launch.kernel];
+        if (!is_shut(kernel.gates, moment))
+            kernels[launch.kernel].launches +=
+                moment.frame.empty() ? 1 : repeats_of(plan, kernel, moment);
+    }
     return kernels;
 }
 
@@ -162,9 +182,15 @@ std::vector<ProgramInfo> Pipeline::programs() const {
                                                                       : Kind::generator;
         ProgramInfo& info =
             infos.emplace_back(ProgramInfo{kind, kernels_of(plan, job->moment(job->size()))});
-        for (const plan::Launch& launch : plan.launches)
-            info.kernels[launch.kernel].milliseconds +=
-                launched < times.size() ? times[launched++].milliseconds : 0;
+        for (const plan::Launch& launch : plan.launches) {
+            ProgramInfo::Kernel& kernel = info.kernels[launch.kernel];
+            const bool repeats = plan.kernels[launch.kernel].repeats.has_value();
+            while (kernel.launches > 0 && launched < times.size() &&
+                   times[launched].stages == kernel.stages) {
+                kernel.milliseconds += times[launched++].milliseconds;
+                if (!repeats) break;
+            }
+        }
     }
     return infos;
 }

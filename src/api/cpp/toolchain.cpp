@@ -140,12 +140,13 @@ PlanInfo Toolchain::plan(const Settings& settings, Size size, const std::string&
     for (const auto& [name, image] : settings.layers) pictures[name] = image->size;
     for (const effect::Instance& step : steps)
         for (const auto& [name, image] : step.pictures) pictures[name] = image->size;
+    check_mixed_sizes(plan, {steps, size, &pictures});
     return {size,
             target.cpu,
             target.lanes,
             kernels_of(plan, {steps, size, &pictures}),
             language.empty() ? "" : runtime::print_kernels(plan, language).text,
-            runtime::unbound_layers(settings, steps)};
+            runtime::loose_ends(settings, graph)};
 }
 
 std::vector<std::string> Toolchain::check(const Step& step, const std::string& backend,
@@ -154,6 +155,9 @@ std::vector<std::string> Toolchain::check(const Step& step, const std::string& b
     modes.check({backend});
     runtime::Steps steps{effect::instantiate(state_->library.load_step(step))};
     const effect::Effect& effect = *steps[0].effect;
+    // Only to see that they can be read.
+    effect::Instance with_pictures = steps[0];
+    if (!effect.shader) state_->library.import_pictures(with_pictures);
     for (int index = 0; index < std::ssize(steps[0].values); ++index)
         steps[0].given_attributes.insert(index);
     if (!effect.mistakes.empty()) bad_input("{}", join(effect.mistakes, "\n"));

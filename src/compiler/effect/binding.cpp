@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -18,15 +19,16 @@ struct KindRow {
     std::string_view options;
 };
 /// In the order of Binding::Kind.
-constexpr std::array<KindRow, 6> kinds{{
+constexpr std::array<KindRow, 7> kinds{{
     {"layer",
      "val min max ui name port border radius downscale size origin format levels state read noread "
-     "write opt"},
+     "write opt file when"},
     {"parm", "val min max ui choices name"},
     {"ramp", "val"},
     {"point", "val min max ui name port state read noread write opt"},
     {"bins", "size downscale"},
     {"lut", "opt"},
+    {"buffer", "val min max"},
 }};
 
 std::vector<std::string> strings(std::string_view list) {
@@ -65,7 +67,7 @@ std::optional<Type> parse_type(std::string_view text) {
 
 /// For a type such as `float?`, which leaves that to what is bound.
 int usual_components(const Binding& binding) {
-    if (binding.type.is_integer()) return 1;
+    if (binding.type.is_integer() || binding.kind == Kind::buffer) return 1;
     if (binding.kind != Kind::point || is_one_of(binding.source, "orient rot")) return 4;
     return is_one_of(binding.source, "P N Cd v w up rest scale") ? 3
            : binding.source == "uv"                              ? 2
@@ -98,6 +100,26 @@ void apply_flag(Binding& binding, std::string_view flag) {
     if (flag.ends_with("read")) binding.readable = flag == "read";
 }
 
+Format layer_format(std::string_view name) {
+    using enum Format;
+    std::vector<std::string> names;
+    for (const Format format :
+         {rgba8, rgba16f, rgba32f, r8, r16f, r32f, rg16f, rg32f, r32i, rg32i, rgba32i}) {
+        if (lower_case(name) == names.emplace_back(name_of(format))) return format;
+    }
+    bad_input("expected one of {}", join(names, ", "));
+}
+
+/// A relative path starts beside the file that has the `#bind` line.
+void set_file(Binding& binding, std::string_view path, const Location& at) {
+    if (path.size() > 1 && path.starts_with('"') && path.ends_with('"'))
+        path = path.substr(1, path.size() - 2);
+    binding.file_is_raw = path.ends_with(":raw");
+    if (binding.file_is_raw) path.remove_suffix(4);
+    if (path.empty()) bad_input("it needs the path of a picture");
+    binding.file = (Path(at.source->path).parent_path() / path).lexically_normal();
+}
+
 void apply_option(Binding& binding, std::string_view key, const Word& word, Constants& constants) {
     const std::string_view value = std::string_view(word.text).substr(key.size() + 1);
     if (key == "min" || key == "max") {
@@ -125,11 +147,9 @@ void apply_option(Binding& binding, std::string_view key, const Word& word, Cons
     } else if (key == "levels") {
         binding.levels.resize(constants.whole_number(word.value, 1, limits::levels));
     } else if (key == "format") {
-        for (const Format format :
-             {Format::rgba8, Format::rgba16f, Format::rgba32f, Format::r32f}) {
-            if (lower_case(value) == name_of(format)) binding.format = format;
-        }
-        if (!binding.format) bad_input("expected rgba8, rgba16f, rgba32f or r32f");
+        binding.format = layer_format(value);
+    } else if (key == "file") {
+        set_file(binding, value, word.at);
     } else if (key != "val" && key != "port") {
         bad_input("it takes no value");
     }
@@ -150,7 +170,7 @@ void parse_option(Binding& binding, const Word& word, Constants& constants,
                  suggestion(key, known));
     }
     const bool refers =
-        is_one_of(key, "radius origin") || (key == "size" && binding.kind == Kind::layer);
+        is_one_of(key, "radius origin when") || (key == "size" && binding.kind == Kind::layer);
     if (refers && equals != std::string::npos) return later.push_back(word);
     in_option(word, [&] {
         equals == std::string::npos ? apply_flag(binding, key)
@@ -160,6 +180,7 @@ void parse_option(Binding& binding, const Word& word, Constants& constants,
 
 void set_initial(Binding& binding, const Word* value, Constants& constants) {
     const bool ramp = binding.kind == Kind::ramp;
+    if (value == nullptr && binding.kind == Kind::buffer) return;
     if (value == nullptr) {
         const double high = binding.max.value_or(std::max(binding.min.value_or(0), 0.0));
         binding.initial.assign(binding.type.components,
@@ -202,15 +223,14 @@ void check(const Binding& binding, bool has_size) {
         if (!holds) error_at(binding.at, "'{}': {}", binding.name, rule);
     };
     const Type& type = binding.type;
-    const bool holds_pixels = binding.kind == Kind::layer || binding.kind == Kind::ramp;
     const bool can_write = binding.kind == Kind::layer || binding.kind == Kind::point;
     require(binding.readable || binding.writable, "'!' without '&' is neither read nor written");
     require(!binding.writable || can_write || binding.kind == Kind::bins,
             "only layers, points and bins can be writable");
     require(!binding.state || binding.writable, "state must be writable; add '&'");
-    require(!holds_pixels || !type.is_integer() ||
-                (binding.kind == Kind::layer && type.components == 1),
-            "a layer holds floats or one int, and a ramp floats");
+    require(binding.kind != Kind::ramp || !type.is_integer(), "a ramp holds floats");
+    require(binding.file.empty() || (!binding.writable && binding.source != "src"),
+            "only a layer that this effect reads, other than src, can have a file");
     require(!type.array || (binding.kind == Kind::point && !binding.writable),
             "int[] is for read-only point bindings");
     require(binding.kind != Kind::bins || (binding.writable && binding.bins > 0),
@@ -220,8 +240,18 @@ void check(const Binding& binding, bool has_size) {
             "only a layer that this effect writes can have a size");
     require(!binding.format || binding.writable,
             "only a layer that this effect writes can have a format");
-    require(binding.format != Format::r32f || type.components == 1,
-            "r32f holds one float, so add the type float");
+    if (const Format format = binding.format.value_or(Format::rgba32f); binding.format) {
+        const int channels = channel_count(format);
+        const bool whole = channel_of(format) == Channel::whole;
+        require(type.components <= channels && (!whole || type.is_integer()),
+                fmt::format(
+                    "{} holds {} {}{}, so add the type {}", name_of(format),
+                    channels == 1   ? "one"
+                    : channels == 2 ? "two"
+                                    : "four",
+                    whole ? "int" : "float", channels == 1 ? "" : "s",
+                    Type{whole ? Type::Scalar::integer : Type::Scalar::single, channels}.name()));
+    }
     require(binding.kind == Kind::parm || (type.components <= 4 && type.rows == 0),
             "only a parameter can be a matrix, or have more than 4 components");
     require(binding.choices.empty() || (type.is_integer() && type.components == 1),
@@ -281,7 +311,7 @@ Binding parse_binding(const lang::Directive& directive, Constants& constants,
                  line[0].text);
     if (row == kinds.end()) {
         error_at(line[0].at, "'{}' is not a kind of binding{}", line[0].text,
-                 suggestion(line[0].text, strings("layer parm ramp point bins lut")));
+                 suggestion(line[0].text, strings("layer parm ramp point bins lut buffer")));
     }
     Binding binding{.kind = static_cast<Kind>(row - kinds.begin()), .tooltip = directive.comment};
     if (parse_type(line[1].text)) {
@@ -302,7 +332,8 @@ Binding parse_binding(const lang::Directive& directive, Constants& constants,
     }
     if (!has_type && !binding.choices.empty()) {
         binding.type.scalar = Type::Scalar::integer;
-    } else if (!has_type && (binding.kind == Kind::parm || binding.kind == Kind::point)) {
+    } else if (!has_type && (binding.kind == Kind::parm || binding.kind == Kind::point ||
+                             binding.kind == Kind::buffer)) {
         error_at(binding.at, "'{}' needs a type after its name, such as float", binding.name);
     } else if (!has_type && binding.kind == Kind::layer) {
         binding.type.components = 4;

@@ -38,11 +38,18 @@ struct Reach {
     std::string parameter{};  ///< If set, `pixels` is that parameter's maximum.
 };
 
-/// A parameter's components; a choice's index; or a ramp's keys, each a position and components.
+/// A parameter's components; a choice's index; a ramp's keys, each a position and components; or
+/// the components of each element of a buffer.
 using Numbers = std::vector<double>;
 
+/// It holds while a parameter has one of its named choices, or always if `parameter` is -1.
+struct Condition {
+    int parameter = -1;
+    int choice = 0;
+};
+
 struct Binding {
-    enum class Kind { layer, parm, ramp, point, bins, lut };
+    enum class Kind { layer, parm, ramp, point, bins, lut, buffer };
 
     Kind kind = Kind::parm;
     std::string name{};
@@ -68,6 +75,8 @@ struct Binding {
     Texture texture = Texture::none;  ///< How a fragment shader reads or draws it.
     bool scattered = false;           ///< A layer that starts as zero, and is written anywhere.
     std::string file{};               ///< The picture that a layer holds, if the effect names one.
+    bool file_is_raw = false;         ///< That picture holds data.
+    Condition when{};                 ///< While it does not hold, the layer is absent.
     std::optional<std::array<Reach, 2>> radius{};
     int downscale = 1;
     lang::Expr size{};    ///< An int2 of constants and accesses, if it has `size=`.
@@ -107,13 +116,15 @@ private:
 /// Runs `read`, and puts any error at the word.
 void in_option(const lang::Word& word, const std::function<void()>& read);
 
-/// All but what refers to other bindings, which is left in `later`: `radius=`, `origin=` and
-/// a layer's `size=`.
+/// All but what refers to other bindings, which is left in `later`: `radius=`, `origin=`,
+/// `when=` and a layer's `size=`.
 Binding parse_binding(const lang::Directive& directive, Constants& constants,
                       std::vector<lang::Word>& later);
 
 /// Throws unless the number can be one of the binding's components. It allocates nothing otherwise.
 void check_component(const Binding& binding, double number);
+/// Throws unless a buffer can hold that many numbers.
+void check_length(const Binding& buffer, std::size_t numbers);
 /// Reads a value as it is written after `val=` or in `-e`. The error says what was expected.
 Numbers parse_value(const Binding& binding, std::string_view text);
 /// The shortest text that `parse_value` reads back as the same floats.

@@ -1,9 +1,9 @@
 // Tells the checker what an effect's `@` names are, and works out what each block does with them.
 #include <algorithm>
 
+#include "compiler/effect/extents.hpp"
 #include "compiler/effect/houdini.hpp"
 #include "compiler/lang/diagnostics.hpp"
-#include "compiler/lang/rewrite.hpp"
 #include "compiler/passes/pointers.hpp"
 #include "core/text.hpp"
 
@@ -37,6 +37,7 @@ std::vector<Outside::Member> members_of(const Binding& binding, int precision) {
                     {"yres", ints()},
                     {"res", ints(2)},
                     bound,
+                    {"coverage", ints()},
                     {"levels", ints(), {}, std::max(static_cast<int>(binding.levels.size()), 1)}};
         case Kind::point:
             if (binding.type.array) {
@@ -65,6 +66,8 @@ std::vector<Outside::Member> members_of(const Binding& binding, int precision) {
             return {{"add", {}, Types{ints(), lang::uints()}},
                     {"getAt", lang::uints(), Types{ints()}},
                     {"len", ints(), {}, binding.bins}};
+        case Kind::buffer:
+            return {{"getAt", type, Types{ints()}}, {"len", ints()}};
         case Kind::ramp:
             return {{"", type, Types{floats()}}, bound};
         case Kind::lut:
@@ -87,7 +90,9 @@ bool mentions(const lang::Tokens& code, std::string_view stem) {
 
 void record_use(const Binding& binding, const lang::Access& access, Use& use, bool& written) {
     const std::string& member = access.member;
-    if (binding.kind == Kind::parm || is_one_of(member, "xres yres res len bound")) return;
+    if (binding.kind == Kind::parm || binding.kind == Kind::buffer ||
+        is_one_of(member, "xres yres res len bound coverage"))
+        return;
     if (is_one_of(member, "set setAt add scatter setNumberAt addAt")) {
         (member == "set" ? use.writes_own : use.writes_others) = written = true;
         return;
@@ -100,25 +105,6 @@ void record_use(const Binding& binding, const lang::Access& access, Use& use, bo
     }
     error_at(access.at, "'@{}' is read before it is written; drop the '!' from its binding",
              binding.name);
-}
-
-/// A layer of ints holds them as floats, which are exact up to 16,777,216.
-lang::FunctionPtr with_float_layers(const Effect& effect, const lang::FunctionPtr& block) {
-    const auto holds_ints = [](const Binding& each) {
-        return each.kind == Kind::layer && each.type.is_integer();
-    };
-    if (std::ranges::none_of(effect.bindings, holds_ints)) return block;
-    return bind_accesses(block, [&](const lang::Node& access, lang::Exprs in, lang::Builder&) {
-        lang::Node node = access;
-        const bool of_pixels = access.picks[0] >= 0 &&
-                               holds_ints(effect.bindings[access.picks[0]]) &&
-                               !is_one_of(access.member, "xres yres res bound");
-        if (of_pixels && access.type.is_void()) in.back() = convert(floats(), in.back());
-        if (of_pixels && !access.type.is_void()) node.type = floats();
-        node.operands = std::move(in);
-        const lang::Expr value = make(node);
-        return node.type == access.type ? value : convert(ints(), lang::builtin("rint", {value}));
-    });
 }
 
 }  // namespace
@@ -159,7 +145,7 @@ lang::Setting setting_for(const Effect& effect, const lang::Tokens& code, int pr
     add("Time TimeInc", precision == 64 && setting.doubles ? numeric(lang::Scalar::f64) : floats());
     add(effect.is_deformer ? "Frame Iteration elemnum" : "Frame Iteration ix iy xres yres", ints());
     if (effect.is_deformer) return setting;
-    add("Coverage", ints());
+    add("Coverage Repeat Repeats", ints());
     add("ixy res", ints(2));
     add("P", floats(2), "image texture pixel");
     return setting;
@@ -187,9 +173,8 @@ std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& a
     std::map<int, bool> written;
     lang::Diagnostics errors;
     for (const lang::CheckedBlock& each : checked) {
-        Block& block = code.emplace_back(
-            Block{each.name, each.writeback, each.at,
-                  with_float_layers(effect, passes::lower_pointers(each.function, each.puns))});
+        Block& block = code.emplace_back(Block{each.name, each.writeback, each.at,
+                                               passes::lower_pointers(each.function, each.puns)});
         if (each.level)
             block.name += fmt::format("{}{}", each.name.empty() ? "level_" : "_", *each.level);
         for (const lang::Access& access : each.accesses) {
@@ -200,6 +185,8 @@ std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& a
                            written[access.binding]);
             });
         }
+        if (each.repeats)
+            errors.attempt([&] { block.repeats = checked_repeats(effect, block, each.repeats); });
     }
     errors.raise();
     return std::make_shared<const Code>(std::move(code));

@@ -29,24 +29,20 @@ void add_binding(Effect& effect, Binding binding) {
     effect.bindings.push_back(std::move(binding));
 }
 
-/// `#space display`, `#space linear` or `#space display if NAME=CHOICE`.
+/// `#space display`, `#space linear`, `#space data` or `#space display if NAME=CHOICE`.
 void set_space(Effect& effect, const Directive& directive) {
     const std::vector<Word>& line = directive.words;
-    if (line.size() == 1 && is_one_of(line[0].text, "display linear")) {
-        if (line[0].text == "display") effect.display.emplace(Effect::DisplaySpace{});
+    if (line.size() == 1 && is_one_of(line[0].text, "display linear data")) {
+        if (line[0].text == "display") effect.display.emplace(Condition{});
+        effect.yields_data |= line[0].text == "data";
         return;
     }
     if (line.size() == 3 && line[0].text == "display" && line[1].text == "if") {
-        const std::vector<std::string_view> sides = split(line[2].text, '=');
-        if (const int parameter = effect.find(sides[0]); parameter >= 0) {
-            const std::vector<std::string>& choices = effect.bindings[parameter].choices;
-            const auto choice = std::ranges::find(choices, sides.back());
-            effect.display = {parameter, static_cast<int>(choice - choices.begin())};
-            if (choice != choices.end()) return;
-        }
+        effect.display = condition_of(effect, line[2].text, '=');
+        if (effect.display) return;
     }
     error_at(directive.name.at,
-             "expected '#space display', '#space linear' or "
+             "expected '#space display', '#space linear', '#space data' or "
              "'#space display if NAME=CHOICE', where NAME has named choices");
 }
 

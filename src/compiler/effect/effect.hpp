@@ -50,6 +50,7 @@ struct Block {
     std::map<int, Use> uses{};     ///< By the binding's index.
     bool reads_iteration = false;
     std::optional<Pass> pass{};  ///< If set, the block is this, and its function is empty.
+    lang::Expr repeats{};        ///< From `repeat(...)`: an int of constants and accesses.
 };
 using Code = std::vector<Block>;
 
@@ -72,12 +73,8 @@ struct Effect {
     bool is_deformer = false;
     bool iterates = false;  ///< It has a `@WRITEBACK` block or reads `@Iteration`.
 
-    /// `#space display`, which holds always, or while the parameter has the choice.
-    struct DisplaySpace {
-        int parameter = -1;
-        int choice = 0;
-    };
-    std::optional<DisplaySpace> display{};
+    std::optional<Condition> display{};  ///< `#space display`, and when it holds.
+    bool yields_data = false;  ///< `#space data`: the result is no colour, and is never converted.
 
     Alpha alpha = Alpha::none;  ///< `#alpha`.
     EffectInfo::Role role = EffectInfo::Role::none;

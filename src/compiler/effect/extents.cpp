@@ -1,5 +1,6 @@
 #include "compiler/effect/extents.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
@@ -49,18 +50,29 @@ Reach reach_of(Effect& effect, const Tokens& typed, const Tokens& expanded, Cons
     return {static_cast<int>(std::ceil(most)), name};
 }
 
+/// True if the access is to something that the host knows before a frame runs.
+bool is_known_to_host(const Effect& effect, const lang::Node& access) {
+    if (is_one_of(access.member, "xres yres res bound")) return true;
+    if (access.picks[0] < 0) return false;
+    const Binding& binding = effect.bindings[access.picks[0]];
+    return binding.kind == Binding::Kind::buffer
+               ? access.member == "len"
+               : binding.kind == Binding::Kind::parm && binding.settable();
+}
+
 /// A real is rounded to the nearest whole number.
+Expr rounded(const Expr& value) {
+    return convert(lang::ints(), value->type.has_reals() ? lang::builtin("round", {value}) : value);
+}
+
 Expr pixels_of(Effect& effect, const Expr& value) {
     visit(value, [&](const Expr& each) {
         if (each->op != lang::Op::access) return;
-        const int binding = each->picks[0];
-        if (!is_one_of(each->member, "xres yres res bound") &&
-            (binding < 0 || effect.bindings[binding].kind != Binding::Kind::parm ||
-             !effect.bindings[binding].settable()))
+        if (!is_known_to_host(effect, *each))
             bad_input("a size or an origin can use only parameters, and the sizes of layers");
-        if (binding >= 0) effect.bindings[binding].is_size = true;
+        if (each->picks[0] >= 0) effect.bindings[each->picks[0]].is_size = true;
     });
-    return convert(lang::ints(), value->type.has_reals() ? lang::builtin("round", {value}) : value);
+    return rounded(value);
 }
 
 /// The int2 that one value or "{X, Y}" stands for.
@@ -107,10 +119,44 @@ void add_levels(Effect& effect) {
     }
 }
 
+std::optional<Condition> condition_of(const Effect& effect, std::string_view text, char separator) {
+    const std::vector<std::string_view> sides = split(text, separator);
+    const int parameter = effect.find(sides[0]);
+    if (parameter < 0) return std::nullopt;
+    const std::vector<std::string>& choices = effect.bindings[parameter].choices;
+    const auto choice = std::ranges::find(choices, sides.back());
+    if (choice == choices.end()) return std::nullopt;
+    return Condition{parameter, static_cast<int>(choice - choices.begin())};
+}
+
+Expr checked_repeats(const Effect& effect, const Block& block, const Expr& count) {
+    if (effect.is_deformer)
+        error_at(block.at, "'repeat' is for blocks that write layers; a deformer has iterations=");
+    for (const auto& [index, use] : block.uses) {
+        if (use.writes_others)
+            error_at(block.at, "a block that adds to bins, or calls setIndex, cannot repeat");
+    }
+    visit(count, [&](const Expr& each) {
+        if (each->op == lang::Op::call ||
+            (each->op == lang::Op::access && !is_known_to_host(effect, *each)))
+            error_at(block.at, "'repeat' can use only parameters, sizes and built-in functions");
+    });
+    return rounded(count);
+}
+
 void apply_extent(Effect& effect, Binding& layer, const lang::Word& option, Constants& constants) {
     in_option(option, [&] {
         if (option.text.starts_with("size")) {
             layer.size = size_of(effect, option.value, constants);
+            return;
+        }
+        if (option.text.starts_with("when")) {
+            const auto when = condition_of(effect, std::string_view(option.text).substr(5), '.');
+            if (!when)
+                bad_input("expected a parameter and one of its choices, as in when=by.depth");
+            if (layer.writable || layer.source == "src")
+                bad_input("only a layer that this effect reads, other than src, can have one");
+            layer.when = *when;
             return;
         }
         if (option.text.starts_with("origin")) {

@@ -36,7 +36,7 @@ ShaderEffect::ShaderEffect(std::string name, const std::shared_ptr<const Source>
                            Dialect dialect)
     : effect{.name = std::move(name),
              .source = source,
-             .display = Effect::DisplaySpace{},
+             .display = Condition{},
              .alpha = Alpha::straight},
       dialect_(dialect),
       uniforms_(pass_uniforms, integer(0)) {

@@ -21,15 +21,10 @@ Table ramp_table(const Binding& binding, const Numbers& keys) {
     return std::make_shared<const std::vector<float>>(std::move(table));
 }
 
-void check_radius(const Effect& effect, const Binding& binding, double value) {
-    if (!binding.is_radius || std::abs(value) <= binding.max) return;
+void check_radius(const Effect& effect, const Binding& binding, std::span<const double> value) {
+    if (!binding.is_radius || std::abs(value[0]) <= binding.max) return;
     bad_input("{}: {} is a radius, which cannot be above its maximum of {}", effect.name,
               binding.name, binding.max.value_or(0));
-}
-
-bool Instance::works_on_display_values() const {
-    const auto& space = effect->display;
-    return space && (space->parameter < 0 || values[space->parameter][0] == space->choice);
 }
 
 Instance instantiate(std::shared_ptr<const Effect> effect) {
@@ -49,8 +44,12 @@ Instance instantiate(std::shared_ptr<const Effect> effect) {
 
 Edge Instance::input(const Binding& layer) const {
     if (layer.kind != Binding::Kind::layer || (layer.writable && layer.source != "src")) return {};
+    if (!meets(layer.when)) return {};
     const auto found = inputs.find(layer.source);
-    return found != inputs.end() ? found->second : Edge::supplied(layer.source);
+    const Edge edge = found != inputs.end() ? found->second : Edge::supplied(layer.source);
+    const bool wants_numbers = layer.type.is_integer() && layer.source != "src";
+    return wants_numbers && edge.kind == Edge::Kind::supplied ? Edge::supplied(edge.name, true)
+                                                              : edge;
 }
 
 Edge EffectGraph::append(Instance node) {
@@ -64,11 +63,13 @@ Edge EffectGraph::insert(std::size_t position, Instance node) {
     return Edge::from(nodes.insert(nodes.begin() + position, std::move(node))->id);
 }
 
-bool EffectGraph::reads(const Edge& edge) const {
-    return std::ranges::any_of(nodes, [&](const Instance& node) {
-        return std::ranges::any_of(node.effect->bindings,
-                                   [&](const Binding& layer) { return node.input(layer) == edge; });
-    });
+std::set<Edge> EffectGraph::edges() const {
+    std::set<Edge> all{output};
+    for (const Instance& node : nodes) {
+        all.insert(node.inputs.at("src"));
+        for (const Binding& layer : node.effect->bindings) all.insert(node.input(layer));
+    }
+    return all;
 }
 
 void EffectGraph::redirect(const Edge& from, const Edge& to, std::size_t first) {

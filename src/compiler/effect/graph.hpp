@@ -3,6 +3,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 
 #include "compiler/effect/effect.hpp"
 
@@ -24,13 +25,16 @@ struct Edge {
     NodeId node{};
     int layer = -1;
     std::string name{};
+    bool as_data =
+        false;  ///< A supplied layer's stored numbers are read, whatever its colour space.
 
     static Edge frame() { return {Kind::frame}; }
-    static Edge supplied(std::string name) {
-        return {.kind = Kind::supplied, .name = std::move(name)};
+    static Edge supplied(std::string name, bool as_data = false) {
+        as_data &= !is_surface_layer(name);
+        return {.kind = Kind::supplied, .name = std::move(name), .as_data = as_data};
     }
     static Edge from(NodeId node, int layer = -1) { return {Kind::node, node, layer}; }
-    bool operator==(const Edge&) const = default;
+    auto operator<=>(const Edge&) const = default;
 };
 
 /// A step, with its effect found and its values read. It is a node of an `EffectGraph`.
@@ -48,11 +52,21 @@ struct Instance {
     NodeId id{};
     /// By `Binding::source`. A layer that is not here is the supplied one of that name.
     std::map<std::string, Edge> inputs{};
-    int position = -1;  ///< The step's place in the user's chain; -1 for a node that baton adds.
-    bool yields_data = false;  ///< The result is no colour, and is never converted.
-    bool coverage = false;  ///< `@Coverage`: the alpha that it gets is straight or premultiplied.
+    /// The place in the user's chain of the step that it is, or that it mixes; -1 for another node
+    /// that baton adds.
+    int position = -1;
+    /// Set for a node of cl/runtime/mix.cl: the key that holds the strength in its step's values.
+    std::string mix_key{};
+    /// The sources of the layers whose alpha is straight or premultiplied.
+    std::set<std::string> covered{};
 
-    [[nodiscard]] bool works_on_display_values() const;
+    [[nodiscard]] bool mixes() const { return !mix_key.empty(); }
+    [[nodiscard]] bool meets(const Condition& condition) const {
+        return condition.parameter < 0 || values[condition.parameter][0] == condition.choice;
+    }
+    [[nodiscard]] bool works_on_display_values() const {
+        return effect->display && meets(*effect->display);
+    }
     /// The edge that a layer reads. A layer that the effect writes has none, unless it is `src`.
     [[nodiscard]] Edge input(const Binding& layer) const;
     bool operator==(const Instance&) const = default;
@@ -69,7 +83,9 @@ struct EffectGraph {
     Edge append(Instance node);
     /// Adds a node before the one at `position`. Its `src` defaults to the frame.
     Edge insert(std::size_t position, Instance node);
-    [[nodiscard]] bool reads(const Edge& edge) const;
+    /// All that the nodes read, and the output.
+    [[nodiscard]] std::set<Edge> edges() const;
+    [[nodiscard]] bool reads(const Edge& edge) const { return edges().contains(edge); }
     /// The output, and the nodes from `first` on, read `to` wherever they read `from`.
     void redirect(const Edge& from, const Edge& to, std::size_t first);
     bool operator==(const EffectGraph&) const = default;
@@ -79,7 +95,7 @@ struct EffectGraph {
 };
 
 /// Throws if the value is too large for a binding that is a radius.
-void check_radius(const Effect& effect, const Binding& binding, double value);
+void check_radius(const Effect& effect, const Binding& binding, std::span<const double> value);
 
 /// An instance of `effect` with every value at its default.
 Instance instantiate(std::shared_ptr<const Effect> effect);

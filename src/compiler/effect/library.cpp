@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "compiler/effect/glsl.hpp"
+#include "compiler/effect/number_file.hpp"
+#include "compiler/effect/reflection.hpp"
 #include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 #include "core/file_modules.hpp"
@@ -120,6 +122,15 @@ std::shared_ptr<const Effect> Library::load_step(const Step& step) {
     if (known != effects_.end() && known->second->source->text == source->text)
         return known->second;
     return effects_[key] = parse(source, defines);
+}
+
+StepLinks Library::links_of(const Step& step) {
+    try {
+        return baton::links_of(step, info_of(*load_step(step)));
+    } catch (const Error&) {
+        if (step.enabled) throw;
+        return baton::links_of(step, {});
+    }
 }
 
 std::shared_ptr<const Effect> Library::with_given_images(const std::string& reference,
@@ -241,11 +252,30 @@ void Library::import_pictures(Instance& instance) {
         if (pictures_.size() >= 32)
             std::erase_if(pictures_,
                           [](const auto& entry) { return entry.second.use_count() <= 1; });
-        std::shared_ptr<const Image>& picture = pictures_[binding.file];
-        if (!picture) picture = std::make_shared<const Image>(picture_loader_(binding.file));
-        instance.inputs[binding.source] = Edge::supplied("imported " + binding.file);
-        instance.pictures["imported " + binding.file] = picture;
+        const bool raw = binding.file_is_raw || binding.type.is_integer();
+        const std::string reference = binding.file + (raw ? ":raw" : "");
+        std::shared_ptr<const Image>& picture = pictures_[{binding.file, raw}];
+        try {
+            if (!picture) picture = std::make_shared<const Image>(picture_loader_(reference));
+        } catch (const Error& error) {
+            if (!binding.at.source) throw;
+            error_at(binding.at, "'{}': {}", binding.name, error.what());
+        }
+        instance.inputs[binding.source] = Edge::supplied("imported " + reference, raw);
+        instance.pictures["imported " + reference] = picture;
     }
+}
+
+Numbers Library::load_numbers(const Binding& buffer, const std::string& path) {
+    const std::pair key{path, buffer.type.name()};
+    if (!number_files_.contains(key)) {
+        watch(path);
+        if (number_files_.size() >= 8) number_files_.clear();
+        number_files_.emplace(key, read_number_file(buffer, path));
+    }
+    // Another buffer of this type may have other limits.
+    for (const double number : number_files_.at(key)) check_component(buffer, number);
+    return number_files_.at(key);
 }
 
 void Library::set_value(Instance& instance, const std::string& key, const std::string& text) {
@@ -255,20 +285,27 @@ void Library::set_value(Instance& instance, const std::string& key, const std::s
     const bool is_attribute = index >= 0 && effect.bindings[index].kind == Binding::Kind::point &&
                               !effect.bindings[index].type.array;
     const bool settable = is_attribute || (index >= 0 && effect.bindings[index].settable());
+    if (index >= 0 && takes_link(effect.bindings[index]) && (!settable || is_image_name(text)))
+        return;
     if (is_attribute && !effect.bindings[index].settable()) instance.given_attributes.insert(index);
     const StepKey* own = settable ? nullptr : find_step_key(key, effect);
     if (!settable && own == nullptr) {
         std::vector<std::string> known;
         for (const Binding& binding : effect.bindings) {
-            if (binding.settable()) known.push_back(binding.name);
+            if (binding.settable() || (takes_link(binding) && binding.source != "src"))
+                known.push_back(binding.name);
         }
+        const std::string own_key = nearest(key, step_keys_for(effect));
+        if (nearest(key, known).empty() && !own_key.empty()) known = {own_key};
         bad_input("{} has no parameter '{}'{}", effect.name, key, suggestion(key, known));
     }
     try {
         if (own != nullptr) {
             own->set(instance, text);
         } else if (const Binding& binding = effect.bindings[index];
-                   binding.kind != Binding::Kind::lut) {
+                   binding.kind == Binding::Kind::buffer && names_file(text)) {
+            instance.values[index] = load_numbers(binding, text);
+        } else if (binding.kind != Binding::Kind::lut) {
             instance.values[index] = parse_value(binding, text);
             if (binding.kind == Binding::Kind::ramp) {
                 instance.tables[index] = ramp_table(binding, instance.values[index]);
@@ -310,7 +347,7 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         instance.identity = fmt::format("{} {}", step.effect, use);
         for (const auto& [key, text] : step.values) set_value(instance, key, text);
         for (std::size_t i = 0; i < effect.bindings.size(); ++i)
-            check_radius(effect, effect.bindings[i], instance.values[i][0]);
+            check_radius(effect, effect.bindings[i], instance.values[i]);
         instance.position = static_cast<int>(&step - chain.data());
         instances.push_back(std::move(instance));
     }
@@ -332,7 +369,9 @@ bool Library::refresh() {
     }
     if (!changed.empty()) failures_.clear();
     std::erase_if(luts_, [&](const auto& entry) { return changed.contains(entry.first); });
-    std::erase_if(pictures_, [&](const auto& entry) { return changed.contains(entry.first); });
+    const auto is_changed = [&](const auto& entry) { return changed.contains(entry.first.first); };
+    std::erase_if(pictures_, is_changed);
+    std::erase_if(number_files_, is_changed);
     std::erase_if(effects_, [&](const auto& entry) {
         const Effect& effect = *entry.second;
         return changed.contains(effect.source->path) ||

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "baton/error.hpp"
+#include "baton/links.hpp"
 #include "baton/settings.hpp"
 #include "compiler/effect/graph.hpp"
 #include "compiler/effect/tables.hpp"
@@ -24,6 +25,8 @@ public:
     std::shared_ptr<const Effect> load(const std::string& reference);
     /// Loads a step's effect with the step's defines.
     std::shared_ptr<const Effect> load_step(const Step& step);
+    /// The links of a disabled step are read even if its effect cannot be.
+    StepLinks links_of(const Step& step);
     /// Makes `name` stand for an effect that has no file.
     void define(const std::string& name, const std::string& text);
     void forget(const std::string& name) { effects_.erase(name); }
@@ -34,6 +37,9 @@ public:
     /// The enabled steps. `iterations` goes to those that iterate; in a chain of deformers where
     /// none does, it goes to all.
     std::vector<Instance> resolve(const Chain& chain, Kind kind, int iterations = 1);
+
+    /// Reads the pictures that the effect's file names, unless the settings have layers for them.
+    void import_pictures(Instance& instance);
 
     /// Forgets whatever was read from a file that has changed. Returns true if there was any.
     bool refresh();
@@ -52,12 +58,12 @@ private:
     std::shared_ptr<const Effect> with_given_images(const std::string& reference,
                                                     std::shared_ptr<const Effect> effect);
     static Image load_picture(const std::string& reference);
-    void import_pictures(Instance& instance);
     /// The file of that name in the first of the folders that has one.
     std::shared_ptr<const Source> search(const std::string& file);
     void watch(const Path& path);
     std::shared_ptr<const Source> read_source(const Path& path);
     Table load_lut(const std::string& reference);
+    Numbers load_numbers(const Binding& buffer, const std::string& path);
     void set_value(Instance& instance, const std::string& key, const std::string& text);
 
     std::map<std::string, std::shared_ptr<const Effect>> effects_;
@@ -67,7 +73,10 @@ private:
     std::vector<Path> folders_{user_folder()};
     std::map<std::string, Error> failures_;
     std::map<std::string, Table> luts_;
-    std::map<std::string, std::shared_ptr<const Image>> pictures_;
+    /// By path, and by whether they are read as data.
+    std::map<std::pair<std::string, bool>, std::shared_ptr<const Image>> pictures_;
+    /// By path, and by the type of the elements.
+    std::map<std::pair<std::string, std::string>, Numbers> number_files_;
     PictureLoader picture_loader_ = load_picture;
     std::map<Path, std::optional<FileStamp>> stamps_;
 };

@@ -1,6 +1,7 @@
 #include "compiler/effect/reflection.hpp"
 
 #include "compiler/effect/library.hpp"
+#include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 
 namespace baton {
@@ -9,13 +10,20 @@ namespace {
 using effect::Binding;
 using Kind = ParameterInfo::Kind;
 
+using LayerUse = EffectInfo::Layer::Use;
+
+LayerUse use_of(const Binding& layer) {
+    return layer.type.is_integer() ? LayerUse::ints : LayerUse::colour;
+}
+
 ParameterInfo parameter_of(const Binding& binding) {
     return {.name = binding.name,
             .tooltip = binding.tooltip,
-            .kind = binding.kind == Binding::Kind::ramp  ? Kind::ramp
-                    : binding.kind == Binding::Kind::lut ? Kind::lut
-                    : binding.choices.empty()            ? Kind::number
-                                                         : Kind::choice,
+            .kind = binding.kind == Binding::Kind::ramp     ? Kind::ramp
+                    : binding.kind == Binding::Kind::lut    ? Kind::lut
+                    : binding.kind == Binding::Kind::buffer ? Kind::buffer
+                    : binding.choices.empty()               ? Kind::number
+                                                            : Kind::choice,
             .type = binding.type.name(),
             .components = binding.type.components,
             .rows = binding.type.rows,
@@ -32,7 +40,9 @@ Binding binding_of(const ParameterInfo& parameter) {
     using Scalar = effect::Type::Scalar;
     if (parameter.kind == Kind::lut)
         bad_usage("'{}' names a file, and has no numbers", parameter.name);
-    return {.kind = parameter.kind == Kind::ramp ? Binding::Kind::ramp : Binding::Kind::parm,
+    return {.kind = parameter.kind == Kind::ramp     ? Binding::Kind::ramp
+                    : parameter.kind == Kind::buffer ? Binding::Kind::buffer
+                                                     : Binding::Kind::parm,
             .type = {.scalar = parameter.integer ? Scalar::integer : Scalar::single,
                      .components = parameter.components,
                      .rows = parameter.rows},
@@ -56,7 +66,9 @@ EffectInfo effect::info_of(const Effect& effect) {
         if (binding.settable()) info.parameters.push_back(parameter_of(binding));
         if (binding.kind == Binding::Kind::layer && !binding.writable && binding.source != "src" &&
             binding.file.empty())
-            info.layers.push_back({binding.source, binding.optional});
+            info.layers.push_back(
+                {binding.source, binding.optional || binding.when.parameter >= 0, use_of(binding)});
+        if (takes_link(binding)) info.layer_keys.push_back(binding.name);
         if (binding.kind == Binding::Kind::layer && binding.texture == Texture::none &&
             !binding.scattered)
             info.all_layers.push_back(binding.name);
@@ -64,6 +76,8 @@ EffectInfo effect::info_of(const Effect& effect) {
         info.reads_camera |= binding.camera != nullptr;
     }
     info.needs_gl = effect.shader != nullptr;
+    if (const int result = effect.is_deformer ? -1 : effect.result(); result >= 0)
+        info.resizes = effect.bindings[result].size || effect.bindings[result].downscale != 1;
     info.role = effect.role;
     info.iterates = effect.iterates || (effect.is_deformer && effect.points_on_gpu == 0);
     info.files = {effect.source->path};
@@ -98,6 +112,35 @@ EffectInfo describe_effect(const std::string& effect, const Settings& settings) 
 
 EffectInfo describe_step(const Step& step, const Settings& settings) {
     return effect::info_of(*library_for(settings).load_step(step));
+}
+
+std::vector<EffectInfo> describe_chain(const Settings& settings) {
+    effect::Library library = library_for(settings);
+    std::vector<StepLinks> links;
+    for (const Step& step : settings.effects) links.push_back(library.links_of(step));
+    std::vector<EffectInfo> infos;
+    for (const Step& step : settings.effects) {
+        if (!step.enabled) continue;
+        const int position = static_cast<int>(&step - settings.effects.data());
+        const StepLinks& own = links[position];
+        const std::shared_ptr<const effect::Effect> effect = library.load_step(step);
+        EffectInfo& info = infos.emplace_back(effect::info_of(*effect));
+        const auto add = [&](const std::string& name, LayerUse use) {
+            const bool is_given = settings.layers.contains(name) || settings.inputs.contains(name);
+            const int reader = is_given ? position : static_cast<int>(links.size());
+            if (!name.empty() && name != frame_name && !named_step(links, reader, name))
+                info.layers.push_back({name, false, use});
+        };
+        for (const auto& [key, name] : own.layers) {
+            const Binding& layer = effect->bindings[effect->find(key)];
+            std::erase_if(info.layers, [&](const auto& each) { return each.name == layer.source; });
+        }
+        for (const auto& [key, name] : own.layers)
+            add(name, use_of(effect->bindings[effect->find(key)]));
+        add(own.from, LayerUse::colour);
+        add(own.mask, LayerUse::mask);
+    }
+    return infos;
 }
 
 std::string user_effect_folder() {

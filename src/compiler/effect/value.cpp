@@ -62,7 +62,28 @@ Numbers parse_ramp(const Binding& binding, std::string_view text) {
     return numbers;
 }
 
+/// Brackets may stand anywhere, so that a list can be written as in C or in JSON.
+Numbers parse_list(const Binding& binding, std::string_view text) {
+    std::string plain(text);
+    std::ranges::replace_if(
+        plain,
+        [](char c) { return std::string_view("{}[](),;").find(c) != std::string_view::npos; }, ' ');
+    Numbers numbers;
+    for (const std::string_view piece : words(plain))
+        numbers.push_back(parse_component(binding, piece));
+    check_length(binding, numbers.size());
+    return numbers;
+}
+
 }  // namespace
+
+void check_length(const Binding& buffer, std::size_t numbers) {
+    if (numbers > limits::buffer_numbers)
+        bad_input("it has {} numbers; the limit is {}", numbers, limits::buffer_numbers);
+    if (numbers % buffer.type.components != 0)
+        bad_input("it has {} numbers, and each {} takes {}", numbers, buffer.type.name(),
+                  buffer.type.components);
+}
 
 void check_component(const Binding& binding, double number) {
     if (!(std::abs(number) <= std::numeric_limits<float>::max()))
@@ -78,6 +99,7 @@ void check_component(const Binding& binding, double number) {
 
 Numbers parse_value(const Binding& binding, std::string_view text) {
     if (binding.kind == Binding::Kind::ramp) return parse_ramp(binding, text);
+    if (binding.kind == Binding::Kind::buffer) return parse_list(binding, text);
     for (const auto& [number, label] : binding.labels) {
         if (!to_number(text) && lower_case(label) == lower_case(trim(text))) return {1.0 * number};
     }
@@ -101,7 +123,7 @@ std::string spell_value(const Binding& binding, const Numbers& numbers) {
     const std::size_t stride = binding.type.components + (ramp ? 1 : 0);
     std::string text;
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        if (i > 0) text += i % stride == 0 ? '/' : ramp && i % stride == 1 ? '@' : ',';
+        if (i > 0) text += ramp && i % stride == 0 ? '/' : ramp && i % stride == 1 ? '@' : ',';
         text += binding.type.is_integer() ? fmt::format("{}", static_cast<int>(numbers[i]))
                                           : fmt::format("{}", static_cast<float>(numbers[i]));
     }

@@ -103,12 +103,14 @@ private:
                                8 * std::min(bytes, 4), unit.index,
                                entry_.function->read.contains(&memory) ? "" : "writeonly ", name);
         }
+        const char* prefix = channel_of(unit.format) == Channel::whole ? "i" : "";
         if (unit.kind == GlUnit::Kind::image) {
-            return fmt::format("layout({}, binding = {}) uniform restrict {}image2D {};\n",
+            return fmt::format("layout({}, binding = {}) uniform restrict {}{}image2D {};\n",
                                name_of(unit.format), unit.index,
-                               entry_.function->read.contains(&memory) ? "" : "writeonly ", name);
+                               entry_.function->read.contains(&memory) ? "" : "writeonly ", prefix,
+                               name);
         }
-        return fmt::format("layout(binding = {}) uniform {} {};\n", unit.index,
+        return fmt::format("layout(binding = {}) uniform {}{} {};\n", unit.index, prefix,
                            unit.kind == GlUnit::Kind::texels ? "usamplerBuffer" : "sampler2D",
                            name);
     }
@@ -138,13 +140,16 @@ private:
         if (!name.ends_with("_image")) return invocation(fmt::format("bt_{}", name), in);
         const GlUnit& unit = units_.at(in[0]->variable.get());
         const std::string place = expression(in[0]).text + ", " + expression(in[1]).text;
-        if (name == "write_image")
-            return {fmt::format("imageStore({}, bt_to_{}({}))", place, name_of(unit.format),
-                                expression(in[2]).text)};
+        const Channel channel = channel_of(unit.format);
+        const char* coding = channel == Channel::unorm8 ? "unorm8"
+                             : channel == Channel::half ? "half"
+                                                        : "exact";
+        if (name.starts_with("write"))
+            return {
+                fmt::format("imageStore({}, bt_to_{}({}))", place, coding, expression(in[2]).text)};
         const std::string raw = unit.kind == GlUnit::Kind::image ? "imageLoad(" + place + ")"
                                                                  : "texelFetch(" + place + ", 0)";
-        return {name == "raw_image" ? raw
-                                    : fmt::format("bt_from_{}({})", name_of(unit.format), raw)};
+        return {name == "raw_image" ? raw : fmt::format("bt_from_{}({})", coding, raw)};
     }
 
     /// The word that holds a buffer's byte, and the byte's first bit.

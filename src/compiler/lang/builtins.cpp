@@ -101,9 +101,11 @@ constexpr Builtin table[] = {
     DEVICE("item_number", "(int):"), DEVICE("group_x", "(int):"), DEVICE("group_y", "(int):"),
     DEVICE("barrier", "(void):"),
     WRITER("atomic_add", "(void):(uint)(uint)"), WRITER("atomic_max", "(void):(uint)(uint)"),
-    // The format is the image's. Halves are made finite, as they are in buffers, unless read raw.
+    // The format is the image's, and channels that it lacks are undefined.
+    // Halves are made finite, as they are in buffers, unless read raw.
     DEVICE("read_image", "(float4):(float4)(int2)"), DEVICE("raw_image", "(float4):(float4)(int2)"),
     WRITER("write_image", "(void):(float4)(int2)(float4)"),
+    DEVICE("read_int_image", "(int4):(float4)(int2)"), WRITER("write_int_image", "(void):(float4)(int2)(int4)"),
     // NaN becomes 0, and anything larger than a half the largest half; but not in the last two.
     DEVICE("in_half_range", "(float4):(float4)"), DEVICE("from_any_halves", "(float4):(uint2)"),
     DEVICE("to_halves", "(uint2):(float4)"), DEVICE("from_halves", "(float4):(uint2)"),

@@ -174,6 +174,34 @@ const Checker::Instance& Checker::instantiate(Callable& callable,
     return callable.instances[{key, level}] = std::move(instance);
 }
 
+/// As in a binding's `size=`, a name needs no '@' here.
+Syntax Checker::with_references(Syntax syntax) const {
+    if (syntax.is(Kind::name) &&
+        std::ranges::count(setting_.outside, syntax.text(), &Outside::name) > 0)
+        return {Kind::reference, syntax.token, {syntax}};
+    if (syntax.is(Kind::reference)) return syntax;
+    for (Syntax& part : syntax.parts) {
+        const bool is_function =
+            syntax.is(Kind::call) && &part == syntax.parts.data() && part.is(Kind::name);
+        if (!is_function) part = with_references(std::move(part));
+    }
+    return syntax;
+}
+
+Expr Checker::repeat_count(const Syntax& syntax) {
+    Operand count;
+    Block steps;
+    Frame outer = std::exchange(frame_, {.scopes = {{}}});
+    const bool checked = errors_.attempt(
+        [&] { steps = out_.nested([&] { count = value(with_references(syntax)); }); });
+    frame_ = std::move(outer);
+    if (!checked) throw AlreadyReported();
+    if (!count.type.is_scalar())
+        error_at(syntax.start(), "'repeat' takes one number, not {}", a(count.type));
+    if (!steps.empty()) error_at(syntax.start(), "this is too involved for a count of repeats");
+    return count.expr;
+}
+
 void Checker::add_blocks(const Syntax& kernel, std::vector<CheckedBlock>& blocks) {
     const bool writeback = kernel.text() == "WRITEBACK";
     if (writeback && blocks.empty() && !errors_.any())
@@ -182,11 +210,11 @@ void Checker::add_blocks(const Syntax& kernel, std::vector<CheckedBlock>& blocks
                              : kernel.parts[0].is(Kind::nothing) ? ""
                                                                  : kernel.parts[0].text();
     std::vector<std::optional<int>> levels{std::nullopt};
-    if (kernel.parts.size() > 2) {
-        const std::int64_t first = whole_constant(kernel.parts[2], "a level");
-        const std::int64_t last = whole_constant(kernel.parts[3], "a level");
+    if (const Syntax& range = kernel.parts[2]; range.is(Kind::list)) {
+        const std::int64_t first = whole_constant(range.parts[0], "a level");
+        const std::int64_t last = whole_constant(range.parts[1], "a level");
         if (std::min(first, last) < 0 || std::max(first, last) >= limits::levels)
-            error_at(kernel.parts[2].start(), "a level is from 0 to {}", limits::levels - 1);
+            error_at(range.parts[0].start(), "a level is from 0 to {}", limits::levels - 1);
         levels = {first};
         while (levels.back() != last) levels.emplace_back(*levels.back() + (first < last ? 1 : -1));
     }
@@ -199,6 +227,8 @@ void Checker::add_blocks(const Syntax& kernel, std::vector<CheckedBlock>& blocks
         Instance instance = instantiate(block, {}, at);
         blocks.push_back(
             {name, writeback, at, level, instance.function, std::move(instance.accesses)});
+        if (!kernel.parts[3].is(Kind::nothing))
+            blocks.back().repeats = repeat_count(kernel.parts[3]);
     }
     level_.reset();
 }
@@ -208,9 +238,10 @@ std::vector<CheckedBlock> Checker::blocks() {
     for (const Syntax& item : file_.items()) {
         if (item.is(Kind::kernel)) errors_.attempt([&] { add_blocks(item, found); });
     }
-    // What nothing calls is checked too, if there is a layer to try it on.
-    const auto layer = std::ranges::find_if(
-        setting_.outside, [](const Outside& each) { return !each.levels.empty(); });
+    // What nothing calls is checked too, if there is a layer of colours to try it on.
+    const auto layer = std::ranges::find_if(setting_.outside, [](const Outside& each) {
+        return !each.levels.empty() && each.members[0].type == floats(4);
+    });
     for (Callable& callable : callables_) {
         const auto count = std::ranges::count(callable.parameters, true, &Parameter::is_layer);
         if (callable.body == nullptr || !callable.instances.empty()) continue;

@@ -50,6 +50,7 @@ struct CheckedBlock {
     FunctionPtr function;
     std::vector<Access> accesses;  ///< With those of all that it calls, in the order of the text.
     bool puns = false;             ///< The file may point at something as another type.
+    Expr repeats{};  ///< The number in `repeat(...)`. Only constants and accesses stand in it.
 };
 
 /// Each of these throws one Error that holds every error found.

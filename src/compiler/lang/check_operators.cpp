@@ -61,6 +61,36 @@ Expr shifted(Op op, const Operand& left, const Operand& right, const Location& a
                   binary(Op::bit_and, count, 8 * bytes_of(type.scalar) - 1));
 }
 
+/// The rows of a mat2, mat3 or mat4, or 0. A parameter's mat3 is a pointer to its first row.
+int matrix_rows(const Type& type) {
+    if (type.is_array() || type.is_pointer()) {
+        const Type row = type.part(0);
+        return row.is_vector() && row.has_reals() && row.count == 3 ? 3 : 0;
+    }
+    return !type.is_vector() || !type.has_reals() ? 0
+           : type.count == 16                     ? 4
+           : type.count == 4                      ? 2
+                                                  : 0;
+}
+
+/// OpenCL C has no matrices, so '*' cannot mean their product.
+void refuse_matrix_product(const Type& left, const Type& right, const Location& at) {
+    for (const auto& [matrix, other] : {std::pair{left, right}, {right, left}}) {
+        const int rows = matrix_rows(matrix);
+        const bool is_point = rows == 4 && other.count == 3;
+        if (rows == 3 && matrix_rows(other) == 3)
+            error_at(at,
+                     "'*' does not multiply matrices; #include \"matrix.h\", and use "
+                     "mat3mul(first, second, result)");
+        if (rows == 0 || !other.is_vector() || (other.count != rows && !is_point)) continue;
+        error_at(at,
+                 "'*' does not multiply a mat{} and a vector; #include \"matrix.h\", and use {}",
+                 rows,
+                 is_point ? "mat4vec3mul(m, point) or mat43vec3mul(m, direction)"
+                          : fmt::format("mat{}vecmul(m, v)", rows));
+    }
+}
+
 }  // namespace
 
 Type common_type(const Operand& left, const Operand& right, const Location& at) {
@@ -128,6 +158,7 @@ Operand Checker::pointer_operation(Op op, const Operand& left, const Operand& ri
 Operand Checker::operation(std::string_view symbol, Operand left, Operand right,
                            const Location& at) {
     const Op op = op_for(symbol);
+    if (op == Op::multiply) refuse_matrix_product(left.type, right.type, at);
     left = decayed(std::move(left), at);
     right = decayed(std::move(right), at);
     if (left.type.is_pointer() || right.type.is_pointer())

@@ -157,8 +157,8 @@ std::optional<Operand> Checker::reference(const Syntax& syntax) {
         frame_.instance.uses_level = true;
         return rvalue(integer(level_.value_or(0)));
     }
-    const bool is_swizzle =
-        head.is(Kind::member) && !called && !is_one_of(head.text(), "xres yres res bound levels");
+    const bool is_swizzle = head.is(Kind::member) && !called &&
+                            !is_one_of(head.text(), "xres yres res bound levels coverage");
     if (is_swizzle && is_level_call(base)) return std::nullopt;
     std::optional<LayerRef> target = layer_in(base);
     if (!target && base.is(Kind::reference)) target = LayerRef{&outside_named(base)};

@@ -105,6 +105,8 @@ private:
     const Instance& instantiate(Callable& callable, const std::vector<LayerRef>& layers,
                                 const Location& at);
     Instance check_body(const Callable& callable, const std::vector<LayerRef>& layers);
+    [[nodiscard]] Syntax with_references(Syntax syntax) const;
+    Expr repeat_count(const Syntax& syntax);
     void add_blocks(const Syntax& kernel, std::vector<CheckedBlock>& blocks);
     [[nodiscard]] const Symbol* find(std::string_view name) const;
     void bind(const Token& name, Symbol symbol);

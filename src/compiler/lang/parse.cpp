@@ -261,15 +261,21 @@ private:
         if (!accept("@")) return declaration();
         if (!ahead().is_any("KERNEL WRITEBACK"))
             error_at(previous().at, "'@{}' works only in a block or a function", ahead().text);
-        Syntax result = node(Kind::kernel, take(), Syntax{}, Syntax{});
+        Syntax result = node(Kind::kernel, take(), Syntax{}, Syntax{}, Syntax{}, Syntax{});
         if (ahead().kind == Token::Kind::identifier && !ahead(1).is("("))
             result.parts[0] = node(Kind::name, take());
-        if (accept("levels")) {
-            expect("(");
-            result.parts.push_back(assignment());
-            expect(",");
-            result.parts.push_back(assignment());
-            expect(")");
+        for (;;) {
+            if (result.parts[2].is(Kind::nothing) && accept("levels")) {
+                expect("(");
+                result.parts[2] = node(Kind::list, &previous(), assignment());
+                expect(",");
+                result.parts[2].parts.push_back(assignment());
+                expect(")");
+            } else if (result.parts[3].is(Kind::nothing) && accept("repeat")) {
+                result.parts[3] = bracketed();
+            } else {
+                break;
+            }
         }
         if (!ahead().is("{")) error_at(result.at(), "expected '{{' after @{}", result.text());
         result.parts[1] = block();

@@ -41,7 +41,7 @@ struct Syntax {
         parameters,   ///< `type_name`s
 
         function,  ///< `type_name`, `block`
-        kernel,    ///< name, `block`, and for `levels(A, B)` those two
+        kernel,    ///< name, `block`, a `list` of what `levels` takes, what `repeat` takes
 
         block,       ///< statements
         expression,  ///< operand

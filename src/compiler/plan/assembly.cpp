@@ -10,6 +10,8 @@
 #include "compiler/passes/widen.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
 
 namespace baton::plan {
 namespace {
@@ -29,6 +31,21 @@ bool is_memory(const VariablePtr& variable) {
     return variable->storage == Storage::buffer || variable->storage == Storage::image;
 }
 
+/// A block that sets each layer which `block` writes to what that layer holds.
+effect::Block copying(const effect::Effect& effect, const effect::Block& block) {
+    effect::Block copy{.name = block.name.empty() ? "copy" : block.name + ".copy", .at = block.at};
+    Builder out;
+    for (const auto& [index, use] : block.uses) {
+        if (!use.writes()) continue;
+        copy.uses[index] = {.reads_own = true, .writes_own = true};
+        const Expr own = make(
+            {.op = Op::access, .type = effect.bindings[index].type.in_code(), .picks = {index}});
+        out.run(make({.op = Op::access, .operands = {own}, .picks = {index}, .member = "set"}));
+    }
+    copy.function = make_function("copy", {}, {}, std::move(out.block));
+    return copy;
+}
+
 }  // namespace
 
 std::string Unit::stage_name(int index) const {
@@ -40,7 +57,12 @@ std::string Unit::stage_name(int index) const {
 
 Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision) {
     absent.insert(instance.absent_luts.begin(), instance.absent_luts.end());
-    return {&instance, step, precision, absent, code_of(*instance.effect, absent, precision)};
+    Unit unit{&instance, step, precision, absent, code_of(*instance.effect, absent, precision)};
+    for (int index = 0; index < std::ssize(*unit.code); ++index) {
+        if (unit.block(index).repeats)
+            unit.copies[unit.copy_of(index)] = copying(unit.effect(), unit.block(index));
+    }
+    return unit;
 }
 
 int add_resource(std::vector<Resource>& resources, const Resource& resource) {
@@ -106,7 +128,7 @@ Expr Assembly::value(const Unit& unit, int index) {
     const Type type = binding.type.in_code(unit.precision);
     const Type row = type.is_array() ? type.part(0) : type;
     plan.reads_camera |= binding.camera != nullptr;
-    plan.reads_jitter |= binding.source == "camera:jitter" && !unit.instance->yields_data;
+    plan.reads_jitter |= binding.source == "camera:jitter" && unit.instance->position >= 0;
     Exprs rows;
     for (int first = 0; first < binding.type.components; first += row.count) {
         Exprs lanes;
@@ -153,26 +175,53 @@ FunctionPtr Assembly::on_table(std::string_view function, const Expr& buffer) {
     return known;
 }
 
+Expr Assembly::table(const Unit& unit, int binding, const Type& element) {
+    return memory({.role = Resource::Role::table,
+                   .name = fmt::format("{} {}", unit.binding(binding).name, unit.step),
+                   .step = unit.step,
+                   .binding = binding},
+                  element);
+}
+
+/// Its memory holds the components without gaps, and has room for at least one element.
+Expr Assembly::buffer(const Unit& unit, const Node& access, const Exprs& operands) {
+    const int binding = access.picks[0];
+    const std::string& name = unit.binding(binding).name;
+    const Expr length =
+        input({.kind = Kind::length, .step = unit.step, .binding = binding}, name + "_len");
+    if (access.member == "len") return length;
+    const Type& type = access.type;
+    const Expr numbers = table(unit, binding, type.has_integers() ? ints() : floats());
+    const auto element = [&](Builder& out, const Exprs& in) {
+        const Expr inside = out.let("inside", is_within(in[0], length));
+        const Expr first = out.let("first", choose(inside, in[0], integer(0)) * type.count);
+        Exprs components;
+        for (int c = 0; c < type.count; ++c)
+            components.push_back(convert(type.lane(), index(numbers, first + c)));
+        return choose(inside, out.let("element", compose(type, components)), zero(type));
+    };
+    return call(build_function(name + "_at", {{"i", ints()}}, element), operands);
+}
+
 Expr Assembly::common(const Unit& unit, const Node& access, const Exprs& operands) {
     const int index = access.picks[0];
     const std::string& member = access.member;
     if (index < 0) {
         if (member == "Time") return input({Kind::time}, "time", access.type);
         if (member == "TimeInc") return input({Kind::time_step}, "time_step", access.type);
-        if (member == "Coverage") return integer(unit.instance->coverage ? 1 : 0);
+        if (member == "Coverage") return integer(unit.instance->covered.contains("src") ? 1 : 0);
         return member == "Frame" ? input({Kind::frame}, "frame") : Expr();
     }
     const Binding& binding = unit.binding(index);
     if (member == "bound") return integer(unit.absent.contains(index) ? 0 : 1);
+    if (member == "coverage" && binding.kind == Binding::Kind::layer)
+        return integer(unit.instance->covered.contains(binding.source) ? 1 : 0);
     if (binding.kind == Binding::Kind::parm) return value(unit, index);
+    if (binding.kind == Binding::Kind::buffer) return buffer(unit, access, operands);
     if (binding.kind != Binding::Kind::ramp && binding.kind != Binding::Kind::lut) return {};
-    const Expr table = memory({.role = Resource::Role::table,
-                               .name = fmt::format("{} {}", binding.name, unit.step),
-                               .step = unit.step,
-                               .binding = index},
-                              floats());
-    const Expr found =
-        call(on_table(binding.kind == Binding::Kind::lut ? "lut" : "ramp", table), operands);
+    const Expr found = call(
+        on_table(binding.kind == Binding::Kind::lut ? "lut" : "ramp", table(unit, index, floats())),
+        operands);
     const std::vector lanes{0, 1, 2, 3};
     return select(found, {lanes.begin(), lanes.begin() + access.type.count});
 }
@@ -180,10 +229,13 @@ Expr Assembly::common(const Unit& unit, const Node& access, const Exprs& operand
 passes::Range Assembly::common_range(const Unit& unit, const Node& access) {
     passes::Range range = passes::anything(access.type);
     const int index = access.picks[0];
-    if (access.member == "Coverage")
-        return {passes::Interval{1.0 * unit.instance->coverage, 1.0 * unit.instance->coverage}};
     const bool is_parameter = index >= 0 && unit.binding(index).kind == Binding::Kind::parm;
-    if (!is_parameter && access.member != "bound") return range;
+    if (is_one_of(access.member, "Coverage coverage bound")) {
+        const double known = number_in(common(unit, access, {}));
+        return {{known, known}};
+    }
+    if (access.member == "len") return {{0, limits::buffer_numbers}};
+    if (!is_parameter) return range;
     const Expr given = common(unit, access, {});
     const Binding& binding = unit.binding(index);
     for (int lane = 0; lane < std::ssize(range); ++lane) {

@@ -20,12 +20,18 @@ struct Unit {
     std::set<int> absent{};
     std::shared_ptr<const effect::Code> code{};
     Framing framing{};  ///< Where the step's picture lies in the frame.
+    /// For each block that repeats, one that copies the layers which it writes; see `copy_of`.
+    std::map<int, effect::Block> copies{};
 
     [[nodiscard]] const effect::Effect& effect() const { return *instance->effect; }
     [[nodiscard]] const effect::Binding& binding(int index) const {
         return effect().bindings[index];
     }
-    [[nodiscard]] const effect::Block& block(int index) const { return (*code)[index]; }
+    [[nodiscard]] const effect::Block& block(int index) const {
+        return index < std::ssize(*code) ? (*code)[index] : copies.at(index);
+    }
+    /// The index of the block that copies those layers.
+    [[nodiscard]] int copy_of(int block) const { return block + static_cast<int>(code->size()); }
     /// "tonemap", or "blur.rows" for a named block.
     [[nodiscard]] std::string stage_name(int block) const;
 };
@@ -55,7 +61,7 @@ public:
     /// A function of cl/runtime/kernels.cl, with its table in `buffer`.
     lang::FunctionPtr on_table(std::string_view function, const Expr& buffer);
 
-    /// Parameters, choices, ramps, LUTs, `.bound` and time. Null for any other access.
+    /// Parameters, choices, ramps, LUTs, buffers, `.bound` and time. Null for any other access.
     Expr common(const Unit& unit, const lang::Node& access, const Exprs& operands);
     /// For any access. Only parameters have bounds that are narrower than their type's.
     passes::Range common_range(const Unit& unit, const lang::Node& access);
@@ -79,6 +85,8 @@ public:
 
 private:
     lang::FunctionPtr with_prologue(const std::string& name, lang::Block body) const;
+    Expr table(const Unit& unit, int binding, const lang::Type& element);
+    Expr buffer(const Unit& unit, const lang::Node& access, const Exprs& operands);
     bool changes(const Expr& value);
 
     bool bake_radius_;

@@ -15,9 +15,9 @@ double most_for(Limit limit) {
 }  // namespace
 
 Limit limit_of(Format format) {
-    return format == Format::rgba16f ? Limit::halves
-           : format == Format::rgba8 ? Limit::bytes
-                                     : Limit::finite;
+    return channel_of(format) == Channel::half     ? Limit::halves
+           : channel_of(format) == Channel::unorm8 ? Limit::bytes
+                                                   : Limit::finite;
 }
 
 std::vector<int> channels_to_sanitise(const passes::Range& range, Limit limit) {

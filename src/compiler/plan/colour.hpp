@@ -7,15 +7,23 @@
 
 namespace baton::plan {
 
-/// How colour is coded. `data` is never converted.
-enum class Space { linear, display, data };
+/// How colour is coded. `data` is never converted. `whole` is data that is an int4, not a float4.
+enum class Space { linear, display, data, whole };
 /// The space in which an image's stored values are taken as they are.
 inline Space working_space(const ImageDescription& description) {
+    if (channel_of(description) == Channel::whole) return Space::whole;
     return space_of(description) == srgb_space ? Space::display : Space::linear;
 }
 
+/// True if colour is encoded or decoded on the way.
 inline bool converts(Space from, Space to) {
-    return from != to && from != Space::data;
+    return from != to && from < Space::data && to < Space::data;
+}
+inline bool changes_type(Space from, Space to) {
+    return (from == Space::whole) != (to == Space::whole);
+}
+inline lang::Type pixel_type(Space space) {
+    return space == Space::whole ? lang::ints(4) : lang::floats(4);
 }
 
 /// Under each, NaN becomes 0.

@@ -39,18 +39,29 @@ void Framing::crop(Assembly& assembly, const Expr& origin, const Extent& extent)
 }
 
 std::optional<LayerView> Framing::view_of(Assembly& assembly, std::string_view name,
-                                          const Extent& layer) const {
+                                          const Extent& layer, const Framing& own) const {
+    const bool lines_up = region()->hash == own.region()->hash;
+    const Expr scale = span_of(own.region());
+    const Expr within =
+        lines_up      ? whole_frame()
+        : own.region_ ? compose(floats(4), {(corner_of(region()) - corner_of(own.region_)) / scale,
+                                            span_of(region()) / scale})
+                      : region_;
     if (is_surface_layer(name)) {
-        if (!region_ && (extent_ == Extent{} || extent_ == layer)) return std::nullopt;
-        return LayerView{extent_, region(), name == "motion"};
+        if (lines_up && (extent_ == Extent{} || extent_ == layer)) return std::nullopt;
+        return LayerView{extent_, within, name == "motion"};
     }
-    if (!region_ || name == blue_noise_name) return std::nullopt;
-    // Any other layer belongs to the frame if it has the frame's size. It keeps its own pixels.
+    if (lines_up || name == blue_noise_name || (own.region_ && !own.shows_frame_))
+        return std::nullopt;
+    // A picture from outside belongs to the frame if it has the frame's size. It keeps its own
+    // pixels.
     const auto has_frames = [&](int side) {
         return binary(Op::equal, part(assembly.size(layer), side), part(assembly.size({}), side));
     };
     const Expr shown =
-        choose(binary(Op::logical_and, has_frames(0), has_frames(1)), region_, whole_frame());
+        own.shows_frame_
+            ? within
+            : choose(binary(Op::logical_and, has_frames(0), has_frames(1)), within, whole_frame());
     const Expr size = builtin("round", {span_of(shown) * real_size(assembly, layer)});
     return LayerView{assembly.extent_of(convert(ints(2), size)), shown};
 }

@@ -17,14 +17,20 @@ struct LayerView {
 
 class Framing {
 public:
+    /// Of the frame as it came in.
+    Framing() = default;
+    /// Of a picture from outside the chain.
+    explicit Framing(const Extent& picture) : extent_(picture), shows_frame_(false) {}
+
     /// The picture becomes one of that size, which shows the same part of the frame.
     void resize(const Extent& extent) { extent_ = extent; }
     /// The picture becomes the rectangle of that size whose first pixel is `origin`, an int2.
     void crop(Assembly& assembly, const lang::Expr& origin, const Extent& extent);
 
-    /// Of the layer `name`, which has that size. Nothing if the step reads it as it is.
+    /// Of the layer `name`, which has that size and the framing `own`. Nothing if the step reads it
+    /// as it is.
     [[nodiscard]] std::optional<LayerView> view_of(Assembly& assembly, std::string_view name,
-                                                   const Extent& layer) const;
+                                                   const Extent& layer, const Framing& own) const;
     /// The components of a part of the frame's camera, for the picture as it is now.
     [[nodiscard]] lang::Exprs camera(Assembly& assembly, const effect::CameraPart& part,
                                      lang::Exprs components) const;
@@ -34,6 +40,7 @@ public:
 private:
     Extent extent_;
     lang::Expr region_;  ///< Null until something is cropped.
+    bool shows_frame_ = true;
 };
 
 }  // namespace baton::plan

@@ -95,11 +95,11 @@ private:
         return bytes;
     }
 
-    [[nodiscard]] bool fits_halves(const Stage& stage, const Input& input) const {
+    [[nodiscard]] bool fits_halves(const Input& input) const {
         const Value& value = graph_.values[input.value];
         if (value.exact) return false;
-        return value.format == Format::rgba16f ||
-               channels_to_sanitise(value.range_in(stage.space), Limit::halves).empty();
+        return channel_of(value.format) == Channel::half ||
+               channels_to_sanitise(value.range_in(input.space), Limit::halves).empty();
     }
 
     /// True if the stage's windows can all be tiles under the phase.
@@ -108,6 +108,7 @@ private:
         bool halves = true;
         for (const Input& input : stage.inputs) {
             if (input.access != Access::window) continue;
+            if (input.space == Space::whole) return false;
             // Along one axis only one of two nested windows may reach out. That makes the inner
             // tile right for every border, and it is the case that saves work: separable filters.
             if ((input.apron.width > 0 && phase.margin.width > 0) ||
@@ -116,7 +117,7 @@ private:
             }
             margins.push_back(
                 {phase.margin.width + input.apron.width, phase.margin.height + input.apron.height});
-            halves &= fits_halves(stage, input);
+            halves &= fits_halves(input);
         }
         if (margins.empty()) return true;
         // A CPU gains only where a tile saves converting and addressing the same pixel many times.
@@ -141,6 +142,9 @@ private:
         if (stage.round.step >= 0 && stage.round != round) return false;
         if (!phase.stages.empty() && graph_.block_of(graph_.stages[phase.stages[0]]).pass)
             return false;
+        const std::vector<StageId>& of_root =
+            fusion_.phases[fusion_.groups[phase.group].root].stages;
+        if (!of_root.empty() && graph_.stages[of_root[0]].repeats) return false;
         const bool is_empty = phase.kind == Phase::Kind::root && phase.stages.empty();
         if (is_empty) return true;
         if (!request_.schedule.fuse ||
@@ -188,7 +192,8 @@ private:
         // Converting before the store is done once; after the loads it is done at every tap.
         const bool converted = !value.resource && !value.is_written_anywhere() &&
                                value.texture == Texture::none && value.limit() != Limit::bytes &&
-                               readers.spaces.size() == 1;
+                               readers.spaces.size() == 1 &&
+                               !changes_type(value.space, *readers.spaces.begin());
         if (converted) fusion_.stored_in[id] = *readers.spaces.begin();
         fusion_.phases[root].outputs.push_back(
             {id, converted ? *readers.spaces.begin() : value.space});
@@ -201,7 +206,7 @@ private:
         std::erase_if(outputs, [&](ValueId each) { return !graph_.values[each].live; });
         std::set<int> readers;
         bool kept = false;
-        bool alone = graph_.block_of(stage).pass.has_value();
+        bool alone = graph_.block_of(stage).pass || stage.repeats;
         for (const ValueId output : outputs) {
             readers.insert(readers_[output].phases.begin(), readers_[output].phases.end());
             kept |= graph_.values[output].resource || readers_[output].phases.empty();
@@ -274,7 +279,7 @@ private:
                 reader = add_phase(child_phase(fusion_.phases[p], stage, input, tile));
                 fusion_.phases[p].children.push_back({id, input.binding, reader});
             }
-            readers_[input.value].add(reader, stage.space);
+            readers_[input.value].add(reader, input.space);
         }
     }
 
@@ -284,12 +289,12 @@ private:
         const Extent& source = graph_.values[input.value].extent;
         Phase child{.kind = tiled ? Phase::Kind::tile : Phase::Kind::sampled,
                     .group = parent.group,
-                    .outputs = {{input.value, stage.space}},
+                    .outputs = {{input.value, input.space}},
                     .apron = input.apron,
                     .border = {border, border},
                     .shrinks = stage.extent.downscale > source.downscale &&
                                Extent{stage.extent.base} == Extent{source.base},
-                    .fits_halves = fits_halves(stage, input)};
+                    .fits_halves = fits_halves(input)};
         if (!tiled) return child;
         if (input.access != Access::window) {
             const bool finer = input.access == Access::under;

@@ -11,9 +11,9 @@ public:
         : request_(request), assembly_(assembly), graph_(graph) {}
 
     /// It is added to the graph only once. `trusted` says that baton itself wrote its pixels.
-    ValueId of(Resource resource, bool trusted = false);
-    /// The request's picture or input of that name, or the blue noise, if there is one.
-    std::optional<ValueId> supplied(const std::string& name);
+    ValueId of(Resource resource, bool trusted = false, bool as_data = false);
+    /// The request's picture or input that the edge names, or the blue noise, if there is one.
+    std::optional<ValueId> supplied(const effect::Edge& edge);
 
 private:
     ValueId blue_noise();
@@ -21,7 +21,8 @@ private:
     const PixelRequest& request_;
     Assembly& assembly_;
     Graph& graph_;
-    std::map<std::pair<Resource::Role, std::string>, ValueId> given_;
+    /// One resource can be two values: a colour, and data.
+    std::map<std::tuple<Resource::Role, std::string, Space>, ValueId> given_;
 };
 
 }  // namespace baton::plan

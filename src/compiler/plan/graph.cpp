@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/passes/footprint.hpp"
+#include "compiler/plan/gates.hpp"
 #include "compiler/plan/given_values.hpp"
 #include "compiler/plan/layer_ranges.hpp"
 #include "core/error.hpp"
@@ -18,9 +19,12 @@ using effect::error_at;
 using passes::Range;
 using Role = Resource::Role;
 
-/// A layer of one or two components holds such things as positions or ids, and no colour.
-bool holds_numbers(const Binding& layer) {
-    return layer.type.components < 3 && !layer.format;
+Resource carried(const Value& value, Format format, std::string name) {
+    return {.role = Role::carried,
+            .name = std::move(name),
+            .format = format,
+            .extent = value.extent,
+            .element_bytes = bytes_per_pixel(format)};
 }
 
 class GraphBuilder {
@@ -37,20 +41,27 @@ public:
         for (const effect::Instance& node : request_.graph.nodes) {
             const ValueId before = start_from(node.inputs.at("src"));
             add_step(node);
-            if (node.yields_data) graph_.values[graph_.result].space = Space::data;
-            if (graph_.result != before) reframe(graph_.units.back());
-            finished_[node.id] = {graph_.result, current_, framing_};
+            Value& made = graph_.values[graph_.result];
+            if (graph_.result != before) {
+                if (node.effect->yields_data && made.space != Space::whole)
+                    made.space = Space::data;
+                reframe(graph_.units.back());
+            }
+            if (node.mixes()) note_mixed_sizes(node);
+            finished_[node.id] = {graph_.result, current_, framing_, node.effect->name};
         }
         start_from(request_.graph.output);
         // The last stage is limited by the result's format, not by that of an intermediate.
         Value& result = graph_.values[graph_.result];
         if (result.kind == Value::Kind::computed && !result.resource &&
+            result.space != Space::whole &&
             !graph_.units[result.step].binding(result.binding).format)
             result.format =
                 request_.out_format == Format::rgba16f ? Format::rgba16f : Format::rgba32f;
         assembly_.plan.region = framing_.region();
         mark(graph_.result);
         for (int v = 0; request_.keep_unused && v < graph_.values.size(); ++v) mark(ValueId{v});
+        add_gates(graph_, assembly_);
         return std::move(graph_);
     }
 
@@ -58,22 +69,35 @@ private:
     std::optional<ValueId> value_of(const Edge& edge) {
         if (edge.kind == Edge::Kind::none) return std::nullopt;
         if (edge.kind == Edge::Kind::frame) return frame_;
-        if (edge.kind == Edge::Kind::supplied) return given_.supplied(edge.name);
+        if (edge.kind == Edge::Kind::supplied) return given_.supplied(edge);
         const Finished& node = finished_.at(edge.node);
         return edge.layer < 0 ? node.result : node.layers.at(edge.layer);
     }
 
+    Framing framing_of(const Edge& edge) {
+        if (edge.kind == Edge::Kind::node) return finished_.at(edge.node).framing;
+        if (edge.kind == Edge::Kind::frame) return {};
+        return Framing(graph_.values[value_of(edge).value()].extent);
+    }
+
     /// Makes the edge's image the picture so far, with the framing that it has.
     ValueId start_from(const Edge& edge) {
-        framing_ = edge.kind == Edge::Kind::node ? finished_.at(edge.node).framing : Framing{};
+        framing_ = framing_of(edge);
         return graph_.result = value_of(edge).value();
+    }
+
+    void note_mixed_sizes(const effect::Instance& node) {
+        const Finished& step = finished_.at(node.inputs.at("over").node);
+        const Extent& result = graph_.values[step.result].extent;
+        if (result != chain_) assembly_.plan.mixed_sizes.push_back({step.effect, chain_, result});
     }
 
     /// The value that a layer from outside the effect holds, if there is one.
     std::optional<ValueId> outside(const effect::Instance& node, const Binding& binding) {
         const Edge edge = node.input(binding);
         const std::optional<ValueId> value = value_of(edge);
-        if (value || binding.optional || binding.writable) return value;
+        if (value || binding.optional || binding.writable || !node.meets(binding.when))
+            return value;
         throw lang::located_error(
             binding.at, fmt::format("{} needs the layer '{}'", node.effect->name, edge.name),
             {is_surface_layer(edge.name) ? Hint::Kind::give_camera_or_layer
@@ -90,21 +114,23 @@ private:
         if (const auto known = extents_.find(index); known != extents_.end()) return known->second;
         if (depth > 32) error_at(binding.at, "the size of '{}' depends on itself", binding.name);
         std::vector<Extent> mentioned;
-        const Expr size = on_host(unit, binding.size, depth, mentioned);
+        const Expr size = on_host(unit, binding.size, chain_, depth, mentioned);
         for (const Extent& each : mentioned) {
             if (assembly_.size(each)->hash == size->hash) return extents_[index] = each;
         }
         return extents_[index] = assembly_.extent_of(size);
     }
 
-    /// A `size=` or an `origin=`, as the host evaluates it. Adds the sizes that it uses.
-    Expr on_host(const Unit& unit, const Expr& option, int depth, std::vector<Extent>& mentioned) {
+    /// A size, an origin or a count, as the host evaluates it. `own` is `@res`. Adds the sizes that
+    /// it uses.
+    Expr on_host(const Unit& unit, const Expr& option, const Extent& own, int depth,
+                 std::vector<Extent>& mentioned) {
         return bind_accesses(option, [&](const lang::Node& access, const Exprs& in, Builder&) {
             if (Expr known = assembly_.common(unit, access, in)) return known;
             const int other = access.picks[0];
             const bool is_own =
                 other >= 0 && (unit.binding(other).writable || unit.absent.contains(other));
-            mentioned.push_back(other < 0 ? chain_
+            mentioned.push_back(other < 0 ? own
                                 : is_own  ? extent_of(unit, other, depth + 1)
                                           : seen_extent(other));
             const Expr whole = assembly_.size(mentioned.back());
@@ -128,6 +154,11 @@ private:
         framing_.crop(assembly_, origin_, extent);
     }
 
+    void describe(ValueId id, const Binding& layer) {
+        graph_.values[id].space = space_for(layer, space_);
+        graph_.values[id].exact = is_exact(layer);
+    }
+
     /// Sets every layer of the step to what it holds before the first block.
     const Unit& begin_step(const effect::Instance& instance) {
         const int step = static_cast<int>(graph_.units.size());
@@ -144,7 +175,8 @@ private:
             if (!value || bindings[index].source == "src" || !bindings[index].file.empty())
                 continue;
             if (const std::optional<LayerView> view = framing_.view_of(
-                    assembly_, bindings[index].source, graph_.values[*value].extent))
+                    assembly_, bindings[index].source, graph_.values[*value].extent,
+                    framing_of(instance.input(bindings[index]))))
                 views_[index] = *view;
         }
         chain_ = graph_.values[graph_.result].extent;
@@ -157,7 +189,7 @@ private:
             current_[index] = binding.state
                                   ? given_.of({.role = Role::state_before,
                                                .name = instance.identity + " " + binding.name,
-                                               .format = binding.format.value_or(Format::rgba32f),
+                                               .format = format_of(binding, extent, request_),
                                                .extent = extent,
                                                .step = step,
                                                .binding = index},
@@ -168,12 +200,11 @@ private:
                                                 .range = constant_range(binding),
                                                 .step = step,
                                                 .binding = index});
-            graph_.values[current_[index]].space = space_;
-            graph_.values[current_[index]].exact = holds_numbers(binding);
+            describe(current_[index], binding);
         }
         std::vector<Extent> mentioned;
         for (const Binding& binding : bindings) {
-            if (binding.origin) origin_ = on_host(unit, binding.origin, 0, mentioned);
+            if (binding.origin) origin_ = on_host(unit, binding.origin, chain_, 0, mentioned);
         }
         return unit;
     }
@@ -196,7 +227,8 @@ private:
             const Value& source = graph_.values[current_[index]];
             stage.sizes[index] = seen_extent(index);
             if (!use.reads() && !kept) continue;
-            Input input{.binding = index, .value = current_[index]};
+            Input input{
+                .binding = index, .value = current_[index], .space = space_for(binding, space_)};
             const bool aligned = source.bins == 0 && source.extent == stage.extent;
             if (unit.block(stage.block).pass) {
                 // The shader reads as it likes.
@@ -208,7 +240,8 @@ private:
                 if (use.reads_others || input.apron == Size{}) input.access = Input::Access::window;
             } else if (!aligned || use.reads_others) {
                 const lang::FunctionPtr& code = unit.block(stage.block).function;
-                const bool resamples = source.bins == 0 && !kept && !aligned;
+                const bool resamples =
+                    source.bins == 0 && !kept && !aligned && input.space != Space::whole;
                 const bool halves = stage.extent == source.extent.shrunk(2);
                 const std::optional<Size> reach = !resamples ? std::nullopt
                                                   : halves ? passes::reach_when_halving(code, index)
@@ -224,21 +257,10 @@ private:
         }
     }
 
-    [[nodiscard]] Format format_of(const Binding& binding, const Extent& extent) const {
-        if (binding.format) return *binding.format;
-        if (binding.type.components == 1 && !binding.state) return Format::r32f;
-        return binding.state || extent.is_fixed() || holds_numbers(binding)
-                   ? Format::rgba32f
-                   : intermediate_format(request_);
-    }
-
     void add_block(const Unit& unit, int index, Round round) {
         const effect::Block& block = unit.block(index);
-        Stage stage{.label = unit.stage_name(index),
-                    .step = unit.step,
-                    .block = index,
-                    .round = round,
-                    .space = space_};
+        Stage stage{
+            .label = unit.stage_name(index), .step = unit.step, .block = index, .round = round};
         std::vector<int> written;
         for (const auto& [bound, use] : block.uses) {
             const Binding& binding = unit.binding(bound);
@@ -252,6 +274,12 @@ private:
         }
         if (written.empty()) return;
         add_inputs(unit, stage);
+        if (block.repeats) {
+            std::vector<Extent> mentioned;
+            stage.repeats = builtin(
+                "max",
+                {on_host(unit, block.repeats, stage.extent, 0, mentioned), lang::integer(0)});
+        }
         auto [code, set] = assembly_.guarded(
             block.function,
             [&](const lang::Node& access) { return range_of(graph_, assembly_, stage, access); },
@@ -259,35 +287,68 @@ private:
         stage.code = code;
         for (const int bound : written) {
             const Binding& binding = unit.binding(bound);
+            const Format format = format_of(binding, stage.extent, request_);
             const Input* kept = stage.input(bound);
             Range range = kept == nullptr ? Range{{}, {}, {}, {0, 1}}
                                           : graph_.values[kept->value].range_in(space_);
-            if (block.pass || binding.scattered)
-                range = stored_range(format_of(binding, stage.extent), true);
+            if (block.pass || binding.scattered || block.repeats)
+                range = stored_range(format, true);
             if (set.contains(bound) && !binding.scattered)
                 range = joined(range, pixel_range(set[bound]));
-            stage.outputs.push_back(
-                graph_.add({.label = stage.label,
-                            .extent = stage.extent,
-                            .space = space_,
-                            .format = format_of(binding, stage.extent),
-                            .range = range,
-                            .step = unit.step,
-                            .binding = bound,
-                            .stage = StageId{graph_.stages.size()},
-                            .bins = binding.bins,
-                            .texture = binding.texture,
-                            .scattered = binding.scattered,
-                            .exact = holds_numbers(binding) || binding.format == Format::r32f}));
+            stage.outputs.push_back(graph_.add({.label = stage.label,
+                                                .extent = stage.extent,
+                                                .format = format,
+                                                .range = range,
+                                                .step = unit.step,
+                                                .binding = bound,
+                                                .stage = StageId{graph_.stages.size()},
+                                                .bins = binding.bins,
+                                                .texture = binding.texture,
+                                                .scattered = binding.scattered}));
+            describe(stage.outputs.back(), binding);
         }
         for (const ValueId output : stage.outputs) current_[graph_.values[output].binding] = output;
         graph_.stages.add(std::move(stage));
     }
 
+    /// Each layer that the block writes has two buffers. A copy fills the second, and before each
+    /// repeat they change places; so the second has the outcome of any number of repeats, even
+    /// none.
+    void add_repeats(const Unit& unit, int index, Round round) {
+        add_block(unit, unit.copy_of(index), round);
+        std::map<int, std::pair<ValueId, ValueId>> first;  // The copy, and what a repeat reads.
+        bool lasts = round.step >= 0;
+        for (const auto& [bound, use] : unit.block(unit.copy_of(index)).uses) {
+            const Binding& binding = unit.binding(bound);
+            const ValueId copy = current_[bound];
+            Resource buffer =
+                carried(graph_.values[copy], graph_.values[copy].format,
+                        fmt::format("{} {} repeated", binding.name, graph_.stages.size()));
+            graph_.values[copy].resource = buffer;
+            buffer.name += " before";
+            current_[bound] = given_.of(buffer, true);
+            describe(current_[bound], binding);
+            first[bound] = {copy, current_[bound]};
+            lasts |= binding.state;
+        }
+        add_block(unit, index, round);
+        for (const auto& [bound, values] : first) {
+            const auto [copy, before] = values;
+            const ValueId after = current_[bound];
+            graph_.values[after].resource = graph_.values[copy].resource;
+            graph_.stages[graph_.values[after].stage].swaps.emplace_back(before, after);
+            graph_.follows[before] = after;
+            graph_.follows[after] = copy;
+        }
+        // State, and what an iteration leaves, have memory of their own.
+        if (lasts) add_block(unit, unit.copy_of(index), round);
+    }
+
     void add_round(const Unit& unit, Round round) {
         const int result = unit.effect().result();
         const ValueId before = result < 0 ? graph_.result : current_[result];
-        for (int b = 0; b < std::ssize(*unit.code); ++b) add_block(unit, b, round);
+        for (int b = 0; b < std::ssize(*unit.code); ++b)
+            unit.block(b).repeats ? add_repeats(unit, b, round) : add_block(unit, b, round);
         if (result < 0 || current_[result] == before) return;
         graph_.result = current_[result];
         if (unit.instance->iterations > 1 && graph_.values[graph_.result].extent != chain_)
@@ -313,16 +374,13 @@ private:
             const Format format = value.format == Format::rgba16f && !unit.binding(index).format
                                       ? Format::rgba32f
                                       : value.format;
-            value.resource = {.role = Role::carried,
-                              .name = fmt::format("{} {} {}", unit.binding(index).name, unit.step,
-                                                  middle ? "b" : "a"),
-                              .format = format,
-                              .extent = value.extent,
-                              .element_bytes = bytes_per_pixel(format)};
+            value.resource = carried(
+                value, format,
+                fmt::format("{} {} {}", unit.binding(index).name, unit.step, middle ? "b" : "a"));
             value.range = Range(4, passes::anything(lang::Scalar::f32));
             if (!middle) continue;
             graph_.carried.emplace_back(before.at(index), id);
-            follows_[before.at(index)] = id;
+            graph_.follows[before.at(index)] = id;
         }
     }
 
@@ -332,7 +390,7 @@ private:
             Resource after = graph_.values[before].resource.value();
             after.role = Role::state_after;
             graph_.values[current_[index]].resource = after;
-            follows_[before] = current_[index];
+            graph_.follows[before] = current_[index];
         }
     }
 
@@ -355,7 +413,7 @@ private:
     void mark(ValueId id) {
         Value& value = graph_.values[id];
         if (std::exchange(value.live, true)) return;
-        if (follows_.contains(id)) mark(follows_[id]);
+        if (graph_.follows.contains(id)) mark(graph_.follows[id]);
         if (value.kind != Value::Kind::computed ||
             std::exchange(graph_.stages[value.stage].live, true))
             return;
@@ -372,10 +430,9 @@ private:
         ValueId result;
         std::map<int, ValueId> layers;
         Framing framing;
+        std::string effect;
     };
     std::map<effect::NodeId, Finished> finished_;
-    /// From a value to the one that takes its place in the next frame or iteration.
-    std::map<ValueId, ValueId> follows_;
     Framing framing_;
 
     // The state of the step that is being added.
@@ -406,21 +463,6 @@ bool Graph::has_loop(const Stage& stage) const {
         visit(each->body,
               [&](const lang::Stmt& stmt) { found |= stmt.kind == lang::Stmt::Kind::loop; });
     return found;
-}
-
-Format intermediate_format(const PixelRequest& request) {
-    const Format frame = request.format.value_or(request.out_format);
-    const bool wide =
-        frame == Format::rgba32f || frame == Format::gbrp32f || frame == Format::rgba16;
-    return wide ? Format::rgba32f : Format::rgba16f;
-}
-
-Expr as_pixel(const Expr& value) {
-    const int count = value->type.count;
-    Exprs parts{count == 1 ? convert(lang::floats(3), value) : value};
-    if (count == 2) parts.push_back(zero(lang::floats()));
-    if (count < 4) parts.push_back(number(lang::floats(), 1));
-    return compose(lang::floats(4), parts);
 }
 
 Graph build_graph(const PixelRequest& request, Assembly& assembly) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/plan/assembly.hpp"
-#include "compiler/plan/colour.hpp"
+#include "compiler/plan/layer_formats.hpp"
 
 namespace baton::plan {
 
@@ -50,6 +50,7 @@ struct Value {
     bool scattered = false;
     bool exact = false;  ///< Not even a tile in shared memory may round it to halves.
     bool live = false;
+    Gates gates{};  ///< While any is shut, nothing needs it.
 
     /// True if its stage writes the value straight to memory, at any place.
     [[nodiscard]] bool is_written_anywhere() const { return bins > 0 || scattered; }
@@ -72,6 +73,7 @@ struct Input {
 
     int binding = 0;
     ValueId value{};
+    Space space = Space::linear;  ///< What the stage wants it in.
     Access access = Access::point;
     Size apron{};
     std::optional<LayerView> view{};  ///< Positions are in this, and not in the value's own pixels.
@@ -93,11 +95,13 @@ struct Stage {
     int block = -1;
     Round round{};
     Extent extent{};
-    Space space = Space::linear;  ///< The space that the stage reads and writes.
     std::vector<Input> inputs{};
     std::vector<ValueId> outputs{};
     std::map<int, Extent> sizes{};  ///< The size of each layer that the stage mentions.
     lang::FunctionPtr code{};       ///< The stage's code, with its guards.
+    Expr repeats{};  ///< For a block with `repeat(...)`, the count as the host evaluates it.
+    /// What each repeat reads from the one before, and what it leaves for the next.
+    std::vector<std::pair<ValueId, ValueId>> swaps{};
     bool live = false;
 
     /// Null if it does not read that binding.
@@ -111,6 +115,8 @@ struct Graph {
     ValueId result{};
     /// What a middle round reads from the round before, and what it leaves for the next.
     std::vector<std::pair<ValueId, ValueId>> carried;
+    /// From a value to the one whose memory it takes over, in a later frame, iteration or repeat.
+    std::map<ValueId, ValueId> follows;
 
     [[nodiscard]] const effect::Block& block_of(const Stage& stage) const {
         return units[stage.step].block(stage.block);
@@ -126,10 +132,5 @@ struct Graph {
 
 /// Throws if a step needs a layer that is not there.
 Graph build_graph(const PixelRequest& request, Assembly& assembly);
-
-/// Of images between stages: halves, unless the frame is more precise than they are.
-Format intermediate_format(const PixelRequest& request);
-/// A layer's one to four components as a pixel.
-Expr as_pixel(const Expr& value);
 
 }  // namespace baton::plan

@@ -11,11 +11,11 @@ namespace baton::plan {
 using passes::Range;
 
 Range stored_range(Format format, bool trusted) {
-    const double most = format == Format::rgba16f ? half_max : FLT_MAX;
-    Range range(4, is_integer(format) ? passes::Interval{0, 1, false, true}
-                   : trusted || format == Format::rgba16f
-                       ? passes::Interval{-most, most, false, true}
-                       : passes::anything(lang::Scalar::f32));
+    const bool halves = channel_of(format) == Channel::half;
+    const double most = halves ? half_max : FLT_MAX;
+    Range range(4, is_normalised(format) ? passes::Interval{0, 1, false, true}
+                   : trusted || halves   ? passes::Interval{-most, most, false, true}
+                                         : passes::anything(lang::Scalar::f32));
     return range;
 }
 
@@ -48,12 +48,15 @@ Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
     if (index < 0 && is_one_of(member, "ix iy ixy P.pixel"))
         return all(0, limits::picture_side - 1);
     if (index < 0 && member.starts_with('P')) return all(member == "P.texture" ? 0 : -1, 1);
-    if (index < 0 && member == "Iteration") return all(0, limits::iterations);
+    if (index < 0 && is_one_of(member, "Iteration Repeat Repeats"))
+        return all(0, limits::iterations);
     const Input* input = stage.input(index);
-    if (input == nullptr || member == "bound" || graph.values[input->value].bins > 0)
+    if (input == nullptr || is_one_of(member, "bound coverage") ||
+        graph.values[input->value].bins > 0)
         return assembly.common_range(graph.units[stage.step], access);
-    Range range = graph.values[input->value].range_in(stage.space);
+    Range range = graph.values[input->value].range_in(input->space);
     range.resize(access.type.count);
+    if (input->space == Space::whole) return range;
     const bool blends = member.ends_with("Sample") || stage.sizes.at(index) != stage.extent;
     for (passes::Interval& each : range) {
         if (input->view && input->view->holds_pixel_offsets)
@@ -65,6 +68,8 @@ Range range_of(const Graph& graph, Assembly& assembly, const Stage& stage,
 }
 
 Range Value::range_in(Space wanted) const {
+    if (wanted == Space::whole) return passes::anything(lang::ints(4));
+    if (space == Space::whole) return {4, {-0x1p31, 0x1p31, false, true}};
     const Range own = sanitised(range, limit());
     return converts(space, wanted)
                ? sanitised(converted(own, space, wanted), limit_in(wanted, limit()))

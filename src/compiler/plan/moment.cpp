@@ -19,6 +19,18 @@ double value_of(const HostValue& wanted, const Moment& moment) {
             return size.width;
         case height:
             return size.height;
+        case length: {
+            const effect::Instance& step = moment.steps[wanted.step];
+            const std::size_t elements = step.values[wanted.binding].size() /
+                                         step.effect->bindings[wanted.binding].type.components;
+            return static_cast<double>(elements);
+        }
+        case frame_pitch:
+            return moment.pitches.frame;
+        case result_pitch:
+            return moment.pitches.result;
+        case repeat:
+            return moment.repeat;
         case first_iteration:
             return 0;
         case last_iteration:
@@ -93,6 +105,36 @@ Size size_of(const Plan& plan, const Extent& extent, const Moment& moment) {
         }
     }
     return {divide_up(size.width, extent.downscale), divide_up(size.height, extent.downscale)};
+}
+
+void check_mixed_sizes(const Plan& plan, const Moment& moment) {
+    for (const MixedSizes& step : plan.mixed_sizes) {
+        const Size input = size_of(plan, step.input, moment);
+        const Size result = size_of(plan, step.result, moment);
+        if (input == result) continue;
+        bad_input("{} changes the size from {}x{} to {}x{}, so it cannot have a mix or a mask",
+                  step.effect, input.width, input.height, result.width, result.height);
+    }
+}
+
+int repeats_of(const Plan& plan, const Kernel& kernel, const Moment& moment) {
+    if (!kernel.repeats) return 1;
+    std::vector<lang::Value> named;
+    const auto count =
+        static_cast<int>(evaluator_for(plan, moment, named)(kernel.repeats->count)[0]);
+    if (count > kernel.repeats->most) {
+        lang::error_at(
+            kernel.repeats->at, "this block would repeat {} times; the limit is {}{}", count,
+            kernel.repeats->most,
+            kernel.repeats->most < limits::iterations ? " with this step's iterations" : "");
+    }
+    return count;
+}
+
+bool is_shut(const Gates& gates, const Moment& moment) {
+    return std::ranges::any_of(gates, [&](const Gate& gate) {
+        return static_cast<float>(moment.steps[gate.step].values[gate.binding][0]) == 0;
+    });
 }
 
 std::array<double, 4> region_of(const Plan& plan, const Moment& moment) {

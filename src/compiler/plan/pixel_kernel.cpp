@@ -261,8 +261,8 @@ private:
         if (!group_.half_tiles) return pixel;
         const Value& value = context_.graph.values[phase.value()];
         const bool fits = value.kind == Value::Kind::given &&
-                          (is_integer(value.format) || (value.format == Format::rgba16f &&
-                                                        value.space == phase.outputs[0].space));
+                          (is_normalised(value.format) || (value.format == Format::rgba16f &&
+                                                           value.space == phase.outputs[0].space));
         return builtin(fits ? "round_to_halves" : "to_halves", {pixel});
     }
 

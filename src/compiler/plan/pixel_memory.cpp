@@ -32,10 +32,18 @@ struct Place {
     }
 };
 
-Type element_of(const PixelLayout& layout) {
-    if (layout.channel_bytes == 4) return floats(layout.whole() ? 4 : 1);
-    if (layout.whole()) return uints(static_cast<int>(layout.channel_bytes));
+Type element_of(const PixelLayout& layout, Format format) {
+    const bool in_one_piece = layout.whole() || layout.paired;
+    if (layout.channel_bytes == 4)
+        return (channel_of(format) == Channel::whole ? ints() : floats())
+            .with(in_one_piece ? layout.channels : 1);
+    if (in_one_piece) return uints(static_cast<int>(layout.bytes() / 4));
     return numeric(layout.channel_bytes == 1 ? Scalar::u8 : Scalar::u16);
+}
+
+/// The channels that a format lacks are filled in as they are for a layer.
+Expr completed(const Expr& pixel, int channels) {
+    return channels > 2 ? pixel : as_pixel(channels == 1 ? part(pixel, 0) : select(pixel, {0, 1}));
 }
 
 void locate_chroma(Place& place, const YCbCr& ycbcr, const Expr& x, const Expr& row,
@@ -71,9 +79,14 @@ Place locate(const KernelContext& context, int index, const Expr& at) {
     const bool flipped =
         resource.format.top_row_first && (callers || resource.role == Role::picture);
     const Expr row = flipped ? part(size, 1) - 1 - part(at, 1) : part(at, 1);
-    Place place{context.assembly.memory(resource, element_of(layout), true),
-                row * part(size, 0) + part(at, 0), part(size, 0) * part(size, 1), resource.format,
-                layout};
+    const bool padded =
+        request.padded && !callers && (goes || (comes && resource.extent == Extent{}));
+    const Expr pitch = !padded ? part(size, 0)
+                       : goes
+                           ? context.assembly.input({HostValue::Kind::result_pitch}, "result_pitch")
+                           : context.assembly.input({HostValue::Kind::frame_pitch}, "frame_pitch");
+    Place place{context.assembly.memory(resource, element_of(layout, resource.format), true),
+                row * pitch + part(at, 0), part(size, 0) * part(size, 1), resource.format, layout};
     if (resource.format.ycbcr) locate_chroma(place, *resource.format.ycbcr, part(at, 0), row, size);
     return place;
 }
@@ -82,13 +95,20 @@ Place locate(const KernelContext& context, int index, const Expr& at) {
 Expr gathered(const Place& place) {
     const int channels = place.layout.channels;
     if (place.layout.whole()) return index(place.memory, place.position);
+    if (place.layout.paired) {
+        const Expr both = index(place.memory, place.position);
+        return place.layout.channel_bytes == 4
+                   ? as_pixel(both)
+                   : compose(uints(2), {both, number(uints(), to_half(1) << 16U)});
+    }
     if (place.layout.channel_bytes == 4) {
         Exprs parts;
         for (int c = 0; c < channels; ++c) parts.push_back(place.channel(c));
-        return as_pixel(channels == 1 ? parts[0] : compose(floats(channels), parts));
+        return as_pixel(channels == 1 ? parts[0] : compose(parts[0]->type.with(channels), parts));
     }
     const int bits = 8 * static_cast<int>(place.layout.channel_bytes);
-    const unsigned opaque = place.format == Format::rgba16f ? to_half(1) : (1U << bits) - 1;
+    const unsigned opaque =
+        channel_of(place.format) == Channel::half ? to_half(1) : (1U << bits) - 1;
     Exprs words(place.layout.channel_bytes);
     for (int c = 0; c < 4; ++c) {
         const int from = channels == 1 && c < 3 ? 0 : c;
@@ -107,7 +127,12 @@ Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool
     const Place place = locate(context, resource, at);
     if (place.is_image()) {
         const bool raw = trusted && place.format == Format::rgba16f;
-        return builtin(raw ? "raw_image" : "read_image", {place.memory, at});
+        const bool whole = channel_of(place.format) == Channel::whole;
+        return completed(builtin(raw     ? "raw_image"
+                                 : whole ? "read_int_image"
+                                         : "read_image",
+                                 {place.memory, at}),
+                         place.layout.channels);
     }
     Expr stored = gathered(place);
     if (place.layout.channel_bytes == 4) return stored;
@@ -119,19 +144,24 @@ Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool
 void store_pixel(const KernelContext& context, Builder& out, int resource, const Expr& at,
                  const Expr& colour) {
     const Place place = locate(context, resource, at);
-    if (place.is_image()) return out.run(builtin("write_image", {place.memory, at, colour}));
+    if (place.is_image())
+        return out.run(builtin(colour->type.has_integers() ? "write_int_image" : "write_image",
+                               {place.memory, at, colour}));
     const int bits = 8 * static_cast<int>(place.layout.channel_bytes);
     Expr stored = bits == 32                       ? colour
                   : bits == 8                      ? builtin("to_bytes", {colour})
                   : place.format == Format::rgba16 ? runtime("to_shorts", {colour})
                                                    : builtin("to_halves", {colour});
     if (place.layout.whole()) return out.assign(index(place.memory, place.position), stored);
+    if (place.layout.paired)
+        return out.assign(index(place.memory, place.position),
+                          bits == 32 ? select(stored, {0, 1}) : part(stored, 0));
     if (bits < 32) stored = out.let("words", stored);
     const auto store = [&](int c) {
         const Expr word = bits == 8 ? stored : part(stored, c * bits / 32);
         out.assign(place.channel(c), bits == 32
                                          ? word
-                                         : convert(element_of(place.layout),
+                                         : convert(element_of(place.layout, place.format),
                                                    binary(Op::shift_right, word, c * bits % 32)));
     };
     for (int c = 0; c < place.layout.channels; ++c) {

@@ -5,8 +5,8 @@
 
 namespace baton::plan {
 
-/// A float4 from a position that is inside. Floats keep any NaN; halves are made finite, unless
-/// they are `trusted` to be.
+/// A float4, or an int4 if the format holds whole numbers, from a position that is inside. Floats
+/// keep any NaN; halves are made finite, unless they are `trusted` to be.
 Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool trusted);
 /// Integers and halves are limited here. For floats the colour must be finite already.
 void store_pixel(const KernelContext& context, Builder& out, int resource, const Expr& at,

@@ -95,21 +95,24 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
             const Expr size = context_.assembly.size(context_.graph.values[source.value()].extent);
             if (source.border[0] == effect::Border::constant)
                 out.when(negation(runtime("inside", {at, size})),
-                         [&] { out.finish(zero(floats(4))); });
+                         [&] { out.finish(zero(pixel_type(source.outputs[0].space))); });
             const Expr inside = out.let("inside", bordered(source, at, size));
             return one_pixel(steps_of(context_, parts_, child.phase), out, {inside, {}})[0];
         });
     const FunctionPtr nearest = input.view ? through_view(source, *input.view, stored) : stored;
-    const FunctionPtr bilinear =
+    const FunctionPtr between =
         build_function(name + "_between", {{"at", floats(2)}}, [&](Builder& out, const Exprs& in) {
             const Expr tame = out.let("tame", runtime("tamed", {in[0]}));
+            if (input.space == Space::whole)
+                return call(nearest,
+                            {convert(ints(2), builtin("floor", {tame + number(floats(2), 0.5)}))});
             const Expr whole = out.let("whole", builtin("floor", {tame}));
             const Expr low = out.let("low", convert(ints(2), whole));
             return runtime("bilinear", {call(nearest, {low}), call(nearest, {low + offset(1, 0)}),
                                         call(nearest, {low + offset(0, 1)}),
                                         call(nearest, {low + 1}), tame - whole});
         });
-    return {nearest, bilinear};
+    return {nearest, between};
 }
 
 FunctionPtr PhaseScope::through_view(const Phase& source, const LayerView& view,
@@ -119,10 +122,10 @@ FunctionPtr PhaseScope::through_view(const Phase& source, const LayerView& view,
     const auto read = [&](Builder& out, const Exprs& in) {
         if (source.border[0] == effect::Border::constant)
             out.when(negation(runtime("inside", {in[0], seen})),
-                     [&] { out.finish(zero(floats(4))); });
+                     [&] { out.finish(zero(pixel_type(source.outputs[0].space))); });
         const Expr inside = bordered(source, in[0], seen);
         const Expr value = call(stored, {runtime("in_region", {inside, view.region, seen, size})});
-        return view.holds_pixel_offsets
+        return view.holds_pixel_offsets && value->type.has_reals()
                    ? runtime("offset_in_view", {value, view.region, seen, size})
                    : value;
     };
@@ -141,7 +144,7 @@ Expr PhaseScope::own_pixel(StageId id, int binding) {
         context_.graph.units[stage.step].binding(binding).border != effect::Border::constant;
     if (source.is_single_pixel() || flat) return call(found->second.nearest, {offset(0, 0)});
     Assembly& assembly = context_.assembly;
-    return call(found->second.bilinear,
+    return call(found->second.between,
                 {runtime("rescaled", {pixel, assembly.size(stage.extent), assembly.size(source)})});
 }
 
@@ -154,6 +157,9 @@ Expr PhaseScope::position(const Stage& stage, const std::string& name) {
                                                                     : Kind::last_iteration;
         return context_.assembly.input({.kind = kind, .step = stage.step}, "iteration");
     }
+    if (name == "Repeats") return stage.repeats ? stage.repeats : integer(1);
+    if (name == "Repeat")
+        return stage.repeats ? context_.assembly.input({Kind::repeat}, "repeat") : integer(0);
     const Expr size = context_.assembly.size(stage.extent);
     if (name == "ixy" || name == "res") return name == "res" ? size : pixel;
     if (name == "ix" || name == "iy") return part(pixel, name[1] - 'x');
@@ -179,8 +185,11 @@ Expr PhaseScope::layer(StageId id, const Node& access, const Exprs& in, BoundSta
             const Value& value = context_.graph.values[output.value];
             if (value.stage != id || value.binding != binding) continue;
             out.when(runtime("inside", {in[0], size}), [&] {
-                store_pixel(context_, out, output.resource, in[0],
-                            out.let("pixel", runtime("finite", {as_pixel(in[1])})));
+                const Expr given = as_pixel(in[1]);
+                store_pixel(
+                    context_, out, output.resource, in[0],
+                    out.let("pixel",
+                            value.space == Space::whole ? given : runtime("finite", {given})));
             });
         }
         return {};
@@ -193,7 +202,7 @@ Expr PhaseScope::layer(StageId id, const Node& access, const Exprs& in, BoundSta
         : member == "imageSample"
             ? runtime("image_to_buffer", {across_overscan("with_overscan", in[0], context_), size})
             : runtime("texture_to_buffer", {in[0], size});
-    return narrowed(call(reader.bilinear, {at}), access.type);
+    return narrowed(call(reader.between, {at}), access.type);
 }
 
 Expr PhaseScope::bins(const Stage& stage, const Node& access, const Exprs& in, Builder& out) {
@@ -235,7 +244,7 @@ BoundStage PhaseScope::bind(StageId id) {
     for (const auto& [index, use] : unit.block(stage.block).uses) {
         const Binding& binding = unit.binding(index);
         if (binding.kind == Binding::Kind::layer && (use.reads_own || use.writes_own))
-            bound.own[index] = per_item(binding.name, floats(4));
+            bound.own[index] = per_item(binding.name, binding.type.in_code().with(4));
     }
     FunctionPtr code =
         bind_accesses(stage.code, [&](const Node& access, const Exprs& in, Builder& out) {

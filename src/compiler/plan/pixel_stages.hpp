@@ -28,7 +28,7 @@ Expr pair_of(const Expr& at);
 /// A stage, ready to run in a phase. Set `pixel`, `pair`, the cursors and `own`, and call `code`.
 struct BoundStage {
     lang::FunctionPtr code;
-    std::map<int, Expr> own;  ///< By binding: a per-item float4 that holds the layer's own pixel.
+    std::map<int, Expr> own;  ///< By binding: a per-item vector that holds the layer's own pixel.
 };
 
 /// The per-item variables through which a phase's blocks, and all that they call, see where they
@@ -50,7 +50,8 @@ public:
 private:
     struct Reader {
         lang::FunctionPtr nearest;
-        lang::FunctionPtr bilinear;
+        lang::FunctionPtr
+            between;  ///< Bilinear, but for whole numbers, where it takes the nearest.
     };
     Reader make_reader(const Phase::Child& child);
     /// `stored`, which reads a value's own pixels, as a function of the view's.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <deque>
 
 #include "compiler/lang/runtime.hpp"
 #include "compiler/plan/pixel_memory.hpp"
@@ -78,8 +79,10 @@ private:
     };
 
     Slot& add_slot(ValueId id, Space space, passes::Range range, Limit limit, bool is_sanitised) {
-        return slots_[id].emplace_back(
-            Slot{count_++, space, std::move(range), limit, is_sanitised});
+        steps.types.push_back(pixel_type(space));
+        return slots_[id].emplace_back(Slot{static_cast<int>(steps.types.size()) - 1, space,
+                                            std::move(range), limit,
+                                            is_sanitised || space == Space::whole});
     }
 
     /// A value is sanitised only when it is first used, because a store may do that anyway.
@@ -103,11 +106,32 @@ private:
         return slot.number;
     }
 
+    /// A float is rounded; but 8 or 16 bits of data, such as a picture of ids, give what they
+    /// store.
+    Slot& in_other_type(ValueId id, Space space) {
+        const Value& value = graph_.values[id];
+        const bool rounds = space == Space::whole;
+        const int from = sanitised_slot(rounds ? in_space(id, Space::linear) : slots_.at(id)[0]);
+        const bool is_stored = value.kind == Value::Kind::given && value.space == Space::data &&
+                               is_normalised(value.format);
+        const int scale = !is_stored                                    ? 1
+                          : channel_of(value.format) == Channel::unorm8 ? 255
+                                                                        : 65535;
+        const auto work = [rounds, scale](Builder&, const Here&, const Exprs& in) {
+            return Exprs{rounds ? runtime("to_whole", {in[0] * scale}) : convert(floats(4), in[0])};
+        };
+        Slot& slot = add_slot(id, space, value.range_in(space), Limit::finite, true);
+        steps.steps.push_back({.inputs = {from}, .outputs = {slot.number}, .work = work});
+        return slot;
+    }
+
     /// The phase converts each value once. With `raw`, its NaN may still be there.
     Slot& in_space(ValueId id, Space space, bool raw = false) {
-        std::vector<Slot>& known = slots_.at(id);
+        std::deque<Slot>& known = slots_.at(id);
+        if (const auto found = std::ranges::find(known, space, &Slot::space); found != known.end())
+            return *found;
+        if (changes_type(known[0].space, space)) return in_other_type(id, space);
         if (!converts(known[0].space, space)) return known[0];
-        if (known.size() > 1) return known[1];
         const int from = raw ? known[0].number : sanitised_slot(known[0]);
         Slot& slot = add_slot(id, space, converted(known[0].range, known[0].space, space),
                               limit_in(space, known[0].limit), false);
@@ -125,7 +149,8 @@ private:
         // What kernels wrote, in this frame or the last, is already free of NaN and infinity.
         const bool trusted =
             value.kind == Value::Kind::computed ||
-            (value.resource && value.resource->role == Resource::Role::state_before);
+            (value.resource && (value.resource->role == Resource::Role::state_before ||
+                                value.resource->role == Resource::Role::carried));
         const KernelContext& context = context_;
         // GLSL has no cheap way to sanitise halves, as PTX has. So one test serves a whole run.
         const bool raw_halves = !trusted && value.kind == Value::Kind::given &&
@@ -171,12 +196,13 @@ private:
                                      unit.binding(binding).readable);
             if (!known) {
                 // One component comes back from memory as an opaque grey.
-                const Type type = unit.binding(binding).type.components == 1 ? floats() : floats(4);
+                const Type type =
+                    variable->type.with(unit.binding(binding).type.components == 1 ? 1 : 4);
                 others.emplace_back(variable, as_pixel(zero(type)));
             } else if (const Expr read = scope_->own_pixel(id, binding)) {
                 others.emplace_back(variable, read);
             } else {
-                step.inputs.push_back(sanitised_slot(in_space(input->value, stage.space)));
+                step.inputs.push_back(sanitised_slot(in_space(input->value, input->space)));
                 from_slots.push_back(variable);
             }
         }
@@ -220,7 +246,7 @@ private:
             output.resource >= 0 ? context_.assembly.plan.resources[output.resource].format.storage
             : phase_.kind == Phase::Kind::tile && context_.group.half_tiles ? Format::rgba16f
                                                                             : Format::rgba32f;
-        const bool clips = is_integer(format) && (own != Limit::bytes || !output.is_result);
+        const bool clips = is_normalised(format) && (own != Limit::bytes || !output.is_result);
         Slot& slot = in_space(output.value, output.space, clips && phase_.outputs.size() == 1);
         return clips || (format == Format::rgba16f && slot.limit != Limit::bytes)
                    ? slot.number
@@ -232,8 +258,7 @@ private:
     const Phase& phase_;
     std::optional<RangeSums> sums_;
     std::shared_ptr<PhaseScope> scope_;
-    std::map<ValueId, std::vector<Slot>> slots_;  ///< As it was made, then in the other space.
-    int count_ = 0;
+    std::map<ValueId, std::deque<Slot>> slots_;  ///< As it was made, then in other spaces.
 };
 
 Expr changed(const Step& step, const Expr& pixel) {
@@ -247,7 +272,8 @@ Expr changed(const Step& step, const Expr& pixel) {
 /// keeps them on a thread's stack, and a chain may have a thousand stages.
 class RunArrays {
 public:
-    RunArrays(const Steps& steps, int length, Builder& out) : length_(length), out_(out) {
+    RunArrays(const Steps& steps, int length, Builder& out)
+        : types_(steps.types), length_(length), out_(out) {
         for (const int result : steps.results) ++reads_left_[result];
         for (const Step& step : steps.steps)
             for (const int input : step.inputs) ++reads_left_[input];
@@ -266,14 +292,18 @@ public:
     Exprs define(const std::vector<int>& slots) {
         Exprs arrays;
         for (const int slot : slots) {
-            if (free_.empty()) free_.push_back(out_.declare("run", array_of(floats(4), length_)));
-            arrays.push_back(arrays_[slot] = free_.back());
-            free_.pop_back();
+            const Type type = array_of(types_[slot], length_);
+            const auto idle = std::find_if(free_.rbegin(), free_.rend(),
+                                           [&](const Expr& each) { return each->type == type; });
+            arrays.push_back(arrays_[slot] =
+                                 idle == free_.rend() ? out_.declare("run", type) : *idle);
+            if (idle != free_.rend()) free_.erase(std::next(idle).base());
         }
         return arrays;
     }
 
 private:
+    const std::vector<Type>& types_;
     int length_;
     Builder& out_;
     std::map<int, int> reads_left_;

@@ -13,7 +13,7 @@ struct Here {
     Expr pair{};  ///< `pair_of(position)`, if a run knows a form that its pixels can share.
 };
 
-/// Steps pass float4s through numbered slots.
+/// Steps pass pixels through numbered slots.
 struct Step {
     enum class Kind { per_pixel, encode, decode, sanitise };
 
@@ -33,7 +33,8 @@ struct Step {
 
 struct Steps {
     std::vector<Step> steps;
-    std::vector<int> results;  ///< For each of the phase's outputs; -1 for bins.
+    std::vector<int> results;       ///< For each of the phase's outputs; -1 for bins.
+    std::vector<lang::Type> types;  ///< By slot: float4 or int4.
 };
 Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/plan/pixel_kernel.hpp"
+#include "core/limits.hpp"
 #include "core/text.hpp"
 
 namespace baton::plan {
@@ -15,7 +16,7 @@ std::vector<Launch> launches_of(const Graph& graph, const Fusion& fusion,
     for (int first = 0, end = 0; first < std::ssize(fusion.groups); first = end) {
         const Round round = fusion.groups[first].round;
         while (end < std::ssize(fusion.groups) && fusion.groups[end].round == round) ++end;
-        std::vector<std::pair<int, int>> swaps;
+        Swaps swaps;
         const bool repeats = round.kind == Round::Kind::middle;
         for (const auto& [before, after] : graph.carried) {
             if (!repeats || !graph.values[before].live || graph.values[before].step != round.step)
@@ -32,6 +33,31 @@ std::vector<Launch> launches_of(const Graph& graph, const Fusion& fusion,
         }
     }
     return launches;
+}
+
+/// Says when the group's kernel is skipped, and how it is repeated.
+void add_control(Kernel& kernel, const KernelContext& context) {
+    const Graph& graph = context.graph;
+    const Phase& root = context.fusion.phases[context.group.root];
+    kernel.gates = graph.values[root.value()].gates;
+    for (const Phase& phase : context.fusion.phases) {
+        for (const Output& output : phase.outputs) {
+            if (phase.group != root.group || output.resource < 0) continue;
+            const Gates& own = graph.values[output.value].gates;
+            std::erase_if(kernel.gates, [&](const Gate& gate) { return !own.contains(gate); });
+        }
+    }
+    if (root.stages.empty() || !graph.stages[root.stages[0]].repeats) return;
+    const Stage& stage = graph.stages[root.stages[0]];
+    Kernel::Repeats repeats{stage.repeats,
+                            limits::iterations / graph.units[stage.step].instance->iterations,
+                            graph.block_of(stage).at};
+    for (const auto& [before, after] : stage.swaps) {
+        if (graph.values[before].live)
+            repeats.swaps.emplace_back(context.fusion.resource_of.at(before),
+                                       context.fusion.resource_of.at(after));
+    }
+    kernel.repeats = std::move(repeats);
 }
 
 }  // namespace
@@ -61,7 +87,9 @@ Plan plan_pixels(const PixelRequest& request) {
     for (const Group& group : fusion.groups) {
         const std::vector<StageId>& stages = fusion.phases[group.root].stages;
         const bool draws = !stages.empty() && graph.block_of(graph.stages[stages[0]]).pass;
-        (draws ? add_drawing : add_pixel_kernel)({request, graph, fusion, group, assembly});
+        const KernelContext context{request, graph, fusion, group, assembly};
+        (draws ? add_drawing : add_pixel_kernel)(context);
+        add_control(plan.kernels.back(), context);
     }
     plan.launches = launches_of(graph, fusion, plan.resources);
     return std::move(plan);

@@ -20,6 +20,15 @@ struct Extent {
     bool operator==(const Extent& other) const;
 };
 
+/// The `mix` of a step. While it is 0, what only that step needs is not computed.
+struct Gate {
+    int step = -1;  ///< The node that mixes.
+    int binding = -1;
+
+    auto operator<=>(const Gate&) const = default;
+};
+using Gates = std::set<Gate>;
+
 /// Memory that kernels read or write. A plan names it; whoever runs the plan supplies it.
 struct Resource {
     enum class Role {
@@ -27,7 +36,7 @@ struct Resource {
         input,  ///< A layer that comes with each frame.
         result,
         picture,
-        table,  ///< The ramp or LUT at `step` and `binding`.
+        table,  ///< The ramp, LUT or buffer at `step` and `binding`.
         temporary,
         state_before,
         state_after,
@@ -46,6 +55,7 @@ struct Resource {
     int binding = -1;
     std::size_t element_bytes = 0;  ///< For one pixel, bin or point.
     Texture texture = Texture::none;
+    Gates gates{};  ///< While any is shut, this state is not written.
 };
 
 /// A number that the host knows. Sizes and fields are expressions of these.
@@ -53,8 +63,11 @@ struct HostValue {
     enum class Kind {
         width,  ///< The frame's or `picture`'s width; in a deformer, the number of points.
         height,
-        value,  ///< Component `component` of the value at `step` and `binding`.
-        named,  ///< Component `component` of number `step` in `Plan::named`.
+        value,        ///< Component `component` of the value at `step` and `binding`.
+        named,        ///< Component `component` of number `step` in `Plan::named`.
+        length,       ///< The elements of the buffer at `step` and `binding`.
+        frame_pitch,  ///< See `Pitches`.
+        result_pitch,
         first_iteration,
         last_iteration,  ///< The last iteration of `step`.
         // The values below change from launch to launch.
@@ -62,6 +75,7 @@ struct HostValue {
         time_step,
         frame,
         iteration,
+        repeat,
         restart,  ///< 1 if state begins afresh.
         camera,   ///< Number `component` of its values.
     };
@@ -81,6 +95,9 @@ struct Field {
     std::size_t offset = 0;
     bool changes = false;  ///< It may differ between launches with the same values and size.
 };
+
+/// Pairs of resources that change places.
+using Swaps = std::vector<std::pair<int, int>>;
 
 struct Argument {
     int resource = 0;
@@ -105,6 +122,15 @@ struct Kernel {
     bool idles = false;          ///< It returns at once if all its fields are 0.
     int lanes = 1;
     std::string not_widened{};  ///< Why it has one lane, on a target that has more.
+    Gates gates{};              ///< While any is shut, it is not launched.
+    /// A block with `repeat(...)` is launched `count` times in a row, with the swaps before each.
+    struct Repeats {
+        lang::Expr count;
+        int most = 0;  ///< What the step's iterations leave of the limit.
+        lang::Location at{};
+        Swaps swaps{};
+    };
+    std::optional<Repeats> repeats{};
 
     /// Lists the kernel's stages, for people.
     [[nodiscard]] std::string label() const;
@@ -113,7 +139,7 @@ struct Kernel {
 struct Launch {
     int kernel = 0;
     int iteration = 0;
-    std::vector<std::pair<int, int>> swaps{};  ///< Resources that change places before it.
+    Swaps swaps{};  ///< Made before it.
 };
 
 /// What the planner needs to know of a device. The defaults are those of any current GPU.
@@ -136,6 +162,13 @@ struct Drawing {
     std::vector<GlUnit> units;
 };
 
+/// A step that is mixed with its input, and whose result may turn out to have another size.
+struct MixedSizes {
+    std::string effect;
+    Extent input;
+    Extent result;
+};
+
 struct Plan {
     std::vector<Resource> resources;
     std::vector<Kernel> kernels;
@@ -145,6 +178,7 @@ struct Plan {
     std::vector<HostValue> host_values;  ///< By the tag of an input variable.
     lang::Exprs named;                   ///< Sizes and regions. Each may use those before it.
     std::vector<lang::Location> guarded_loops;
+    std::vector<MixedSizes> mixed_sizes;
     Extent result;
     /// The part of the frame that the result shows: a float4 of its left, bottom, width and height,
     /// as fractions of the frame's.
@@ -183,6 +217,7 @@ struct PixelRequest {
     bool images = false;       ///< What is shared with GL is images, not linear buffers.
     bool from_memory = false;  ///< The frame and its inputs are buffers, as their descriptions say.
     bool to_memory = false;    ///< The result is such a buffer.
+    bool padded = false;       ///< What is shared with GL may be larger than the frame in it.
     std::map<std::string, InputLayer> inputs{};
     Overscan overscan{};
     std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
@@ -216,6 +251,14 @@ struct PointRequest {
 };
 Plan plan_points(const PointRequest& request);
 
+/// Under `PixelRequest::padded`, the pixels from one row to the next in buffers that GL shares.
+struct Pitches {
+    int frame = 0;  ///< Also of the inputs that have the frame's size.
+    int result = 0;
+
+    bool operator==(const Pitches&) const = default;
+};
+
 /// What the host values are for one launch.
 struct Moment {
     std::span<const effect::Instance> steps{};
@@ -227,10 +270,17 @@ struct Moment {
     int iteration = 0;
     bool restart = false;
     const effect::CameraValues* camera = nullptr;
+    int repeat = 0;
+    Pitches pitches{};
 };
 
 /// Each side is at least 1. Throws if one is beyond the limit for pictures.
 Size size_of(const Plan& plan, const Extent& extent, const Moment& moment);
+/// Throws if a step that is mixed changes the picture's size.
+void check_mixed_sizes(const Plan& plan, const Moment& moment);
+/// How often the kernel is launched in a row. Throws if that is beyond the limit.
+int repeats_of(const Plan& plan, const Kernel& kernel, const Moment& moment);
+bool is_shut(const Gates& gates, const Moment& moment);
 /// The value of `Plan::region`.
 std::array<double, 4> region_of(const Plan& plan, const Moment& moment);
 

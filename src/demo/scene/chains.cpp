@@ -27,11 +27,12 @@ EffectInfo::Role role_of(const Step& step) {
     }
 }
 
-void add_step(Chain& chain, Step step) {
+int add_step(Chain& chain, Step step) {
     const auto is_last = [](const Step& each) { return role_of(each) == EffectInfo::Role::last; };
     auto place = chain.end();
     if (!is_last(step)) place = std::find_if_not(chain.rbegin(), chain.rend(), is_last).base();
-    chain.insert(place, std::move(step));
+    place = chain.insert(place, std::move(step));
+    return static_cast<int>(place - chain.begin());
 }
 
 }  // namespace baton::scene

@@ -19,6 +19,7 @@ inline Chain default_effects(bool is_float) {
 EffectInfo::Role role_of(const Step& step);
 
 /// At the end, but before the steps that belong last, unless it is one of them.
-void add_step(Chain& chain, Step step);
+/// Gives its position.
+int add_step(Chain& chain, Step step);
 
 }  // namespace baton::scene

@@ -1,6 +1,7 @@
 #include "demo/scene/loaded_preset.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "baton/video.hpp"
 #include "core/error.hpp"
@@ -25,14 +26,29 @@ bool works_on_points(const std::string& path) {
 void extend(Image& image, const Overscan& by, Size frame) {
     const auto [width, height] = image.size;
     if (frame != Size{width + by.left + by.right, height + by.bottom + by.top}) return;
+    const std::size_t bytes = bytes_per_pixel(image.format);
     Image wider = Image::zeroed(frame, image.format);
     for (std::size_t i = 0; i < frame.area(); ++i) {
         const std::size_t x = std::clamp(static_cast<int>(i % frame.width) - by.left, 0, width - 1);
         const std::size_t y =
             std::clamp(static_cast<int>(i / frame.width) - by.bottom, 0, height - 1);
-        store_pixel(wider, i, stored_pixel(image, y * width + x));
+        std::memcpy(&wider.pixels[i * bytes], &image.pixels[(y * width + x) * bytes], bytes);
     }
     image = std::move(wider);
+}
+
+/// One picture of a sequence of ids, as a texture of `format` takes it.
+Image stored_ints(Image image, Format format, const std::string& name) {
+    if (image.format == format) return image;
+    if (!is_normalised(image.format) || format != Format::rgba32i)
+        bad_input("layer {}: a frame holds another kind of number than the first", name);
+    Image ints = Image::zeroed(image.size, format);
+    for (std::size_t i = 0; i < image.size.area(); ++i) {
+        Pixel pixel = stored_pixel(image, i);
+        for (float& each : pixel) each *= image.format == Format::rgba16 ? 65535 : 255;
+        store_pixel(ints, i, pixel);
+    }
+    return ints;
 }
 
 /// A movie follows the time. Numbered pictures go frame for frame: by number, if the scene is
@@ -62,9 +78,10 @@ void check_normals(const Preset& preset, Scene& scene, Layers& layers) {
     const bool is_layer = given != preset.layers.end();
     if (is_layer && media::parse_reference(given->second).raw) return;
     const Image normal = first_picture("normal", scene, layers);
-    if (normal.size.empty() || is_integer(normal.format)) return;
+    if (normal.size.empty() || is_normalised(normal.format)) return;
     const Image depth = first_picture("depth", scene, layers);
-    if (depth.size.empty() || is_integer(depth.format) || media::are_in_view_space(normal, depth))
+    if (depth.size.empty() || is_normalised(depth.format) ||
+        media::are_in_view_space(normal, depth))
         return;
     layers.images.erase("normal");
     layers.clips.erase("normal");
@@ -83,9 +100,10 @@ std::optional<FrameCamera> LoadedPreset::draw(const Canvas& canvas, const FrameT
         const unsigned texture = canvas.input(name);
         if (texture == 0) continue;
         const int index = layer_index(*layer.clip, scene->clip.get(), time);
-        const Image image =
-            scene->converted(layer.clip->picture(index, layer.clip->field_at(time.seconds)).image,
-                             layer.input.format);
+        Image image = layer.clip->picture(index, layer.clip->field_at(time.seconds)).image;
+        image = channel_of(layer.input.format) == Channel::whole
+                    ? stored_ints(std::move(image), layer.input.format, name)
+                    : scene->converted(image, layer.input.format);
         if (image.size != layer.input.size)
             bad_input("layer {}: frame {} has another size than the first", name,
                       layer.clip->timeline().number(index));
@@ -126,14 +144,23 @@ std::vector<std::string> LoadedPreset::notes() const {
 
 Layers load_layers(const Preset& preset, const Scene* scene) {
     Layers layers;
-    for (const auto& [name, path] : preset.layers) {
+    layers.data = data_layers_of(look_of(preset));
+    for (const auto& [name, given] : preset.layers) {
+        const auto use = layers.data.find(name);
+        const std::string path =
+            use == layers.data.end() || media::parse_reference(given).raw ? given : given + ":raw";
         if (media::sniff(path) == media::FileKind::clip) {
             const bool is_data = is_surface_layer(name) || media::parse_reference(path).raw;
             const auto clip = std::make_shared<video::Clip>(
                 path, media::Reading{.space = is_data ? "raw" : "", .role = name}, preset.fps);
             const Image first = clip->picture(0).image;
-            const Format format =
-                name == "depth" ? pass_format(name) : media::working_format(first.format);
+            const bool holds_ids =
+                use != layers.data.end() && use->second == EffectInfo::Layer::Use::ints;
+            const Format format = name == "depth"                ? pass_format(name)
+                                  : first.format == Format::r32i ? Format::r32i
+                                  : holds_ids && is_normalised(first.format) && !first.format.ycbcr
+                                      ? Format::rgba32i
+                                      : media::working_format(first.format);
             layers.clips[name] = {
                 clip,
                 {{format, is_data ? data_space : space_of(format), first.format.alpha},
@@ -166,6 +193,7 @@ LoadedPreset load(Preset preset, const LoadedPreset* old, const media::Reading& 
     if (!preset.format) preset.format = defaults.format;
     if (!preset.size) preset.size = defaults.size;
     const bool same_layers = old != nullptr && old->preset.layers == preset.layers &&
+                             old->layers.data == data_layers_of(look_of(preset)) &&
                              old->scene->overscan == Overscan{} && scene->overscan == Overscan{};
     Layers layers = same_layers ? old->layers : load_layers(preset, scene.get());
     if (!same || !same_layers) check_normals(preset, *scene, layers);

@@ -9,6 +9,8 @@ namespace baton::scene {
 struct Layers {
     LayerImages images;
     std::vector<std::string> notes;
+    std::map<std::string, EffectInfo::Layer::Use>
+        data{};  ///< Those that were read raw for their use.
     struct Moving {
         std::shared_ptr<video::Clip> clip;
         InputLayer input;

@@ -26,7 +26,9 @@ Shot shot_of(const Canvas& canvas, const Camera& camera, double seconds, bool su
     const glm::dvec3 right(std::cos(yaw), 0, -std::sin(yaw));
     const glm::dvec3 eye = glm::make_vec3(camera.target.data()) + camera.distance * back;
     const auto [width, height] = canvas.size;
-    const double aspect = static_cast<double>(width) / height;
+    // Under dynamic resolution, the rounding of each size would change the shape of the view.
+    const double aspect =
+        static_cast<double>(canvas.texture_size.width) / canvas.texture_size.height;
     const double tangent = std::tan(glm::radians(camera.fov) / 2);
     const glm::dmat4 to_view = glm::lookAt(eye, eye - back, glm::dvec3(0, 1, 0));
     const glm::dmat4 projection =

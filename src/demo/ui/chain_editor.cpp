@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "demo/scene/chains.hpp"
 #include "demo/ui/keying.hpp"
+#include "demo/ui/link_rows.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace baton::ui {
@@ -27,8 +28,14 @@ std::optional<EffectInfo> find_effect(const ChainEditor::Sources& sources,
     }
 }
 
+Rewiring::Describe describer(const ChainEditor::Sources& sources) {
+    return [&](const std::string& reference) { return find_effect(sources, reference); };
+}
+
 void edit_values(Step& step, const EffectInfo& effect, std::optional<double> seconds) {
+    const StepLinks links = links_of(step, effect);
     for (const ParameterInfo& parameter : effect.parameters) {
+        if (links.layers.contains(parameter.name)) continue;
         ImGui::PushID(parameter.name.c_str());
         edit_keyed(step, parameter, seconds);
         ImGui::PopID();
@@ -36,19 +43,45 @@ void edit_values(Step& step, const EffectInfo& effect, std::optional<double> sec
 }
 
 /// Returns true if it has moved or removed the step.
-bool step_menu(Chain& chain, std::size_t index) {
+bool step_menu(Chain& chain, int index, Rewiring& rewiring) {
     if (ImGui::Button("...", {ImGui::GetFrameHeight() * 1.3F, 0})) ImGui::OpenPopup("step");
     tooltip("Move, reset or remove");
     if (!ImGui::BeginPopup("step")) return false;
     const Chain before = chain;
-    if (ImGui::MenuItem("Move up", nullptr, false, index > 0))
-        std::swap(chain[index], chain[index - 1]);
-    if (ImGui::MenuItem("Move down", nullptr, false, index + 1 < chain.size()))
-        std::swap(chain[index], chain[index + 1]);
-    if (ImGui::MenuItem("Reset")) chain[index] = {chain[index].effect, {}, chain[index].enabled};
-    if (ImGui::MenuItem("Remove")) chain.erase(chain.begin() + static_cast<std::ptrdiff_t>(index));
+    for (const int upper : {index - 1, index}) {
+        const bool has_room = upper >= 0 && upper + 1 < std::ssize(chain);
+        const std::string reason = has_room ? rewiring.reason_against_swap(upper) : "";
+        if (ImGui::MenuItem(upper < index ? "Move up" : "Move down", nullptr, false,
+                            has_room && reason.empty()))
+            std::swap(chain[upper], chain[upper + 1]);
+        tooltip(reason);
+    }
+    if (ImGui::MenuItem("Reset")) rewiring.reset(index);
+    if (ImGui::MenuItem("Remove")) rewiring.remove(index);
     ImGui::EndPopup();
     return chain != before;
+}
+
+/// What a closed step says of its links, after its name.
+std::string summary_of(const Step& step, const EffectInfo& effect) {
+    const StepLinks links = links_of(step, effect);
+    std::vector<std::string> parts;
+    if (!links.as.empty() && links.as != effect.name) parts.push_back("as " + links.as);
+    if (!links.from.empty()) parts.push_back("from " + links.from);
+    if (!links.mask.empty()) parts.push_back("mask " + links.mask);
+    return join(parts, ", ");
+}
+
+/// In the header that was drawn last, between its name and its menu.
+void draw_summary(const std::string& name, const std::string& summary) {
+    const ImVec2 low = ImGui::GetItemRectMin();
+    const ImVec2 high = ImGui::GetItemRectMax();
+    const float left = low.x + ImGui::GetTreeNodeToLabelSpacing() +
+                       ImGui::CalcTextSize(name.c_str()).x + 1.2F * ImGui::GetFontSize();
+    const ImVec4 room{left, low.y, high.x - 1.6F * ImGui::GetFrameHeight(), high.y};
+    ImGui::GetWindowDrawList()->AddText(ImGui::GetFont(), ImGui::GetFontSize(),
+                                        {left, low.y + ImGui::GetStyle().FramePadding.y}, quiet,
+                                        summary.c_str(), nullptr, 0, &room);
 }
 
 bool matches(const std::string& name, const std::string& search) {
@@ -67,10 +100,12 @@ void drop_stale_values(Step& step, const EffectInfo& effect) {
     std::erase_if(step.values, [&](const auto& entry) {
         return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
                std::ranges::count(effect.attributes, entry.first) == 0 &&
+               std::ranges::count(effect.layer_keys, entry.first) == 0 &&
                !is_capitals(entry.first) && !is_step_key(entry.first);
     });
     std::erase_if(step.keys, [&](const auto& entry) {
-        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0;
+        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
+               !is_step_key(entry.first);
     });
 }
 
@@ -89,7 +124,8 @@ void ChainEditor::browser(Chain& chain, const Sources& sources) {
         if (!matches(name, search_)) continue;
         if (ImGui::Selectable(fmt::format("{}##{}", name, reference).c_str()) ||
             (entered && !added)) {
-            scene::add_step(chain, {reference});
+            Rewiring(chain, describer(sources))
+                .bind_missing_layers(scene::add_step(chain, {reference}), sources.layers);
             added = true;
         }
         if (const auto effect =
@@ -107,7 +143,8 @@ void ChainEditor::browser(Chain& chain, const Sources& sources) {
 void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
     ImGui::PushID(deformers ? 1 : 0);
     std::map<std::string, int> uses;
-    for (std::size_t i = 0; i < chain.size(); ++i) {
+    Rewiring rewiring(chain, describer(sources));
+    for (int i = 0; i < std::ssize(chain); ++i) {
         Step& step = chain[i];
         const auto effect = find_effect(sources, step.effect);
         if (effect) drop_stale_values(step, *effect);
@@ -119,11 +156,16 @@ void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
         const bool open = ImGui::CollapsingHeader(
             Path(step.effect).stem().c_str(),
             allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
+        if (effect) draw_summary(Path(step.effect).stem(), summary_of(step, *effect));
         tooltip(effect ? effect->description : "This file has an error.");
         ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
                         ImGui::GetFrameHeight() * 1.3F);
-        const bool moved = step_menu(chain, i);
-        if (open && effect && !moved) edit_values(step, *effect, sources.seconds);
+        bool moved = step_menu(chain, i, rewiring);
+        if (open && effect && !moved) {
+            edit_values(step, *effect, sources.seconds);
+            moved = !deformers &&
+                    LinkRows(chain, rewiring, sources.layers).draw(i, *effect, sources.seconds);
+        }
         ImGui::PopID();
         if (moved) break;
     }

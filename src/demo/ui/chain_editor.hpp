@@ -14,6 +14,7 @@ public:
         std::function<std::vector<std::string>(bool deformers)> addable;
         std::function<void()> add_folder{};  ///< Optional.
         std::optional<double> seconds{};     ///< Without a time, no keys can be set.
+        std::set<std::string> layers{};      ///< The names of the pictures that the chain is given.
     };
 
     void draw(Chain& chain, bool deformers, const Sources& sources);

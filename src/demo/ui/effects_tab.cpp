@@ -38,7 +38,7 @@ static void time_row(App& app) {
 void effects_tab(App& app) {
     Preset& preset = app.studio.loaded.preset;
     time_row(app);
-    const ChainEditor::Sources sources{
+    ChainEditor::Sources sources{
         .describe =
             [&](const std::string& effect) { return app.studio.live.pipeline.describe(effect); },
         .addable =
@@ -58,6 +58,7 @@ void effects_tab(App& app) {
                 });
             },
         .seconds = app.studio.playback.time.seconds};
+    for (const auto& layer : preset.layers) sources.layers.insert(layer.first);
     if (preset.effects) app.tabs.chain_editor.draw(*preset.effects, false, sources);
     if (!app.studio.loaded.scene->mesh || !preset.deformers) return;
     heading("Geometry");

@@ -59,7 +59,7 @@ void FrameMaker::make(Size size, const std::optional<ResultForm>& ordered) {
             const instrument::Unrecorded unrecorded;
             offscreen_.pipeline->copy_state(pipeline, ordered->size);
             other = ordered->size == size
-                        ? offscreen_.process(canvas.colour, canvas.inputs, camera, time)
+                        ? offscreen_.process(canvas.colour, size, canvas.inputs, camera, time)
                         : offscreen_.redraw(loaded_, canvas, time, ordered->size);
         });
     }

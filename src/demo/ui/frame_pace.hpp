@@ -41,6 +41,7 @@ public:
     std::deque<PastFrame> history;  ///< The newest first.
     float render_scale = 1;
     bool automatic_scale = false;
+    bool upscales = false;  ///< Dynamic resolution; without it the picture is stretched.
 
 private:
     int frames_at_scale_ = 0;

@@ -84,7 +84,7 @@ private:
         const media::Target target = shot_target();
         ImageDescription format = studio_.live.base.out_format;
         // The window shows this frame too, so it must be a texture.
-        if (is_integer(format))
+        if (is_normalised(format))
             format =
                 fits_texture(target.format) ? target.format : ImageDescription(Format::rgba32f);
         format.alpha = target.format.alpha;

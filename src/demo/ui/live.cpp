@@ -98,10 +98,14 @@ private:
         // An edit becomes one step of undo once no drag is going on.
         if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown())
             studio_.edits.settle(studio_.loaded.preset);
+        studio_.live.upscaled_to = app_.pace.upscales ? std::optional(size_) : std::nullopt;
         studio_.live.apply();
         if (app_.profiler.needs_frames()) studio_.frames.ask_for_frame();
         full_frames_.order();
-        const Size size = full_frames_.frame_size(app_.pace.render_scale);
+        Size size = full_frames_.frame_size(app_.pace.render_scale);
+        // The window may have grown while a build is under way.
+        if (const Size most = studio_.live.pipeline.settings().max_size; !most.empty())
+            size = {std::min(size.width, most.width), std::min(size.height, most.height)};
         bool drew = studio_.frames.render(size);
         studio_.live.poll();
         // A reload may have replaced the textures of the frame that was just made.

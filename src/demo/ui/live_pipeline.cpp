@@ -70,9 +70,23 @@ void LivePipeline::keep_running_mode() {
     base.in_flight = sent_.in_flight = pipeline.settings().in_flight;
 }
 
+Settings LivePipeline::settings_for(const scene::LoadedPreset& loaded) const {
+    Settings settings = loaded.settings(base);
+    if (!upscaled_to || !loaded.scene->mesh) return settings;
+    static const Step upscaler = scene::default_chain("upscaling").at(0);
+    Chain& chain = settings.effects;
+    auto step = std::ranges::find_if(
+        chain, [](const Step& each) { return each.enabled && each.effect == upscaler.effect; });
+    if (step == chain.end()) step = chain.insert(chain.begin(), upscaler);
+    step->values["width"] = std::to_string(upscaled_to->width);
+    step->values["height"] = std::to_string(upscaled_to->height);
+    settings.max_size = *upscaled_to;
+    return settings;
+}
+
 void LivePipeline::apply() {
-    if (!same_steps(loaded_.preset.effects.value_or(Chain{}), sent_.effects)) base.shown = {};
-    const Settings wanted = loaded_.settings(base);
+    Settings wanted = settings_for(loaded_);
+    if (!same_steps(wanted.effects, sent_.effects)) wanted.shown = base.shown = {};
     if (wanted == sent_) return;
     const bool switching = wanted.mode != sent_.mode || wanted.device != sent_.device ||
                            wanted.in_flight != sent_.in_flight;
@@ -84,7 +98,7 @@ void LivePipeline::apply() {
 
 void LivePipeline::replace(scene::LoadedPreset next) {
     base.shown = {};
-    Settings settings = next.settings(base);
+    Settings settings = settings_for(next);
     // Another scene is built at once, so that a chain which fails there is known now.
     settings.background_build = next.scene == loaded_.scene;
     pipeline.configure(settings);
@@ -99,7 +113,7 @@ void LivePipeline::poll() {
         messages_.attempt([&] {
             if (!pipeline.forget_changed_files()) return;
             // Not `reload`: a step that was refused for its error may have been fixed.
-            pipeline.configure(sent_ = loaded_.settings(base));
+            pipeline.configure(sent_ = settings_for(loaded_));
             messages_.error.clear();
             messages_.tell("reloaded");
             ++changes;

@@ -27,6 +27,9 @@ public:
     [[nodiscard]] bool is_starting() const { return starting_; }
 
     Settings base;  ///< The mode, device, schedule and frames in flight.
+    /// Under dynamic resolution, the window's size. A scene's frames may then have any size up to
+    /// that, and the chain starts by taking them to it.
+    std::optional<Size> upscaled_to;
     Pipeline pipeline;
     PipelineStatus status;
     Stopwatch build_age;
@@ -35,6 +38,7 @@ public:
 private:
     /// The old mode is still running, and the panel must show that one.
     void keep_running_mode();
+    [[nodiscard]] Settings settings_for(const scene::LoadedPreset& loaded) const;
 
     scene::LoadedPreset& loaded_;
     Messages& messages_;

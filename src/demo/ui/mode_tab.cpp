@@ -133,6 +133,11 @@ void mode_tab(App& app) {
         if (ImGui::SliderFloat("##scale", &app.pace.render_scale, 0.2F, 1, "%.2f",
                                ImGuiSliderFlags_AlwaysClamp))
             app.pace.automatic_scale = false;
+        label("");
+        ImGui::Checkbox("dynamic resolution", &app.pace.upscales);
+        tooltip(
+            "A temporal upscale takes each frame to the window's size, in place of stretching it. "
+            "The size can then change in every frame, with no pause and no jump.");
     }
     route_view(app);
     measurements(app);

@@ -22,6 +22,7 @@ Settings OffscreenRenderer::settings_like(const Pipeline& live, const Mode& mode
     settings.generator = {};
     settings.in_flight = 1;
     settings.time_kernels = false;
+    settings.max_size = {};
     return settings;
 }
 
@@ -34,11 +35,11 @@ bool OffscreenRenderer::prepare(const Pipeline& live, const Settings& settings) 
     return !pipeline->status().building;
 }
 
-Result OffscreenRenderer::process(unsigned colour, std::span<const InputTexture> inputs,
+Result OffscreenRenderer::process(unsigned colour, Size size, std::span<const InputTexture> inputs,
                                   const std::optional<FrameCamera>& camera, const FrameTime& time) {
     if (camera) pipeline->set_camera(*camera);
     for (const InputTexture& input : inputs) pipeline->set_input(input.name, input.texture);
-    return pipeline->process(colour, time);
+    return pipeline->process_part(colour, size, time);
 }
 
 Result OffscreenRenderer::redraw(const scene::LoadedPreset& loaded, const Canvas& drawn,

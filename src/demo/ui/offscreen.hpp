@@ -15,7 +15,7 @@ public:
     /// fails.
     bool prepare(const Pipeline& live, const Settings& settings);
     /// Runs the chain again on what GL drew for a frame. A result is good until the next `prepare`.
-    Result process(unsigned colour, std::span<const InputTexture> inputs,
+    Result process(unsigned colour, Size size, std::span<const InputTexture> inputs,
                    const std::optional<FrameCamera>& camera, const FrameTime& time);
     /// Draws the scene of a live canvas again, at another size.
     Result redraw(const scene::LoadedPreset& loaded, const Canvas& drawn, const FrameTime& time,

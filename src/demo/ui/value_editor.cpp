@@ -169,6 +169,8 @@ bool edit_choice(const ParameterInfo& parameter, double& index) {
 
 bool edit_value(const ParameterInfo& parameter, std::string& text) {
     if (parameter.kind == Kind::lut) return text_input("##file", "a LUT file, then Enter", text);
+    if (parameter.kind == Kind::buffer)
+        return text_input("##list", "numbers or a file, then Enter", text);
     Numbers numbers;
     try {
         numbers = text.empty() ? parameter.initial : parse_value(parameter, text);

@@ -45,7 +45,8 @@ void Viewer::compare(Studio& studio) {
             studio.playback.seek(studio.playback.time.seconds);
         }
         const Result result = studio.frames.result();
-        other_result_ = other_.process(result.input, result.inputs, result.camera, result.time);
+        other_result_ = other_.process(result.input, result.input_size, result.inputs,
+                                       result.camera, result.time);
     });
     if (!compared) view = View::result;
 }
@@ -88,6 +89,14 @@ void Viewer::present(const Result& result, const Settings& settings, Size window
     glUniform3i(location("style"), is_encoded(result.format) ? 1 : 0, other_encoded ? 1 : 0,
                 nearest ? 1 : 0);
     glUniform2f(location("compare"), wipe * static_cast<float>(window.width), differs ? gain : 0);
+    const Size whole = differs || result.input == 0 ? Size{} : gl::texture_size(result.input);
+    glUniform2f(location("other_part"),
+                whole.empty()
+                    ? 1
+                    : static_cast<float>(result.input_size.width) / static_cast<float>(whole.width),
+                whole.empty() ? 1
+                              : static_cast<float>(result.input_size.height) /
+                                    static_cast<float>(whole.height));
     const bool straight = settings.out_format.alpha == Alpha::straight;
     const bool other_straight = differs ? straight : settings.format.alpha == Alpha::straight;
     glUniform2i(location("straight"), straight ? 1 : 0, other_straight ? 1 : 0);
@@ -124,6 +133,7 @@ void Viewer::measure(const Result& result) {
     glClearNamedBufferData(measured_.get(), GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
     glUseProgram(inspect_.get());
     glUniform2i(0, at[0], at[1]);
+    glUniform2i(2, result.input_size.width, result.input_size.height);
     glUniform3i(1, is_encoded(result.format) ? 1 : 0, differs ? 1 : 0, stride);
     const std::array<GLuint, 3> textures{result.texture, result.input,
                                          differs ? other_result_.texture : result.texture};

@@ -1,5 +1,6 @@
 // The external route: Vulkan allocates memory and semaphores, and both GL and CUDA import them.
 // Nothing is copied or mapped, and the host never waits.
+#include "core/format.hpp"
 #include "device/cuda/device.hpp"
 #include "device/cuda/routes.hpp"
 #include "device/interop/external_gl.hpp"
@@ -23,10 +24,12 @@ struct Item {
 };
 
 cudaChannelFormatDesc channels_of(Format format) {
-    if (format == Format::r32f) return {32, 0, 0, 0, cudaChannelFormatKindFloat};
-    const int bits = 2 * static_cast<int>(bytes_per_pixel(format));
-    return {bits, bits, bits, bits,
-            format == Format::rgba8 ? cudaChannelFormatKindUnsigned : cudaChannelFormatKindFloat};
+    const int count = channel_count(format);
+    const int bits = 8 * static_cast<int>(bytes_per_pixel(format)) / count;
+    return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 2 ? bits : 0,
+            is_normalised(format)                  ? cudaChannelFormatKindUnsigned
+            : channel_of(format) == Channel::whole ? cudaChannelFormatKindSigned
+                                                   : cudaChannelFormatKindFloat};
 }
 
 Item import_memory(Device& device, const Share& share, Memory& memory) {

@@ -24,7 +24,7 @@ public:
         glBindBuffer(target_, buffer);
         for (std::size_t i = 0; i < names_.size(); ++i) {
             glGetIntegerv(names_[i], &saved_[i]);
-            glPixelStorei(names_[i], i == 0 ? 4 : 0);
+            glPixelStorei(names_[i], i == 0 ? 1 : 0);
         }
     }
     PackingScope(const PackingScope&) = delete;
@@ -64,6 +64,20 @@ PixelType pixel_type(Format format) {
             return {GL_RGBA32F, GL_RGBA, GL_FLOAT};
         case Format::r32f:
             return {GL_R32F, GL_RED, GL_FLOAT};
+        case Format::r8:
+            return {GL_R8, GL_RED, GL_UNSIGNED_BYTE};
+        case Format::r16f:
+            return {GL_R16F, GL_RED, GL_HALF_FLOAT};
+        case Format::rg16f:
+            return {GL_RG16F, GL_RG, GL_HALF_FLOAT};
+        case Format::rg32f:
+            return {GL_RG32F, GL_RG, GL_FLOAT};
+        case Format::r32i:
+            return {GL_R32I, GL_RED_INTEGER, GL_INT};
+        case Format::rg32i:
+            return {GL_RG32I, GL_RG_INTEGER, GL_INT};
+        case Format::rgba32i:
+            return {GL_RGBA32I, GL_RGBA_INTEGER, GL_INT};
         default:
             bad_usage("{} is for host memory, and cannot be shared with GL", name_of(format));
     }

@@ -12,7 +12,8 @@ Transfer::Transfer(Format format, Size size, GLuint texture)
       texture_(texture) {
     GLint64 most = 0;
     glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &most);
-    if (std::cmp_less_equal(size.area() * bytes_per_pixel(format), most))
+    if (bytes_per_pixel(format) >= 4 &&
+        std::cmp_less_equal(size.area() * bytes_per_pixel(format), most))
         program_ = make_program({{GL_COMPUTE_SHADER, "transfer.comp"}},
                                 fmt::format("#define BYTES {}", bytes_per_pixel(format)));
 }

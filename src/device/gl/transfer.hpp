@@ -6,7 +6,8 @@
 
 namespace baton::gl {
 
-/// The bits are kept, and so is GL's state. A buffer too large for a shader goes the driver's way.
+/// The bits are kept, and so is GL's state. Pixels smaller than a word, and a buffer too large for
+/// a shader, go the driver's way.
 class Transfer {
 public:
     Transfer(Format format, Size size, GLuint texture);

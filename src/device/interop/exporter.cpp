@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "core/shared_library.hpp"
 
@@ -52,9 +53,18 @@ struct Object : Exported {
 };
 
 VkFormat vulkan_format(Format format) {
-    if (format == Format::rgba8) return VK_FORMAT_R8G8B8A8_UNORM;
-    if (format == Format::rgba16f) return VK_FORMAT_R16G16B16A16_SFLOAT;
-    return format == Format::rgba32f ? VK_FORMAT_R32G32B32A32_SFLOAT : VK_FORMAT_R32_SFLOAT;
+    const std::map<Format, VkFormat> formats{{Format::rgba8, VK_FORMAT_R8G8B8A8_UNORM},
+                                             {Format::rgba16f, VK_FORMAT_R16G16B16A16_SFLOAT},
+                                             {Format::rgba32f, VK_FORMAT_R32G32B32A32_SFLOAT},
+                                             {Format::r32f, VK_FORMAT_R32_SFLOAT},
+                                             {Format::r8, VK_FORMAT_R8_UNORM},
+                                             {Format::r16f, VK_FORMAT_R16_SFLOAT},
+                                             {Format::rg16f, VK_FORMAT_R16G16_SFLOAT},
+                                             {Format::rg32f, VK_FORMAT_R32G32_SFLOAT},
+                                             {Format::r32i, VK_FORMAT_R32_SINT},
+                                             {Format::rg32i, VK_FORMAT_R32G32_SINT},
+                                             {Format::rgba32i, VK_FORMAT_R32G32B32A32_SINT}};
+    return formats.at(format);
 }
 
 class VulkanExporter : public Exporter {

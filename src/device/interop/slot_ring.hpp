@@ -24,6 +24,7 @@ struct RingInput {
     ImageDescription format{};
     bool from_z_buffer = false;  ///< Unless the caller sets another source.
     int attachment = -1;
+    bool follows_frame = true;  ///< It has no size of its own.
 
     bool operator==(const RingInput&) const = default;
 };
@@ -37,6 +38,7 @@ struct RingShape {
     std::size_t first_product = 0;  ///< The rest are made by the device for GL to draw with.
     int slots = 1;
     bool z_buffer = false;
+    bool padded = false;  ///< A frame may be smaller than the shares.
 
     bool operator==(const RingShape&) const = default;
 };

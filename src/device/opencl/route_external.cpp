@@ -1,6 +1,7 @@
 // The external route: Vulkan allocates memory and semaphores, and both GL and OpenCL import them.
 // Nothing is copied, the host never waits, and the OpenCL context needs no tie to GL.
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "device/interop/backend.hpp"
 #include "device/interop/external_gl.hpp"
 #include "device/interop/slotted_route.hpp"
@@ -21,10 +22,11 @@ struct Item {
 };
 
 cl_image_format image_format(Format format) {
-    if (format == Format::r32f) return {CL_R, CL_FLOAT};
-    if (format == Format::rgba8) return {CL_RGBA, CL_UNORM_INT8};
-    return format == Format::rgba16f ? cl_image_format{CL_RGBA, CL_HALF_FLOAT}
-                                     : cl_image_format{CL_RGBA, CL_FLOAT};
+    constexpr std::array<cl_channel_order, 4> orders{CL_R, CL_RG, CL_RGB, CL_RGBA};
+    // In the order of `Channel`.
+    constexpr std::array<cl_channel_type, 5> types{CL_UNORM_INT8, CL_UNORM_INT16, CL_HALF_FLOAT,
+                                                   CL_FLOAT, CL_SIGNED_INT32};
+    return {orders.at(channel_count(format) - 1), types.at(static_cast<int>(channel_of(format)))};
 }
 
 Item import_memory(Device& device, const Share& share, Memory& memory) {

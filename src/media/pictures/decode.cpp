@@ -69,7 +69,7 @@ void ink_to_rgb(Image& image) {
 void set_colours(Picture& picture, Raster& raster, std::optional<Image> light,
                  const Reading& reading) {
     const std::string& named = reading.space;
-    const bool floats = !is_integer(raster.image.format);
+    const bool floats = !is_normalised(raster.image.format);
     const ColourSpace space = named == "raw" ? linear_space
                               : !named.empty()
                                   ? named_space(named, floats)

@@ -49,10 +49,10 @@ auto naming_faults(const std::string& name, const Work& work) {
     }
 }
 
-/// Reads the data window's rows one by one, as floats.
+/// Reads the data window's rows one by one, as floats or as the bits of unsigned ints.
 class RowReader {
 public:
-    RowReader(const ExrFile& file, const ExrLayer& layer)
+    RowReader(const ExrFile& file, const ExrLayer& layer, Imf::PixelType type)
         : opened_(file), grey_(layer.channels[0] == layer.channels[1]) {
         const Imath::Box2i& data = file.parts[layer.part].dataWindow();
         row_.resize(size_of(data).width, {0, 0, 0, 1});
@@ -69,7 +69,7 @@ public:
             if (layer.channels[c].empty() || (grey_ && (c == 1 || c == 2))) continue;
             char* origin = reinterpret_cast<char*>(&row_[0][c]) -
                            std::ptrdiff_t{data.min.x} * std::ptrdiff_t{sizeof(Pixel)};
-            buffer.insert(layer.channels[c], Imf::Slice(Imf::FLOAT, origin, sizeof(Pixel), 0));
+            buffer.insert(layer.channels[c], Imf::Slice(type, origin, sizeof(Pixel), 0));
         }
         part_ = std::make_unique<Imf::InputPart>(opened_.parts, layer.part);
         part_->setFrameBuffer(buffer);
@@ -98,24 +98,24 @@ private:
 };
 
 /// The file's frame, top row first. Outside the data window it is black.
-Image read_layer(const ExrFile& file, const ExrLayer& layer) {
-    RowReader reader(file, layer);
+Image read_layer(const ExrFile& file, const ExrLayer& layer, Format format = Format::rgba32f) {
+    RowReader reader(file, layer, format == Format::r32i ? Imf::UINT : Imf::FLOAT);
     const Imath::Box2i& data = file.parts[layer.part].dataWindow();
     const Pixel black{0, 0, 0, layer.channels[3].empty() ? 1.0F : 0.0F};
     // A file that is cut short fails here, before the picture is allocated.
     reader.read(data.min.y);
     reader.read(data.max.y);
-    require_picture_memory(size_of(file.frame), Format::rgba32f, "the picture");
-    Image image = Image::zeroed(size_of(file.frame), Format::rgba32f);
-    std::size_t at = 0;
+    require_picture_memory(size_of(file.frame), format, "the picture");
+    Image image = Image::zeroed(size_of(file.frame), format);
+    std::byte* to = image.pixels.data();
+    const std::size_t bytes = bytes_per_pixel(format);
     for (int y = file.frame.min.y; y <= file.frame.max.y; ++y) {
         const std::vector<Pixel>* row =
             y >= data.min.y && y <= data.max.y ? &reader.read(y) : nullptr;
-        for (int x = file.frame.min.x; x <= file.frame.max.x; ++x)
-            store_pixel(image, at++,
-                        row != nullptr && x >= data.min.x && x <= data.max.x
-                            ? (*row)[x - data.min.x]
-                            : black);
+        for (int x = file.frame.min.x; x <= file.frame.max.x; ++x, to += bytes) {
+            const bool has_data = row != nullptr && x >= data.min.x && x <= data.max.x;
+            std::memcpy(to, has_data ? &(*row)[x - data.min.x] : &black, bytes);
+        }
     }
     return image;
 }
@@ -173,8 +173,16 @@ Raster read_file(const std::shared_ptr<ExrFile>& file, const Reading& reading, P
             fmt::format("{}: took the layer '{}'", file->name, file->picture.name));
     choose_frame(*file, reading.overscan, picture);
 
-    Raster raster{.image = read_layer(*file, file->picture), .alpha = Alpha::premultiplied};
     const Imf::Header& header = file->parts[file->picture.part];
+    // As a layer, one channel of unsigned ints holds ids, of which a float would keep only 24 bits.
+    const auto& channels = file->picture.channels;
+    const Imf::Channel* first = header.channels().findChannel(channels[0]);
+    const bool holds_ids = reading.space == "raw" && !reading.role.empty() &&
+                           !is_surface_layer(reading.role) && channels[0] == channels[1] &&
+                           first != nullptr && first->type == Imf::UINT;
+    Raster raster{
+        .image = read_layer(*file, file->picture, holds_ids ? Format::r32i : Format::rgba32f),
+        .alpha = Alpha::premultiplied};
     raster.halves = std::ranges::all_of(file->picture.channels, [&](const std::string& name) {
         const Imf::Channel* channel = header.channels().findChannel(name);
         return channel == nullptr || channel->type == Imf::HALF;

@@ -166,7 +166,7 @@ std::optional<Image> apply_profile(Raster& raster) {
         }
     }
     Image light = Image::zeroed(stored.size, Format::rgba32f);
-    if (!inks && is_integer(stored.format) && transform.is_additive()) {
+    if (!inks && is_normalised(stored.format) && transform.is_additive()) {
         through_tables(transform, stored, light);
         return light;
     }

@@ -66,7 +66,7 @@ void start_builds(Build& build, Tools& tools) {
     const Choice& choice = build.selection.choice;
     const bool images = choice.route != nullptr && choice.route->images;
     const plan::Target target = target_of(choice.device->info());
-    build.request = pixel_request(settings, std::move(build.request.graph), target, images);
+    build.request = pixel_request(settings, build.request.graph, target, images);
     build.request.schedule.in_place &= !build.request.from_memory && !build.request.to_memory &&
                                        (!images || choice.device->info().read_write_images);
     build.chains[0].compilation = tools.compiler.compile(choice.device, build.request);
@@ -74,7 +74,8 @@ void start_builds(Build& build, Tools& tools) {
     if (const Generator& generator = settings.generator; !generator.chain.empty()) {
         check_size(generator.size.width, generator.size.height, "the generator");
         const plan::PixelRequest request{
-            .graph = tools.library.resolve(generator.chain, Kind::effects),
+            .graph =
+                link_steps(generator.chain, 1, {std::string(plan::blue_noise_name)}, tools.library),
             .target = target,
             .format = std::nullopt,
             .out_format = Format::rgba16f,
@@ -151,6 +152,7 @@ plan::PixelRequest pixel_request(const Settings& settings, EffectGraph graph,
                                .images = images,
                                .from_memory = takes_memory(settings),
                                .to_memory = !settings.use_gl || !fits_texture(settings.out_format),
+                               .padded = settings.use_gl && !settings.max_size.empty(),
                                .inputs = inputs_of(settings),
                                .overscan = settings.overscan};
     for (const auto& [name, image] : settings.layers) request.pictures[name] = {image->format};
@@ -175,16 +177,22 @@ plan::PointRequest point_request(const Settings& settings, const Steps& steps,
     return request;
 }
 
-std::vector<std::string> unbound_layers(const Settings& settings, const Steps& steps) {
+std::vector<std::string> loose_ends(const Settings& settings, const EffectGraph& graph) {
+    const Steps& steps = graph.nodes;
     std::set<std::string> bound;
-    for (const effect::Instance& step : steps) {
-        for (const effect::Binding& binding : step.effect->bindings) {
-            if (binding.kind == effect::Binding::Kind::layer && !binding.writable &&
-                binding.source != "src" && step.position >= 0)
-                bound.insert(binding.source);
-        }
+    std::set<effect::NodeId> read;
+    for (const Edge& edge : graph.edges()) {
+        if (edge.kind == Edge::Kind::supplied) bound.insert(edge.name);
+        if (edge.kind == Edge::Kind::node) read.insert(edge.node);
     }
     std::vector<std::string> warnings;
+    for (const effect::Instance& step : steps) {
+        if (step.position >= 0 && !read.contains(step.id) && settings.shown.step.empty())
+            warnings.push_back(
+                fmt::format("warning: nothing reads the result of step {}, {}; name it with as=, "
+                            "and use that name in a later step",
+                            step.position + 1, settings.effects[step.position].effect));
+    }
     for (const effect::Instance& step : steps) {
         for (std::size_t i = 0; step.effect->shader && i < step.values.size(); ++i) {
             const effect::Binding& image = step.effect->bindings[i];
@@ -236,7 +244,7 @@ Build make_build(const Settings& settings, Tools& tools, const Needs& needs) {
     choose_mode(build, tools, needs);
 
     std::set<std::string> warnings;
-    std::ranges::copy(unbound_layers(settings, build.chains[0].steps),
+    std::ranges::copy(loose_ends(settings, build.request.graph),
                       std::inserter(warnings, warnings.end()));
     for (const std::string& reason : build.selection.passed_over)
         warnings.insert("warning: " + reason);

@@ -66,8 +66,9 @@ plan::PixelRequest pixel_request(const Settings& settings, EffectGraph graph,
                                  const plan::Target& target, bool images);
 plan::PointRequest point_request(const Settings& settings, const Steps& steps,
                                  const plan::Target& target, const Mesh* mesh);
-/// A warning for each of the settings' layers that no step binds, and each that a shader lacks.
-std::vector<std::string> unbound_layers(const Settings& settings, const Steps& steps);
+/// A warning for each step and each of the settings' layers that nothing reads, and for each layer
+/// that a shader lacks.
+std::vector<std::string> loose_ends(const Settings& settings, const EffectGraph& graph);
 /// Null if no step is GLSL.
 const effect::Effect* first_shader(const Steps& steps);
 /// The steps that deform the mesh, with `normals` after them if they move its points.

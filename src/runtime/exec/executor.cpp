@@ -13,20 +13,23 @@ NativeImage native(compute::Memory memory, Format format, Size size) {
 
 }  // namespace
 
-Jobs Executor::jobs_for(const Build& build) const {
+Jobs Executor::jobs_for(const Build& build) {
     Jobs jobs;
     for (const ChainBuild& chain : build.chains) {
         const std::shared_ptr<Job> old = jobs.size() < jobs_.size() ? jobs_[jobs.size()] : nullptr;
-        const Size size = jobs.empty() && old ? old->size() : chain.size;
+        const Size capacity = jobs.empty() ? build.settings.max_size : Size{};
+        Size size = jobs.empty() && old ? old->size() : chain.size;
+        if (!capacity.empty())
+            size = {std::min(size.width, capacity.width), std::min(size.height, capacity.height)};
         const std::shared_ptr<const Compiled> compiled = chain.compilation.get();
         if (old && old->is(*compiled, chain.layers, chain.mesh.get()) && old->size() == size &&
-            old->keeps_sizes(chain.steps)) {
+            old->memory().capacity() == capacity && old->keeps_sizes(chain.steps)) {
             jobs.push_back(old);
             continue;
         }
         Job& job = *jobs.emplace_back(
-            std::make_shared<Job>(compiled, chain.steps, chain.layers, chain.mesh));
-        job.resize(size);
+            std::make_shared<Job>(compiled, chain.steps, chain.layers, chain.mesh, capacity));
+        job.resize(size, &resampler_);
         if (old && !size.empty()) job.inherit(*old, resampler_);
     }
     return jobs;

@@ -18,7 +18,7 @@ public:
 
     /// The build's jobs, which go on from the state of the running ones. It blocks until they are
     /// compiled, and changes nothing.
-    [[nodiscard]] Jobs jobs_for(const Build& build) const;
+    [[nodiscard]] Jobs jobs_for(const Build& build);
     void adopt(Jobs jobs, const Build& build);
     void resize(Size size) { effects().resize(size, &resampler_); }
     /// The effects go on from the state that the same ones have in `other`. Blocks.

@@ -9,11 +9,12 @@ namespace baton::runtime {
 using Role = plan::Resource::Role;
 
 Job::Job(std::shared_ptr<const Compiled> compiled, Steps steps, const LayerImages& layers,
-         std::shared_ptr<const Mesh> mesh)
+         std::shared_ptr<const Mesh> mesh, Size capacity)
     : compiled_(std::move(compiled)),
       layers_(layers),
       mesh_(std::move(mesh)),
-      memory_(*compiled_, steps_, layers_, mesh_.get()) {
+      memory_(*compiled_, steps_, layers_, mesh_.get(), capacity),
+      unsent_(plan().resources.size()) {
     if (plan().uses(Role::overrun)) overrun_.emplace(*device());
     set_values(std::move(steps));
 }
@@ -31,6 +32,7 @@ bool Job::continues(const Job& other) const {
 bool Job::keeps_sizes(const Steps& steps) const {
     plan::Moment other = moment(size());
     other.steps = steps;
+    if (!size().empty()) check_mixed_sizes(plan(), other);
     return size().empty() ||
            std::ranges::all_of(plan().resources, [&](const plan::Resource& resource) {
                return !resource.extent.base || size_of(plan(), resource.extent, other) ==
@@ -41,10 +43,17 @@ bool Job::keeps_sizes(const Steps& steps) const {
 void Job::set_values(Steps steps) {
     if (!std::ranges::equal(steps, steps_, {}, &effect::Instance::values,
                             &effect::Instance::values))
-        prepared_.clear();
+        values_changed_ = true;
     for (std::size_t index = 0; index < plan().resources.size(); ++index) {
         const plan::Resource& resource = plan().resources[index];
         if (resource.role != Role::table) continue;
+        const effect::Instance& step = steps[resource.step];
+        if (step.effect->bindings[resource.binding].kind == effect::Binding::Kind::buffer) {
+            if (steps_.empty() ||
+                step.values[resource.binding] != steps_[resource.step].values[resource.binding])
+                unsent_[index] = true;
+            continue;
+        }
         const effect::Table& table = steps[resource.step].tables.at(resource.binding);
         const effect::Table old =
             steps_.empty() ? nullptr : steps_[resource.step].tables.at(resource.binding);
@@ -55,18 +64,26 @@ void Job::set_values(Steps steps) {
 }
 
 void Job::set_value(std::size_t step, int binding, const effect::Numbers& numbers) {
-    std::ranges::copy(numbers, steps_[step].values[binding].begin());
+    steps_[step].values[binding] = numbers;
+    for (std::size_t index = 0; index < unsent_.size(); ++index) {
+        const plan::Resource& table = plan().resources[index];
+        if (table.role == Role::table && std::cmp_equal(table.step, step) &&
+            table.binding == binding)
+            unsent_[index] = true;
+    }
     values_changed_ = true;
 }
 
-void Job::resize(Size size, const Resampler* resampler) {
+void Job::resize(Size size, Resampler* resampler) {
     if (size == memory_.size()) return;
     memory_.resize(size, resampler);
-    specialise(nullptr);
+    const bool is_dynamic = !memory_.capacity().empty();
+    if (baked_ && (!is_dynamic || !memory_.holds(baked_->plan, baked_places_))) specialise(nullptr);
+    values_changed_ |= !is_dynamic;
     prepared_.clear();
 }
 
-void Job::inherit(const Job& old, const Resampler& resampler) {
+void Job::inherit(const Job& old, Resampler& resampler) {
     const bool points = plan().uses(Role::vertices);
     if (old.memory_.restarts() || (points && !continues(old))) return;
     // A simulation cannot go on with only some of its attributes.
@@ -93,44 +110,69 @@ compute::Memory Job::memory_of(int index, const Ports& ports) const {
     return resource.role == Role::frame ? ports.frame : ports.result;
 }
 
+void Job::swap(const plan::Swaps& swaps) {
+    for (const auto& [one, other] : swaps) memory_.swap(place(one), place(other));
+}
+
+void Job::launch(int index, const plan::Moment& now, const Ports& ports, KernelTimers* timers) {
+    const Compiled& compiled = baked_ ? *baked_ : *compiled_;
+    const plan::Kernel& kernel = compiled.plan.kernels[index];
+    Prepared& prepared = prepared_[index];
+    write_fields(compiled.plan, kernel, now, prepared.groups.empty(), prepared.fields);
+    if (prepared.groups.empty()) {
+        const Size grid = size_of(compiled.plan, kernel.grid, now);
+        prepared.groups = {(grid.width + kernel.block.width - 1) / kernel.block.width,
+                           (grid.height + kernel.block.height - 1) / kernel.block.height};
+    }
+    arguments_.clear();
+    for (const plan::Argument& argument : kernel.arguments)
+        arguments_.push_back(memory_of(place(argument.resource), ports));
+    for (const int bins : kernel.cleared) memory_.clear(place(bins));
+    const Built& built = compiled.programs[compiled.plan.program_of(kernel)];
+    std::optional<instrument::Span> span;
+    if (instrument::listener != nullptr)
+        span.emplace(instrument::Work{instrument::Lane::device, instrument::Kind::kernel,
+                                      kernel.label(), bytes_moved(compiled.plan, kernel, now)});
+    compute::Timer* timer = span ? span->timer() : nullptr;
+    if (timer == nullptr && timers != nullptr) timer = timers->next(*device(), kernel);
+    device()->launch(
+        {*built.program, built.kernel, prepared.fields, arguments_, prepared.groups, timer});
+}
+
 void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
               const effect::CameraValues& camera, bool holds_state) {
-    if (std::exchange(values_changed_, false)) prepared_.clear();
-    memory_.before_run(holds_state);
-    if (overrun_ && (memory_.restarts() || prepared_.empty())) overrun_->reset();
+    const plan::Plan& running = running_plan();
     plan::Moment now = moment(size());
     now.time = time.seconds;
     now.time_step = time.step;
     now.frame_number = time.index;
     now.restart = memory_.restarts();
     now.camera = &camera;
-    const Compiled& compiled = baked_ ? *baked_ : *compiled_;
-    const auto place = [&](int resource) { return baked_ ? baked_places_[resource] : resource; };
-    prepared_.resize(compiled.plan.kernels.size());
-    for (const plan::Launch& launch : compiled.plan.launches) {
-        const plan::Kernel& kernel = compiled.plan.kernels[launch.kernel];
-        Prepared& prepared = prepared_[launch.kernel];
-        now.iteration = launch.iteration;
-        write_fields(compiled.plan, kernel, now, prepared.groups.empty(), prepared.fields);
-        if (prepared.groups.empty()) {
-            const Size grid = size_of(compiled.plan, kernel.grid, now);
-            prepared.groups = {(grid.width + kernel.block.width - 1) / kernel.block.width,
-                               (grid.height + kernel.block.height - 1) / kernel.block.height};
+    now.pitches = ports.pitches;
+    if (values_changed_ || prepared_.empty() || pitches_ != ports.pitches) {
+        // A count that is beyond its limit throws before anything is queued.
+        std::vector<Prepared> fresh;
+        fresh.reserve(running.kernels.size());
+        for (const plan::Kernel& kernel : running.kernels)
+            fresh.push_back({.repeats = repeats_of(running, kernel, now)});
+        prepared_ = std::move(fresh);
+        pitches_ = ports.pitches;
+    }
+    memory_.before_run(holds_state);
+    if ((std::exchange(values_changed_, false) || now.restart) && overrun_) overrun_->reset();
+    for (int index = 0; index < std::ssize(unsent_); ++index) {
+        if (unsent_[index]) memory_.send_buffer(index);
+        unsent_[index] = false;
+    }
+    for (const plan::Launch& each : running.launches) {
+        const plan::Kernel& kernel = running.kernels[each.kernel];
+        swap(each.swaps);
+        if (is_shut(kernel.gates, now)) continue;
+        now.iteration = each.iteration;
+        for (now.repeat = 0; now.repeat < prepared_[each.kernel].repeats; ++now.repeat) {
+            if (kernel.repeats) swap(kernel.repeats->swaps);
+            launch(each.kernel, now, ports, timers);
         }
-        for (const auto& [one, other] : launch.swaps) memory_.swap(place(one), place(other));
-        arguments_.clear();
-        for (const plan::Argument& argument : kernel.arguments)
-            arguments_.push_back(memory_of(place(argument.resource), ports));
-        for (const int bins : kernel.cleared) memory_.clear(place(bins));
-        const Built& built = compiled.programs[compiled.plan.program_of(kernel)];
-        std::optional<instrument::Span> span;
-        if (instrument::listener != nullptr)
-            span.emplace(instrument::Work{instrument::Lane::device, instrument::Kind::kernel,
-                                          kernel.label(), bytes_moved(compiled.plan, kernel, now)});
-        compute::Timer* timer = span ? span->timer() : nullptr;
-        if (timer == nullptr && timers != nullptr) timer = timers->next(*device(), kernel);
-        device()->launch(
-            {*built.program, built.kernel, prepared.fields, arguments_, prepared.groups, timer});
     }
     memory_.after_run(holds_state);
 }

@@ -13,13 +13,14 @@ struct Ports {
     std::span<const compute::Memory> inputs{};  ///< In the order of `Plan::inputs`.
     compute::Memory result{};                   ///< Or the vertex buffer.
     std::map<std::string, compute::Memory> pictures{};
+    plan::Pitches pitches{};
 };
 
 class Job {
 public:
-    /// For deformers, the size is the number of points by 1.
+    /// For deformers, the size is the number of points by 1. `capacity` is `Settings::max_size`.
     Job(std::shared_ptr<const Compiled> compiled, Steps steps, const LayerImages& layers,
-        std::shared_ptr<const Mesh> mesh);
+        std::shared_ptr<const Mesh> mesh, Size capacity = {});
 
     /// True if this job is what those arguments would make, apart from values.
     [[nodiscard]] bool is(const Compiled& compiled, const LayerImages& layers,
@@ -30,12 +31,12 @@ public:
     [[nodiscard]] bool keeps_sizes(const Steps& steps) const;
     /// The values must keep the sizes.
     void set_values(Steps steps);
-    /// Sets one parameter, with no allocation.
+    /// Sets one parameter, with no allocation unless a buffer grows.
     void set_value(std::size_t step, int binding, const effect::Numbers& numbers);
     /// As `JobMemory::resize`.
-    void resize(Size size, const Resampler* resampler = nullptr);
+    void resize(Size size, Resampler* resampler = nullptr);
     /// Copies the state of every step that `old` runs too. Blocks.
-    void inherit(const Job& old, const Resampler& resampler);
+    void inherit(const Job& old, Resampler& resampler);
     /// From now on it runs `baked`, which is the same chain for the radii that it has now, on the
     /// same memory and state; with null, its own kernels again. One that does not fit is ignored.
     void specialise(std::shared_ptr<const Compiled> baked);
@@ -64,6 +65,19 @@ public:
     }
 
 private:
+    /// What follows from the values and the size, for each kernel.
+    struct Prepared {
+        std::vector<std::byte> fields{};
+        Size groups{};
+        int repeats = 1;
+    };
+    /// One launch of the plan that runs.
+    void launch(int kernel, const plan::Moment& now, const Ports& ports, KernelTimers* timers);
+    void swap(const plan::Swaps& swaps);
+    /// The index in `memory_` of a resource of the plan that runs.
+    [[nodiscard]] int place(int resource) const {
+        return baked_ ? baked_places_[resource] : resource;
+    }
     [[nodiscard]] compute::Memory memory_of(int resource, const Ports& ports) const;
 
     std::shared_ptr<const Compiled> compiled_;
@@ -74,13 +88,11 @@ private:
     std::shared_ptr<const Mesh> mesh_;
     std::optional<OverrunWatch> overrun_;
     JobMemory memory_;
-    /// What follows from the values and the size, for each kernel.
-    struct Prepared {
-        std::vector<std::byte> fields;
-        Size groups;
-    };
     std::vector<Prepared> prepared_;
     bool values_changed_ = false;  ///< Since the last run.
+    std::vector<bool>
+        unsent_;  ///< By resource: a buffer whose values the device does not have yet.
+    plan::Pitches pitches_;
     std::vector<compute::Memory> arguments_;
 };
 

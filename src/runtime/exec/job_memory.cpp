@@ -1,6 +1,8 @@
 #include "runtime/exec/job_memory.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 #include "core/error.hpp"
@@ -28,6 +30,32 @@ bool follows_view(const effect::Instance& step) {
     });
 }
 
+/// As ints or floats of 32 bits. Those that `to` has no room for are left out.
+void write_numbers(std::span<const double> numbers, bool as_ints, std::span<std::byte> to) {
+    for (std::size_t i = 0; i < std::min(numbers.size(), to.size() / 4); ++i) {
+        const auto word = as_ints ? static_cast<std::int32_t>(numbers[i])
+                                  : std::bit_cast<std::int32_t>(static_cast<float>(numbers[i]));
+        std::memcpy(&to[4 * i], &word, sizeof word);
+    }
+}
+
+/// The bytes of a pixel that holds a layer's one to four components.
+std::vector<std::byte> pixel_of(const effect::Numbers& components, Format format) {
+    std::array<double, 4> all{0, 0, 0, 1};
+    for (std::size_t c = 0; c < (components.size() == 1 ? 3 : components.size()); ++c)
+        all.at(c) = components[c % components.size()];
+    Image one = Image::zeroed({1, 1}, format);
+    if (channel_of(format) == Channel::whole) {
+        write_numbers(all, true, one.pixels);
+    } else {
+        Pixel pixel{};
+        std::ranges::transform(all, pixel.begin(),
+                               [](double each) { return static_cast<float>(each); });
+        store_pixel(one, 0, pixel);
+    }
+    return one.pixels;
+}
+
 }  // namespace
 
 int find_resource(const plan::Plan& plan, Role role, const std::string& name) {
@@ -37,8 +65,8 @@ int find_resource(const plan::Plan& plan, Role role, const std::string& name) {
 }
 
 JobMemory::JobMemory(const Compiled& compiled, const Steps& steps, const LayerImages& layers,
-                     const Mesh* mesh)
-    : compiled_(compiled), steps_(steps), storage_(plan().resources.size()) {
+                     const Mesh* mesh, Size capacity)
+    : compiled_(compiled), steps_(steps), storage_(plan().resources.size()), capacity_(capacity) {
     for (const auto& [name, image] : layers) picture_sizes_[name] = image->size;
     for (int index = 0; index < std::ssize(storage_); ++index) {
         const Resource& resource = plan().resources[index];
@@ -62,7 +90,7 @@ bool JobMemory::keeps_state() const {
 }
 
 void JobMemory::store(Storage& storage, std::span<const std::byte> bytes) {
-    if (storage.bytes != bytes.size()) {
+    if (storage.bytes < bytes.size()) {
         device().finish();
         storage = allocate(bytes.size());
     }
@@ -70,59 +98,110 @@ void JobMemory::store(Storage& storage, std::span<const std::byte> bytes) {
     device().finish();
 }
 
-std::vector<std::byte> JobMemory::download(const Storage& storage) const {
-    std::vector<std::byte> bytes(storage.bytes);
-    device().download(bytes.data(), storage.buffer->memory(), bytes.size());
+void JobMemory::send_buffer(int resource) {
+    const Resource& table = plan().resources[resource];
+    const effect::Type& type = steps_[table.step].effect->bindings[table.binding].type;
+    const effect::Numbers& numbers = steps_[table.step].values[table.binding];
+    const std::size_t bytes = 4 * std::max<std::size_t>(numbers.size(), type.components);
+    if (storage_[resource].bytes < bytes) {
+        device().finish();
+        storage_[resource] = allocate(std::bit_ceil(bytes));
+    }
+    Uploader& uploader = uploaders_[resource];
+    write_numbers(numbers, type.is_integer(), uploader.room(device(), bytes));
+    uploader.send(device(), at(resource)->memory());
+}
+
+std::vector<std::byte> JobMemory::download(const Storage& storage, std::size_t bytes) const {
+    std::vector<std::byte> copy(bytes);
+    device().download(copy.data(), storage.buffer->memory(), bytes);
     device().finish();
-    return bytes;
+    return copy;
+}
+
+std::size_t JobMemory::bytes_at(const plan::Plan& of, const Resource& resource, Size frame) const {
+    return size_of(of, resource.extent, moment(frame)).area() * resource.element_bytes;
+}
+
+bool JobMemory::suits(int resource, Size frame) const {
+    const Resource& layer = plan().resources[resource];
+    if (at(resource) == nullptr) return false;
+    // A shader samples a texture whole, so it must have the layer's own size.
+    if (layer.texture != Texture::none) return size_at(resource, frame) == size_at(resource, size_);
+    const std::size_t bytes = bytes_at(plan(), layer, frame);
+    return capacity_.empty() ? storage_[resource].bytes == bytes
+                             : storage_[resource].bytes >= bytes;
 }
 
 JobMemory::Scratch JobMemory::allocate_scratch(Size size) const {
-    if (device().info().cpu) {
-        std::size_t bytes = 0;
-        for (int index = 0; index < std::ssize(plan().resources); ++index) {
-            const Resource& resource = plan().resources[index];
-            if (is_scratch(resource) || resource.role == Role::result)
-                bytes += size_at(index, size).area() * resource.element_bytes;
-        }
-        require_memory(bytes, fmt::format("the chain at {}x{}", size.width, size.height));
-    }
-    Scratch scratch;
+    std::map<int, std::size_t> wanted;
+    std::size_t total = 0;
     for (int index = 0; index < std::ssize(plan().resources); ++index) {
         const Resource& resource = plan().resources[index];
-        if (!is_scratch(resource)) continue;
-        const Size own = size_at(index, size);
-        scratch[index] =
-            resource.texture == Texture::none
-                ? allocate(own.area() * resource.element_bytes)
-                : Storage{device().allocate_texture(resource.format, own, resource.texture)};
+        if (!is_scratch(resource) || suits(index, size)) continue;
+        total += wanted[index] =
+            std::max(bytes_at(plan(), resource, size),
+                     capacity_.empty() ? 0 : bytes_at(plan(), resource, capacity_));
+    }
+    if (device().info().cpu && (total > 0 || capacity_.empty())) {
+        const int result = find_resource(plan(), Role::result, "result");
+        if (result >= 0) total += bytes_at(plan(), plan().resources[result], size);
+        require_memory(total, fmt::format("the chain at {}x{}", size.width, size.height));
+    }
+    Scratch scratch;
+    for (const auto& [index, bytes] : wanted) {
+        const Resource& resource = plan().resources[index];
+        scratch[index] = resource.texture == Texture::none
+                             ? allocate(bytes)
+                             : Storage{device().allocate_texture(
+                                   resource.format, size_at(index, size), resource.texture)};
     }
     return scratch;
 }
 
-void JobMemory::resize(Size size, const Resampler* resampler) {
-    if (size == size_) return;
-    Scratch scratch = allocate_scratch(size);
-    const bool goes_on = resampler != nullptr && !restarts_;
-    for (const auto& [index, storage] : scratch) {
-        if (!goes_on || plan().resources[index].role != Role::state_before) continue;
-        fill_state(index, {at(index)->memory(), size_at(index, size_)},
-                   {storage.buffer->memory(), size_at(index, size)}, *resampler);
+void JobMemory::carry_state(Size size, const Scratch& fresh, Resampler& resampler) {
+    std::vector<std::pair<int, int>> moved;
+    for (int index = 0; index < std::ssize(plan().resources); ++index) {
+        if (plan().resources[index].role != Role::state_before) continue;
+        const Resampler::Pixels from{at(index)->memory(), size_at(index, size_)};
+        const Size to = size_at(index, size);
+        const auto pair = std::ranges::find(state_pairs_, index, &std::pair<int, int>::first);
+        if (fresh.contains(index)) {
+            fill_state(index, from, {fresh.at(index).buffer->memory(), to}, resampler);
+        } else if (to != from.size && pair != state_pairs_.end()) {
+            fill_state(index, from, {at(pair->second)->memory(), to}, resampler);
+            moved.push_back(*pair);
+        }
     }
-    device().finish();
-    for (auto& [index, storage] : scratch) storage_[index] = std::move(storage);
+    for (const auto& [before, after] : moved) swap(before, after);
+}
+
+void JobMemory::resize(Size size, Resampler* resampler) {
+    if (size == size_) return;
+    check_mixed_sizes(plan(), moment(size));
+    Scratch fresh = allocate_scratch(size);
+    for (const auto& [index, storage] : fresh) {
+        const Resource& resource = plan().resources[index];
+        // Later changes of size must not wait for a compiler.
+        if (resampler != nullptr && !capacity_.empty() && resource.role == Role::state_before &&
+            !resource.extent.is_fixed())
+            resampler->prepare(compiled_.device, resource.format);
+    }
+    const bool goes_on = resampler != nullptr && !restarts_;
+    if (goes_on) carry_state(size, fresh, *resampler);
+    if (!fresh.empty()) device().finish();
+    for (auto& [index, storage] : fresh) storage_[index] = std::move(storage);
     held_points_.clear();
     size_ = size;
     restarts_ = !goes_on;
 }
 
 void JobMemory::fill_state(int index, const Resampler::Pixels& from, const Resampler::Pixels& to,
-                           const Resampler& resampler) const {
+                           Resampler& resampler) const {
     const Resource& resource = plan().resources[index];
     if (from.size == to.size)
         return device().copy(to.memory, from.memory, to.size.area() * resource.element_bytes);
-    const effect::Binding& layer = steps_[resource.step].effect->bindings[resource.binding];
-    resampler.resample(compiled_.device, resource.format, layer.type.is_integer(), from, to);
+    resampler.resample(compiled_.device, resource.format, from, to);
 }
 
 void JobMemory::reset_state() {
@@ -130,16 +209,10 @@ void JobMemory::reset_state() {
         const Resource& resource = plan().resources[index];
         if (resource.role != Role::state_before) continue;
         unwritten_.insert(static_cast<int>(index));
-        const effect::Numbers& initial = steps_[resource.step].values[resource.binding];
-        Pixel pixel{0, 0, 0, 1};
-        for (std::size_t c = 0; c < (initial.size() == 1 ? 3 : initial.size()); ++c) {
-            pixel[c] = static_cast<float>(initial[c % initial.size()]);
-        }
-        Image one = Image::zeroed({1, 1}, resource.format);
-        store_pixel(one, 0, pixel);
+        const std::vector<std::byte> one =
+            pixel_of(steps_[resource.step].values[resource.binding], resource.format);
         std::vector<std::byte> pixels(storage_[index].bytes);
-        for (auto at = pixels.begin(); at != pixels.end();)
-            at = std::ranges::copy(one.pixels, at).out;
+        for (auto at = pixels.begin(); at != pixels.end();) at = std::ranges::copy(one, at).out;
         store(storage_[index], pixels);
     }
 }
@@ -156,7 +229,7 @@ void JobMemory::copy_held_points(bool back) {
     }
 }
 
-bool JobMemory::take_state(const JobMemory& old, bool from_any_effect, const Resampler& resampler) {
+bool JobMemory::take_state(const JobMemory& old, bool from_any_effect, Resampler& resampler) {
     reset_state();
     bool whole = true;
     for (int index = 0; index < std::ssize(plan().resources); ++index) {
@@ -173,10 +246,12 @@ bool JobMemory::take_state(const JobMemory& old, bool from_any_effect, const Res
         const Size before = old.size_at(twin, old.size_);
         Storage other_size;
         store(before == size_at(index, size_) ? storage_[index] : other_size,
-              old.download(old.storage_[twin]));
-        if (other_size.buffer)
+              old.download(old.storage_[twin], before.area() * resource.element_bytes));
+        if (other_size.buffer) {
             fill_state(index, {other_size.buffer->memory(), before},
                        {storage_[index].buffer->memory(), size_at(index, size_)}, resampler);
+            device().finish();
+        }
         if (!old.unwritten_.contains(twin)) unwritten_.erase(index);
     }
     restarts_ = false;
@@ -192,11 +267,21 @@ void JobMemory::after_run(bool holds) {
     holds &= !std::exchange(restarts_, false);
     if (holds) copy_held_points(true);
     for (const auto& [before, after] : state_pairs_) {
-        if (!holds || unwritten_.contains(before) ||
-            follows_view(steps_[plan().resources[before].step]))
+        if (is_shut(plan().resources[after].gates, moment(size_))) continue;
+        const bool is_first = unwritten_.erase(before) > 0;
+        if (!holds || is_first || follows_view(steps_[plan().resources[before].step]))
             swap(before, after);
     }
-    unwritten_.clear();
+}
+
+bool JobMemory::holds(const plan::Plan& other, std::span<const int> places) const {
+    for (std::size_t i = 0; i < places.size(); ++i) {
+        const Resource& resource = other.resources[i];
+        if (resource.role == Role::temporary &&
+            storage_[places[i]].bytes < bytes_at(other, resource, size_))
+            return false;
+    }
+    return true;
 }
 
 std::vector<int> JobMemory::share_with(const plan::Plan* other) {
@@ -212,7 +297,7 @@ std::vector<int> JobMemory::share_with(const plan::Plan* other) {
             continue;
         }
         const std::size_t bytes =
-            size_of(*other, resource.extent, moment(size_)).area() * resource.element_bytes;
+            std::max(bytes_at(*other, resource, size_), bytes_at(*other, resource, room()));
         int place = 0;
         while (std::cmp_less(place, own) &&
                (plan().resources[place].role != Role::temporary || storage_[place].bytes != bytes ||
@@ -226,7 +311,7 @@ std::vector<int> JobMemory::share_with(const plan::Plan* other) {
 
 std::vector<std::byte> JobMemory::read_attribute(const std::string& name) const {
     const int index = find_resource(plan(), Role::working, name);
-    return index < 0 ? std::vector<std::byte>() : download(storage_[index]);
+    return index < 0 ? std::vector<std::byte>() : download(storage_[index], storage_[index].bytes);
 }
 
 }  // namespace baton::runtime

@@ -3,24 +3,28 @@
 
 #include "baton/look.hpp"
 #include "runtime/exec/resampler.hpp"
+#include "runtime/exec/uploader.hpp"
 
 namespace baton::runtime {
 
 /// The memory of one job, indexed as the plan's resources are.
 class JobMemory : Pinned {
 public:
-    /// Uploads the layers and the mesh. `compiled` and `steps` must outlive it.
+    /// Uploads the layers and the mesh. `compiled` and `steps` must outlive it. `capacity` is
+    /// `Settings::max_size`.
     JobMemory(const Compiled& compiled, const Steps& steps, const LayerImages& layers,
-              const Mesh* mesh);
+              const Mesh* mesh, Size capacity);
     ~JobMemory() override { device().settle(); }
 
-    /// Allocates if the size is new. With a resampler the state goes on, and is resampled where a
-    /// layer changes its size; without one it restarts. If it throws, nothing has changed.
-    void resize(Size size, const Resampler* resampler = nullptr);
+    /// Allocates what does not suit the new size. With a capacity, the first call makes room for
+    /// any frame up to that, and later ones only queue work. With a resampler the state goes on,
+    /// and is resampled where a layer changes its size; without one it restarts. If it throws,
+    /// nothing has changed.
+    void resize(Size size, Resampler* resampler = nullptr);
     void restart() { restarts_ = true; }
     /// Copies the state that `old` has too, even from another device. Unless `from_any_effect`, a
     /// step whose file was reloaded starts afresh. Returns true if `old` had all of it. Blocks.
-    bool take_state(const JobMemory& old, bool from_any_effect, const Resampler& resampler);
+    bool take_state(const JobMemory& old, bool from_any_effect, Resampler& resampler);
     /// With `holds`, the run between these two leaves the state as it found it, unless no run has
     /// written it yet. Steps that read the camera or the motion still move theirs.
     void before_run(bool holds);
@@ -29,6 +33,11 @@ public:
     /// is empty if that plan does not fit. With null, it frees what the last such plan needed.
     std::vector<int> share_with(const plan::Plan* other);
 
+    /// True if the memory at those indices still holds each temporary of that plan.
+    [[nodiscard]] bool holds(const plan::Plan& other, std::span<const int> places) const;
+
+    /// Queues the values of the buffer that this table holds. It blocks only to grow.
+    void send_buffer(int resource);
     /// Both block. The bytes of an attribute are empty if no deformer writes it.
     void write(int resource, std::span<const std::byte> bytes) {
         store(storage_.at(resource), bytes);
@@ -42,6 +51,9 @@ public:
         return storage_[index].buffer.get();
     }
     [[nodiscard]] Size size() const { return size_; }
+    [[nodiscard]] Size capacity() const { return capacity_; }
+    /// The size that memory is allocated for.
+    [[nodiscard]] Size room() const { return capacity_.empty() ? size_ : capacity_; }
     [[nodiscard]] bool restarts() const { return restarts_; }
     [[nodiscard]] bool keeps_state() const;
     [[nodiscard]] plan::Moment moment(Size frame) const { return {steps_, frame, &picture_sizes_}; }
@@ -56,17 +68,23 @@ private:
     [[nodiscard]] Storage allocate(std::size_t bytes) const {
         return {device().allocate(bytes), bytes};
     }
-    [[nodiscard]] std::vector<std::byte> download(const Storage& storage) const;
+    [[nodiscard]] std::vector<std::byte> download(const Storage& storage, std::size_t bytes) const;
     void store(Storage& storage, std::span<const std::byte> bytes);
     [[nodiscard]] Size size_at(int resource, Size frame) const {
         return size_of(plan(), plan().resources[resource].extent, moment(frame));
     }
     /// The memory that depends on the frame's size.
     using Scratch = std::map<int, Storage>;
+    [[nodiscard]] std::size_t bytes_at(const plan::Plan& of, const plan::Resource& resource,
+                                       Size frame) const;
+    [[nodiscard]] bool suits(int resource, Size frame) const;
+    /// New memory for what does not suit that size.
     [[nodiscard]] Scratch allocate_scratch(Size size) const;
+    /// Resamples the state into `fresh`, or else into the memory that the next run would write.
+    void carry_state(Size size, const Scratch& fresh, Resampler& resampler);
     /// Fills the memory of a layer of state from another of the same format.
     void fill_state(int resource, const Resampler::Pixels& from, const Resampler::Pixels& to,
-                    const Resampler& resampler) const;
+                    Resampler& resampler) const;
     void reset_state();
     /// Points' state changes in place, so to hold it takes a copy before a run, and back after.
     void copy_held_points(bool back);
@@ -78,6 +96,8 @@ private:
     std::vector<std::pair<int, int>> state_pairs_;
     std::set<int> unwritten_;  ///< State that still has its first value.
     std::map<std::size_t, Storage> held_points_;
+    std::map<int, Uploader> uploaders_;
+    Size capacity_;
     Size size_;
     bool restarts_ = true;
 };

@@ -6,24 +6,35 @@
 
 namespace baton::runtime {
 
-void Resampler::resample(const DevicePtr& device, Format format, bool integers, const Pixels& from,
-                         const Pixels& to) const {
-    const instrument::Unrecorded unrecorded;
-    Steps steps{effect::instantiate(library_.helper("resampled_state"))};
-    const effect::Effect& effect = *steps[0].effect;
-    const int holds = effect.find("holds");
-    steps[0].values[holds] = parse_value(effect.bindings[holds], integers             ? "integers"
-                                                                 : is_encoded(format) ? "bytes"
-                                                                                      : "reals");
-    steps[0].values[effect.find("size")] = {1.0 * to.size.width, 1.0 * to.size.height};
+Job& Resampler::prepare(const DevicePtr& device, Format format) {
+    std::shared_ptr<Job>& job = jobs_[{device, format}];
+    if (job) return *job;
+    const bool whole = channel_of(format) == Channel::whole;
+    Steps steps{effect::instantiate(library_.helper(whole ? "resampled_ints" : "resampled_state"))};
+    if (is_encoded(format)) steps[0].values[steps[0].effect->find("holds")] = {1};
     const plan::PixelRequest request{.graph = steps,
                                      .target = target_of(device->info()),
                                      .format = format,
                                      .out_format = format};
-    Job job(compiler_.compile(device, request).get(), steps, {}, nullptr);
+    job = std::make_shared<Job>(compiler_.compile(device, request).get(), steps, LayerImages{},
+                                nullptr);
+    // Some drivers finish compiling at the first launch.
+    const std::size_t most = bytes_per_pixel(Format::rgba32f);
+    const std::array pixels{device->allocate(most), device->allocate(most)};
+    device->zero(pixels[0]->memory(), most);
+    resample(device, format, {pixels[0]->memory(), {1, 1}}, {pixels[1]->memory(), {1, 1}});
+    device->finish();
+    return *job;
+}
+
+void Resampler::resample(const DevicePtr& device, Format format, const Pixels& from,
+                         const Pixels& to) {
+    const instrument::Unrecorded unrecorded;
+    Job& job = prepare(device, format);
+    job.set_value(0, job.steps()[0].effect->find("size"),
+                  {1.0 * to.size.width, 1.0 * to.size.height});
     job.resize(from.size);
     job.run({.frame = from.memory, .result = to.memory}, {}, nullptr);
-    device->finish();
 }
 
 }  // namespace baton::runtime

@@ -5,6 +5,8 @@
 
 namespace baton::runtime {
 
+class Job;
+
 class Resampler {
 public:
     /// Tightly packed pixels in a buffer.
@@ -17,14 +19,15 @@ public:
     Resampler(effect::Library& library, Compiler& compiler)
         : library_(library), compiler_(compiler) {}
 
-    /// Bilinearly, or from the nearest pixel if the layer holds integers. Blocks. The first call
-    /// for a format compiles a small kernel.
-    void resample(const DevicePtr& device, Format format, bool integers, const Pixels& from,
-                  const Pixels& to) const;
+    /// Compiles a small kernel for that format, unless it has one. Blocks.
+    Job& prepare(const DevicePtr& device, Format format);
+    /// Queues the work. It is bilinear, or takes the nearest pixel if the format holds ints.
+    void resample(const DevicePtr& device, Format format, const Pixels& from, const Pixels& to);
 
 private:
     effect::Library& library_;
     Compiler& compiler_;
+    std::map<std::pair<DevicePtr, Format>, std::shared_ptr<Job>> jobs_;
 };
 
 }  // namespace baton::runtime

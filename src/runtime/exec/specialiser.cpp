@@ -10,11 +10,11 @@ void Specialiser::tend(const std::shared_ptr<Job>& job, const plan::PixelRequest
         for (std::size_t i = 0; i < step.values.size(); ++i)
             if (step.effect->bindings[i].is_radius) seen_.push_back(step.values[i][0]);
     }
-    if (seen_ != radii_ || job != job_.lock() || job->size() != size_) {
+    if (seen_ != radii_ || job != job_.lock() || job->memory().room() != size_) {
         job->specialise(nullptr);
         radii_ = seen_;
         job_ = job;
-        size_ = job->size();
+        size_ = job->memory().room();
         rest_.lap();
         phase_ = radii_.empty() || !job->plan().shaders.empty() || planned.schedule.bake_radius
                      ? Phase::done

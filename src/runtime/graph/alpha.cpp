@@ -42,6 +42,7 @@ bool cuts_out(const Effect& effect) {
     const auto opaque = [&](const lang::Node& access) {
         passes::Range range = passes::anything(access.type);
         const int index = access.picks[0];
+        if (access.member == "coverage" && effect.bindings[index].source == "src") range = {{0, 0}};
         if (range.size() == 4 && index >= 0 && effect.bindings[index].source == "src" &&
             effect.bindings[index].border != effect::Border::constant)
             range[3] = {1, 1};
@@ -54,80 +55,96 @@ bool cuts_out(const Effect& effect) {
     });
 }
 
-/// Builds the chain again, step by step, and follows what its alpha is.
+/// Goes through the nodes in order, and follows what the alpha of each image is.
 class AlphaConverter {
 public:
-    AlphaConverter(Alpha frame, const ColourLayers& layers, effect::Library& library)
-        : layers_(layers), library_(library), now_(frame) {}
+    AlphaConverter(EffectGraph& graph, Alpha frame, const ColourLayers& layers,
+                   effect::Library& library)
+        : graph_(graph), layers_(layers), library_(library), states_{{Edge::frame(), {frame}}} {}
 
-    void add(Instance step) {
-        const Effect& effect = *step.effect;
-        if (effect.alpha != Alpha::none) {
-            convert_layers(step);
-            convert_chain(effect.alpha, To::straight_effect);
-            if (now_ == Alpha::opaque && cuts_out(effect)) now_ = effect.alpha;
+    void run(Alpha result) {
+        for (; next_ < graph_.nodes.size(); ++next_) {
+            // Conversions are inserted before it meanwhile.
+            Instance node = graph_.nodes[next_];
+            const State state = node.mixes() ? convert_mixer(node) : convert_step(node);
+            states_[Edge::from(node.id)] = node.effect->yields_data ? State{} : state;
+            for (int index = 0; index < std::ssize(node.effect->bindings); ++index) {
+                if (node.effect->bindings[index].type.components == 4)
+                    states_[Edge::from(node.id, index)] = {state.alpha};
+            }
+            graph_.nodes[next_] = std::move(node);
         }
-        if (before_ != Edge{} && moves_pixels(effect)) before_ = {};
-        step.coverage = is_coverage(now_);
-        step.inputs.erase("src");
-        graph_.append(std::move(step));
-    }
-
-    EffectGraph finish(Alpha wanted) {
-        if (is_coverage(wanted)) convert_chain(wanted, To::straight_result);
-        return std::move(graph_);
+        graph_.output = converted(graph_.output, result, To::straight_result);
     }
 
 private:
-    Instance conversion(Alpha wanted, To straight, const Edge& source, const Edge& before) {
-        Instance node = helper_node(
-            library_, "alpha",
-            {{"to",
-              {static_cast<double>(wanted == Alpha::straight ? straight : To::premultiplied)}}});
-        node.inputs = {{"src", source}, {"before", before}};
-        return node;
+    struct State {
+        Alpha alpha = Alpha::none;
+        /// The premultiplied source of a straight picture, until a step moves its pixels.
+        Edge before{};
+    };
+
+    [[nodiscard]] State state_of(const Edge& edge) const {
+        if (const auto known = states_.find(edge); known != states_.end()) return known->second;
+        const auto given = layers_.find(edge.name);
+        return {given == layers_.end() || edge.as_data ? Alpha::none : given->second.alpha};
     }
 
-    void convert_chain(Alpha wanted, To straight) {
-        if (!is_coverage(now_) || now_ == wanted) return;
-        const Edge source = graph_.output;
-        graph_.append(conversion(wanted, straight, source, before_));
-        before_ = wanted == Alpha::straight ? source : Edge{};
-        now_ = wanted;
+    Edge converted(const Edge& edge, Alpha wanted, To straight = To::straight_effect) {
+        const State state = state_of(edge);
+        if (!is_coverage(state.alpha) || !is_coverage(wanted) || state.alpha == wanted) return edge;
+        const To to = wanted == Alpha::straight ? straight : To::premultiplied;
+        Edge& made = conversions_[{edge, to}];
+        if (made != Edge{}) return made;
+        Instance node = helper_node(library_, "alpha", {{"to", {static_cast<double>(to)}}});
+        node.inputs = {{"src", edge}, {"before", state.before}};
+        made = graph_.insert(next_++, std::move(node));
+        states_[made] = {wanted, wanted == Alpha::straight ? edge : Edge{}};
+        return made;
     }
 
-    void convert_layers(Instance& step) {
-        const Alpha wanted = step.effect->alpha;
-        for (const Binding& binding : step.effect->bindings) {
-            const Edge source = step.input(binding);
-            const auto given = layers_.find(source.name);
-            if (given == layers_.end() || !is_coverage(given->second.alpha) ||
-                given->second.alpha == wanted)
-                continue;
-            Edge& converted = converted_[source.name];
-            if (converted == Edge{})
-                converted = graph_.insert(graph_.nodes.size(),
-                                          conversion(wanted, To::straight_effect, source, {}));
-            step.inputs[binding.source] = converted;
+    State convert_step(Instance& step) {
+        const Effect& effect = *step.effect;
+        for (const Binding& layer : effect.bindings) {
+            const Edge source = step.input(layer);
+            if (layer.source == "src" || !is_coverage(state_of(source).alpha)) continue;
+            step.inputs[layer.source] = converted(source, effect.alpha);
+            step.covered.insert(layer.source);
         }
+        Edge& input = step.inputs.at("src");
+        input = converted(input, effect.alpha);
+        State state = state_of(input);
+        if (effect.alpha != Alpha::none && state.alpha == Alpha::opaque && cuts_out(effect))
+            state.alpha = effect.alpha;
+        if (state.before != Edge{} && moves_pixels(effect)) state.before = {};
+        if (is_coverage(state.alpha)) step.covered.insert("src");
+        return state;
     }
 
+    /// It works with the kind of alpha that its step leaves, so that a mix of 1 changes nothing.
+    State convert_mixer(Instance& node) {
+        const State state = state_of(node.inputs.at("over"));
+        node.inputs["src"] = converted(node.inputs.at("src"), state.alpha);
+        node.inputs["mask"] = converted(node.inputs.at("mask"), Alpha::premultiplied);
+        node.values[node.effect->find("alpha")] = {state.alpha == Alpha::straight ? 1.0 : 0.0};
+        return state;
+    }
+
+    EffectGraph& graph_;
     const ColourLayers& layers_;
     effect::Library& library_;
-    EffectGraph graph_;
-    Alpha now_;
-    Edge before_;  ///< The premultiplied source of the straight picture, until a step resizes it.
-    std::map<std::string, Edge> converted_;  ///< Each layer with the other kind of alpha.
+    std::size_t next_ = 0;  ///< The node in hand.
+    std::map<Edge, State> states_;
+    std::map<std::pair<Edge, To>, Edge> conversions_;
 };
 
 }  // namespace
 
-EffectGraph convert_alpha(const EffectGraph& graph, const Settings& settings,
-                          const ColourLayers& layers, effect::Library& library) {
-    AlphaConverter converter(settings.format.alpha, layers, library);
-    for (const Instance& step : graph.nodes) converter.add(step);
+void convert_alpha(EffectGraph& graph, const Settings& settings, const ColourLayers& layers,
+                   effect::Library& library) {
     const Alpha wanted = settings.out_format.alpha;
-    return converter.finish(wanted == Alpha::none ? settings.format.alpha : wanted);
+    AlphaConverter(graph, settings.format.alpha, layers, library)
+        .run(wanted == Alpha::none ? settings.format.alpha : wanted);
 }
 
 }  // namespace baton::runtime

@@ -135,7 +135,7 @@ void convert_colour(EffectGraph& graph, const Settings& settings, const ColourLa
     const ImageDescription& in = settings.format;
     const ImageDescription& out = settings.out_format;
     // A frame that only passes through keeps whatever its two forms have in common, exactly.
-    const bool passes = graph.nodes.empty();
+    const bool passes = graph.nodes.empty() && graph.output == Edge::frame();
     const bool same_space = passes && space_of(in) == space_of(out);
     const auto grid_of = [](const ImageDescription& image) {
         const YCbCr planes = image.ycbcr.value_or(YCbCr{.subsampling = {1, 1}});
@@ -157,6 +157,9 @@ void convert_colour(EffectGraph& graph, const Settings& settings, const ColourLa
     };
     for (const auto& [name, image] : layers) {
         if (graph.reads(Edge::supplied(name))) decode(Edge::supplied(name), image);
+        ImageDescription numbers = image;
+        numbers.space = data_space;
+        if (graph.reads(Edge::supplied(name, true))) decode(Edge::supplied(name, true), numbers);
     }
     decode(Edge::frame(), in);
 

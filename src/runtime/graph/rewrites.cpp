@@ -2,24 +2,31 @@
 
 #include <algorithm>
 
+#include "compiler/plan/plan.hpp"
 #include "core/error.hpp"
 #include "runtime/graph/step_address.hpp"
 
 namespace baton::runtime {
 namespace {
 
-/// Normals need only depth. Motion needs a camera that is really there.
-void derive_layers(EffectGraph& graph, const Settings& settings, effect::Library& library) {
+/// The layers that are not given, but can be derived. Normals need only depth. Motion needs a
+/// camera that is really there.
+std::vector<std::string> derivable_layers(const Settings& settings) {
     const std::map<std::string, InputLayer> inputs = inputs_of(settings);
     const auto is_given = [&](const std::string& layer) {
         return inputs.contains(layer) || settings.layers.contains(layer);
     };
-    for (const auto& [layer, possible] : {std::pair<std::string, bool>{"normal", is_given("depth")},
-                                          {"motion", settings.has_camera}}) {
-        if (!possible || is_given(layer) || !graph.reads(Edge::supplied(layer))) continue;
-        effect::Instance node = helper_node(library, "derived_" + layer);
-        node.yields_data = true;
-        graph.redirect(Edge::supplied(layer), graph.insert(0, std::move(node)), 1);
+    std::vector<std::string> layers;
+    if (is_given("depth") && !is_given("normal")) layers.emplace_back("normal");
+    if (settings.has_camera && !is_given("motion")) layers.emplace_back("motion");
+    return layers;
+}
+
+void derive_layers(EffectGraph& graph, const Settings& settings, effect::Library& library) {
+    for (const std::string& layer : derivable_layers(settings)) {
+        if (graph.reads(Edge::supplied(layer)))
+            graph.redirect(Edge::supplied(layer),
+                           graph.insert(0, helper_node(library, "derived_" + layer)), 1);
     }
 }
 
@@ -65,16 +72,18 @@ std::map<std::string, InputLayer> inputs_of(const Settings& settings) {
 }
 
 EffectGraph graph_of(const Settings& settings, effect::Library& library) {
-    EffectGraph graph(
-        library.resolve(settings.effects, effect::Library::Kind::effects, settings.iterations));
     ColourLayers layers;
     for (const auto& [name, input] : inputs_of(settings)) layers[name] = input.format;
     for (const auto& [name, image] : settings.layers) layers[name] = image->format;
+    std::set<std::string> outside{std::string(plan::blue_noise_name)};
+    for (const auto& layer : layers) outside.insert(layer.first);
+    for (const std::string& name : derivable_layers(settings)) outside.insert(name);
+    EffectGraph graph = link_steps(settings.effects, settings.iterations, outside, library);
     for (const effect::Instance& node : graph.nodes)
         for (const auto& [name, image] : node.pictures) layers[name] = image->format;
     std::erase_if(layers, [](const auto& layer) { return is_surface_layer(layer.first); });
 
-    graph = convert_alpha(graph, settings, layers, library);
+    convert_alpha(graph, settings, layers, library);
     derive_layers(graph, settings, library);
     if (!settings.shown.step.empty()) show_layer(graph, settings, library);
     convert_colour(graph, settings, layers, library);

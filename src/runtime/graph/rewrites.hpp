@@ -18,12 +18,17 @@ std::map<std::string, InputLayer> inputs_of(const Settings& settings);
 /// The enabled effects, after every rewrite.
 EffectGraph graph_of(const Settings& settings, effect::Library& library);
 
+/// A node for each enabled step, and one more for each that is mixed. `outside` has the names of
+/// the layers that are there to be read.
+EffectGraph link_steps(const Chain& chain, int iterations, const std::set<std::string>& outside,
+                       effect::Library& library);
+
 /// The descriptions of the pictures and inputs that hold colour, by name.
 using ColourLayers = std::map<std::string, ImageDescription>;
 
 /// Converts between straight and premultiplied alpha, only where neighbours want it differently.
-EffectGraph convert_alpha(const EffectGraph& graph, const Settings& settings,
-                          const ColourLayers& layers, effect::Library& library);
+void convert_alpha(EffectGraph& graph, const Settings& settings, const ColourLayers& layers,
+                   effect::Library& library);
 
 /// Converts the frame and the layers to what effects work on, and the output to the result's form.
 void convert_colour(EffectGraph& graph, const Settings& settings, const ColourLayers& layers,

@@ -37,10 +37,14 @@ void FrameRunner::adopt(const Build& build) {
 void FrameRunner::resize(Size size) {
     if (size == executor_.effects().size()) return;
     check_size(size.width, size.height, "the frame");
+    const Size most = builds_.running().settings.max_size;
+    if (!most.empty() && (size.width > most.width || size.height > most.height))
+        bad_usage("the frame, {}x{}, is larger than max_size, {}x{}", size.width, size.height,
+                  most.width, most.height);
     std::unique_ptr<interop::SlotRing> ring =
         gl_ ? gl_->ring_for(builds_.running(), executor_.jobs(), size) : nullptr;
     executor_.resize(size);
-    ram_.reset();
+    if (most.empty()) ram_.reset();
     if (gl_) gl_->adopt(builds_.running().settings, std::move(ring));
 }
 

@@ -9,7 +9,8 @@
 
 namespace baton::runtime {
 
-interop::RingShape ring_shape(const Build& build, const Jobs& jobs, Size size);
+/// The sizes are those of the textures for the frame and for the result.
+interop::RingShape ring_shape(const Build& build, const Jobs& jobs, Size size, Size result);
 
 class GlHost : public Host {
 public:
@@ -19,7 +20,8 @@ public:
     /// A ring for these jobs, or null if the present one suits them or the size is empty.
     [[nodiscard]] std::unique_ptr<interop::SlotRing> ring_for(const Build& build, const Jobs& jobs,
                                                               Size size) const;
-    /// Takes the build's formats, and any new ring. The frames in flight on an old ring are lost.
+    /// Takes the build's formats, and any new ring. Call it once the jobs have their size. The
+    /// frames in flight on an old ring are lost.
     void adopt(const Settings& settings, std::unique_ptr<interop::SlotRing> ring);
 
     Canvas lend();
@@ -40,7 +42,9 @@ public:
     }
 
     void set_output(GLuint texture) {
-        output_ = texture == 0 ? 0 : CallersTexture(texture, "the output").name;
+        if (texture != 0)
+            CallersTexture(texture, "the output").expect_kind(Format::rgba8, "the output");
+        output_ = texture;
     }
     void present(GLuint framebuffer, PresentArea area);
     [[nodiscard]] const Result& last() const { return last_; }
@@ -50,6 +54,8 @@ public:
 
 private:
     Result deliver_oldest();
+    /// Throws unless the caller's output can take a result of that size.
+    [[nodiscard]] CallersTexture output_for(Size result) const;
     Presenter& presenter() { return presenter_ ? *presenter_ : presenter_.emplace(); }
 
     Executor& executor_;
@@ -57,6 +63,8 @@ private:
     const CurrentFrame& frame_;
     ImageDescription format_;
     ImageDescription out_format_;
+    Size capacity_;     ///< `Settings::max_size`.
+    Size result_size_;  ///< At the size that the jobs have.
     std::unique_ptr<interop::SlotRing> ring_;
     Inputs::Given given_;
     std::span<const compute::Memory> memories_;  ///< The shares of the slot that is acquired.
@@ -66,6 +74,8 @@ private:
     struct Flight {
         CurrentFrame frame;
         std::optional<FrameCamera> camera;
+        Size size;
+        Size result_size;
     };
     std::deque<Flight> in_flight_;
     Result last_;

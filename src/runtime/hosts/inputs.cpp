@@ -16,19 +16,19 @@ InputSource Inputs::source_of(std::string_view name) const {
 }
 
 GLuint Inputs::bring(const interop::SlotRing& ring, int slot, std::size_t share,
-                     const CallersTexture& from, const ImageDescription& format) {
+                     const CallersTexture& from, const Layout& layout) {
     const interop::Share& lent = ring.shape().shares[share];
     const GLuint to = ring.object(slot, share).name();
     // With frames in flight the texture must be copied, since the caller draws over it meanwhile.
     const bool only_read_now = !lent.to_gl && ring.shape().slots == 1;
-    if (from.name == to || (only_read_now && from.fits(format) && ring.borrow(from.name)))
+    if (from.name == to || (only_read_now && from.fits(layout.format) && ring.borrow(from.name)))
         return from.name;
-    blitter_.copy(from, to, format);
+    blitter_.copy(from, to, layout.size, layout.format);
     return to;
 }
 
 void Inputs::gather(const interop::SlotRing& ring, int slot, const Given& given,
-                    const ImageDescription& frame, const Cameras& cameras, Textures& read) {
+                    const Layout& frame, const Cameras& cameras, Textures& read) {
     const interop::RingShape& shape = ring.shape();
     read.frame = given.frame == 0 ? ring.object(slot, 0).name()
                                   : bring(ring, slot, 0, {given.frame, "the frame"}, frame);
@@ -36,15 +36,15 @@ void Inputs::gather(const interop::SlotRing& ring, int slot, const Given& given,
     for (std::size_t i = 0; i < shape.inputs.size(); ++i) {
         const interop::RingInput& input = shape.inputs[i];
         const interop::Share& share = shape.shares[shape.first_input + i];
+        const Size size = input.follows_frame ? frame.size : share.size;
         GLuint& texture = read.inputs[i].texture;
         const bool is_depth = input.name == "depth";
         InputSource source =
             is_depth && given.depth != 0 ? InputSource{given.depth} : source_of(input.name);
         if (source.rows.pixels != nullptr) {
             gl::write_texture(
-                texture, {input.format, share.size},
-                packed(source.rows, share.size, input.format, input.format.top_row_first, spare_)
-                    .data());
+                texture, {input.format, size},
+                packed(source.rows, size, input.format, input.format.top_row_first, spare_).data());
             continue;
         }
         if (source.texture == 0 && given.frame == 0) {
@@ -54,11 +54,13 @@ void Inputs::gather(const interop::SlotRing& ring, int slot, const Given& given,
         if (source.texture == 0)
             bad_usage("an effect binds {0}, so pass a {0} texture", input.name);
         const CallersTexture from(source.texture, input.name);
-        from.expect(share.size, input.name);
+        from.expect_kind(input.format, input.name);
+        const bool may_be_larger = input.follows_frame && (given.is_part || shape.padded);
+        may_be_larger ? from.expect_room(size, input.name) : from.expect(size, input.name);
         if (!from.is_depth || !is_depth) {
-            texture = bring(ring, slot, shape.first_input + i, from, input.format);
+            texture = bring(ring, slot, shape.first_input + i, from, {size, input.format});
         } else if (cameras.is_set()) {
-            blitter_.make_linear(from, texture, cameras.depth_rows());
+            blitter_.make_linear(from, texture, size, cameras.depth_rows());
         } else {
             bad_usage(
                 "a depth buffer can be made linear only with the camera; set the camera first");

@@ -22,6 +22,11 @@ public:
     struct Given {
         GLuint frame = 0;
         GLuint depth = 0;
+        bool is_part = false;  ///< The textures may be larger than the frame.
+    };
+    struct Layout {
+        Size size;
+        const ImageDescription& format;
     };
     /// The textures that kernels read in one frame.
     struct Textures {
@@ -30,13 +35,13 @@ public:
     };
     /// Fills those of the slot's textures whose sources kernels cannot read as they are. Throws if
     /// a source is missing or wrong.
-    void gather(const interop::SlotRing& ring, int slot, const Given& given,
-                const ImageDescription& frame, const Cameras& cameras, Textures& read);
+    void gather(const interop::SlotRing& ring, int slot, const Given& given, const Layout& frame,
+                const Cameras& cameras, Textures& read);
 
 private:
     /// Gives the texture to read.
     GLuint bring(const interop::SlotRing& ring, int slot, std::size_t share,
-                 const CallersTexture& from, const ImageDescription& to);
+                 const CallersTexture& from, const Layout& layout);
 
     std::map<std::string, InputSource, std::less<>> sources_;
     Blitter blitter_;

@@ -45,7 +45,15 @@ void RamHost::acquire(Ports& ports) {
     const auto stage = [&](Staging& image, const std::byte* pixels, std::size_t bytes,
                            bool may_wrap) {
         image.wrapped = may_wrap ? device.wrap(const_cast<std::byte*>(pixels), bytes) : nullptr;
-        if (!image.wrapped && !image.copy) image.copy = device.allocate(bytes);
+        if (image.wrapped || image.room >= bytes) return image.memory();
+        // The image is taken to grow as the frame does, with a little to spare for rounding.
+        const double growth = static_cast<double>(executor_.effects().memory().room().area()) /
+                              static_cast<double>(frame_.size.area());
+        const auto room =
+            growth == 1 ? bytes
+                        : static_cast<std::size_t>(1.02 * growth * static_cast<double>(bytes));
+        image.copy = device.allocate(room);
+        image.room = room;
         return image.memory();
     };
     const auto result = bytes_at(frame_.out.pixels, executor_.effects().result_size(frame_.size),

@@ -39,7 +39,7 @@ public:
     using MemoryHost::MemoryHost;
     void acquire(Ports& ports) override;
     void release() override;
-    /// Frees the copies, which suit only one job and one size.
+    /// Frees the copies, which suit only one job and one capacity.
     void reset() { images_.clear(); }
 
 private:
@@ -47,6 +47,7 @@ private:
         std::vector<std::byte> packed;  ///< The rows without gaps, if the caller's have some.
         std::unique_ptr<compute::Buffer> wrapped;
         std::unique_ptr<compute::Buffer> copy;
+        std::size_t room = 0;  ///< The bytes of `copy`.
         [[nodiscard]] compute::Memory memory() const {
             return (wrapped ? wrapped : copy)->memory();
         }

@@ -39,6 +39,8 @@ Presenter::Presenter()
 void Presenter::present(const Result& result, GLuint framebuffer, PresentArea area) const {
     if (result.texture == 0)
         bad_usage("the result is a buffer, since no texture can hold its format");
+    if (channel_of(result.format) == Channel::whole)
+        bad_usage("the result holds whole numbers, which cannot be drawn as colours");
     if (framebuffer != 0 && glIsFramebuffer(framebuffer) != GL_TRUE)
         bad_usage("{} is not a framebuffer of the current context", framebuffer);
     const Size size = area.size.empty() ? result.size : area.size;
@@ -50,6 +52,7 @@ void Presenter::present(const Result& result, GLuint framebuffer, PresentArea ar
     const bool as_it_is = !converts_on_host(result.format) || result.format.space == data_space;
     glProgramUniform4i(program_.get(), 0, area.x, area.y, size.width, size.height);
     glProgramUniform2i(program_.get(), 1, encoded ? 1 : 0, (as_it_is ? encoded : !floats) ? 1 : 0);
+    glProgramUniform2i(program_.get(), 2, result.size.width, result.size.height);
     gl::Bindings bindings;
     bindings.program(program_.get());
     bindings.texture(0, GL_TEXTURE_2D, result.texture, sampler_.get());
@@ -63,7 +66,7 @@ void Presenter::copy(const Result& result, const CallersTexture& to) const {
     if (glCheckNamedFramebufferStatus(framebuffer.get(), GL_DRAW_FRAMEBUFFER) !=
         GL_FRAMEBUFFER_COMPLETE)
         bad_usage("the output: GL cannot draw into the format of texture {}", to.name);
-    present(result, framebuffer.get(), {});
+    present(result, framebuffer.get(), {.size = to.size});
 }
 
 }  // namespace baton::runtime

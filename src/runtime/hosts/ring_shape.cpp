@@ -29,18 +29,18 @@ interop::Share result_share(const ImageDescription& format, Size size) {
 
 }  // namespace
 
-interop::RingShape ring_shape(const Build& build, const Jobs& jobs, Size size) {
+interop::RingShape ring_shape(const Build& build, const Jobs& jobs, Size size, Size result) {
     const Settings& settings = build.settings;
     const plan::Plan& plan = jobs[0]->plan();
     interop::RingShape shape{.choice = build.selection.choice,
                              .slots = settings.in_flight,
-                             .z_buffer = settings.z_buffer && !settings.from_memory};
+                             .z_buffer = settings.z_buffer && !settings.from_memory,
+                             .padded = build.request.padded};
     std::vector<interop::Share>& shares = shape.shares;
     if (!settings.from_memory)
         shares.push_back(
             {.to_device = true, .to_gl = plan.in_place, .format = settings.format, .size = size});
-    if (!plan.in_place)
-        shares.push_back(result_share(settings.out_format, jobs[0]->result_size(size)));
+    if (!plan.in_place) shares.push_back(result_share(settings.out_format, result));
     shape.result = shares.size() - 1;
 
     shape.first_input = shares.size();
@@ -53,7 +53,8 @@ interop::RingShape ring_shape(const Build& build, const Jobs& jobs, Size size) {
                           .format = input.format,
                           .size = input.size.empty() ? size : input.size});
         shape.inputs.push_back({resource.name, input.format, !drawn,
-                                drawn ? attachment_of(resource.name, inputs) : -1});
+                                drawn ? attachment_of(resource.name, inputs) : -1,
+                                input.size.empty()});
     }
 
     shape.first_product = shares.size();

@@ -24,9 +24,7 @@ CallersTexture::CallersTexture(GLuint texture, std::string_view role) : name(tex
     level = own(GL_TEXTURE_BASE_LEVEL);
     size = {of_level(GL_TEXTURE_WIDTH), of_level(GL_TEXTURE_HEIGHT)};
     if (size.empty()) bad_usage("{}: texture {} has no storage", role, texture);
-    const GLint type = of_level(GL_TEXTURE_RED_TYPE);
-    if (type == GL_INT || type == GL_UNSIGNED_INT)
-        bad_usage("{}: texture {} holds integers, not colours", role, texture);
+    type = of_level(GL_TEXTURE_RED_TYPE);
     is_depth = of_level(GL_TEXTURE_DEPTH_SIZE) > 0;
     const GLint bits = of_level(GL_TEXTURE_RED_SIZE);
     wide = bits > 16;
@@ -44,8 +42,26 @@ void CallersTexture::expect(Size wanted, std::string_view role) const {
               wanted.width, wanted.height);
 }
 
+void CallersTexture::expect_room(Size wanted, std::string_view role) const {
+    if (size.width >= wanted.width && size.height >= wanted.height) return;
+    bad_usage("{}: texture {} is {}x{}, and must be at least {}x{}", role, name, size.width,
+              size.height, wanted.width, wanted.height);
+}
+
+void CallersTexture::expect_kind(Format format, std::string_view role) const {
+    if (holds_ints() == (channel_of(format) == Channel::whole)) return;
+    if (holds_ints())
+        bad_usage(
+            "{}: texture {} holds integers, not colours; only an input of r32i, rg32i or rgba32i "
+            "takes those",
+            role, name);
+    bad_usage("{}: texture {} holds no integers, and the format is {}", role, name,
+              name_of(format));
+}
+
 Recoding CallersTexture::recoding(const ImageDescription& format) const {
-    if (format.space == data_space || format == Format::r32f) return Recoding::none;
+    if (format.space == data_space || channel_count(format) < 3 || holds_ints())
+        return Recoding::none;
     if (space_of(format) != space_of(format.storage))
         return decodes && space_of(format).transfer != Transfer::linear ? Recoding::encode
                                                                         : Recoding::none;
@@ -56,7 +72,8 @@ Recoding CallersTexture::recoding(const ImageDescription& format) const {
 
 bool CallersTexture::fits(const ImageDescription& format) const {
     if (target != GL_TEXTURE_2D || is_depth || recoding(format) != Recoding::none) return false;
-    return is_integer(format) ? encoded : !(format == Format::rgba16f && wide);
+    if (holds_ints()) return type == GL_INT;
+    return is_normalised(format) ? encoded : !(channel_of(format) == Channel::half && wide);
 }
 
 }  // namespace baton::runtime

@@ -40,13 +40,38 @@ Settings with_look(Settings settings, const Look& look, LayerImages images) {
     return settings;
 }
 
+std::map<std::string, EffectInfo::Layer::Use> data_layers_of(const Look& look) {
+    using Use = EffectInfo::Layer::Use;
+    std::map<std::string, Use> uses;
+    if (look.layers.empty()) return uses;
+    try {
+        for (const EffectInfo& step : describe_chain(with_look({}, look))) {
+            for (const EffectInfo::Layer& layer : step.layers) {
+                Use& known = uses.try_emplace(layer.name, layer.use).first->second;
+                known = std::min(known, layer.use);
+            }
+        }
+    } catch (const Error&) {
+        // Building the chain reports it.
+        return {};
+    }
+    std::erase_if(uses, [](const auto& entry) { return entry.second == Use::colour; });
+    return uses;
+}
+
 void LookReloader::refresh() {
     if (was_saved(files_.preset, preset_stamp_)) {
         Look next = look_of(
             merge(files_.preset.empty() ? Preset{} : files_.open(files_.preset), files_.overrides));
         next.deformers.reset();
         if (!next.effects) next.effects.emplace();
-        images = next.layers.empty() ? LayerImages{} : files_.read_layers(next);
+        Look to_read = next;
+        for (const auto& [name, use] : data_layers_of(next)) {
+            const auto path = to_read.layers.find(name);
+            if (path != to_read.layers.end() && !path->second.ends_with(":raw"))
+                path->second += ":raw";
+        }
+        images = next.layers.empty() ? LayerImages{} : files_.read_layers(to_read);
         look = std::move(next);
         ++version;
     }

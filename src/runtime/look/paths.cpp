@@ -7,7 +7,8 @@ namespace baton::preset {
 
 bool is_file_value(const std::string& key, const std::string& value) {
     if (value.empty()) return false;
-    const bool numeric = value.find_first_not_of("0123456789+-.,eEf@/{} ") == std::string::npos;
+    const bool numeric =
+        value.find_first_not_of("0123456789+-.,;eEf@/{}[]() ") == std::string::npos;
     return key == "file" || (is_path(value) && !numeric);
 }
 
@@ -18,10 +19,19 @@ void change_paths(Preset& preset, const std::function<std::string(const std::str
     for (auto& [name, path] : preset.layers) path = change(path);
     for (std::optional<Chain>* chain : {&preset.effects, &preset.deformers}) {
         if (!*chain) continue;
+        std::set<std::string> results;
+        for (const Step& step : **chain) {
+            for (const char* key : {"as", "step.as"}) {
+                if (step.values.contains(key)) results.insert(step.values.at(key));
+            }
+        }
         for (Step& step : **chain) {
             if (is_path(step.effect)) step.effect = change(step.effect);
             for (auto& [key, value] : step.values) {
-                if (is_file_value(key, value)) value = change(value);
+                // "NAME.LAYER" looks like the name of a file.
+                const bool is_link = key != "file" && value.find('/') == std::string::npos &&
+                                     results.contains(value.substr(0, value.find('.')));
+                if (is_file_value(key, value) && !is_link) value = change(value);
             }
         }
     }

@@ -25,17 +25,38 @@ std::string in_quotes(std::string_view text) {
     return written + '"';
 }
 
-/// A number or a list of them, if reading that back gives the same text; else a string.
+/// A long list takes several lines, since a preset's lines have a limit.
+std::string list_of(const std::vector<std::string>& numbers) {
+    constexpr std::size_t in_line = 16;
+    std::string text = "[";
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const bool breaks = numbers.size() > in_line && i % in_line == 0;
+        text += fmt::format("{}{}{}", i > 0 ? "," : "",
+                            breaks  ? "\n  "
+                            : i > 0 ? " "
+                                    : "",
+                            numbers[i]);
+    }
+    return text + "]";
+}
+
+/// A number or a list of them, if reading that back gives the same text; else a string. A long
+/// list is always a list.
 std::string value(const std::string& text) {
+    const bool is_long = text.size() > 4096;
     std::vector<std::string> numbers;
     for (const std::string_view part : split(text, ',')) {
-        const std::optional<double> number = to_number(part);
+        const std::optional<double> number = to_number(trim(part));
+        if (is_long && number) {
+            numbers.push_back(fmt::format("{}", *number));
+            continue;
+        }
         if (!number || std::abs(*number) > 1e15 || fmt::format("{}", *number) != part ||
             part == "-0")
             return in_quotes(text);
         numbers.emplace_back(part);
     }
-    return numbers.size() == 1 ? numbers[0] : "[" + join(numbers, ", ") + "]";
+    return numbers.size() == 1 ? numbers[0] : list_of(numbers);
 }
 
 std::string key_lists(const Keys& keys) {

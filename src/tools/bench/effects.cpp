@@ -81,10 +81,11 @@ void time_effects(const Setup& setup) {
         const Size half{(setup.size.width + 1) / 2, (setup.size.height + 1) / 2};
         const std::array frames{draw_demo(setup.size), draw_demo(half)};
         const std::vector<std::string> steps{
-            "taa",        "taa:scale=2",     "dof:focus=10",
-            "ao",         "motion_blur",     fmt::format("resize:width={}", half.width),
-            "crop:x=1",   "upscale:scale=2", "deband",
-            "lens_flare", "lens_distortion"};
+            "taa",          "taa:scale=2",     "dof:focus=10",
+            "ao",           "motion_blur",     fmt::format("resize:width={}", half.width),
+            "crop:x=1",     "upscale:scale=2", "deband",
+            "lens_flare",   "lens_distortion", "reflections",
+            "light_shafts", "outline"};
         for (const std::string& backend : backends_of(setup)) {
             or_skip(setup, {"effects", "all", backend}, [&] {
                 DeviceChain chain({.mode = {backend},

@@ -1,8 +1,10 @@
 // `baton effects` and `baton new`.
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "baton/reflection.hpp"
 #include "core/error.hpp"
+#include "core/limits.hpp"
 #include "core/text.hpp"
 #include "device/gl/context.hpp"
 #include "tools/cli/commands.hpp"
@@ -19,6 +21,7 @@ std::string text_of(const ParameterInfo& parameter) {
     std::string range = parameter.kind == ParameterInfo::Kind::ramp ? "ramp" : parameter.type;
     if (parameter.min && parameter.max)
         range += fmt::format(", {:g} to {:g}", *parameter.min, *parameter.max);
+    if (parameter.kind == ParameterInfo::Kind::buffer) range = "a list of " + range + ", or a file";
     if (parameter.kind == ParameterInfo::Kind::choice) range = join(parameter.choices, "|");
     return fmt::format("  {}={}  ({})\n{}", parameter.name,
                        spell_value(parameter, parameter.initial), range,
@@ -26,7 +29,7 @@ std::string text_of(const ParameterInfo& parameter) {
 }
 
 Json json_of(const ParameterInfo& parameter) {
-    constexpr std::array<std::string_view, 4> kinds{"number", "choice", "ramp", "lut"};
+    constexpr std::array<std::string_view, 5> kinds{"number", "choice", "ramp", "lut", "buffer"};
     const bool lut = parameter.kind == ParameterInfo::Kind::lut;
     return {{"name", parameter.name},
             {"kind", kinds.at(static_cast<std::size_t>(parameter.kind))},
@@ -46,8 +49,8 @@ Json json_of(const EffectInfo& effect) {
               {"file", effect.file},     {"reads_camera", effect.reads_camera},
               {"layers", Json::array()}, {"parameters", Json::array()}};
     json["role"] = std::array{"", "tone_curve", "last"}.at(static_cast<std::size_t>(effect.role));
-    for (const auto& [name, optional] : effect.layers)
-        json["layers"].push_back({{"name", name}, {"optional", optional}});
+    for (const EffectInfo::Layer& layer : effect.layers)
+        json["layers"].push_back({{"name", layer.name}, {"optional", layer.optional}});
     for (const ParameterInfo& parameter : effect.parameters)
         json["parameters"].push_back(json_of(parameter));
     return json;
@@ -95,9 +98,28 @@ std::vector<EffectInfo> effects_for(const std::vector<std::string>& named) {
     return effects;
 }
 
+/// The text of an effect, or of one of the built-in headers.
+std::string source_of(const std::string& name) {
+    if (const auto header = find_embedded("cl/include/" + name)) return std::string(*header);
+    if (name.ends_with(".h")) {
+        std::vector<std::string> headers = embedded_names("cl/include");
+        for (std::string& each : headers) each += ".h";
+        bad_input("there is no built-in header '{}'{}", name, suggestion(name, headers));
+    }
+    const std::string file = describe_effect(name).file;
+    const auto built_in = is_path(name) ? std::nullopt : find_embedded(file);
+    return built_in ? std::string(*built_in) : read_text(file, limits::text_bytes);
+}
+
 }  // namespace
 
 int list_effects(const Options& options) {
+    if (options.source) {
+        if (options.files.empty() || options.json)
+            bad_usage("--source takes a name and no --json, as in: baton effects bloom --source");
+        for (const std::string& name : options.files) print(source_of(name));
+        return 0;
+    }
     const std::vector<EffectInfo> effects = effects_for(options.files);
     if (options.json) {
         Json all{{"effects", Json::array()}, {"deformers", Json::array()}};
@@ -111,6 +133,15 @@ int list_effects(const Options& options) {
         for (const EffectInfo& effect : effects) {
             print(fmt::format("{}: {}\n\n", effect.name, effect.description));
             for (const ParameterInfo& parameter : effect.parameters) print(text_of(parameter));
+            for (const EffectInfo::Layer& layer : effect.layers) {
+                if (std::ranges::count(effect.layer_keys, layer.name) > 0 &&
+                    layer.name != "blue_noise" &&
+                    std::ranges::count(effect.parameters, layer.name, &ParameterInfo::name) == 0)
+                    print(
+                        fmt::format("  {0}=NAME  (a layer: an earlier step's as=, or a --layer; "
+                                    "default: {0})\n",
+                                    layer.name));
+            }
         }
         return 0;
     }
@@ -134,8 +165,14 @@ int list_effects(const Options& options) {
 int new_effect(const Options& options) {
     if (options.files.size() != 1 || Path(options.files[0]).filename().empty())
         bad_usage("new takes one name, as in: baton new glow");
-    const std::string path = options.files[0] + (options.files[0].ends_with(".cl") ? "" : ".cl");
-    if (!write_file(path, embedded("cl/starter.cl"), Existing::keep))
+    const bool copies = !options.model.empty();
+    const std::string extension =
+        copies ? Path(describe_effect(options.model).file).extension() : ".cl";
+    const std::string path =
+        options.files[0] + (options.files[0].ends_with(extension) ? "" : extension);
+    const std::string text =
+        copies ? source_of(options.model) : std::string(embedded("cl/starter.cl"));
+    if (!write_file(path, text, Existing::keep))
         bad_input("{}: it exists already, and is left as it is", path);
     print(path + "\n");
     say(fmt::format(

@@ -386,8 +386,11 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     Group(*plan, "Options")
         .text("--emit", join(names_of(&Mode::backend), "|"), "Print the generated source", o.emit)
         ->check(CLI::IsMember(names_of(&Mode::backend)));
-    command("new", "Write a starter effect file", "NAME",
-            "NAME.cl is written; NAME may have a folder");
+    Group(*command("new", "Write a starter effect file", "NAME",
+                   "NAME.cl is written; NAME may have a folder"),
+          "Options")
+        .text("--from", "EFFECT", "Start from a copy of this effect", o.model);
+    effects->add_flag("--source", o.source, "Print its file, or a header such as noise.h");
     for (CLI::App* each : {doctor, bench, effects, plan})
         each->add_flag("--json", o.json, "Print JSON");
 

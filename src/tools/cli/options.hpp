@@ -36,6 +36,8 @@ struct Options {
     std::string extension;
 
     std::string emit;
+    bool source = false;  ///< `effects --source`.
+    std::string model;    ///< `new --from`.
     std::vector<std::string> suites;
     std::string svg;
     int timeout = 30;

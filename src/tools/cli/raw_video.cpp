@@ -121,7 +121,7 @@ int render_raw_video(const Options& options) {
         bad_usage("raw video is sRGB, or linear as floats; it takes no --in-space");
     const media::Target target = target_of(options, options.output,
                                            {.bits = format == Format::rgba16 ? 16
-                                                    : is_integer(format)     ? 8
+                                                    : is_normalised(format)  ? 8
                                                                              : 32});
     if (!preset.effects) {
         preset.effects = scene::default_effects(!is_encoded(format));

@@ -11,7 +11,7 @@ from .errors import DriverError, InputError, UnavailableError, UsageError
 
 StrPath = str | os.PathLike[str]
 
-FORMATS = {"uint8": 1, "float16": 2, "float32": 3, "uint16": 6}
+FORMATS = {"uint8": 1, "float16": 2, "float32": 3, "uint16": 6, "int32": 14, "uint32": 14}
 R32F = 4
 ALPHAS = {None: 0, "straight": 1, "premultiplied": 2}
 HAS_CAMERA, HOST_MEMORY, FROM_MEMORY = 1, 2, 256
@@ -87,6 +87,8 @@ class Settings(Sized):
         out_packing=Packing,
         frame=POINTER(Image),
         result=POINTER(Image),
+        max_width=c_int,
+        max_height=c_int,
     )
 
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from . import _c, _cuda
-from ._pixels import Layout
+from ._pixels import INTS, Layout
 from .errors import UsageError
 from .image import Meaning, Space
 from .preset import Preset
@@ -37,11 +37,12 @@ class LayerForm(NamedTuple):
     layout: Layout
     size: tuple[int, int] = (0, 0)  # Zeros for the frame's own.
 
-    def for_c(self, space: Space | None) -> _c.Input:
-        """A layer with three or four channels is colour, as the frame is."""
-        is_colour = self.layout.channels >= 3 and self.name not in _DATA_LAYERS
+    def for_c(self, space: Space | None, alpha: int) -> _c.Input:
+        """A layer with three or four channels is colour, with the frame's space and kind of alpha."""
+        is_colour = self.layout.channels >= 3 and self.name not in _DATA_LAYERS and self.layout.dtype not in INTS
         usual: Space = "linear" if self.layout.dtype.startswith("float") else "srgb"
         image = self.layout.for_c(Meaning((space or usual) if is_colour else "data"))
+        image.alpha = alpha if is_colour and self.layout.channels == 4 else 0
         if self.name == "depth":
             image.format, image.packing = _c.R32F, _c.Packing()
         return _c.Input(
@@ -90,7 +91,7 @@ class Options:
             route=_c.encoded(self.route),
             sync=_c.encoded(self.sync),
             device=_c.encoded(device),
-            inputs=_c.pointers(_c.Input, [layer.for_c(form.meaning.space) for layer in form.layers]),
+            inputs=_c.pointers(_c.Input, [layer.for_c(form.meaning.space, self.alpha) for layer in form.layers]),
             sources=_c.pointers(_c.Source, sources),
             search_folders=_c.texts(self.search_folders),
             log=_log,

@@ -8,7 +8,10 @@ from ._frameworks import Framework, Memory, framework_of
 from .errors import UsageError
 from .image import Meaning
 
-_BYTES = {"uint8": 1, "uint16": 2, "float16": 2, "float32": 4}
+_BYTES = {"uint8": 1, "uint16": 2, "float16": 2, "float32": 4, "int32": 4, "uint32": 4}
+_COLOURS = ("uint8", "uint16", "float16", "float32")
+# A layer of these holds whole numbers, such as ids, of which kernels see 32 bits.
+INTS = {"int8": "int32", "int16": "int32", "int32": "int32", "uint32": "uint32", "int64": "int32", "uint64": "int32"}
 # Kernels work on these as float32.
 _OTHER_FLOATS = ("float64", "bfloat16")
 
@@ -47,7 +50,7 @@ class Pixels(NamedTuple):
 
 
 def stored_as(dtype: str, what: str) -> str:
-    if dtype not in _BYTES and dtype not in _OTHER_FLOATS:
+    if dtype not in _COLOURS and dtype not in _OTHER_FLOATS:
         raise TypeError(f"{what} is {dtype}; baton takes floats, which are linear, or uint8 or uint16, which are sRGB")
     return dtype if dtype in _BYTES else "float32"
 
@@ -117,7 +120,7 @@ def readable_layer(
     if len(shape) != 2 and (len(shape) != 3 or min(shape[0], shape[2]) > 4):
         raise UsageError(f"the shape of {what} is {shape}, not (height, width) with up to 4 channels")
     first = len(shape) == 3 and shape[0] <= 4 and (frame_has_channels_first or shape[2] > 4)
-    dtype = "float32" if dtype == "bool" else stored_as(dtype, what)
+    dtype = "float32" if dtype == "bool" else INTS.get(dtype) or stored_as(dtype, what)
     if name == "depth":
         if not dtype.startswith("float"):
             raise TypeError(f"{what} is {dtype}; it must be floats, in the scene's units")

@@ -195,8 +195,8 @@ class Pipeline:
                 elif (numbers := _numbers(value)).ndim == 0:
                     _c.call("set_float", *where, c_double(float(numbers)))
                 else:
-                    numbers = numbers.astype(np.float32).ravel()
-                    _c.call("set_floats", *where, c_void_p(numbers.ctypes.data), c_size_t(numbers.size))
+                    numbers = numbers.ravel()
+                    _c.call("set_doubles", *where, c_void_p(numbers.ctypes.data), c_size_t(numbers.size))
 
     @property
     def steps(self) -> dict[str, Effect]:

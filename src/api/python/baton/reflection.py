@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from . import _c
 
-Kind = Literal["number", "choice", "ramp", "lut"]
-_KINDS: tuple[Kind, ...] = ("number", "choice", "ramp", "lut")
-# A number, a vector, a choice's name, or a ramp's keys. A LUT has None.
+Kind = Literal["number", "choice", "ramp", "lut", "buffer"]
+_KINDS: tuple[Kind, ...] = ("number", "choice", "ramp", "lut", "buffer")
+# A number, a vector, a choice's name, a ramp's keys, or a buffer's elements. A LUT has None.
 Value = float | str | tuple[float, ...] | tuple[tuple[float, ...], ...] | None
 
 
@@ -61,6 +61,9 @@ def _parameter(given: _c.Parameter) -> Parameter:
             each = given.components + 1
             return tuple(tuple(numbers[i : i + each]) for i in range(0, len(numbers), each))
         parts = tuple(map(int if given.integer else float, numbers))
+        if kind == "buffer":
+            each = given.components
+            return parts if each == 1 else tuple(parts[i : i + each] for i in range(0, len(parts), each))
         return parts[0] if len(parts) == 1 else parts
 
     return Parameter(
