@@ -47,6 +47,9 @@ table() {
   pair dof "-e tonemap" "-e dof:focus=8:size=0.05:blades=6 -e tonemap"
   pair ao "-e tonemap" "-e ao:radius=1:strength=2 -e tonemap"
   pair motion_blur "-e tonemap" "-e motion_blur -e tonemap" "--fps 8"
+  pair reflections "-e tonemap" "-e reflections -e tonemap"
+  pair light_shafts "-e tonemap" "-e light_shafts:amount=1.2:spread=0.6:length=0.8:threshold=0.7 -e tonemap" "--preset examples/low_sun.toml"
+  pair outline "-e tonemap" "-e tonemap -e outline:width=2" "--deform ripple"
   table "With depth and motion, before and after"
 
   for step in exposure:stops=2 auto_exposure bloom:amount=0.25 lens_flare lens_distortion:amount=0.6 blur \
@@ -62,6 +65,11 @@ table() {
   pair upscale "$part -e resize:width=480:filter=bicubic" "$part -e upscale:scale=3"
   pair deband "-e tonemap -e examples/posterise.cl" "-e tonemap -e examples/posterise.cl -e deband:threshold=16"
   table "Other effects, before and after"
+  shot matte -e matte:by=depth:near=12:far=1e9
+  shot mask -e tonemap:as=graded -e matte:by=depth:near=12:far=1e9:as=far -e grayscale:from=graded:mask=far
+  shot blend -e tonemap:as=sharp -e blur:radius=12:as=soft -e blend:from=sharp:with=soft:mode=overlay:space=display
+  shot mix -e tonemap -e edges:mix=0.5
+  table "Masks and branches"
   shot grid --scene grid --deform ripple:amp=2
   shot particles --deform particles:points=300000:glow=2:swirl=4
   table Deformers

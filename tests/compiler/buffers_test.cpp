@@ -101,7 +101,7 @@ TEST(Buffers, FilesAreReadAsPeopleSaveThem) {
              {"1,2,3\n4,,6\n", ".csv:2: it has an empty cell"},
              {"0,1,2,3\n1,4,5,6\n2,7,8,9", ".csv:1: it has 4 numbers, and each float3 takes 3"},
              {"1,2,nan\n", "'nan' is not a finite number"},
-             {"", "has no numbers"}})
+             {"# none", "has no numbers"}})
         EXPECT_THAT(error_of([&] { second_of(text); }), HasSubstr(message));
 }
 
@@ -132,6 +132,23 @@ TEST(Buffers, AMatrixTimesAVectorNamesTheFunction) {
             "#bind layer &src\n#bind parm m {}\n@KERNEL {{ @src.set({}); }}", type, product);
         EXPECT_THAT(error_of([&] { define(text); }), HasSubstr(name));
     }
+}
+
+TEST(Buffers, TheManualListsEachHeadersFunctions) {
+    const Path file = Path(BATON_SOURCE_FOLDER) / "docs/effects.md";
+    if (!std::filesystem::exists(file)) GTEST_SKIP() << "the source tree is not on this machine";
+    const std::string manual = read_text(file, 1 << 20);
+    int functions = 0;
+    for (const std::string& header : embedded_names("cl/include")) {
+        for (const std::string_view line : split(embedded("cl/include/" + header + ".h"), '\n')) {
+            const std::vector<std::string_view> before = words(line.substr(0, line.find('(')));
+            if (line.empty() || line[0] < 'a' || line.find('(') == line.npos || before.size() != 2)
+                continue;
+            EXPECT_NE(manual.find(fmt::format("`{}`", before[1])), manual.npos) << line;
+            ++functions;
+        }
+    }
+    EXPECT_GT(functions, 40);
 }
 
 class EffectFiles : public WithFiles {};

@@ -109,7 +109,7 @@ bool has_nvrtc() {
 }
 
 std::map<std::string, InputLayer> renderer_inputs() {
-    return {{"depth", {Format::r32f}}, {"normal", {}}, {"motion", {}}};
+    return {{"depth", {Format::r32f}}, {"normal", {}}, {"motion", {}}, {"with", {}}};
 }
 
 Image make_image(Size size, Format format, const std::function<Colour(int, int)>& colour) {

@@ -134,7 +134,7 @@ TEST_F(Program, WhatHasNoEffectGetsAWarning) {
         EXPECT_THAT(outcome.error, HasSubstr(warning)) << arguments;
     }
     EXPECT_THAT(
-        folder.shell("baton render in.png -e fog --layer depth=in.png --ext jpg -o o/").error,
+        folder.shell("baton render in.png -e fog --layer depth=in.png --ext tif -o o/").error,
         testing::Not(HasSubstr("warning")));
 }
 
