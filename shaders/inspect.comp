@@ -9,6 +9,7 @@ layout(location = 0) uniform ivec2 cursor;
 // Whether the result is encoded, whether there is another, and the histogram's stride.
 layout(location = 1) uniform ivec3 style;
 layout(location = 2) uniform ivec2 drawn_size;
+layout(location = 3) uniform ivec2 size;  // The result's.
 layout(std430, binding = 0) buffer Readings {
     vec4 result_pixel;
     vec4 drawn_pixel;
@@ -20,9 +21,8 @@ void main() {
     const ivec2 at = ivec2(gl_GlobalInvocationID.xy);
     if (at == ivec2(0)) {
         result_pixel = texelFetch(result, cursor, 0);
-        drawn_pixel = texelFetch(drawn, cursor * drawn_size / textureSize(result, 0), 0);
+        drawn_pixel = texelFetch(drawn, cursor * drawn_size / size, 0);
     }
-    const ivec2 size = textureSize(result, 0);
     if (style.y == 1 && all(lessThan(at, size))) {
         const vec4 gap = abs(texelFetch(result, at, 0) - texelFetch(other, at, 0));
         const float most = max(max(gap.x, gap.y), max(gap.z, gap.w));

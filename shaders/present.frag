@@ -7,7 +7,7 @@ layout(location = 0) uniform vec4 place;   // The picture's corner and size, in 
 layout(location = 1) uniform ivec3 style;  // Result encoded, other encoded, nearest pixel.
 layout(location = 2) uniform vec2 compare;  // The wipe's x in pixels, and the difference's gain.
 layout(location = 3) uniform ivec2 straight;  // The result's alpha, and the other's.
-layout(location = 4) uniform vec2 other_part;  // How much of its texture the other picture fills.
+layout(location = 4) uniform vec4 parts;  // How much of its texture the result fills, and the other picture.
 out vec4 colour;
 
 // Filtered as premultiplied light, so that what alpha hides stays hidden, over a checkerboard.
@@ -42,17 +42,19 @@ vec3 shown(sampler2D picture, vec2 at, int encoded, int is_straight) {
     return sum;
 }
 
+vec2 within(sampler2D picture, vec2 at, vec2 part) { return min(at * part, part - 0.5 / vec2(textureSize(picture, 0))); }
+
 void main() {
     const vec2 at = (gl_FragCoord.xy - place.xy) / place.zw;
     colour = vec4(0.05, 0.055, 0.07, 1.0);
     if (at != clamp(at, 0.0, 1.0)) return;
 #if COMPARE
-    const vec3 a = shown(result, at, style.x, straight.x);
-    const vec3 b = shown(other, min(at * other_part, other_part - 0.5 / vec2(textureSize(other, 0))), style.y, straight.y);
+    const vec3 a = shown(result, within(result, at, parts.xy), style.x, straight.x);
+    const vec3 b = shown(other, within(other, at, parts.zw), style.y, straight.y);
     colour.rgb = compare.y > 0.0 ? abs(a - b) * compare.y : gl_FragCoord.x < compare.x ? b : a;
 #elif PLAIN
-    colour.rgb = textureLod(result, at, 0.0).rgb;
+    colour.rgb = textureLod(result, at * parts.xy, 0.0).rgb;
 #else
-    colour.rgb = shown(result, at, style.x, straight.x);
+    colour.rgb = shown(result, within(result, at, parts.xy), style.x, straight.x);
 #endif
 }

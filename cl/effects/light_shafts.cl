@@ -13,8 +13,8 @@
 #bind parm beyond float val=100 min=1 max=10000 ui=log  // Only what is farther than this shines.
 #bind parm tint float3 val=1 ui=color
 #bind parm light int choices=sun|point  // A direction in the world, which follows the camera; or a point in the picture.
-#bind parm sun float3 val={-0.10, 0.105, -1.0} min=-1 max=1  // Towards the sun.
-#bind parm point float2 val={0, 0.3} min=-1 max=1
+#bind parm sun float3 val={-0.10, 0.105, -1.0} min=-1 max=1 when=light.sun  // Towards the sun.
+#bind parm point float2 val={0, 0.3} min=-1 max=1 when=light.point
 #bind parm quality int val=3 min=1 max=4  // A pixel gathers 8 samples at 1, and eight times as many at each step up.
 #bind parm view mat4 name=camera:view
 #bind parm projection mat4 name=camera:projection

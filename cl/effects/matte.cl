@@ -7,16 +7,16 @@
 #bind parm by int choices=luminance|colour|alpha|depth|shape
 #bind parm softness float val=0.2 min=0 max=1  // How far the edge reaches to each side, as a fraction of its threshold or size.
 #bind parm invert int val=0 min=0 max=1
-#bind parm low float val=0.5 min=0 max=4  // By luminance: the darkest that is chosen, in linear light.
-#bind parm high float val=65504 min=0.01 max=65504 ui=log  // By luminance: the brightest that is chosen.
-#bind parm colour float3 val={0, 1, 0} ui=color  // By colour: it is chosen at any brightness.
-#bind parm tolerance float val=0.4 min=0 max=1.5  // By colour: how far from it a colour may be.
-#bind parm near float val=0 min=0 max=100  // By depth: the nearest that is chosen.
-#bind parm far float val=10 min=0.1 max=1000 ui=log  // By depth: the farthest that is chosen.
-#bind parm shape int choices=ellipse|rectangle|gradient  // A gradient chooses what lies above its centre.
-#bind parm centre float2 val=0 min=-1 max=1  // Of the shape. The picture's longer side runs from -1 to 1.
-#bind parm size float2 val=0.4 min=0 max=2  // From the shape's centre to its edge, across and up.
-#bind parm angle float val=0 min=-180 max=180  // The shape's, in degrees anticlockwise.
+#bind parm low float val=0.5 min=0 max=4 when=by.luminance  // The darkest that is chosen, in linear light.
+#bind parm high float val=65504 min=0.01 max=65504 ui=log when=by.luminance  // The brightest that is chosen.
+#bind parm colour float3 val={0, 1, 0} ui=color when=by.colour  // It is chosen at any brightness.
+#bind parm tolerance float val=0.4 min=0 max=1.5 when=by.colour  // How far from it a colour may be.
+#bind parm near float val=0 min=0 max=100 when=by.depth  // The nearest that is chosen.
+#bind parm far float val=10 min=0.1 max=1000 ui=log when=by.depth  // The farthest that is chosen.
+#bind parm shape int choices=ellipse|rectangle|gradient when=by.shape  // A gradient chooses what lies above its centre.
+#bind parm centre float2 val=0 min=-1 max=1 when=by.shape  // Of the shape. The picture's longer side runs from -1 to 1.
+#bind parm size float2 val=0.4 min=0 max=2 when=by.shape  // From the shape's centre to its edge, across and up.
+#bind parm angle float val=0 min=-180 max=180 when=by.shape  // The shape's, in degrees anticlockwise.
 #alpha straight
 #space data
 

@@ -11,8 +11,8 @@
 #bind parm colour float3 val=0 ui=color
 #bind parm opacity float val=1 min=0 max=1
 #bind parm fade float val=0 min=0 max=1  // At 1 the line fades out over its whole width, as a glow.
-#bind parm threshold float val=0.04 min=0.005 max=1 ui=log  // By depth: how far a surface must stand out, as a fraction of its depth.
-#bind parm id int val=0  // By ids: only this object gets a line, which lies outside it. 0 outlines all.
+#bind parm threshold float val=0.04 min=0.005 max=1 ui=log when=by.depth  // How far a surface must stand out, as a fraction of its depth.
+#bind parm id int val=0 when=by.ids  // Only this object gets a line, which lies outside it. 0 outlines all.
 #alpha premultiplied
 
 constant int NOWHERE = -20000;

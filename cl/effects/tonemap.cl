@@ -4,7 +4,7 @@
 #bind layer src
 #bind layer !&dst
 #bind parm curve int choices=agx|aces|neutral|hable|reinhard|reinhard_extended|clip|bt2390 val=agx  // agx desaturates gently; aces has more contrast; neutral keeps base colours; bt2390 is for HDR video.
-#bind parm white float val=4 min=1 max=64 ui=log  // For reinhard_extended and bt2390: the light that becomes white.
+#bind parm white float val=4 min=1 max=64 ui=log when=curve.reinhard_extended|bt2390  // For reinhard_extended and bt2390: the light that becomes white.
 #bind parm peak float val=1 min=1 max=20 ui=log  // The display's brightest, in SDR whites. For HDR10 at 1000 nits it is 4.9.
 #alpha straight
 #role tone_curve

@@ -26,6 +26,9 @@ struct ParameterInfo {
     std::string ui{};  ///< "color", "log", "depth", "display_color", "mouse" or empty.
     std::vector<std::string> choices{};
     std::map<int, std::string> labels{};  ///< What some of an integer's values are called.
+    /// If set, the effect uses this parameter only while that other one has one of `when_choices`.
+    std::string when{};
+    std::vector<std::string> when_choices{};
 };
 
 /// Between a value as `Step::values` writes it and numbers like `initial`. Not for a file's path.

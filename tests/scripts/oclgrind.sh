@@ -29,6 +29,16 @@ grind in.exr -o out.png --layer depth=in.exr --tiles -e fog -e auto_exposure -e 
 # Not lens_flare: its layers are as large for any frame, and take minutes here.
 grind small.exr -o out.png --tiles --layer depth=small.exr --layer motion=small.exr -e ao -e taa -e dof -e motion_blur
 grind small.exr -o out.png --tiles -e deband -e lens_distortion -e upscale -e resize:width=11
+cat >narrow.cl <<'EFFECT'
+#bind layer &src
+#bind layer &one float format=r8
+#bind layer &two float2 format=rg16f state
+#bind buffer list float3 val={1, 2, 3}
+@KERNEL repeat(2) { @one.set(@one.bufferIndex(@ixy + 1) + @list.getAt(@ix - 1).z); @two.set(@two + @one); }
+@KERNEL { @src.set((float4)(@two.bufferIndex(@ixy - 1), @one, 1.0f)); }
+EFFECT
+grind small.exr -o out.png --tiles --layer depth=small.exr -e reflections -e light_shafts -e outline -e narrow.cl
+grind small.exr -o out.png --tiles -e matte:as=m -e blur:from=frame:mask=m -e bloom:mix=0 -e blend:with=m
 grind in.exr -o out.png --tiles --block 6x4 -e bloom
 grind --scene grid --grid 9x9 -o out.obj --deform ripple --deform smooth --deform particles:points=9
 grind in.exr -o out.png --no-tiles -e wild.cl -e bloom -e sharpen -e chromatic_aberration -e false_color

@@ -23,7 +23,7 @@ constexpr std::array<KindRow, 7> kinds{{
     {"layer",
      "val min max ui name port border radius downscale size origin format levels state read noread "
      "write opt file when"},
-    {"parm", "val min max ui choices name"},
+    {"parm", "val min max ui choices name when"},
     {"ramp", "val"},
     {"point", "val min max ui name port state read noread write opt"},
     {"bins", "size downscale"},

@@ -42,10 +42,10 @@ struct Reach {
 /// the components of each element of a buffer.
 using Numbers = std::vector<double>;
 
-/// It holds while a parameter has one of its named choices, or always if `parameter` is -1.
+/// It holds while a parameter has one of these named choices, or always if `parameter` is -1.
 struct Condition {
     int parameter = -1;
-    int choice = 0;
+    std::vector<int> choices{};
 };
 
 struct Binding {
@@ -76,7 +76,7 @@ struct Binding {
     bool scattered = false;           ///< A layer that starts as zero, and is written anywhere.
     std::string file{};               ///< The picture that a layer holds, if the effect names one.
     bool file_is_raw = false;         ///< That picture holds data.
-    Condition when{};                 ///< While it does not hold, the layer is absent.
+    Condition when{};  ///< While it does not hold, a layer is absent, and a parameter is hidden.
     std::optional<std::array<Reach, 2>> radius{};
     int downscale = 1;
     lang::Expr size{};    ///< An int2 of constants and accesses, if it has `size=`.

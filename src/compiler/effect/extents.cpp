@@ -124,9 +124,13 @@ std::optional<Condition> condition_of(const Effect& effect, std::string_view tex
     const int parameter = effect.find(sides[0]);
     if (parameter < 0) return std::nullopt;
     const std::vector<std::string>& choices = effect.bindings[parameter].choices;
-    const auto choice = std::ranges::find(choices, sides.back());
-    if (choice == choices.end()) return std::nullopt;
-    return Condition{parameter, static_cast<int>(choice - choices.begin())};
+    Condition condition{parameter};
+    for (const std::string_view name : split(sides.back(), '|')) {
+        const auto choice = std::ranges::find(choices, name);
+        if (choice == choices.end()) return std::nullopt;
+        condition.choices.push_back(static_cast<int>(choice - choices.begin()));
+    }
+    return condition;
 }
 
 Expr checked_repeats(const Effect& effect, const Block& block, const Expr& count) {

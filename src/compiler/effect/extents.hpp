@@ -10,7 +10,7 @@ namespace baton::effect {
 void add_levels(Effect& effect);
 /// `constants` must know the effect's bindings.
 void apply_extent(Effect& effect, Binding& layer, const lang::Word& option, Constants& constants);
-/// Of a parameter's name and one of its choices, with `separator` between them.
+/// Of a parameter's name and its choices, as in "a|b", with `separator` between the two.
 std::optional<Condition> condition_of(const Effect& effect, std::string_view text, char separator);
 /// A block's count as an int. Throws if the host cannot work it out, or if the block cannot repeat.
 lang::Expr checked_repeats(const Effect& effect, const Block& block, const lang::Expr& count);

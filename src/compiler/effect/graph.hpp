@@ -1,6 +1,7 @@
 // A chain as a graph: each node is one use of an effect, and each edge is an image.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <span>
@@ -62,7 +63,8 @@ struct Instance {
 
     [[nodiscard]] bool mixes() const { return !mix_key.empty(); }
     [[nodiscard]] bool meets(const Condition& condition) const {
-        return condition.parameter < 0 || values[condition.parameter][0] == condition.choice;
+        return condition.parameter < 0 ||
+               std::ranges::count(condition.choices, values[condition.parameter][0]) > 0;
     }
     [[nodiscard]] bool works_on_display_values() const {
         return effect->display && meets(*effect->display);

@@ -64,6 +64,11 @@ EffectInfo effect::info_of(const Effect& effect) {
     EffectInfo info{effect.name, effect.description, effect.source->path, effect.is_deformer};
     for (const Binding& binding : effect.bindings) {
         if (binding.settable()) info.parameters.push_back(parameter_of(binding));
+        for (const int choice : binding.settable() ? binding.when.choices : std::vector<int>()) {
+            const Binding& chooser = effect.bindings[binding.when.parameter];
+            info.parameters.back().when = chooser.name;
+            info.parameters.back().when_choices.push_back(chooser.choices[choice]);
+        }
         if (binding.kind == Binding::Kind::layer && !binding.writable && binding.source != "src" &&
             binding.file.empty())
             info.layers.push_back(

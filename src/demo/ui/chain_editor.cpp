@@ -32,10 +32,21 @@ Rewiring::Describe describer(const ChainEditor::Sources& sources) {
     return [&](const std::string& reference) { return find_effect(sources, reference); };
 }
 
+/// True if the step's choice for another parameter leaves this one without effect.
+bool is_ignored(const ParameterInfo& parameter, const Step& step, const EffectInfo& effect) {
+    const auto chooser = std::ranges::find(effect.parameters, parameter.when, &ParameterInfo::name);
+    if (chooser == effect.parameters.end()) return false;
+    const auto text = step.values.find(parameter.when);
+    return std::ranges::count(parameter.when_choices,
+                              text != step.values.end()
+                                  ? text->second
+                                  : spell_value(*chooser, chooser->initial)) == 0;
+}
+
 void edit_values(Step& step, const EffectInfo& effect, std::optional<double> seconds) {
     const StepLinks links = links_of(step, effect);
     for (const ParameterInfo& parameter : effect.parameters) {
-        if (links.layers.contains(parameter.name)) continue;
+        if (links.layers.contains(parameter.name) || is_ignored(parameter, step, effect)) continue;
         ImGui::PushID(parameter.name.c_str());
         edit_keyed(step, parameter, seconds);
         ImGui::PopID();
@@ -68,7 +79,7 @@ std::string summary_of(const Step& step, const EffectInfo& effect) {
     std::vector<std::string> parts;
     if (!links.as.empty() && links.as != effect.name) parts.push_back("as " + links.as);
     if (!links.from.empty()) parts.push_back("from " + links.from);
-    if (!links.mask.empty()) parts.push_back("mask " + links.mask);
+    if (!links.mask.empty()) parts.emplace_back("masked");
     return join(parts, ", ");
 }
 

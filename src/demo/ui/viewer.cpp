@@ -21,6 +21,13 @@ Mode plainest_mode(const Studio& studio) {
     return found;
 }
 
+/// How much of the texture a picture of that size fills.
+std::array<float, 2> part_of(GLuint texture, Size size) {
+    const Size whole = texture == 0 ? size : gl::texture_size(texture);
+    return {static_cast<float>(size.width) / static_cast<float>(whole.width),
+            static_cast<float>(size.height) / static_cast<float>(whole.height)};
+}
+
 }  // namespace
 
 void Viewer::compare(Studio& studio) {
@@ -89,14 +96,10 @@ void Viewer::present(const Result& result, const Settings& settings, Size window
     glUniform3i(location("style"), is_encoded(result.format) ? 1 : 0, other_encoded ? 1 : 0,
                 nearest ? 1 : 0);
     glUniform2f(location("compare"), wipe * static_cast<float>(window.width), differs ? gain : 0);
-    const Size whole = differs || result.input == 0 ? Size{} : gl::texture_size(result.input);
-    glUniform2f(location("other_part"),
-                whole.empty()
-                    ? 1
-                    : static_cast<float>(result.input_size.width) / static_cast<float>(whole.width),
-                whole.empty() ? 1
-                              : static_cast<float>(result.input_size.height) /
-                                    static_cast<float>(whole.height));
+    const auto [x, y] = part_of(result.texture, result.size);
+    const auto [z, w] = differs ? part_of(other_result_.texture, other_result_.size)
+                                : part_of(result.input, result.input_size);
+    glUniform4f(location("parts"), x, y, z, w);
     const bool straight = settings.out_format.alpha == Alpha::straight;
     const bool other_straight = differs ? straight : settings.format.alpha == Alpha::straight;
     glUniform2i(location("straight"), straight ? 1 : 0, other_straight ? 1 : 0);
@@ -134,6 +137,7 @@ void Viewer::measure(const Result& result) {
     glUseProgram(inspect_.get());
     glUniform2i(0, at[0], at[1]);
     glUniform2i(2, result.input_size.width, result.input_size.height);
+    glUniform2i(3, result.size.width, result.size.height);
     glUniform3i(1, is_encoded(result.format) ? 1 : 0, differs ? 1 : 0, stride);
     const std::array<GLuint, 3> textures{result.texture, result.input,
                                          differs ? other_result_.texture : result.texture};
