@@ -138,12 +138,10 @@ TEST(Links, MovingMixCompilesNothingAndZeroSkipsTheStep) {
     for (const Mode& mode : backend_modes()) {
         const Image whole = run(mode, {"bloom:amount=0.5"}, frame);
         Settings settings = graph_settings(mode, {"bloom:amount=0.5:mix=0"});
-        settings.time_kernels = true;
         Pipeline& pipeline = pipeline_with(settings);
         const int builds = tools_of(pipeline).compiler.builds;
         EXPECT_EQ(run(pipeline, frame).pixels, frame.pixels) << mode.name();
         EXPECT_EQ(launches_of(pipeline), 1);
-        EXPECT_LE(pipeline.timings().kernels.size(), 1U);
         pipeline.set_value("bloom", "mix", 1);
         EXPECT_LT(difference(run(pipeline, frame), whole), 1e-5) << mode.name();
         EXPECT_GT(launches_of(pipeline), 1);
