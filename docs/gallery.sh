@@ -36,7 +36,7 @@ table() {
 
 {
   printf '# Gallery\n\nEach picture is the demo scene with the options under it; some are enlarged. docs/gallery.sh makes this page.\n'
-  for look in cinema dusk film ink neon noir; do shot "$look" --preset "$look"; done
+  for look in cinema dusk film glare ink neon noir; do shot "$look" --preset "$look"; done
   table Looks
   for curve in agx aces neutral hable reinhard reinhard_extended clip; do shot "$curve" -e "tonemap:curve=$curve"; done
   shot false_color -e false_color
@@ -52,7 +52,7 @@ table() {
   pair outline "-e tonemap" "-e tonemap -e outline:width=2" "--deform ripple"
   table "With depth and motion, before and after"
 
-  for step in exposure:stops=2 auto_exposure bloom:amount=0.25 lens_flare lens_distortion:amount=0.6 blur \
+  for step in exposure:stops=2 auto_exposure bloom:amount=0.25 glare:amount=0.1 lens_flare lens_distortion:amount=0.6 blur \
     fog:density=0.02:most=0.6 vignette:amount=1.5 chromatic_aberration:amount=0.03 grade:temperature=-1:contrast=1.3 \
     noise:kind=cellular:octaves=2:amount=0.15 crop:x=120:y=70:width=280:height=160; do
     pair "${step%%:*}" "-e tonemap" "-e $step -e tonemap"

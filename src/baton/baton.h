@@ -112,6 +112,62 @@ typedef struct baton_source {
     const char* text;
 } baton_source;
 
+/* ---- A function of your own as a step. docs/native.md is the guide, and baton/native.hpp says
+ * more of each member. All that baton gives is good only during the call. */
+
+typedef struct baton_native_device {
+    const char* backend; /* cuda, opencl, gl or host. */
+    void* context;       /* The cl_context. */
+    void* queue;         /* The cl_command_queue or cudaStream_t. */
+} baton_native_device;
+
+typedef struct baton_native_layer {
+    const char* name;
+    void* memory; /* A device pointer, a cl_mem, a GL buffer's name or a host pointer. */
+    int is_image; /* It is a surface, an image or a texture instead. */
+    int writable;
+    baton_format format;
+    baton_packing packing;
+    int top_row_first;
+    int width, height;
+} baton_native_layer;
+
+typedef struct baton_native_value {
+    const char* name;
+    const double* numbers;
+    size_t count;
+} baton_native_value;
+
+typedef struct baton_native_frame {
+    const char* call;
+    const baton_native_device* device;
+    const baton_native_layer* const*
+        layers; /* In the order of their #bind lines, or of the #call. */
+    const baton_native_value* const* values;
+    double seconds, step;
+    int frame;
+    const float *view, *projection; /* NULL if the frame has no camera. */
+    float jitter[2];
+} baton_native_frame;
+
+/* `set_up` and `run` return NULL, or else an error's message, which baton copies. */
+typedef struct baton_step {
+    size_t struct_size;
+    const char* name;
+    const char* declaration; /* #bind lines, as in an effect's file. */
+    const char* backends; /* Such as "cuda opencl". With "host" it runs on any, through copies. */
+    int timeless;         /* Its result never depends on the time. */
+    void* data;
+    /* Optional. It may replace *state, which starts as `data`. */
+    const char* (*set_up)(void** state, const baton_native_device* device);
+    /* Queues the frame's work, and returns without waiting. It must not call the pipeline. */
+    const char* (*run)(void* state, const baton_native_frame* frame);
+    void (*tear_down)(void* state); /* Optional. The device has finished by then. */
+} baton_step;
+
+/* A plug-in is a shared library that defines this. The list lasts as long as the library. */
+const baton_step* const* baton_plugin_steps(void);
+
 enum {
     BATON_HAS_CAMERA = 1,        /* Effects can read the camera and the depth buffer. */
     BATON_HOST_MEMORY = 2,       /* Frames are in host memory, and no GL context is needed. */
@@ -125,7 +181,7 @@ enum {
     BATON_TIME_KERNELS = 512 /* For baton_get_timings, at a few microseconds a kernel. */
 };
 
-/* baton keeps none of these pointers but the functions and `log_data`. */
+/* baton keeps none of these pointers but the functions, `log_data` and each callback's `data`. */
 typedef struct baton_settings {
     size_t struct_size;
     const char* const* effects; /* Steps such as "tonemap:curve=aces". */
@@ -156,6 +212,7 @@ typedef struct baton_settings {
      * allocates nothing, compiles nothing and loses no frame. A frame lies in the bottom left
      * corner of the lent textures, which have this size. */
     int max_width, max_height;
+    const baton_step* const* callbacks; /* Steps can name these as their effect. */
 } baton_settings;
 
 /* Picks the mode and compiles the chain. Blocks. On failure *pipeline is NULL. */
@@ -370,6 +427,8 @@ baton_status baton_get_state(baton_pipeline* pipeline, const baton_state** state
 
 /* A file, or a built-in look such as "noir". */
 baton_status baton_preset_load(const char* name_or_path, baton_preset** preset);
+/* The same, even if it names a kernel file or a plug-in, which can do whatever a program can. */
+baton_status baton_preset_load_trusted(const char* name_or_path, baton_preset** preset);
 /* Errors name `origin`, and relative paths start beside it. */
 baton_status baton_preset_parse(const char* text, const char* origin, baton_preset** preset);
 /* The chain with its values as they are now. */

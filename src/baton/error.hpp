@@ -30,6 +30,7 @@ struct Hint {
         as_effect,             ///< Move the step to the effects.
         give_layer,            ///< Give a picture as `layer`.
         give_camera_or_layer,  ///< Give frames a camera, or a picture as `layer`.
+        allow_native,          ///< Let a preset name native code.
     };
     Kind kind = Kind::none;
     std::string layer{};

@@ -39,7 +39,9 @@ public:
         std::string preset{};  ///< A name or a path; it may be empty.
         Look overrides{};      ///< It is merged over that preset.
         std::string edits{};   ///< A preset whose effects replace both, each time that it is saved.
-        std::function<Preset(const std::string&)> open = load_preset;
+        std::function<Preset(const std::string&)> open = [](const std::string& name) {
+            return load_preset(name);
+        };
         std::function<LayerImages(const Look&)> read_layers{};  ///< Called only if there are any.
     };
     explicit LookReloader(Files files) : files_(std::move(files)) {}

@@ -93,7 +93,7 @@ Picture read_layer(const std::string& name, const std::string& reference);
 /// Both are floats, bottom row first.
 bool are_in_view_space(const Image& normal, const Image& depth);
 /// As `load_preset`, but also from inside a screenshot.
-Preset open_preset(const std::string& reference);
+Preset open_preset(const std::string& reference, NativeCode native = NativeCode::refused);
 /// Eight bits as they are stored, top row first, whatever the file says of its colours.
 Image decode_texture(std::string bytes, const std::string& name);
 

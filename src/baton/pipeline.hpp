@@ -143,8 +143,6 @@ struct Timings {
     std::vector<Kernel> kernels{};
 };
 
-struct NativeFrame;
-
 /// Which earlier frames a result depends on.
 enum class History { none, last_frame, all_frames };
 
@@ -291,8 +289,6 @@ public:
     double measure_copy_rate();
 
 private:
-    friend BATON_API void set_native_hook(Pipeline& pipeline,
-                                          std::function<void(const NativeFrame&)> hook);
     struct Parts;
     std::unique_ptr<Parts> parts_;
 };

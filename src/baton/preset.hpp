@@ -47,10 +47,16 @@ struct Preset {
 /// A camera's members by name, as `Preset::camera_keys` has them.
 BATON_API std::map<std::string, std::span<double>> members_of(Camera& camera);
 
+/// Kernel files and plug-ins can do whatever a program can. Unless they are allowed, a preset that
+/// names one outside the user's own effects folder is refused.
+enum class NativeCode { refused, allowed };
+
 /// Loads a file, or one of the built-in looks by its name, such as "noir".
-BATON_API Preset load_preset(const std::string& name_or_path);
+BATON_API Preset load_preset(const std::string& name_or_path,
+                             NativeCode native = NativeCode::refused);
 /// `origin` is the file that the text is from: errors name it, and relative paths start beside it.
-BATON_API Preset parse_preset(const std::string& text, const std::string& origin);
+BATON_API Preset parse_preset(const std::string& text, const std::string& origin,
+                              NativeCode native = NativeCode::refused);
 /// The text for a file at `destination`. Paths are written relative to it, or absolute if it is
 /// empty.
 BATON_API std::string spell_preset(const Preset& preset, const std::string& destination);

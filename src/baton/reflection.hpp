@@ -65,10 +65,13 @@ struct EffectInfo {
         files{};  ///< The effect's file, its includes, and the pictures that it imports.
     /// The keys by which a step can bind the effect's read-only layers, as in `with=soft`.
     std::vector<std::string> layer_keys{};
-    bool resizes = false;  ///< Its result may have another size than its input.
+    bool resizes = false;              ///< Its result may have another size than its input.
+    std::set<std::string> backends{};  ///< The only back ends that can run it; empty if all can.
+    /// The effect's text, or each of its kernel files', by the extension. A callback has none.
+    std::map<std::string, std::string> texts{};
 };
 
-/// These need no device. Of the settings they use `sources` and `search_folders`.
+/// These need no device. Of the settings they use `sources`, `callbacks` and `search_folders`.
 BATON_API std::vector<std::string> effect_names(const Settings& settings = {});
 BATON_API std::vector<std::string> deformer_names(const Settings& settings = {});
 BATON_API EffectInfo describe_effect(const std::string& effect, const Settings& settings = {});
@@ -100,7 +103,7 @@ struct ProgramInfo {
     struct Kernel {
         std::string name{};
         std::string stages{};
-        Size block{};
+        Size block{};  ///< Empty for native code.
         int work_items = 0;
         std::size_t shared_bytes = 0;
         std::size_t bytes_moved = 0;  ///< In one launch, at the least.

@@ -88,6 +88,8 @@ struct ShownLayer {
 /// As `Settings::cache_folder`, this keeps compiled kernels off the disk.
 constexpr const char* no_cache = "/dev/null";
 
+struct NativeStep;
+
 struct Settings {
     Chain effects{};
     std::map<std::string, std::shared_ptr<const Image>> layers{};  ///< Pictures that effects bind.
@@ -144,6 +146,8 @@ struct Settings {
     /// allocates nothing, compiles nothing and loses no frame. Each lent texture has room for the
     /// largest frame, and the frame lies in its bottom left corner.
     Size max_size{};
+    /// Functions that steps can name as their effect; see baton/native.hpp.
+    std::map<std::string, std::shared_ptr<const NativeStep>> callbacks{};
 
     bool operator==(const Settings&) const = default;
 };

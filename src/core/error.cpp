@@ -27,6 +27,8 @@ std::string word_hint(const Hint& hint) {
             return "put it among the deformers";
         case as_effect:
             return "put it among the effects";
+        case allow_native:
+            return "if you trust that code, load the preset with native code allowed";
         case give_camera_or_layer:
             return "say in the settings that frames have a camera, or " + layer;
         default:

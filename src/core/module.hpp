@@ -2,12 +2,17 @@
 // usual way, and exports one table of functions under the name `baton_module`.
 #pragma once
 
+#include <filesystem>
 #include <string_view>
+#include <vector>
 
 /// Defines a module's table.
 #define BATON_MODULE(Table) extern "C" [[gnu::visibility("default")]] const Table baton_module
 
 namespace baton {
+
+/// Where modules are looked for, in order.
+std::vector<std::filesystem::path> module_folders();
 
 /// The table of libbaton_NAME.so, which lies beside the program or where it is installed. It stays
 /// loaded. Throws `unavailable` if the module, or a library that it needs, is missing.

@@ -68,7 +68,7 @@ TEST(Library, MisuseAndBadSettingsChangeNothing) {
     EXPECT_LE(difference(run(pipeline, in), convert(in, Format::rgba8)), 1.001 / 255);
 }
 
-TEST(Library, RunsOnHostMemoryAndCallsNativeHooks) {
+TEST(Library, RunsOnHostMemory) {
     const Image in = random_image({31, 7}, Format::rgba32f, 2);
     for (const Mode& mode : backend_modes()) {
         Pipeline host({.effects = parse_chain({"exposure:stops=1"}),
@@ -79,19 +79,6 @@ TEST(Library, RunsOnHostMemoryAndCallsNativeHooks) {
         Image out = Image::zeroed(in.size, in.format);
         host.process(in.pixels.data(), out.pixels.data(), in.size);
         EXPECT_NEAR(at(out, 30, 6)[0], 2 * at(in, 30, 6)[0], 1e-6);
-
-        if (mode.backend == "gl") continue;
-        Pipeline& pipeline = pipeline_with({.effects = {{"tonemap"}},
-                                            .mode = {mode.backend, "copy"},
-                                            .format = in.format,
-                                            .out_format = in.format});
-        set_native_hook(pipeline, [&](const NativeFrame& frame) {
-            EXPECT_EQ(frame.queue, executor_of(pipeline).effects().device()->native_queue());
-            executor_of(pipeline).effects().device()->copy(
-                {.handle = frame.result.handle}, {.handle = frame.frame.handle}, in.pixels.size());
-        });
-        EXPECT_EQ(run(pipeline, in).pixels, in.pixels);
-        set_native_hook(pipeline, nullptr);
     }
 }
 

@@ -104,20 +104,6 @@ TEST(Framing, ThePipelineSaysWhatPartOfTheFrameItsResultShows) {
     EXPECT_THAT(pipeline.result_region({200, 100}), is_near({0.2, 0.5, 0.5, 0.4}, 1e-6));
 }
 
-TEST(Framing, AHookIsToldTheSizeOfEachImage) {
-    Pipeline pipeline({.effects = parse_chain({"resize:width=32:height=16"}),
-                       .mode = {"opencl"},
-                       .format = Format::rgba8,
-                       .use_gl = false});
-    std::vector<Size> told;
-    set_native_hook(
-        pipeline, [&](const NativeFrame& frame) { told = {frame.frame.size, frame.result.size}; });
-    std::vector<unsigned> in(std::size_t{64} * 64);
-    std::vector<unsigned> out(std::size_t{32} * 16);
-    pipeline.process(in.data(), out.data(), {64, 64});
-    EXPECT_EQ(told, (std::vector<Size>{{64, 64}, {32, 16}}));
-}
-
 TEST(Framing, ASkyWithNoDepthMovesWithTheCameraAsAFarOneDoes) {
     const Size size{32, 16};
     for (const Mode& mode : backend_modes()) {

@@ -121,8 +121,8 @@ TEST(LayerFormats, AnEffectsOwnLayersHoldWhatTheirFormatsDo) {
             }
         }
     }
-    EXPECT_THAT(error_of([] { define("#bind layer !&dst format=rg16f\n@KERNEL { }"); }),
-                HasSubstr("rg16f holds two floats, so add the type float2"));
+    EXPECT_THAT(error_of([] { define("#bind layer !&dst float3 format=rg16f\n@KERNEL { }"); }),
+                HasSubstr("rg16f holds two floats, so its type must be float2"));
 }
 
 TEST(LayerFormats, IntsAndFloatsConvertBetweenSteps) {

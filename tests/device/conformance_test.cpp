@@ -1,8 +1,11 @@
 // One suite for every mode that works here.
 #include <malloc.h>
+#include <cstring>
 
+#include "baton/native.hpp"
 #include "device/backends.hpp"
 #include "support/internals.hpp"
+#include "support/kernel_files.hpp"
 #include "support/support.hpp"
 
 namespace baton::test {
@@ -120,6 +123,47 @@ TEST(Conformance, NoFrameIsStaleOrTorn) {
             }
         }
         std::printf("%s: %d frames checked\n", mode.name().c_str(), 12 * frames);
+    }
+}
+
+TEST(Conformance, ANativeStepKeepsFramesWholeAndInOrder) {
+    const std::string slow = define(std::string(slow_copy)) + (on_gpu() ? ":load=3000" : "");
+    // It turns the picture over, so that two of it change nothing and no work-group stands alone.
+    std::map<std::string, std::string> sources =
+        kernel_files("turn",
+                     "#bind layer src format=rgba8\n#bind layer !&dst format=rgba8\n#launch "
+                     "work(src, dst, width=src.xres, height=src.yres)",
+                     {{"uint*", "src"}, {"uint*", "dst"}},
+                     "dst[y * width + x] = src[(height - 1 - y) * width + width - 1 - x];");
+    const auto on_host = std::make_shared<NativeStep>(
+        NativeStep{.declaration = "#bind layer src format=rgba8\n#bind layer !&dst format=rgba8",
+                   .backends = {"host"},
+                   .set_up = [](const NativeDevice&) -> NativeWork {
+                       return [](const NativeFrame& frame) {
+                           std::memcpy(frame.layer("dst").memory, frame.layer("src").memory,
+                                       4 * frame.layer("src").size.area());
+                       };
+                   }});
+    const std::vector<std::vector<std::string>> chains{
+        {"turn.cu", "turn.cu"},
+        {slow, "turn.cu", "on_host", "turn.cu", slow},
+        {"tiled_grayscale:amount=0"}};
+    NumberedFrames numbered(on_gpu() ? Size{259, 131} : Size{131, 37});
+    for (const Mode& mode : working_modes()) {
+        for (const std::vector<std::string>& chain : chains) {
+            for (const int depth : {1, 3}) {
+                Pipeline& pipeline = pipeline_with({.effects = parse_chain(chain),
+                                                    .mode = mode,
+                                                    .in_flight = depth,
+                                                    .format = Format::rgba8,
+                                                    .out_format = Format::rgba8,
+                                                    .sources = sources,
+                                                    .callbacks = {{"on_host", on_host}}});
+                EXPECT_EQ(numbered.count_bad(pipeline, on_gpu() ? 40 : 5), 0)
+                    << mode.name() << " " << chain.size() << " steps, depth " << depth;
+                EXPECT_EQ(pipeline.status().mode, mode);
+            }
+        }
     }
 }
 

@@ -42,6 +42,7 @@ TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
     effect::Library library;
     const plan::Target gpu{.gl = GlLimits{}};
     for (const std::string& name : library.names(Kind::effects)) {
+        if (!library.load(name)->reason_against("gl").empty()) continue;
         const auto steps = library.resolve(parse_chain({name}), Kind::effects);
         for (const Format out : {Format::rgba8, Format::rgb8}) {
             EXPECT_EQ(glsl_faults(plan::plan_pixels({.graph = steps,
@@ -149,21 +150,6 @@ TEST(Glsl, ACopyMovesItsBytesAndNoOthers) {
         device.download(got.data(), buffers[1]->memory(), got.size());
         device.finish();
         EXPECT_EQ(got, wanted) << count;
-    }
-}
-
-TEST(Glsl, ANativeHookNeedsAQueue) {
-    Pipeline& pipeline = pipeline_with({.mode = in_gl});
-    int calls = 0;
-    const auto hook = [&](const NativeFrame& frame) { calls += frame.queue != nullptr ? 1 : 0; };
-    EXPECT_THAT(error_of([&] { set_native_hook(pipeline, hook); }),
-                HasSubstr("OpenCL or CUDA queue"));
-    for (const char* open : {"auto", "fastest"}) {
-        pipeline.configure({.mode = {open}});
-        set_native_hook(pipeline, hook);
-        run(pipeline, Image::zeroed({4, 4}, Format::rgba16f));
-        EXPECT_EQ(std::exchange(calls, 0), 1) << open;
-        set_native_hook(pipeline, nullptr);
     }
 }
 

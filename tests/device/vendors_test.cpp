@@ -27,7 +27,8 @@ protected:
 
     void run_effects(const Settings& settings) {
         const runtime::Steps steps = library.resolve(settings.effects, Kind::effects);
-        plan::PixelRequest request = runtime::pixel_request(settings, steps, target(), true);
+        if (!runtime::reason_against(steps, "gl").empty()) return;
+        plan::PixelRequest request = runtime::pixel_request(settings, steps, target(), true, "gl");
         runtime::Job job(compiler.compile(device, request).get(), steps, settings.layers, nullptr);
         std::vector<std::unique_ptr<compute::Buffer>> images;
         const auto image = [&](Format format, Size of) {

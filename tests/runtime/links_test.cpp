@@ -12,7 +12,7 @@
 namespace baton::test {
 namespace {
 
-constexpr Size side{45, 37};
+constexpr Size usual_size{45, 37};
 
 Settings graph_settings(const Mode& mode, const std::vector<std::string>& steps,
                         Alpha alpha = Alpha::none) {
@@ -23,10 +23,10 @@ Settings graph_settings(const Mode& mode, const std::vector<std::string>& steps,
 }
 
 Image flat(const Colour& colour, Format format = Format::rgba32f) {
-    return make_image(side, format, [&](int, int) { return colour; });
+    return make_image(usual_size, format, [&](int, int) { return colour; });
 }
 
-std::shared_ptr<const Image> shared(Image image) {
+std::shared_ptr<const Image> as_layer(Image image) {
     return std::make_shared<const Image>(std::move(image));
 }
 
@@ -45,8 +45,8 @@ int launches_of(const Pipeline& pipeline) {
 class RandomGraph {
 public:
     RandomGraph(unsigned seed, const Mode& mode)
-        : frame(random_image(side, Format::rgba32f, seed)), random_(seed), mode_(mode) {
-        layers["paint"] = shared(random_image(side, Format::rgba32f, seed + 1));
+        : frame(random_image(usual_size, Format::rgba32f, seed)), random_(seed), mode_(mode) {
+        layers["paint"] = as_layer(random_image(usual_size, Format::rgba32f, seed + 1));
         images_ = {{"frame", frame}, {"paint", *layers["paint"]}};
         result = frame;
         for (int count = 3 + below(4); count > 0; --count) add_step();
@@ -76,13 +76,13 @@ private:
         };
         const Image input = below(2) == 0 ? link("from") : result;
         Settings alone = graph_settings(mode_, {effect});
-        if (effect.starts_with("blend")) alone.layers["with"] = shared(link("with"));
+        if (effect.starts_with("blend")) alone.layers["with"] = as_layer(link("with"));
         result = run(pipeline_with(alone), input);
 
         const double mix = std::array{1.0, 1.0, 0.0, 0.25, 0.7}.at(below(5));
         if (mix != 1) step += fmt::format(":mix={}", mix);
         const Image mask = below(3) == 0 ? link("mask") : flat(grey(1));
-        result = make_image(side, Format::rgba32f, [&](int x, int y) {
+        result = make_image(usual_size, Format::rgba32f, [&](int x, int y) {
             const Colour by = at(mask, x, y);
             const double t = mix * std::clamp((by[0] + by[1] + by[2]) / 3, 0.0, 1.0);
             Colour c = at(input, x, y);
@@ -124,7 +124,7 @@ TEST(Links, BranchesFuseAndPlainStepsGainNothing) {
     const auto stages = [](const std::vector<std::string>& steps) {
         std::vector<std::string> found;
         for (const auto& kernel :
-             Toolchain({.use_gl = false}).plan({.effects = parse_chain(steps)}, side).kernels)
+             Toolchain({.use_gl = false}).plan({.effects = parse_chain(steps)}, usual_size).kernels)
             found.push_back(kernel.stages);
         return found;
     };
@@ -134,7 +134,7 @@ TEST(Links, BranchesFuseAndPlainStepsGainNothing) {
 }
 
 TEST(Links, MovingMixCompilesNothingAndZeroSkipsTheStep) {
-    const Image frame = random_image(side, Format::rgba32f, 1, 4);
+    const Image frame = random_image(usual_size, Format::rgba32f, 1, 4);
     for (const Mode& mode : backend_modes()) {
         const Image whole = run(mode, {"bloom:amount=0.5"}, frame);
         Settings settings = graph_settings(mode, {"bloom:amount=0.5:mix=0"});
@@ -190,7 +190,7 @@ TEST(Links, AStepsOwnLayersCanBeReadEvenWhileItsMixIsZero) {
 TEST(Links, AMaskFromAFileIsDataAndTheSameFileElsewhereIsColour) {
     for (const Mode& mode : backend_modes()) {
         Settings settings = graph_settings(mode, {"blend:with=sky:mask=sky"});
-        settings.layers["sky"] = shared(flat({0.2, 0.4, 0.6, 1}, Format::rgba8));
+        settings.layers["sky"] = as_layer(flat({0.2, 0.4, 0.6, 1}, Format::rgba8));
         EXPECT_THAT(
             at(run(pipeline_with(settings), flat(grey(0))), 2, 2),
             is_near({0.4 * srgb_decode(0.2), 0.4 * srgb_decode(0.4), 0.4 * srgb_decode(0.6), 1},
@@ -232,7 +232,7 @@ TEST(Links, EachBranchHasItsOwnAlpha) {
 }
 
 TEST(Links, BranchesLineUpAfterACrop) {
-    const Image frame = random_image(side, Format::rgba32f, 2);
+    const Image frame = random_image(usual_size, Format::rgba32f, 2);
     for (const Mode& mode : backend_modes()) {
         const Image out =
             run(mode,
@@ -304,7 +304,7 @@ TEST(Links, APresetKeepsLinksInVersionOneAndTakesNoLayerForAPath) {
 class LinksInFiles : public WithFiles {};
 
 TEST_F(LinksInFiles, AMatteThatIsSavedMasksAsItDoesInTheChain) {
-    folder.write("in.png", encoded(random_image(side, Format::rgba8, 3), "in.png"));
+    folder.write("in.png", encoded(random_image(usual_size, Format::rgba8, 3), "in.png"));
     succeed(
         "baton render in.png -e matte:by=shape:softness=1 -o m.png && "
         "baton render in.png --layer m=m.png -e exposure:stops=-2:mask=m -o saved.png && "

@@ -42,6 +42,7 @@ if [[ $parts == *" tests "* ]]; then
     [[ $on_gpu == gpu ]] || continue
     step "glx-${suites%% *}" env BATON_TEST_CONTEXT=glx baton_tests --gtest_filter="${suites// /.*:}.*" &
   done < <(grep -v '^#' "$here/../suites.txt")
+  step plugin-example "$here/plugin_example.sh" &
   step egl-Compatibility baton_tests --gtest_filter='Glsl.ACompatibility*' &
   for first in 16 20 24 28; do
     step "glx-Generated-$first" env BATON_TEST_CONTEXT=glx BATON_TEST_SEEDS=$first:4 baton_tests \
@@ -66,7 +67,7 @@ if [[ $parts == *" sanitizer "* ]]; then
         --deform particles:points=3000 -e ao -e dof -e taa -e motion_blur -e lens_flare -e fog \
         -e auto_exposure -e bloom -e blur -e noise -e tonemap \
         -e fxaa -e grayscale -e sharpen -e chromatic_aberration -e edges -e upscale -e deband \
-        -e lens_distortion -e resize:width=99 -e crop:x=3 -e grain -e dither \
+        -e tiled_grayscale -e lens_distortion -e resize:width=99 -e crop:x=3 -e grain -e dither \
         -o "$scratch/$tool-$route.png" &
     done
   done

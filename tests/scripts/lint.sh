@@ -17,5 +17,5 @@ sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" | grep -v
 # These are built by another configuration, or against the installed package.
 "${tidy[@]}" src/device/no_cuda.cpp docs/examples/*.cpp -- -std=c++20 -Isrc -isystem "$build/generated/glad/include"
 read -ra sdl < <(pkg-config --cflags sdl2)
-"${tidy[@]}" docs/examples/*.c -- -std=c99 -Isrc "${sdl[@]}"
+"${tidy[@]}" docs/examples/sdl_fog.c -- -std=c99 -Isrc "${sdl[@]}"
 echo "lint: clean"

@@ -22,6 +22,7 @@ declare -A below=(
   [api/cpp]="compiler/effect device/compute device/gl device/backends runtime"
   [api/c]=""
   [api/python]=""
+  [plugins/glare]=""
   [media/pictures]=""
   [media/codecs]="media/pictures"
   [media/models]="media/pictures"
@@ -73,6 +74,7 @@ libheif/ media/codecs/heif.cpp
 jxl/ media/codecs/jxl.cpp
 exiv2/ media/codecs/metadata.cpp
 OpenColorIO/ media/codecs/tables.cpp
+vkFFT plugins/glare/vkfft.cpp
 gtk/ demo/ui/gtk_dialog.cpp
 PLACES
 refuse "the library's callers have no flags; give the Error a Hint" < <(

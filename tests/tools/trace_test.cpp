@@ -133,7 +133,8 @@ TEST(Tour, LeavesOutWhatTheMachineLacks) {
                         {{"cuda", "texture", "finish"}},
                         {{"opencl", "external", "semaphore"}}}),
                 testing::IsSupersetOf({"Zero-copy, cuda", "Semaphores on the GPU, opencl",
-                                       "Three frames in flight, opencl"}));
+                                       "Three frames in flight, opencl",
+                                       "What the hand-over is for, cuda"}));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "api/c/boundary.hpp"
 #include "baton/look.hpp"
 #include "core/format.hpp"
+#include "core/native_step.hpp"
 #include "core/text.hpp"
 
 using namespace baton;
@@ -133,6 +134,10 @@ Settings baton::c::settings_of(const baton_settings& from) {
         settings.sources[given(source.name, "a source's name")] =
             given(source.text, "a source's text");
     }
+    for (const auto* each = from.callbacks; each != nullptr && *each != nullptr; ++each) {
+        const baton_step step = grown(*each, "a callback");
+        settings.callbacks[given(step.name, "a callback's name")] = native_step_of(step);
+    }
     return settings;
 }
 
@@ -222,6 +227,12 @@ baton_status baton_set_text(baton_pipeline* pipeline, const char* step, const ch
 baton_status baton_preset_load(const char* name_or_path, baton_preset** preset) {
     return make_preset(preset,
                        [&] { return load_preset(given(name_or_path, "the preset's name")); });
+}
+
+baton_status baton_preset_load_trusted(const char* name_or_path, baton_preset** preset) {
+    return make_preset(preset, [&] {
+        return load_preset(given(name_or_path, "the preset's name"), NativeCode::allowed);
+    });
 }
 
 baton_status baton_preset_parse(const char* text, const char* origin, baton_preset** preset) {

@@ -32,8 +32,7 @@ Build Configurator::build_for(const Settings& settings) {
         runtime::check_mesh(*settings.mesh);
     return make_build(
         settings, tools_,
-        {executor_.hook != nullptr,
-         verdict_ && keeps_mode(settings) ? std::optional(verdict_->mode) : std::nullopt});
+        verdict_ && keeps_mode(settings) ? std::optional(verdict_->mode) : std::nullopt);
 }
 
 void Configurator::start(Build build) {
@@ -79,23 +78,6 @@ void Configurator::favour(Verdict verdict) {
     const std::optional<Build> pending = builds_.pending();
     start(build_for(builds_.running().settings));
     if (pending) configure(pending->settings);
-}
-
-void Configurator::set_hook(std::function<void(const NativeFrame&)> hook) {
-    std::swap(executor_.hook, hook);
-    const auto in_gl = [&](const Build& build) {
-        return tools_.modes.is_in_gl(build.selection.choice.mode().backend);
-    };
-    if (!executor_.hook ||
-        (!in_gl(builds_.running()) && !(builds_.pending() && in_gl(*builds_.pending()))))
-        return;
-    try {
-        check_idle();
-        start(build_for(builds_.wanted()));
-    } catch (...) {
-        std::swap(executor_.hook, hook);
-        throw;
-    }
 }
 
 void Configurator::fail_in_background(const Error& error) {

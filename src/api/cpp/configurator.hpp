@@ -18,7 +18,6 @@ public:
     /// The functions below are documented in baton/pipeline.hpp.
     void configure(const Settings& settings);
     bool reload();
-    void set_hook(std::function<void(const NativeFrame&)> hook);
     void set_log(std::function<void(const std::string&)> log);
     std::optional<std::string> take_error() { return std::exchange(error_, {}); }
     [[nodiscard]] PipelineStatus status() const;

@@ -15,14 +15,14 @@ using Verdict = Configurator::Verdict;
 
 /// The best mode of each back end that can run the chains, which are then being compiled. A CPU is
 /// not timed beside a GPU.
-std::vector<Build> candidates(const Settings& settings, runtime::Tools& tools, bool needs_queue) {
+std::vector<Build> candidates(const Settings& settings, runtime::Tools& tools) {
     std::vector<Build> builds;
     for (const std::string& backend : tools.modes.names(&Mode::backend, settings.mode)) {
         Settings one = settings;
         one.mode.backend = backend;
         one.time_kernels = false;
         try {
-            builds.push_back(make_build(one, tools, {needs_queue}));
+            builds.push_back(make_build(one, tools));
         } catch (const Error&) {
             continue;
         }
@@ -33,13 +33,13 @@ std::vector<Build> candidates(const Settings& settings, runtime::Tools& tools, b
 }
 
 /// Empty if nothing is to be kept on disk.
-Path verdict_file(const Pipeline& pipeline, Size size, runtime::Tools& tools, bool needs_queue) {
+Path verdict_file(const Pipeline& pipeline, Size size, runtime::Tools& tools) {
     const Settings& settings = pipeline.settings();
     const Path folder = runtime::cache_folder_of(settings);
     if (folder.empty()) return {};
-    std::string key = fmt::format("{} {} {} {}x{} {} {}", settings.mode.name(), settings.device,
-                                  settings.in_flight, size.width, size.height,
-                                  tools.modes.gl() ? tools.modes.gl()->api : "host", needs_queue);
+    std::string key =
+        fmt::format("{} {} {} {}x{} {}", settings.mode.name(), settings.device, settings.in_flight,
+                    size.width, size.height, tools.modes.gl() ? tools.modes.gl()->api : "host");
     const std::vector<ProgramInfo> programs = pipeline.programs();
     for (std::size_t i = 0; i < programs.size(); ++i) {
         key += pipeline.source(i);
@@ -92,13 +92,13 @@ void FastestMode::remember(const Build& build, Size size) {
     size_ = size;
 }
 
-Verdict find_fastest(const Pipeline& pipeline, Size size, runtime::Tools& tools, bool needs_queue) {
+Verdict find_fastest(const Pipeline& pipeline, Size size, runtime::Tools& tools) {
     constexpr double budget = 50;
     const instrument::Unrecorded unrecorded;
-    const Path file = verdict_file(pipeline, size, tools, needs_queue);
+    const Path file = verdict_file(pipeline, size, tools);
     if (std::optional<Verdict> known = recall(file, pipeline.settings(), tools.modes))
         return *known;
-    const std::vector<Build> builds = candidates(pipeline.settings(), tools, needs_queue);
+    const std::vector<Build> builds = candidates(pipeline.settings(), tools);
     // A build that is still running would slow the others' frames.
     tools.compiler.wait();
 

@@ -19,7 +19,6 @@ private:
 
 /// It measures on pipelines of its own, and blocks. The verdict is kept in the cache folder, for
 /// these devices, drivers, kernels and size.
-Configurator::Verdict find_fastest(const Pipeline& pipeline, Size size, runtime::Tools& tools,
-                                   bool needs_queue);
+Configurator::Verdict find_fastest(const Pipeline& pipeline, Size size, runtime::Tools& tools);
 
 }  // namespace baton::api

@@ -56,10 +56,6 @@ void Pipeline::set_log(std::function<void(const std::string&)> log) {
     parts_->configurator.set_log(std::move(log));
 }
 
-void set_native_hook(Pipeline& pipeline, std::function<void(const NativeFrame&)> hook) {
-    pipeline.parts_->configurator.set_hook(std::move(hook));
-}
-
 void Pipeline::wait_for_builds() const {
     parts_->tools.compiler.wait();
     parts_->executor.wait_for_builds();
@@ -141,7 +137,7 @@ void Pipeline::Parts::make_room(const Pipeline& pipeline, Size size) {
         (!configurator.has_verdict() ||
          (!settings.background_build && fastest.is_outdated(builds.running(), largest)))) {
         check_size(size.width, size.height, "the frame");
-        configurator.favour(api::find_fastest(pipeline, largest, tools, executor.hook != nullptr));
+        configurator.favour(api::find_fastest(pipeline, largest, tools));
         fastest.remember(builds.running(), largest);
     }
     frames.resize(size);

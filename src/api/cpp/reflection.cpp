@@ -134,10 +134,10 @@ std::vector<ModeInfo> Pipeline::modes(const std::string& device, bool probe) con
             }
         }
     }
-    const effect::Effect* shader = runtime::first_shader(parts_->executor.effects().steps());
     for (ModeInfo& info : infos) {
-        if (shader != nullptr && !modes.is_in_gl(info.mode.backend))
-            info.obstacle = only_under_gl(*shader);
+        const std::string reason =
+            runtime::reason_against(parts_->executor.effects().steps(), info.mode.backend);
+        if (!reason.empty()) info.obstacle = reason;
     }
     return infos;
 }
@@ -155,8 +155,9 @@ std::vector<ProgramInfo::Kernel> kernels_of(const plan::Plan& plan, const plan::
     std::vector<ProgramInfo::Kernel> kernels;
     kernels.reserve(plan.kernels.size());
     for (const plan::Kernel& kernel : plan.kernels) {
-        kernels.push_back({kernel.name, kernel.label(), kernel.block, kernel.items,
-                           kernel.shared_bytes,
+        kernels.push_back({kernel.name, kernel.label(),
+                           kernel.kind == plan::Kernel::Kind::native ? Size{} : kernel.block,
+                           kernel.items, kernel.shared_bytes,
                            moment.frame.empty() ? 0 : bytes_moved(plan, kernel, moment), 0,
                            kernel.stages, 0, kernel.lanes, kernel.not_widened});
     }

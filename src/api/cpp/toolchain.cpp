@@ -16,8 +16,10 @@ DeviceDescription description_of(const compute::DeviceInfo& info) {
 }
 
 /// A plan that compiles every block of the effect, with all that it needs taken to be there.
-plan::Plan plan_for_check(const runtime::Steps& steps, const plan::Target& target) {
-    plan::PixelRequest pixels{.graph = steps, .target = target, .keep_unused = true};
+plan::Plan plan_for_check(const runtime::Steps& steps, const plan::Target& target,
+                          const std::string& backend) {
+    plan::PixelRequest pixels{
+        .graph = steps, .target = target, .keep_unused = true, .backend = backend};
     plan::PointRequest points{.steps = steps, .target = target, .has_faces = true};
     for (const effect::Binding& binding : steps[0].effect->bindings) {
         if (binding.kind == effect::Binding::Kind::layer && !binding.writable)
@@ -42,7 +44,9 @@ bool takes_images(const runtime::Modes& modes, const Mode& request) {
 }  // namespace
 
 Toolchain::Toolchain(const Settings& settings)
-    : state_(std::make_shared<State>(settings, backends::all())) {}
+    : state_(std::make_shared<State>(settings, backends::all())) {
+    state_->library.use(settings);
+}
 
 std::vector<ModeInfo> Toolchain::modes() const {
     std::vector<ModeInfo> infos;
@@ -115,8 +119,14 @@ PlanInfo Toolchain::plan(const Settings& settings, Size size, const std::string&
                : graph.nodes;
 
     Mode mode = settings.mode;
-    if (runtime::first_shader(steps) != nullptr && runtime::is_open_choice(mode.backend))
-        mode = {language.empty() ? "gl" : language};
+    const auto is_able = [&](const std::string& name) {
+        return runtime::reason_against(steps, name).empty();
+    };
+    const std::vector<std::string> all = modes.names(&Mode::backend);
+    if (runtime::is_open_choice(mode.backend) && !std::ranges::all_of(all, is_able)) {
+        const auto able = std::ranges::find_if(all, is_able);
+        mode = {!language.empty() ? language : able == all.end() ? all[0] : *able};
+    }
     if (modes.is_in_gl(language)) mode = {language};
     plan::Target target;
     if (!settings.device.empty()) {
@@ -134,8 +144,9 @@ PlanInfo Toolchain::plan(const Settings& settings, Size size, const std::string&
     if (points) size = {mesh != nullptr ? static_cast<int>(mesh->point_count()) : cloud, 1};
     const plan::Plan plan =
         points ? runtime::plan_for(runtime::point_request(settings, steps, target, mesh))
-               : runtime::plan_for(
-                     runtime::pixel_request(settings, graph, target, takes_images(modes, mode)));
+               : runtime::plan_for(runtime::pixel_request(
+                     settings, graph, target, takes_images(modes, mode),
+                     runtime::is_open_choice(mode.backend) ? language : mode.backend));
     std::map<std::string, Size> pictures;
     for (const auto& [name, image] : settings.layers) pictures[name] = image->size;
     for (const effect::Instance& step : steps)
@@ -168,20 +179,22 @@ std::vector<std::string> Toolchain::check(const Step& step, const std::string& b
     for (const auto& api : backends::all()) {
         const std::string name(api->name());
         const bool in_gl = modes.is_in_gl(name);
-        if (named ? backend != name : effect.shader && !in_gl) continue;
+        if (named ? backend != name : !effect.reason_against(name).empty()) continue;
         try {
             // What a shader can bind depends on the driver.
             const plan::Plan plan = plan_for_check(
                 steps,
                 in_gl ? runtime::target_of(modes.open({name, "none", "barrier"}, "").device->info())
-                      : plan::Target{});
+                      : plan::Target{},
+                name);
             for (const plan::Drawing& drawing : plan.shaders)
                 api->check(runtime::source_of(drawing));
-            api->check(runtime::source_of(plan, name));
+            if (effect.kernel_text) api->check(runtime::source_of(plan.natives.at(0).effect));
+            if (!plan.entries.empty()) api->check(runtime::source_of(plan, name));
             passed.push_back(name);
         } catch (const Error& error) {
             const bool absent = error.kind() == Error::Kind::unavailable;
-            if (named || effect.shader || (!absent && !in_gl)) throw;
+            if (named || effect.shader || (!absent && (!in_gl || effect.kernel_text))) throw;
             note(fmt::format("{} under {}: {}", absent ? "not checked" : "note: it cannot run",
                              name, error.what()));
         }

@@ -22,7 +22,7 @@ struct KindRow {
 constexpr std::array<KindRow, 7> kinds{{
     {"layer",
      "val min max ui name port border radius downscale size origin format levels state read noread "
-     "write opt file when"},
+     "write opt file when cached memory channels planar top_row_first"},
     {"parm", "val min max ui choices name when"},
     {"ramp", "val"},
     {"point", "val min max ui name port state read noread write opt"},
@@ -93,8 +93,12 @@ void parse_name(Binding& binding, const Word& word) {
 }
 
 void apply_flag(Binding& binding, std::string_view flag) {
-    if (!is_one_of(flag, "state read noread write opt")) bad_input("it needs '=' and a value");
+    if (!is_one_of(flag, "state read noread write opt cached planar top_row_first"))
+        bad_input("it needs '=' and a value");
     binding.state |= flag == "state";
+    binding.cached |= flag == "cached";
+    binding.packing.planar |= flag == "planar";
+    binding.top_row_first |= flag == "top_row_first";
     binding.writable |= flag == "write";
     binding.optional |= flag == "opt";
     if (flag.ends_with("read")) binding.readable = flag == "read";
@@ -148,6 +152,11 @@ void apply_option(Binding& binding, std::string_view key, const Word& word, Cons
         binding.levels.resize(constants.whole_number(word.value, 1, limits::levels));
     } else if (key == "format") {
         binding.format = layer_format(value);
+    } else if (key == "memory") {
+        if (!is_one_of(value, "buffer image")) bad_input("expected buffer or image");
+        binding.texture = value == "image" ? Texture::plain : Texture::none;
+    } else if (key == "channels") {
+        binding.packing.channels = constants.whole_number(word.value, 1, 4);
     } else if (key == "file") {
         set_file(binding, value, word.at);
     } else if (key != "val" && key != "port") {
@@ -238,14 +247,14 @@ void check(const Binding& binding, bool has_size) {
     require(binding.kind != Kind::layer || binding.writable ||
                 (!has_size && binding.downscale == 1 && binding.levels.empty()),
             "only a layer that this effect writes can have a size");
-    require(!binding.format || binding.writable,
-            "only a layer that this effect writes can have a format");
+    require(!binding.cached || (binding.writable && !binding.state && binding.source != "src"),
+            "only a layer of the effect's own, which is not state, can be cached");
     if (const Format format = binding.format.value_or(Format::rgba32f); binding.format) {
         const int channels = channel_count(format);
         const bool whole = channel_of(format) == Channel::whole;
         require(type.components <= channels && (!whole || type.is_integer()),
                 fmt::format(
-                    "{} holds {} {}{}, so add the type {}", name_of(format),
+                    "{} holds {} {}{}, so its type must be {}", name_of(format),
                     channels == 1   ? "one"
                     : channels == 2 ? "two"
                                     : "four",
@@ -285,6 +294,13 @@ void in_option(const Word& word, const std::function<void()>& read) {
         if (error.location()) throw;
         error_at(word.at, "{}: {}", word.text.substr(0, word.text.find('=')), error.what());
     }
+}
+
+ImageDescription Binding::storage() const {
+    ImageDescription description = format.value();
+    description.packing = packing;
+    description.top_row_first = top_row_first;
+    return description;
 }
 
 bool Binding::settable() const {
@@ -337,6 +353,12 @@ Binding parse_binding(const lang::Directive& directive, Constants& constants,
         error_at(binding.at, "'{}' needs a type after its name, such as float", binding.name);
     } else if (!has_type && binding.kind == Kind::layer) {
         binding.type.components = 4;
+    }
+    // Without a type, a layer has as many components as its format.
+    if (!has_type && binding.format) {
+        const bool whole = channel_of(*binding.format) == Channel::whole;
+        binding.type = {whole ? Type::Scalar::integer : Type::Scalar::single,
+                        channel_count(*binding.format)};
     }
     if (binding.type.components == 0) binding.type.components = usual_components(binding);
     binding.has_value = value != nullptr;

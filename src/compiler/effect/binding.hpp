@@ -72,7 +72,7 @@ struct Binding {
     bool has_value = false;               ///< The file gives `initial`.
 
     Border border = Border::clamp;
-    Texture texture = Texture::none;  ///< How a fragment shader reads or draws it.
+    Texture texture = Texture::none;  ///< How a fragment shader or native code reads or writes it.
     bool scattered = false;           ///< A layer that starts as zero, and is written anywhere.
     std::string file{};               ///< The picture that a layer holds, if the effect names one.
     bool file_is_raw = false;         ///< That picture holds data.
@@ -82,6 +82,11 @@ struct Binding {
     lang::Expr size{};    ///< An int2 of constants and accesses, if it has `size=`.
     lang::Expr origin{};  ///< From `origin=`: the pixel of `src` under the layer's first.
     std::optional<Format> format{};
+    bool cached = false;  ///< It is written again only when what it follows from has changed.
+    // How native code finds a layer in memory, besides its format and `texture`.
+    Packing packing{};
+    bool top_row_first = false;
+    bool encoded = false;  ///< It holds sRGB-encoded colour, whatever the effect's space.
     int bins = 0;
     const CameraPart* camera = nullptr;  ///< What a parameter holds in place of a user's value.
     bool is_radius = false;              ///< Some layer's `radius=` names it.
@@ -92,6 +97,8 @@ struct Binding {
     int finest = -1;            ///< For a level of a pyramid, the binding of its finest level.
     int level = 0;              ///< How many halvings below the finest level.
 
+    /// Of a layer that has a format.
+    [[nodiscard]] ImageDescription storage() const;
     /// True if a user can give it a value.
     [[nodiscard]] bool settable() const;
 };

@@ -1,5 +1,6 @@
 // Tells the checker what an effect's `@` names are, and works out what each block does with them.
 #include <algorithm>
+#include <limits>
 
 #include "compiler/effect/extents.hpp"
 #include "compiler/effect/houdini.hpp"
@@ -167,12 +168,31 @@ std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& a
         from_houdini(effect, preprocess(effect.source, remembered, defined).code));
     const std::vector<lang::CheckedBlock> checked =
         check_blocks(syntax, setting_for(effect, syntax.tokens(), precision));
-    if (checked.empty()) error_at({effect.source, 1, 1}, "there is no @KERNEL {{ ... }} block");
+    if (checked.empty() && effect.calls.empty())
+        error_at({effect.source, 1, 1}, "there is no @KERNEL {{ ... }} block");
 
     Code code;
     std::map<int, bool> written;
     lang::Diagnostics errors;
+    auto call = effect.calls.begin();
+    // Native code may read any layer that holds something, and write any that is writable. But it
+    // only reads cached layers if it writes others.
+    const auto add_calls_before = [&](int line) {
+        for (; call != effect.calls.end() && call->at.line < line; ++call) {
+            const bool fills_cache = std::ranges::all_of(call->uses, [&](const auto& use) {
+                return effect.bindings[use.first].cached || !effect.bindings[use.first].writable;
+            });
+            for (auto& [index, use] : code.emplace_back(*call).uses) {
+                const Binding& layer = effect.bindings[index];
+                const bool writes = layer.writable && layer.cached == fills_cache;
+                use = {.reads_others = layer.readable || written[index] || !writes,
+                       .writes_own = writes};
+                written[index] |= layer.writable;
+            }
+        }
+    };
     for (const lang::CheckedBlock& each : checked) {
+        add_calls_before(each.at.line);
         Block& block = code.emplace_back(Block{each.name, each.writeback, each.at,
                                                passes::lower_pointers(each.function, each.puns)});
         if (each.level)
@@ -188,6 +208,7 @@ std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& a
         if (each.repeats)
             errors.attempt([&] { block.repeats = checked_repeats(effect, block, each.repeats); });
     }
+    add_calls_before(std::numeric_limits<int>::max());
     errors.raise();
     return std::make_shared<const Code>(std::move(code));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/effect/calls.hpp"
 #include "compiler/effect/extents.hpp"
 #include "compiler/effect/houdini.hpp"
 #include "compiler/effect/reach.hpp"
@@ -75,7 +76,7 @@ void set_points(Effect& effect, const Directive& directive, Constants& constants
 }
 
 void read_directives(Effect& effect, const std::vector<Directive>& directives,
-                     const lang::SyntaxTree& code) {
+                     const lang::SyntaxTree& code, Calls calls) {
     lang::Diagnostics errors;
     Constants constants(code, setting_for(effect, code.tokens(), 32));
     std::vector<std::vector<Word>> later;
@@ -101,6 +102,12 @@ void read_directives(Effect& effect, const std::vector<Directive>& directives,
             if (directive.name.is("alpha")) return set_alpha(effect, directive);
             if (directive.name.is("role")) return set_role(effect, directive);
             if (directive.name.is("points")) return set_points(effect, directive, constants);
+            if (directive.name.is(calls == Calls::launches ? "launch" : "call") &&
+                calls != Calls::none)
+                return add_call(effect, directive, with_bindings);
+            if (directive.name.is("launch"))
+                error_at(directive.name.at,
+                         "#launch is for a file whose name ends in .cu, .cl or .comp");
             if (directive.name.is_any("bind runover")) return;
             error_at(directive.name.at, "unknown directive '#{}'{}", directive.name.text,
                      suggestion(directive.name.text,
@@ -108,6 +115,8 @@ void read_directives(Effect& effect, const std::vector<Directive>& directives,
         });
     }
     errors.raise();
+    if (calls == Calls::callbacks && effect.calls.empty()) add_whole_call(effect, with_bindings);
+    settle_storage(effect);
 }
 
 /// A deformer may mix fpreal with doubles, and then means something only at 64 bits.
@@ -181,7 +190,7 @@ void add_warnings(Effect& effect, const Code& code) {
                                            binding.name));
             }
             if (use.reads()) unread_write = nullptr;
-            if (use.writes() && !use.reads()) unread_write = &block;
+            if (use.writes() && !use.reads() && !block.call) unread_write = &block;
             written |= use.writes();
         }
         if (binding.finest >= 0) continue;
@@ -207,6 +216,13 @@ int Effect::find(std::string_view binding) const {
     return found == bindings.end() ? -1 : static_cast<int>(found - bindings.begin());
 }
 
+std::string Effect::reason_against(const std::string& backend) const {
+    if (backends.empty() || backends.contains(backend)) return "";
+    const std::string all = join({backends.begin(), backends.end()}, " and ");
+    return shader ? name + " is GLSL, which only the gl back end runs"
+                  : fmt::format("{} has code only for {}, and none for {}", name, all, backend);
+}
+
 int Effect::result() const {
     for (const std::string_view wanted : {"dst", "src"}) {
         const auto found = std::ranges::find_if(bindings, [&](const Binding& binding) {
@@ -222,7 +238,7 @@ int Effect::result() const {
 }
 
 Effect parse_effect(std::string name, const std::shared_ptr<const Source>& source,
-                    const lang::Includer& includer, std::set<std::string> defines) {
+                    const lang::Includer& includer, std::set<std::string> defines, Calls calls) {
     Effect effect{.name = std::move(name), .source = source, .defines = std::move(defines)};
     const lang::Includer remembering = [&](const std::string& file, const Source& from) {
         auto& known = effect.includes[{from.path, file}];
@@ -240,7 +256,7 @@ Effect parse_effect(std::string name, const std::shared_ptr<const Source>& sourc
     } catch (const Error&) {
         constants.emplace(lang::Tokens());
     }
-    read_directives(effect, text.directives, *constants);
+    read_directives(effect, text.directives, *constants, calls);
 
     // Files that are included only under #ifdef HAS_x must be read now too.
     std::set<std::string> everything = effect.defines;

@@ -41,6 +41,29 @@ struct Pass {
     lang::Exprs uniforms{};  ///< The words of `bt_values`. They have accesses.
 };
 
+/// A `#launch` of a kernel file, or a `#call` of a callback. Its expressions are ints and floats of
+/// constants and accesses.
+struct Call {
+    struct Argument {
+        std::string name{};
+        Location at{};
+        int binding = -1;  ///< A layer or a buffer; -1 for numbers.
+        lang::Exprs numbers{};
+    };
+    int index = 0;  ///< Among the effect's calls.
+    std::string function{};
+    std::vector<Argument> arguments{};
+    lang::Exprs grid{};  ///< Each of these two has up to three sides, or none for the default.
+    lang::Exprs block{};
+    lang::Expr shared{};  ///< Bytes of dynamic shared memory; may be null.
+};
+
+/// A kernel file's text as its compiler gets it.
+struct KernelText {
+    std::string text;
+    std::vector<Location> lines;  ///< Where each of its lines comes from.
+};
+
 /// A `@KERNEL` or `@WRITEBACK` block, at one level if it runs for several.
 struct Block {
     std::string name{};  ///< May be empty.
@@ -50,7 +73,11 @@ struct Block {
     std::map<int, Use> uses{};     ///< By the binding's index.
     bool reads_iteration = false;
     std::optional<Pass> pass{};  ///< If set, the block is this, and its function is empty.
+    std::optional<Call> call{};  ///< The same.
     lang::Expr repeats{};        ///< From `repeat(...)`: an int of constants and accesses.
+
+    /// True if it is not baton's to compile, so that nothing can share its kernel.
+    [[nodiscard]] bool is_opaque() const { return pass || call; }
 };
 using Code = std::vector<Block>;
 
@@ -67,8 +94,14 @@ struct Effect {
     std::vector<std::string> mistakes{};
     /// With every optional binding there, and floats for fpreal. Null if it needs doubles.
     std::shared_ptr<const Code> code{};
-    std::shared_ptr<const Shader> shader{};  ///< If it has one, it runs only under gl.
-    std::set<std::string> defines{};         ///< Given with the step, each as "NAME VALUE".
+    std::shared_ptr<const Shader> shader{};
+    Code calls{};  ///< Its native blocks, which `code` has among the others.
+    std::shared_ptr<const KernelText> kernel_text{};  ///< What a kernel file's calls launch.
+    std::shared_ptr<const NativeStep> callback{};     ///< Or what they call.
+    std::set<std::string> backends{};                 ///< Those that can run it; empty if all can.
+    /// The kernel files beside this one, for other back ends. They have the same bindings.
+    std::map<std::string, std::shared_ptr<const Effect>> siblings{};
+    std::set<std::string> defines{};  ///< Given with the step, each as "NAME VALUE".
 
     bool is_deformer = false;
     bool iterates = false;  ///< It has a `@WRITEBACK` block or reads `@Iteration`.
@@ -83,6 +116,12 @@ struct Effect {
     int points_on_gpu = 0;
     int points_on_cpu = 0;
 
+    /// This effect, or the sibling that the back end runs.
+    [[nodiscard]] const Effect& under(const std::string& backend) const {
+        return siblings.contains(backend) ? *siblings.at(backend) : *this;
+    }
+    /// Why the back end cannot run it; empty if it can.
+    [[nodiscard]] std::string reason_against(const std::string& backend) const;
     /// The binding's index, or -1.
     [[nodiscard]] int find(std::string_view binding) const;
     /// The layer that holds the effect's result: `dst`, else a writable `src`, else the first that
@@ -90,17 +129,17 @@ struct Effect {
     [[nodiscard]] int result() const;
 };
 
+/// What a file's native blocks are, if it can have any.
+enum class Calls { none, launches, callbacks };
+
 /// Throws an Error with file, line and column.
 Effect parse_effect(std::string name, const std::shared_ptr<const Source>& source,
-                    const lang::Includer& includer, std::set<std::string> defines = {});
+                    const lang::Includer& includer, std::set<std::string> defines = {},
+                    Calls calls = Calls::none);
 
 /// The effect's code when the optional bindings in `absent` are not bound. Reads no files.
 std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& absent,
                                     int precision);
-
-inline std::string only_under_gl(const Effect& effect) {
-    return effect.name + " is GLSL, which only the gl back end runs";
-}
 
 /// What `@` can name in the effect's code.
 lang::Setting setting_for(const Effect& effect, const lang::Tokens& code, int precision);

@@ -50,21 +50,6 @@ Reach reach_of(Effect& effect, const Tokens& typed, const Tokens& expanded, Cons
     return {static_cast<int>(std::ceil(most)), name};
 }
 
-/// True if the access is to something that the host knows before a frame runs.
-bool is_known_to_host(const Effect& effect, const lang::Node& access) {
-    if (is_one_of(access.member, "xres yres res bound")) return true;
-    if (access.picks[0] < 0) return false;
-    const Binding& binding = effect.bindings[access.picks[0]];
-    return binding.kind == Binding::Kind::buffer
-               ? access.member == "len"
-               : binding.kind == Binding::Kind::parm && binding.settable();
-}
-
-/// A real is rounded to the nearest whole number.
-Expr rounded(const Expr& value) {
-    return convert(lang::ints(), value->type.has_reals() ? lang::builtin("round", {value}) : value);
-}
-
 Expr pixels_of(Effect& effect, const Expr& value) {
     visit(value, [&](const Expr& each) {
         if (each->op != lang::Op::access) return;
@@ -77,14 +62,7 @@ Expr pixels_of(Effect& effect, const Expr& value) {
 
 /// The int2 that one value or "{X, Y}" stands for.
 Expr vector_of(Effect& effect, const Tokens& value, Constants& constants) {
-    // As in `radius=`, a binding's name needs no '@' here.
-    Tokens marked;
-    for (const lang::Token& token : value) {
-        if (effect.find(token.text) >= 0 && (marked.empty() || !marked.back().is_any("@ .")))
-            marked.push_back({.text = "@", .at = token.at});
-        marked.push_back(token);
-    }
-    const lang::Exprs sides = constants.scalars(marked);
+    const lang::Exprs sides = constants.scalars(with_references(effect, value));
     if (sides.empty() || sides.size() > 2) bad_input("expected one value or {{X, Y}}");
     return compose(lang::ints(2),
                    {pixels_of(effect, sides.front()), pixels_of(effect, sides.back())});
@@ -101,6 +79,29 @@ Expr size_of(Effect& effect, const Tokens& value, Constants& constants) {
 }
 
 }  // namespace
+
+bool is_known_to_host(const Effect& effect, const lang::Node& access) {
+    if (is_one_of(access.member, "xres yres res bound")) return true;
+    if (access.picks[0] < 0) return false;
+    const Binding& binding = effect.bindings[access.picks[0]];
+    return binding.kind == Binding::Kind::buffer
+               ? access.member == "len"
+               : binding.kind == Binding::Kind::parm && binding.settable();
+}
+
+Expr rounded(const Expr& value) {
+    return convert(lang::ints(), value->type.has_reals() ? lang::builtin("round", {value}) : value);
+}
+
+Tokens with_references(const Effect& effect, const Tokens& value) {
+    Tokens marked;
+    for (const lang::Token& token : value) {
+        if (effect.find(token.text) >= 0 && (marked.empty() || !marked.back().is_any("@ .")))
+            marked.push_back({.text = "@", .at = token.at});
+        marked.push_back(token);
+    }
+    return marked;
+}
 
 void add_levels(Effect& effect) {
     for (int index = 0, declared = static_cast<int>(effect.bindings.size()); index < declared;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/effect/driver_log.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -67,34 +68,12 @@ Effect parse_glsl(std::string name, const std::shared_ptr<const Source>& source,
               other != nullptr ? other : "GLSL with neither ISF's JSON comment nor a mainImage");
 }
 
-/// Mesa writes "1:23(4): error: ...", NVIDIA "1(23) : error C0000: ...", and others "ERROR: 1:23:
-/// ...".
 std::string Shader::explain(std::string_view log, bool is_vertex) const {
     const auto& file = is_vertex ? files.back() : files.front();
-    const std::vector<std::string_view> lines = split(file->text, '\n');
-    std::vector<std::string> errors;
-    for (std::string_view line : split(log, '\n')) {
-        if (lower_case(line).find("error") == std::string::npos || errors.size() >= 10) continue;
-        if (line.starts_with("ERROR: ")) line.remove_prefix(7);
-        std::array<int, 3> place{};
-        std::size_t at = 0;
-        for (int& number : place) {
-            const std::size_t end = std::min(line.find_first_not_of("0123456789", at), line.size());
-            number = static_cast<int>(to_integer(line.substr(at, end - at)).value_or(0));
-            if (end > at) at = std::min(end + 1, line.size());
-        }
-        line.remove_prefix(std::min(line.find_first_not_of("): ", at), line.size()));
-        if (line.starts_with("error")) line = trim(line.substr(line.find(':') + 1));
-        const bool is_placed = place[1] > 0 && std::cmp_less_equal(place[1], lines.size());
-        errors.push_back(
-            is_placed
-                ? lang::diagnostic(
-                      {file, place[1],
-                       std::clamp(place[2], 1, static_cast<int>(lines[place[1] - 1].size()) + 1)},
-                      "error", line)
-                : fmt::format("{}: error: {}", file->path, line));
-    }
-    return errors.empty() ? fmt::format("{}: error: {}", file->path, log) : join(errors, "\n");
+    const auto lines = std::ranges::count(file->text, '\n') + 1;
+    return errors_in_log(log, file->path, [&](int line) {
+        return line > 0 && line <= lines ? std::optional(Location{file, line}) : std::nullopt;
+    });
 }
 
 }  // namespace baton::effect

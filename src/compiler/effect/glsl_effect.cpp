@@ -36,6 +36,7 @@ ShaderEffect::ShaderEffect(std::string name, const std::shared_ptr<const Source>
                            Dialect dialect)
     : effect{.name = std::move(name),
              .source = source,
+             .backends = {"gl"},
              .display = Condition{},
              .alpha = Alpha::straight},
       dialect_(dialect),

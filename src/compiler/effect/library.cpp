@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "compiler/effect/glsl.hpp"
+#include "compiler/effect/kernel_file.hpp"
 #include "compiler/effect/number_file.hpp"
+#include "compiler/effect/plugin.hpp"
 #include "compiler/effect/reflection.hpp"
 #include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 #include "core/file_modules.hpp"
 #include "core/limits.hpp"
+#include "core/native_step.hpp"
 #include "core/text.hpp"
 
 namespace baton::effect {
@@ -44,6 +47,10 @@ std::vector<std::string> Library::names(Kind kind) {
     for (std::string& name :
          embedded_names(kind == Kind::effects ? "cl/effects" : "cl/deformers")) {
         found.insert(std::move(name));
+    }
+    if (kind == Kind::effects) {
+        for (const auto& plugin : shipped_plugins()) found.insert(plugin.first);
+        for (const auto& callback : callbacks_) found.insert(callback.first);
     }
     std::set<std::string> own;
     for (const auto& [name, text] : sources_) own.insert(name);
@@ -85,7 +92,7 @@ std::shared_ptr<const Effect> Library::load(const std::string& reference) {
     if (const auto known = effects_.find(reference); known != effects_.end()) return known->second;
     if (const auto known = failures_.find(reference); known != failures_.end()) throw known->second;
     try {
-        return effects_[reference] = parse(source_of(reference));
+        return effects_[reference] = parse(origin_of(reference));
     } catch (const Error& error) {
         failures_.emplace(reference, error);
         throw;
@@ -102,7 +109,9 @@ std::shared_ptr<const Effect> Library::load_step(const Step& step) {
         // It may need its defines; if not, the error comes again below.
         plain = nullptr;
     }
-    const std::shared_ptr<const Source> source = plain ? plain->source : source_of(step.effect);
+    const bool is_native = plain && !plain->calls.empty();
+    const Origin origin = plain && !is_native ? Origin{plain->source} : origin_of(step.effect);
+    const std::shared_ptr<const Source>& source = origin.source;
     std::set<std::string> defines;
     for (const auto& [key, text] : step.values) {
         if (!is_define(key) || (plain && (plain->shader || plain->find(key) >= 0)) ||
@@ -119,9 +128,9 @@ std::shared_ptr<const Effect> Library::load_step(const Step& step) {
     if (defines.empty()) return load(step.effect);
     const std::string key = step.effect + "\n" + join({defines.begin(), defines.end()}, "\n");
     const auto known = effects_.find(key);
-    if (known != effects_.end() && known->second->source->text == source->text)
+    if (known != effects_.end() && (is_native || known->second->source->text == source->text))
         return known->second;
-    return effects_[key] = parse(source, defines);
+    return effects_[key] = parse(origin, defines);
 }
 
 StepLinks Library::links_of(const Step& step) {
@@ -155,33 +164,75 @@ std::shared_ptr<const Source> Library::search(const std::string& file) {
     return nullptr;
 }
 
-std::shared_ptr<const Source> Library::source_of(const std::string& reference) {
-    std::shared_ptr<const Source> source;
+Library::Origin Library::origin_of(const std::string& name, const std::string& path,
+                                   std::shared_ptr<const NativeStep> step) {
+    auto source = std::make_shared<const Source>(Source{path, normalise_text(step->declaration)});
+    return {std::move(source), std::move(step), name};
+}
+
+std::optional<Library::Origin> Library::origin_of_name(const std::string& reference) {
+    const std::string name = reference.substr(reference.starts_with('@') ? 1 : 0);
+    for (const std::string_view extension : words(effect_extensions)) {
+        const std::string file = reference + std::string(extension);
+        if (!is_plugin(file)) {
+            if (const auto source = search(file)) return Origin{source};
+            continue;
+        }
+        for (const Path& folder : folders_) {
+            if (!folder.empty() && file_exists(folder / file))
+                return origin_of(name, folder / file, load_plugin(folder / file));
+        }
+    }
+    for (const char* folder : {"cl/effects/", "cl/deformers/"}) {
+        if (const auto source = built_in(folder + name + ".cl")) return Origin{source};
+    }
+    if (const auto shipped = shipped_plugins(); shipped.contains(name))
+        return origin_of(name, shipped.at(name), load_plugin(shipped.at(name)));
+    return file_exists(reference) ? std::optional(Origin{read_source(reference)}) : std::nullopt;
+}
+
+Library::Origin Library::origin_of(const std::string& reference) {
+    if (const auto given = callbacks_.find(reference); given != callbacks_.end())
+        return origin_of(reference, reference, given->second);
     if (const auto given = sources_.find(reference); given != sources_.end()) {
         if (given->second.size() > limits::text_bytes)
             bad_input("{}: the limit for an effect is {} bytes", reference, limits::text_bytes);
-        source = std::make_shared<const Source>(Source{reference, normalise_text(given->second)});
-    } else if (is_path(reference)) {
-        source = read_source(reference);
-    } else {
-        const std::string name = reference.substr(reference.starts_with('@') ? 1 : 0);
-        for (const std::string_view extension : words(effect_extensions)) {
-            if (!source) source = search(reference + std::string(extension));
-        }
-        if (!source) source = built_in("cl/effects/" + name + ".cl");
-        if (!source) source = built_in("cl/deformers/" + name + ".cl");
-        if (!source && file_exists(reference)) source = read_source(reference);
+        return {std::make_shared<const Source>(Source{reference, normalise_text(given->second)})};
     }
-    if (!source) {
-        std::vector<std::string> known = names(Kind::effects);
-        for (std::string& name : names(Kind::deformers)) known.push_back(std::move(name));
-        bad_input("there is no effect named '{}'{}", reference, suggestion(reference, known));
+    if (is_plugin(reference)) {
+        const std::string name = reference.ends_with(".so")
+                                     ? Path(reference).stem().string()
+                                     : reference.substr(reference.rfind('#') + 1);
+        return origin_of(name, reference, load_plugin(reference));
     }
-    return source;
+    if (is_path(reference)) return {read_source(reference)};
+    if (std::optional<Origin> found = origin_of_name(reference)) return std::move(*found);
+    std::vector<std::string> known = names(Kind::effects);
+    for (std::string& name : names(Kind::deformers)) known.push_back(std::move(name));
+    bad_input("there is no effect named '{}'{}", reference, suggestion(reference, known));
 }
 
-std::shared_ptr<const Effect> Library::parse(const std::shared_ptr<const Source>& source,
-                                             std::set<std::string> defines) {
+std::vector<std::shared_ptr<const Source>> Library::with_siblings(
+    const std::shared_ptr<const Source>& file) {
+    std::vector files{file};
+    for (const KernelLanguage& language : kernel_languages) {
+        const Path path = Path(file->path).replace_extension(language.extension);
+        if (path == file->path) continue;
+        std::shared_ptr<const Source> sibling;
+        if (sources_.contains(file->path)) {
+            if (sources_.contains(path)) sibling = origin_of(path).source;
+        } else if (stamps_.contains(file->path)) {
+            watch(path);
+            if (file_exists(path)) sibling = read_source(path);
+        } else {
+            sibling = built_in(language.built_ins / path.filename());
+        }
+        if (sibling && is_kernel_file(*sibling)) files.push_back(sibling);
+    }
+    return files;
+}
+
+std::shared_ptr<const Effect> Library::parse(const Origin& origin, std::set<std::string> defines) {
     const lang::Includer includer = [&](const std::string& name,
                                         const Source& from) -> std::shared_ptr<const Source> {
         const Path beside = (Path(from.path).parent_path() / name).lexically_normal();
@@ -198,14 +249,21 @@ std::shared_ptr<const Effect> Library::parse(const std::shared_ptr<const Source>
             return std::make_shared<const Source>(Source{name, ""});
         return found ? found : built_in("cl/include/" + name);
     };
-    const std::string name = Path(source->path).stem().string();
+    const auto& [source, callback, name] = origin;
+    if (callback)
+        return std::make_shared<const Effect>(
+            parse_callback(name, source, callback, includer, defines));
+    if (is_kernel_file(*source))
+        return std::make_shared<const Effect>(
+            parse_kernel_files(name, with_siblings(source), includer, defines));
+    refuse_bare_kernel(*source);
     return std::make_shared<const Effect>(
         is_glsl(*source) ? parse_glsl(name, source, includer)
                          : parse_effect(name, source, includer, std::move(defines)));
 }
 
 void Library::define(const std::string& name, const std::string& text) {
-    effects_[name] = parse(std::make_shared<const Source>(Source{name, text}));
+    effects_[name] = parse({std::make_shared<const Source>(Source{name, text})});
 }
 
 void Library::use(const Settings& settings) {
@@ -215,12 +273,25 @@ void Library::use(const Settings& settings) {
     for (const auto& input : settings.inputs) given_layers_.insert(input.first);
     std::vector<Path> folders(settings.search_folders.begin(), settings.search_folders.end());
     folders.push_back(user_folder());
+    for (const auto& [name, step] : settings.callbacks) {
+        if (!step) bad_usage("the callback '{}' is null", name);
+    }
+    const auto is_kept = [&](const std::string& name) {
+        const bool had = callbacks_.contains(name);
+        return had == settings.callbacks.contains(name) &&
+               (!had || is_same_step(*callbacks_.at(name), *settings.callbacks.at(name)));
+    };
+    std::erase_if(effects_, [&](const auto& entry) {
+        return !is_kept(entry.first.substr(0, entry.first.find('\n')));
+    });
+    std::erase_if(failures_, [&](const auto& entry) { return !is_kept(entry.first); });
+    callbacks_ = settings.callbacks;
     if (folders == folders_ && settings.sources == sources_) return;
     const auto text_in = [](const auto& sources, const std::string& name) {
         return sources.contains(name) ? std::optional(sources.at(name)) : std::nullopt;
     };
     std::erase_if(effects_, [&](const auto& entry) {
-        return folders != folders_ ||
+        return folders != folders_ || entry.second->kernel_text ||
                text_in(sources_, entry.first) != text_in(settings.sources, entry.first);
     });
     failures_.clear();
@@ -230,7 +301,7 @@ void Library::use(const Settings& settings) {
 
 std::shared_ptr<const Effect> Library::helper(const std::string& name) {
     std::shared_ptr<const Effect>& known = helpers_[name];
-    if (!known) known = parse(built_in("cl/runtime/" + name + ".cl"));
+    if (!known) known = parse({built_in("cl/runtime/" + name + ".cl")});
     return known;
 }
 
@@ -374,7 +445,12 @@ bool Library::refresh() {
     std::erase_if(number_files_, is_changed);
     std::erase_if(effects_, [&](const auto& entry) {
         const Effect& effect = *entry.second;
+        const auto is_sibling = [&](const KernelLanguage& language) {
+            return changed.contains(
+                Path(effect.source->path).replace_extension(language.extension));
+        };
         return changed.contains(effect.source->path) ||
+               (effect.kernel_text && std::ranges::any_of(kernel_languages, is_sibling)) ||
                (effect.shader &&
                 changed.contains(
                     Path(effect.source->path).replace_extension(".vs").lexically_normal())) ||

@@ -19,9 +19,9 @@ class Library {
 public:
     enum class Kind { effects, deformers };
 
-    /// A name is looked up among the sources, in the folders, then among the built-ins; "@NAME"
-    /// only among the built-ins. A failure is remembered until a file changes or a chain is
-    /// resolved.
+    /// A name is looked up among the callbacks and the sources, in the folders, then among the
+    /// built-ins; "@NAME" only among the built-ins. A failure is remembered until a file changes or
+    /// a chain is resolved.
     std::shared_ptr<const Effect> load(const std::string& reference);
     /// Loads a step's effect with the step's defines.
     std::shared_ptr<const Effect> load_step(const Step& step);
@@ -51,9 +51,20 @@ public:
     static Path user_folder();
 
 private:
-    std::shared_ptr<const Source> source_of(const std::string& reference);
-    std::shared_ptr<const Effect> parse(const std::shared_ptr<const Source>& source,
-                                        std::set<std::string> defines = {});
+    /// What an effect is parsed from.
+    struct Origin {
+        std::shared_ptr<const Source> source;
+        std::shared_ptr<const NativeStep> callback{};  ///< If set, `source` is its declaration.
+        std::string name = Path(source->path).stem();
+    };
+    static Origin origin_of(const std::string& name, const std::string& path,
+                            std::shared_ptr<const NativeStep> step);
+    Origin origin_of(const std::string& reference);
+    std::optional<Origin> origin_of_name(const std::string& reference);
+    /// The kernel file, and then those of its name for the other back ends.
+    std::vector<std::shared_ptr<const Source>> with_siblings(
+        const std::shared_ptr<const Source>& file);
+    std::shared_ptr<const Effect> parse(const Origin& origin, std::set<std::string> defines = {});
     /// A shader's first image is the chain so far, unless the settings have a layer of its name.
     std::shared_ptr<const Effect> with_given_images(const std::string& reference,
                                                     std::shared_ptr<const Effect> effect);
@@ -69,6 +80,7 @@ private:
     std::map<std::string, std::shared_ptr<const Effect>> effects_;
     std::map<std::string, std::shared_ptr<const Effect>> helpers_;
     std::map<std::string, std::string> sources_;
+    std::map<std::string, std::shared_ptr<const NativeStep>> callbacks_;
     std::set<std::string> given_layers_;
     std::vector<Path> folders_{user_folder()};
     std::map<std::string, Error> failures_;

@@ -80,14 +80,23 @@ EffectInfo effect::info_of(const Effect& effect) {
         if (binding.kind == Binding::Kind::point) info.attributes.push_back(binding.name);
         info.reads_camera |= binding.camera != nullptr;
     }
-    info.needs_gl = effect.shader != nullptr;
+    info.backends = effect.backends;
+    const auto add_text = [&](const Effect& each) {
+        const std::string& path = each.source->path;
+        info.texts[Path(path).extension()] =
+            (each.kernel_text ? each.includes.at({path, ""}) : each.source)->text;
+    };
+    if (!effect.callback) add_text(effect);
+    for (const auto& sibling : effect.siblings) add_text(*sibling.second);
+    info.needs_gl = effect.backends == std::set<std::string>{"gl"};
     if (const int result = effect.is_deformer ? -1 : effect.result(); result >= 0)
         info.resizes = effect.bindings[result].size || effect.bindings[result].downscale != 1;
     info.role = effect.role;
     info.iterates = effect.iterates || (effect.is_deformer && effect.points_on_gpu == 0);
     info.files = {effect.source->path};
     for (const auto& include : effect.includes) {
-        if (include.second) info.files.push_back(include.second->path);
+        if (include.second && include.second->path != info.file)
+            info.files.push_back(include.second->path);
     }
     for (const Binding& binding : effect.bindings) {
         if (!binding.file.empty()) info.files.push_back(binding.file);

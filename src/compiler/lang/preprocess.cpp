@@ -107,6 +107,8 @@ public:
     void expand_late_macros() {
         for (Directive& directive : result.directives) {
             for (Word& word : directive.words) word.value = macros_.expand(word.value);
+            if (directive.name.is_any("launch call"))
+                directive.expanded = macros_.expand(directive.arguments);
         }
     }
 

@@ -21,6 +21,7 @@ struct Directive {
     Tokens arguments;
     std::string comment;  ///< The comment that ends the line.
     std::vector<Word> words{};
+    Tokens expanded{};  ///< For `#launch` and `#call`, the arguments with macros expanded.
 };
 
 /// As they would stand in a word.

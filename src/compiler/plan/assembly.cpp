@@ -31,11 +31,19 @@ bool is_memory(const VariablePtr& variable) {
     return variable->storage == Storage::buffer || variable->storage == Storage::image;
 }
 
-/// A block that sets each layer which `block` writes to what that layer holds.
-effect::Block copying(const effect::Effect& effect, const effect::Block& block) {
-    effect::Block copy{.name = block.name.empty() ? "copy" : block.name + ".copy", .at = block.at};
+Resource table_of(const Unit& unit, int binding) {
+    return {.role = Resource::Role::table,
+            .name = fmt::format("{} {}", unit.binding(binding).name, unit.step),
+            .step = unit.step,
+            .binding = binding};
+}
+
+/// A block that sets each layer which is written in `uses` to what that layer holds.
+effect::Block copying(const effect::Effect& effect, const std::map<int, effect::Use>& uses,
+                      std::string name, const Location& at) {
+    effect::Block copy{.name = std::move(name), .at = at};
     Builder out;
-    for (const auto& [index, use] : block.uses) {
+    for (const auto& [index, use] : uses) {
         if (!use.writes()) continue;
         copy.uses[index] = {.reads_own = true, .writes_own = true};
         const Expr own = make(
@@ -50,17 +58,26 @@ effect::Block copying(const effect::Effect& effect, const effect::Block& block) 
 
 std::string Unit::stage_name(int index) const {
     const std::string& own = block(index).name;
+    if (block(index).call && code->size() == 1) return effect().name;
     if (!own.empty()) return effect().name + "." + own;
     const bool alone = std::ranges::count(*code, "", &effect::Block::name) == 1;
     return alone ? effect().name : fmt::format("{}.{}", effect().name, index + 1);
 }
 
-Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision) {
+Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision,
+               const std::string& backend) {
     absent.insert(instance.absent_luts.begin(), instance.absent_luts.end());
-    Unit unit{&instance, step, precision, absent, code_of(*instance.effect, absent, precision)};
+    const effect::Effect& effect = instance.effect->under(backend);
+    Unit unit{&instance, &effect, step, precision, absent, code_of(effect, absent, precision)};
     for (int index = 0; index < std::ssize(*unit.code); ++index) {
-        if (unit.block(index).repeats)
-            unit.copies[unit.copy_of(index)] = copying(unit.effect(), unit.block(index));
+        const effect::Block& block = unit.block(index);
+        if (block.repeats)
+            unit.copies[unit.copy_of(index)] = copying(
+                effect, block.uses, block.name.empty() ? "copy" : block.name + ".copy", block.at);
+        if (!block.call) continue;
+        for (const auto& [layer, use] : block.uses)
+            unit.copies[unit.copy_of_layer(layer)] = copying(
+                effect, {{layer, {.writes_own = true}}}, unit.binding(layer).name, block.at);
     }
     return unit;
 }
@@ -176,11 +193,11 @@ FunctionPtr Assembly::on_table(std::string_view function, const Expr& buffer) {
 }
 
 Expr Assembly::table(const Unit& unit, int binding, const Type& element) {
-    return memory({.role = Resource::Role::table,
-                   .name = fmt::format("{} {}", unit.binding(binding).name, unit.step),
-                   .step = unit.step,
-                   .binding = binding},
-                  element);
+    return memory(table_of(unit, binding), element);
+}
+
+int Assembly::table_resource(const Unit& unit, int binding) {
+    return add_resource(plan.resources, table_of(unit, binding));
 }
 
 /// Its memory holds the components without gaps, and has room for at least one element.

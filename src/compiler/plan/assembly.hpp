@@ -15,27 +15,33 @@ using lang::Exprs;
 /// One step's code.
 struct Unit {
     const effect::Instance* instance = nullptr;
+    const effect::Effect* sibling = nullptr;  ///< The instance's effect, as the back end runs it.
     int step = 0;
     int precision = 32;
     std::set<int> absent{};
     std::shared_ptr<const effect::Code> code{};
     Framing framing{};  ///< Where the step's picture lies in the frame.
-    /// For each block that repeats, one that copies the layers which it writes; see `copy_of`.
+    /// Blocks that only copy layers; see `copy_of` and `copy_of_layer`.
     std::map<int, effect::Block> copies{};
 
-    [[nodiscard]] const effect::Effect& effect() const { return *instance->effect; }
+    [[nodiscard]] const effect::Effect& effect() const { return *sibling; }
     [[nodiscard]] const effect::Binding& binding(int index) const {
         return effect().bindings[index];
     }
     [[nodiscard]] const effect::Block& block(int index) const {
         return index < std::ssize(*code) ? (*code)[index] : copies.at(index);
     }
-    /// The index of the block that copies those layers.
+    /// The index of the block that copies the layers which a repeated block writes.
     [[nodiscard]] int copy_of(int block) const { return block + static_cast<int>(code->size()); }
+    /// The index of the block that copies a layer into the memory where native code wants it.
+    [[nodiscard]] int copy_of_layer(int binding) const {
+        return binding + 2 * static_cast<int>(code->size());
+    }
     /// "tonemap", or "blur.rows" for a named block.
     [[nodiscard]] std::string stage_name(int block) const;
 };
-Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision);
+Unit make_unit(const effect::Instance& instance, int step, std::set<int> absent, int precision,
+               const std::string& backend = {});
 
 /// The index of the resource with this role and name, which is added if it is new.
 int add_resource(std::vector<Resource>& resources, const Resource& resource);
@@ -74,6 +80,8 @@ public:
     int add_guarded_loops(const std::vector<lang::Location>& loops);
     /// The index of the word in which a guard reports, among the plan's resources.
     int overrun_resource() { return add_resource(plan.resources, memories_[0].resource); }
+    /// The same, of the memory that holds a buffer's numbers.
+    int table_resource(const Unit& unit, int binding);
     /// Calls a block that came from `guarded`, and gives its loops `iterations` afresh.
     void run_block(Builder& out, const lang::FunctionPtr& block, const Expr& iterations) const;
 

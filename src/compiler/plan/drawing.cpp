@@ -12,7 +12,7 @@ void add_drawing(const KernelContext& context) {
     const effect::Pass& pass = context.graph.block_of(stage).pass.value();
     Assembly& assembly = context.assembly;
     Kernel kernel{.name = stage.label,
-                  .draws = true,
+                  .kind = Kernel::Kind::drawing,
                   .stages = {stage.label},
                   .grid = stage.extent,
                   .block = {1, 1}};

@@ -19,11 +19,13 @@ public:
     Fuser(const Graph& graph, const PixelRequest& request) : graph_(graph), request_(request) {}
 
     Fusion run(std::vector<Resource>& resources) {
-        const Space out = working_space(request_.out_format);
-        const int last = start_group({});
-        fusion_.phases[last].outputs = {{.value = graph_.result, .space = out, .is_result = true}};
-        readers_[graph_.result].add(last, out);
-
+        if (!graph_.is_result_stored()) {
+            const Space out = working_space(request_.out_format);
+            const int last = start_group({});
+            fusion_.phases[last].outputs = {
+                {.value = graph_.result, .space = out, .is_result = true}};
+            readers_[graph_.result].add(last, out);
+        }
         for (int s = graph_.stages.size() - 1; s >= 0; --s) {
             if (graph_.stages[StageId{s}].live) place(StageId{s});
         }
@@ -140,7 +142,7 @@ private:
     [[nodiscard]] bool accepts(const Phase& phase, const Stage& stage) const {
         const Round round = fusion_.groups[phase.group].round;
         if (stage.round.step >= 0 && stage.round != round) return false;
-        if (!phase.stages.empty() && graph_.block_of(graph_.stages[phase.stages[0]]).pass)
+        if (!phase.stages.empty() && graph_.block_of(graph_.stages[phase.stages[0]]).is_opaque())
             return false;
         const std::vector<StageId>& of_root =
             fusion_.phases[fusion_.groups[phase.group].root].stages;
@@ -206,11 +208,11 @@ private:
         std::erase_if(outputs, [&](ValueId each) { return !graph_.values[each].live; });
         std::set<int> readers;
         bool kept = false;
-        bool alone = graph_.block_of(stage).pass || stage.repeats;
+        bool alone = graph_.block_of(stage).is_opaque() || stage.repeats;
         for (const ValueId output : outputs) {
             readers.insert(readers_[output].phases.begin(), readers_[output].phases.end());
             kept |= graph_.values[output].resource || readers_[output].phases.empty();
-            alone |= graph_.values[output].is_written_anywhere();
+            alone |= graph_.values[output].is_written_anywhere() || graph_.values[output].cached;
         }
         const auto accepted = [&](int phase) { return accepts(fusion_.phases[phase], stage); };
         if (!kept && !alone && (readers.size() == 1 || is_cheap(stage)) &&

@@ -60,7 +60,10 @@ void add_gates(Graph& graph, Assembly& assembly) {
     }
     for (int v = 0; v < graph.values.size(); ++v) {
         Value& value = graph.values[ValueId{v}];
-        value.gates = needs.of({ValueId{v}}).value_or(Gates{});
+        std::optional<Gates> own = needs.of({ValueId{v}});
+        if (!own && value.kind == Value::Kind::computed)
+            own = needs.of(graph.stages[value.stage].outputs);
+        value.gates = own.value_or(Gates{});
         if (value.resource && value.resource->role == Resource::Role::state_after)
             value.resource->gates = value.gates;
     }

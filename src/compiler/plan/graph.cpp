@@ -7,6 +7,7 @@
 #include "compiler/plan/gates.hpp"
 #include "compiler/plan/given_values.hpp"
 #include "compiler/plan/layer_ranges.hpp"
+#include "compiler/plan/placement.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 
@@ -19,12 +20,12 @@ using effect::error_at;
 using passes::Range;
 using Role = Resource::Role;
 
-Resource carried(const Value& value, Format format, std::string name) {
+Resource carried(const Value& value, const ImageDescription& format, std::string name) {
     return {.role = Role::carried,
             .name = std::move(name),
             .format = format,
             .extent = value.extent,
-            .element_bytes = bytes_per_pixel(format)};
+            .element_bytes = PixelLayout(format).bytes()};
 }
 
 class GraphBuilder {
@@ -58,6 +59,7 @@ public:
             !graph_.units[result.step].binding(result.binding).format)
             result.format =
                 request_.out_format == Format::rgba16f ? Format::rgba16f : Format::rgba32f;
+        store_result_directly(graph_, request_);
         assembly_.plan.region = framing_.region();
         mark(graph_.result);
         for (int v = 0; request_.keep_unused && v < graph_.values.size(); ++v) mark(ValueId{v});
@@ -108,6 +110,7 @@ private:
     /// Of a layer as the step writes it. Without `size=` it follows the chain so far.
     Extent extent_of(const Unit& unit, int index, int depth = 0) {
         const Binding& binding = unit.binding(index);
+        if (!binding.writable && current_.contains(index)) return seen_extent(index);
         if (binding.finest >= 0)
             return extent_of(unit, binding.finest, depth).shrunk(1 << binding.level);
         if (!binding.size) return chain_.shrunk(binding.downscale);
@@ -162,7 +165,7 @@ private:
     /// Sets every layer of the step to what it holds before the first block.
     const Unit& begin_step(const effect::Instance& instance) {
         const int step = static_cast<int>(graph_.units.size());
-        const std::vector<Binding>& bindings = instance.effect->bindings;
+        const std::vector<Binding>& bindings = instance.effect->under(request_.backend).bindings;
         std::set<int> absent;
         current_.clear();
         extents_.clear();
@@ -180,7 +183,8 @@ private:
                 views_[index] = *view;
         }
         chain_ = graph_.values[graph_.result].extent;
-        Unit& unit = graph_.units.emplace_back(make_unit(instance, step, absent, 32));
+        Unit& unit =
+            graph_.units.emplace_back(make_unit(instance, step, absent, 32, request_.backend));
         unit.framing = framing_;
         for (int index = 0; index < std::ssize(bindings); ++index) {
             const Binding& binding = bindings[index];
@@ -306,9 +310,86 @@ private:
                                                 .texture = binding.texture,
                                                 .scattered = binding.scattered}));
             describe(stage.outputs.back(), binding);
+            if (binding.cached) cache(stage.outputs.back(), binding);
         }
+        finish_stage(std::move(stage));
+    }
+
+    void cache(ValueId id, const Binding& layer) {
+        Value& value = graph_.values[id];
+        value.cached = true;
+        if (!value.resource) value.resource = own_memory(id, value, layer);
+    }
+
+    void finish_stage(Stage stage) {
+        check_caching(graph_, stage);
         for (const ValueId output : stage.outputs) current_[graph_.values[output].binding] = output;
         graph_.stages.add(std::move(stage));
+    }
+
+    /// The layer's value in memory that a call can take. The copy that this may need fuses with
+    /// whatever computes the value.
+    ValueId staged(const Unit& unit, int index, Round round, bool is_written) {
+        const Binding& layer = unit.binding(index);
+        const ValueId id = current_[index];
+        const Value& value = graph_.values[id];
+        const Space space = space_for(layer, space_);
+        if (value.resource && !views_.contains(index) && !converts(value.space, space) &&
+            serves_as(*value.resource, layer, unit, request_) &&
+            (!is_written || can_overwrite(graph_, id, unit.step, round)))
+            return id;
+        if (!layer.writable && staged_.contains(index)) return staged_[index];
+        add_block(unit, unit.copy_of_layer(index), round);
+        const ValueId copy = current_[index];
+        graph_.values[copy].resource = own_memory(copy, graph_.values[copy], layer);
+        if (layer.writable) return copy;
+        // A picture is converted once, and not in each frame.
+        const std::optional<Resource>& source = graph_.values[id].resource;
+        graph_.values[copy].cached =
+            source && source->role == Role::picture && unit.instance->iterations == 1;
+        current_[index] = id;
+        return staged_[index] = copy;
+    }
+
+    void add_call(const Unit& unit, int index, Round round) {
+        const effect::Block& block = unit.block(index);
+        Stage stage{.label = unit.stage_name(index),
+                    .step = unit.step,
+                    .block = index,
+                    .round = round,
+                    .code = block.function};
+        for (const auto& [bound, use] : block.uses) {
+            if (unit.binding(bound).texture != Texture::none && unit.instance->iterations > 1)
+                error_at(unit.binding(bound).at, "a step with memory=image cannot have iterations");
+            if (use.reads())
+                stage.inputs.push_back({bound, staged(unit, bound, round, use.writes()),
+                                        space_for(unit.binding(bound), space_)});
+        }
+        for (int bound = 0; bound < std::ssize(unit.effect().bindings); ++bound) {
+            if (current_.contains(bound)) stage.sizes[bound] = extent_of(unit, bound);
+        }
+        for (const auto& [bound, use] : block.uses) {
+            if (!use.writes()) continue;
+            const Binding& layer = unit.binding(bound);
+            const Format format = layer.format.value();
+            const ValueId id = graph_.add({.label = stage.label,
+                                           .extent = stage.sizes.at(bound),
+                                           .format = format,
+                                           .range = stored_range(format, false),
+                                           .step = unit.step,
+                                           .binding = bound,
+                                           .stage = StageId{graph_.stages.size()},
+                                           .texture = layer.texture,
+                                           .foreign = !is_normalised(format),
+                                           .cached = layer.cached});
+            describe(stage.outputs.emplace_back(id), layer);
+            const Input* before = stage.input(bound);
+            graph_.values[id].resource = before != nullptr
+                                             ? graph_.values[before->value].resource
+                                             : own_memory(id, graph_.values[id], layer);
+        }
+        stage.extent = stage.sizes.at(unit.effect().result());
+        finish_stage(std::move(stage));
     }
 
     /// Each layer that the block writes has two buffers. A copy fills the second, and before each
@@ -347,8 +428,13 @@ private:
     void add_round(const Unit& unit, Round round) {
         const int result = unit.effect().result();
         const ValueId before = result < 0 ? graph_.result : current_[result];
-        for (int b = 0; b < std::ssize(*unit.code); ++b)
-            unit.block(b).repeats ? add_repeats(unit, b, round) : add_block(unit, b, round);
+        staged_.clear();
+        for (int b = 0; b < std::ssize(*unit.code); ++b) {
+            const effect::Block& block = unit.block(b);
+            block.call      ? add_call(unit, b, round)
+            : block.repeats ? add_repeats(unit, b, round)
+                            : add_block(unit, b, round);
+        }
         if (result < 0 || current_[result] == before) return;
         graph_.result = current_[result];
         if (unit.instance->iterations > 1 && graph_.values[graph_.result].extent != chain_)
@@ -374,9 +460,12 @@ private:
             const Format format = value.format == Format::rgba16f && !unit.binding(index).format
                                       ? Format::rgba32f
                                       : value.format;
-            value.resource = carried(
-                value, format,
-                fmt::format("{} {} {}", unit.binding(index).name, unit.step, middle ? "b" : "a"));
+            const bool is_native = graph_.block_of(graph_.stages[value.stage]).call.has_value();
+            graph_.relocate(
+                id,
+                carried(value, is_native ? unit.binding(index).storage() : ImageDescription(format),
+                        fmt::format("{} {} {}", unit.binding(index).name, unit.step,
+                                    middle ? "b" : "a")));
             value.range = Range(4, passes::anything(lang::Scalar::f32));
             if (!middle) continue;
             graph_.carried.emplace_back(before.at(index), id);
@@ -389,14 +478,16 @@ private:
             if (!unit.binding(index).state || current_[index] == before) continue;
             Resource after = graph_.values[before].resource.value();
             after.role = Role::state_after;
-            graph_.values[current_[index]].resource = after;
+            graph_.relocate(current_[index], after);
             graph_.follows[before] = current_[index];
         }
     }
 
     void add_step(const effect::Instance& instance) {
-        if (instance.effect->shader && !request_.target.gl)
-            throw Unsupported(Error::Kind::unavailable, only_under_gl(*instance.effect));
+        const bool is_decided = instance.effect->shader || !request_.backend.empty();
+        const std::string reason =
+            instance.effect->reason_against(request_.target.gl ? "gl" : request_.backend);
+        if (is_decided && !reason.empty()) throw Unsupported(Error::Kind::unavailable, reason);
         space_ = instance.works_on_display_values() ? Space::display : Space::linear;
         const Unit& unit = begin_step(instance);
         const std::map<int, ValueId> first = current_;
@@ -417,7 +508,11 @@ private:
         if (value.kind != Value::Kind::computed ||
             std::exchange(graph_.stages[value.stage].live, true))
             return;
-        for (const Input& input : graph_.stages[value.stage].inputs) mark(input.value);
+        const Stage& stage = graph_.stages[value.stage];
+        for (const Input& input : stage.inputs) mark(input.value);
+        // Native code cannot be told to leave a layer out.
+        if (graph_.block_of(stage).call)
+            std::ranges::for_each(stage.outputs, [&](ValueId each) { mark(each); });
     }
 
     const PixelRequest& request_;
@@ -437,6 +532,7 @@ private:
 
     // The state of the step that is being added.
     std::map<int, ValueId> current_;  ///< From a binding to its latest value.
+    std::map<int, ValueId> staged_;   ///< This round's copies of the layers that calls only read.
     std::map<int, Extent> extents_;
     std::map<int, LayerView> views_;
     Expr origin_;
@@ -455,6 +551,17 @@ ValueId Graph::add(Value value) {
     if (std::cmp_greater(values.size(), limits::chain_stages))
         bad_input("the chain has more than {} stages", limits::chain_stages);
     return values.add(std::move(value));
+}
+
+void Graph::relocate(ValueId id, const Resource& resource) {
+    for (;;) {
+        Value& value = values[id];
+        value.resource = resource;
+        const Stage& stage = stages[value.stage];
+        const Input* overwritten = block_of(stage).call ? stage.input(value.binding) : nullptr;
+        if (overwritten == nullptr) return;
+        id = overwritten->value;
+    }
 }
 
 bool Graph::has_loop(const Stage& stage) const {

@@ -48,7 +48,9 @@ struct Value {
     int bins = 0;  ///< If not 0, it is this many counters and no pixels.
     Texture texture = Texture::none;
     bool scattered = false;
-    bool exact = false;  ///< Not even a tile in shared memory may round it to halves.
+    bool exact = false;    ///< Not even a tile in shared memory may round it to halves.
+    bool foreign = false;  ///< Native code writes it, so it may hold NaN.
+    bool cached = false;   ///< It stays in its memory from frame to frame; see `Kernel::caches`.
     bool live = false;
     Gates gates{};  ///< While any is shut, nothing needs it.
 
@@ -122,6 +124,13 @@ struct Graph {
         return units[stage.step].block(stage.block);
     }
     [[nodiscard]] bool has_loop(const Stage& stage) const;
+    /// True if native code writes the result straight to the caller's memory.
+    [[nodiscard]] bool is_result_stored() const {
+        const std::optional<Resource>& memory = values[result].resource;
+        return memory && memory->role == Resource::Role::result;
+    }
+    /// Stores the value in `resource`. Those that share its memory move with it.
+    void relocate(ValueId id, const Resource& resource);
     /// Throws if the chain becomes too long.
     ValueId add(Value value);
     /// True for long code with loops, which is never worth computing twice or unrolling.

@@ -13,7 +13,7 @@ Format format_of(const effect::Binding& layer, const Extent& extent, const Pixel
 bool is_exact(const effect::Binding& layer);
 /// The space in which a step reads and writes the layer, if it has its colours in `colours`.
 inline Space space_for(const effect::Binding& layer, Space colours) {
-    return layer.type.is_integer() ? Space::whole : colours;
+    return layer.type.is_integer() ? Space::whole : layer.encoded ? Space::display : colours;
 }
 /// A layer's one to four components as a float4, or as an int4 if they are ints.
 lang::Expr as_pixel(const lang::Expr& value);

@@ -230,7 +230,7 @@ void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& reque
             fusion.resource_of[id] = add_resource(resources, *resource);
     }
     const Extent& extent = graph.values[graph.result].extent;
-    fusion.in_place = request.schedule.in_place && request.format &&
+    fusion.in_place = request.schedule.in_place && request.format && !graph.is_result_stored() &&
                       *request.format == request.out_format.storage && extent == Extent{} &&
                       reads_frame_only_in_place(fusion, graph);
     const Resource result{.role = fusion.in_place ? Role::frame : Role::result,

@@ -16,5 +16,7 @@ struct KernelContext {
 void add_pixel_kernel(const KernelContext& context);
 /// For a group that is one pass of a fragment shader.
 void add_drawing(const KernelContext& context);
+/// For a group that is one `#launch` or `#call`.
+void add_native_kernel(const KernelContext& context);
 
 }  // namespace baton::plan

@@ -1,6 +1,7 @@
 #include "compiler/plan/pixel_memory.hpp"
 
 #include "compiler/lang/runtime.hpp"
+#include "compiler/plan/placement.hpp"
 #include "core/format.hpp"
 
 namespace baton::plan {
@@ -69,20 +70,12 @@ void locate_chroma(Place& place, const YCbCr& ycbcr, const Expr& x, const Expr& 
 Place locate(const KernelContext& context, int index, const Expr& at) {
     const Resource resource = context.assembly.plan.resources[index];
     const PixelLayout layout(resource.format);
-    const PixelRequest& request = context.request;
-    const bool comes = resource.role == Role::frame || resource.role == Role::input;
-    const bool goes = resource.role == Role::result;
-    const bool callers = (comes && request.from_memory) || (goes && request.to_memory);
-    if (((comes || goes) && !callers && request.images) || resource.texture != Texture::none)
-        return {context.assembly.memory(resource, {}), at, {}, resource.format, layout};
+    const auto [is_image, flipped, padded] = placement_of(resource, context.request);
+    if (is_image) return {context.assembly.memory(resource, {}), at, {}, resource.format, layout};
     const Expr size = context.assembly.size(resource.extent);
-    const bool flipped =
-        resource.format.top_row_first && (callers || resource.role == Role::picture);
     const Expr row = flipped ? part(size, 1) - 1 - part(at, 1) : part(at, 1);
-    const bool padded =
-        request.padded && !callers && (goes || (comes && resource.extent == Extent{}));
     const Expr pitch = !padded ? part(size, 0)
-                       : goes
+                       : resource.role == Role::result
                            ? context.assembly.input({HostValue::Kind::result_pitch}, "result_pitch")
                            : context.assembly.input({HostValue::Kind::frame_pitch}, "frame_pitch");
     Place place{context.assembly.memory(resource, element_of(layout, resource.format), true),

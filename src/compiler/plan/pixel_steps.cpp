@@ -147,10 +147,10 @@ private:
         const Space space =
             stored == context_.fusion.stored_in.end() ? value.space : stored->second;
         // What kernels wrote, in this frame or the last, is already free of NaN and infinity.
-        const bool trusted =
-            value.kind == Value::Kind::computed ||
-            (value.resource && (value.resource->role == Resource::Role::state_before ||
-                                value.resource->role == Resource::Role::carried));
+        const bool trusted = (value.kind == Value::Kind::computed && !value.foreign) ||
+                             (value.kind == Value::Kind::given && value.resource &&
+                              (value.resource->role == Resource::Role::state_before ||
+                               value.resource->role == Resource::Role::carried));
         const KernelContext& context = context_;
         // GLSL has no cheap way to sanitise halves, as PTX has. So one test serves a whole run.
         const bool raw_halves = !trusted && value.kind == Value::Kind::given &&

@@ -39,7 +39,9 @@ std::vector<Launch> launches_of(const Graph& graph, const Fusion& fusion,
 void add_control(Kernel& kernel, const KernelContext& context) {
     const Graph& graph = context.graph;
     const Phase& root = context.fusion.phases[context.group.root];
-    kernel.gates = graph.values[root.value()].gates;
+    const Value& made = graph.values[root.value()];
+    kernel.gates = made.gates;
+    if (made.cached && !root.outputs[0].is_result) kernel.caches = made.step;
     for (const Phase& phase : context.fusion.phases) {
         for (const Output& output : phase.outputs) {
             if (phase.group != root.group || output.resource < 0) continue;
@@ -86,9 +88,14 @@ Plan plan_pixels(const PixelRequest& request) {
     plan.result = graph.values[graph.result].extent;
     for (const Group& group : fusion.groups) {
         const std::vector<StageId>& stages = fusion.phases[group.root].stages;
-        const bool draws = !stages.empty() && graph.block_of(graph.stages[stages[0]]).pass;
+        const effect::Block* first =
+            stages.empty() ? nullptr : &graph.block_of(graph.stages[stages[0]]);
         const KernelContext context{request, graph, fusion, group, assembly};
-        (draws ? add_drawing : add_pixel_kernel)(context);
+        if (first != nullptr && first->is_opaque()) {
+            (first->pass ? add_drawing : add_native_kernel)(context);
+        } else {
+            add_pixel_kernel(context);
+        }
         add_control(plan.kernels.back(), context);
     }
     plan.launches = launches_of(graph, fusion, plan.resources);

@@ -40,7 +40,8 @@ struct Resource {
         temporary,
         state_before,
         state_after,
-        carried,   ///< From one iteration to the next.
+        carried,   ///< A layer with memory of its own: an iteration's, a cached one, or native
+                   ///< code's.
         overrun,   ///< One uint; see compiler/passes/guard.hpp.
         rest,      ///< A mesh's attribute, never written.
         working,   ///< An attribute as deformers leave it.
@@ -107,9 +108,11 @@ struct Argument {
 
 /// One use of a compiled kernel. Those that differ only in fields and arguments share their entry.
 struct Kernel {
+    enum class Kind { generated, drawing, native };
+
     std::string name{};
-    int entry = 0;  ///< Among the plan's entries, or its shaders if it `draws`.
-    bool draws = false;
+    int entry = 0;  ///< By its kind, among the plan's entries, shaders or natives.
+    Kind kind = Kind::generated;
     std::vector<std::string> stages{};
     std::vector<Field> fields{};
     std::size_t fields_bytes = 0;
@@ -123,6 +126,9 @@ struct Kernel {
     int lanes = 1;
     std::string not_widened{};  ///< Why it has one lane, on a target that has more.
     Gates gates{};              ///< While any is shut, it is not launched.
+    /// The step whose cached layers it writes, or -1. A step's such kernels are launched together,
+    /// and only when the fields of one have changed.
+    int caches = -1;
     /// A block with `repeat(...)` is launched `count` times in a row, with the swaps before each.
     struct Repeats {
         lang::Expr count;
@@ -162,6 +168,18 @@ struct Drawing {
     std::vector<GlUnit> units;
 };
 
+/// A `#launch` or a `#call`. Its kernel has an argument for each of its layers and buffers. The
+/// fields are ints and floats: the size that the grid covers by default; the grid, the block and
+/// the shared bytes, as far as they are given; and then, argument by argument, a layer's size or
+/// the numbers.
+struct Native {
+    std::shared_ptr<const effect::Effect> effect;  ///< The one of its siblings that runs.
+    int index = 0;                                 ///< Among the effect's calls.
+    int step = 0;
+
+    [[nodiscard]] const effect::Call& call() const { return effect->calls[index].call.value(); }
+};
+
 /// A step that is mixed with its input, and whose result may turn out to have another size.
 struct MixedSizes {
     std::string effect;
@@ -175,6 +193,7 @@ struct Plan {
     std::vector<Launch> launches;
     std::vector<lang::Entry> entries;
     std::vector<Drawing> shaders;
+    std::vector<Native> natives;
     std::vector<HostValue> host_values;  ///< By the tag of an input variable.
     lang::Exprs named;                   ///< Sizes and regions. Each may use those before it.
     std::vector<lang::Location> guarded_loops;
@@ -190,9 +209,10 @@ struct Plan {
     bool images = false;
     bool in_place = false;  ///< `Role::frame` is also the result.
 
-    /// Programs are numbered through the entries and then the shaders.
+    /// Programs are numbered through the entries, the shaders and then the natives.
     [[nodiscard]] std::size_t program_of(const Kernel& kernel) const {
-        return kernel.entry + (kernel.draws ? entries.size() : 0);
+        return kernel.entry + (kernel.kind > Kernel::Kind::generated ? entries.size() : 0) +
+               (kernel.kind > Kernel::Kind::drawing ? shaders.size() : 0);
     }
     [[nodiscard]] bool uses(Resource::Role role) const;
     /// The resources of that role, in order.
@@ -222,6 +242,7 @@ struct PixelRequest {
     Overscan overscan{};
     std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
     bool keep_unused = false;                   ///< Compile stages whose result nothing reads.
+    std::string backend{};  ///< It picks among kernel files; if empty, the first is taken.
 
     bool operator==(const PixelRequest&) const = default;
 };

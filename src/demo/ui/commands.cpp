@@ -23,7 +23,9 @@ void ask_to_save(App& app) {
 }
 
 void restore_edits(App& app) {
-    if (app.recovery.offered().empty() || !use_preset(app.studio, app.recovery.offered())) return;
+    if (app.recovery.offered().empty() ||
+        !use_preset(app.studio, app.recovery.offered(), NativeCode::allowed))
+        return;
     app.studio.edits.mark_saved(std::nullopt);
     app.studio.messages.attempt([&] {
         app.recovery.keep(as_edited(app.studio));

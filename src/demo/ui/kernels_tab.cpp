@@ -77,6 +77,11 @@ void kernels_tab(App& app) {
                 const auto found = std::ranges::find(program.kernels, kernel->stages,
                                                      &ProgramInfo::Kernel::stages);
                 if (found == program.kernels.end()) continue;
+                if (found->block.empty()) {
+                    tooltip(fmt::format("{}: native code, with {:.1f} MB of layers", found->name,
+                                        static_cast<double>(kernel->bytes) / 1e6));
+                    continue;
+                }
                 tooltip(fmt::format(
                     "{}: {:.1f} MB, blocks of {}x{}, {} work-items, {} bytes of shared memory",
                     found->name, static_cast<double>(kernel->bytes) / 1e6, found->block.width,

@@ -32,13 +32,18 @@ public:
     void run() {
         if (const Path& offered = app_.recovery.offered(); !offered.empty())
             start_.log("an earlier window left unsaved edits; Ctrl+R restores " + offered.string());
-        while (glfwWindowShouldClose(window_) == 0 && !app_.switches.quit && !start_.must_quit()) {
-            if (wait_for_work()) frame();
-            if (since_keeping_.elapsed() > 1000) keep_edits();
+        try {
+            while (glfwWindowShouldClose(window_) == 0 && !app_.switches.quit &&
+                   !start_.must_quit()) {
+                if (wait_for_work()) frame();
+                if (since_keeping_.elapsed() > 1000 && !app_.tour.shows_a_look()) keep_edits();
+            }
+        } catch (...) {
+            // A kernel's fault, for one, can come out of any call.
+            leave_edits();
+            throw;
         }
-        if (const Path kept = keep_edits(); !kept.empty())
-            start_.log("the next start will offer the unsaved edits, which are in " +
-                       kept.string());
+        leave_edits();
         app_.recorder.stop();
         for (glFinish(); full_frames_.is_saving() || app_.recorder.busy();
              std::this_thread::sleep_for(std::chrono::milliseconds(5)))
@@ -75,6 +80,13 @@ private:
         if (hidden || size_.empty() || redraws_ == 0) return false;
         --redraws_;
         return true;
+    }
+
+    void leave_edits() {
+        app_.tour.end(studio_);
+        if (const Path kept = keep_edits(); !kept.empty())
+            start_.log("the next start will offer the unsaved edits, which are in " +
+                       kept.string());
     }
 
     /// Also while the window is open, so that they outlast a crash. Gives their file, if any.

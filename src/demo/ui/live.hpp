@@ -10,10 +10,11 @@ namespace baton::ui {
 
 struct Start {
     Preset preset{};
-    std::vector<Path> additions{};  ///< Effect and LUT files to add to its chains.
-    std::vector<Path> folders{};    ///< Folders of effects, for the panel to offer.
-    Settings settings{};            ///< The mode, device, schedule and result format.
-    std::string context = "auto";   ///< As in gl::WindowOptions.
+    std::vector<Path> additions{};            ///< Effect and LUT files to add to its chains.
+    std::vector<Path> folders{};              ///< Folders of effects, for the panel to offer.
+    Settings settings{};                      ///< The mode, device, schedule and result format.
+    NativeCode native = NativeCode::refused;  ///< In presets that are opened later.
+    std::string context = "auto";             ///< As in gl::WindowOptions.
     bool vsync = true;
     bool tour = false;
     Path trace{};        ///< If set, every frame is recorded, and written here at the end.

@@ -27,7 +27,8 @@ void replace_preset(Studio& studio, scene::LoadedPreset next) {
 }  // namespace
 
 Studio::Studio(const Start& start)
-    : messages(start.log, start.settings.hint_wording),
+    : native(start.native),
+      messages(start.log, start.settings.hint_wording),
       loaded(load_first(start)),
       live(loaded, messages, start.settings) {
     for (const Path& folder : start.folders) open_file(*this, folder);
@@ -47,7 +48,9 @@ void open_file(Studio& studio, const Path& file) {
         if (std::filesystem::is_directory(file)) {
             const std::size_t before = studio.extra_effects.size();
             for (const auto& entry : std::filesystem::directory_iterator(file)) {
-                if (is_one_of(entry.path().extension().string(), effect_extensions))
+                // To describe a plug-in is to run it, and most libraries are none.
+                const std::string extension = entry.path().extension();
+                if (is_one_of(extension, effect_extensions) && extension != ".so")
                     studio.extra_effects.insert(std::filesystem::absolute(entry.path()));
             }
             return studio.messages.tell(fmt::format("{} more effects are under 'Add an effect'",
@@ -55,7 +58,7 @@ void open_file(Studio& studio, const Path& file) {
         }
         const media::FileKind kind = media::sniff(file);
         if (kind == media::FileKind::preset) {
-            use_preset(studio, std::filesystem::absolute(file));
+            use_preset(studio, std::filesystem::absolute(file), studio.native);
         } else if (kind == media::FileKind::effect || kind == media::FileKind::lut ||
                    media::is_hald_table(file)) {
             scene::add_file(studio.loaded.preset, file);
@@ -86,9 +89,9 @@ void use_scene(Studio& studio, const std::string& name) {
     });
 }
 
-bool use_preset(Studio& studio, const std::string& reference) {
+bool use_preset(Studio& studio, const std::string& reference, NativeCode native) {
     return studio.messages.attempt([&] {
-        const Preset file = media::open_preset(reference);
+        const Preset file = media::open_preset(reference, native);
         Preset next = file;
         // A look without a scene goes over the one that is open. Its camera and deformers are the
         // demo's.

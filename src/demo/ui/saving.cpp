@@ -44,13 +44,14 @@ std::string text_for(const std::string& path, const Preset& preset, const Preset
     Preset stored;
     try {
         text = read_file(path, limits::text_bytes);
-        stored = parse_preset(text, path);
+        stored = parse_preset(text, path, NativeCode::allowed);
     } catch (const Error&) {
         // There is no such file, or it is no preset.
         return plain;
     }
     // Reading it back gives its paths the form that the file's have.
-    return edit_preset(text, path, with_edits(stored, parse_preset(plain, path), defaults));
+    return edit_preset(
+        text, path, with_edits(stored, parse_preset(plain, path, NativeCode::allowed), defaults));
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ private:
     }
 
     void restore_edits() {
-        look_.look.effects = load_preset(recovery_.offered()).effects;
+        look_.look.effects = load_preset(recovery_.offered(), NativeCode::allowed).effects;
         recovery_.keep(merge({}, look_.look));
         recovery_.discard_offered();
     }

@@ -11,6 +11,7 @@ namespace baton::ui {
 struct Studio {
     explicit Studio(const Start& start);
 
+    NativeCode native;  ///< What the presets that the user opens may name.
     Messages messages;
     scene::LoadedPreset loaded;
     Edits edits{loaded.preset};
@@ -26,7 +27,8 @@ struct Studio {
 /// A picture, clip, model, preset, effect or LUT; or a folder, whose effects the panel then offers.
 void open_file(Studio& studio, const Path& file);
 /// False if it has failed.
-bool use_preset(Studio& studio, const std::string& reference);
+bool use_preset(Studio& studio, const std::string& reference,
+                NativeCode native = NativeCode::refused);
 void use_scene(Studio& studio, const std::string& name);
 /// Everything that `baton render` needs to make the last frame again.
 Preset snapshot(const Studio& studio);

@@ -1,6 +1,7 @@
 #include "demo/ui/tour.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace baton::ui {
 
@@ -80,11 +81,30 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
         "The same effect files, compiled to GLSL and fused again, run in GL's own queue, with no "
         "copy or wait between APIs. Interop pays only if the other API's kernels save more than "
         "the hand-over costs, as they do where GL itself runs in software.");
+    const std::vector<std::string> effects = effect_names();
+    if (best && std::ranges::count(effects, "glare") > 0)
+        stops.push_back({.title = "What the hand-over is for",
+                         .caption = "This glare is the diffraction pattern of the lens's aperture, "
+                                    "laid over every pixel by a Fourier "
+                                    "transform. The transform comes from a library, VkFFT, which "
+                                    "runs on CUDA and OpenCL and not on "
+                                    "OpenGL. Your own kernels, libraries and networks can be steps "
+                                    "in the same way, and share this one hand-over.",
+                         .mode = *best,
+                         .figure = &Figures::kernels,
+                         .look = "glare"});
     return stops;
 }
 
-void Tour::enter(Studio& studio) const {
+void Tour::restore_chain(Studio& studio) {
+    if (own_chain_) studio.loaded.preset.effects = std::exchange(own_chain_, {});
+}
+
+void Tour::enter(Studio& studio) {
     const Stop& stop = stops[position];
+    restore_chain(studio);
+    if (!stop.look.empty())
+        own_chain_ = std::exchange(studio.loaded.preset.effects, load_preset(stop.look).effects);
     studio.live.choose(stop.mode);
     studio.live.base.in_flight = stop.in_flight;
     studio.live.base.schedule = stop.schedule;
@@ -107,6 +127,7 @@ void Tour::move(Studio& studio, int by) {
 
 void Tour::end(Studio& studio) {
     if (std::exchange(stops, {}).empty()) return;
+    restore_chain(studio);
     studio.live.base.mode = before_.mode;
     studio.live.base.device = before_.device;
     studio.live.base.in_flight = before_.in_flight;

@@ -13,6 +13,7 @@ struct Stop {
     double trace::Figures::* figure;  ///< The one that its change is about.
     int in_flight = 1;
     Schedule schedule{};
+    std::string look{};  ///< A built-in look whose effects it shows in place of the user's.
 };
 
 /// The stops that the modes allow, all on one back end if possible.
@@ -23,18 +24,22 @@ public:
     void start(Studio& studio);
     /// Going past the last stop ends it.
     void move(Studio& studio, int by);
-    /// Puts back the mode and the schedule that were there before.
+    /// Puts back the mode, the schedule and the chain that were there before.
     void end(Studio& studio);
 
     [[nodiscard]] bool is_on() const { return !stops.empty(); }
+
+    [[nodiscard]] bool shows_a_look() const { return own_chain_.has_value(); }
 
     std::vector<Stop> stops;
     int position = 0;
 
 private:
-    void enter(Studio& studio) const;
+    void enter(Studio& studio);
+    void restore_chain(Studio& studio);
 
     Settings before_;
+    std::optional<Chain> own_chain_;  ///< The user's, while a stop shows a look.
 };
 
 }  // namespace baton::ui

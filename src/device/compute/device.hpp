@@ -13,6 +13,7 @@
 #include "core/assert.hpp"
 #include "core/handle.hpp"
 #include "core/units.hpp"
+#include "device/compute/native.hpp"
 
 namespace baton::compute {
 
@@ -71,10 +72,14 @@ struct ProgramSource {
     std::vector<KernelShape> kernels;
     bool images = false;
     bool read_write_images = false;
-    /// Set for a user's fragment shader, which is the one kernel. It makes their error of a log.
+    /// Set for a user's text: a fragment shader, which is the one kernel, or a kernel file. It
+    /// makes their error of a log.
     std::function<std::string(std::string_view log, bool is_vertex)> explain{};
     /// Set for GLSL kernels. It gives the same ones under `GlLimits::pixels_as_texels`.
     std::function<ProgramSource()> for_large_buffers{};
+    /// A kernel file has these in place of `kernels`. To `explain`, the lines after its last stand
+    /// for them, one each.
+    std::vector<NativeKernel> natives{};
 };
 
 class Program : public Pinned {
@@ -125,6 +130,18 @@ struct Launch {
     Timer* timer = nullptr;
 };
 
+struct NativeLaunch {
+    struct Argument {
+        Memory memory{};
+        std::vector<double> numbers{};
+    };
+    const Program* program = nullptr;
+    int kernel = 0;
+    std::vector<Argument> arguments{};
+    LaunchShape shape{};
+    Timer* timer = nullptr;
+};
+
 /// Calls queue work and return, unless they say that they block. Host memory that is given to one
 /// must stay until the queue has passed it. `build` and `load` may be called from any thread.
 class Device : public Pinned {
@@ -141,10 +158,8 @@ public:
                                           const ProgramSource& source) = 0;
 
     virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
-    /// Only a device with `DeviceInfo::gl` has these.
-    virtual std::unique_ptr<Buffer> allocate_texture(Format, Size, Texture) {
-        bug("this device has no textures");
-    }
+    /// Only a device with `DeviceInfo::gl` has mip levels.
+    virtual std::unique_ptr<Buffer> allocate_texture(Format format, Size size, Texture kind) = 0;
     /// A buffer that is the host's memory itself, or null if this device would have to copy it.
     virtual std::unique_ptr<Buffer> wrap(void* host, std::size_t bytes) = 0;
     /// Page-locks host memory while the result lives, so that transfers need no staging. Null if
@@ -166,6 +181,11 @@ public:
     virtual void copy(Memory to, Memory from, std::size_t bytes) = 0;
     virtual void zero(Memory memory, std::size_t bytes) = 0;
     virtual void launch(const Launch& launch) = 0;
+    /// Throws, at the user's line, if the device cannot make such a launch.
+    virtual void launch_native(const NativeLaunch& launch) = 0;
+    /// Calls code that queues work of its own, with all that it needs current. Errors call it
+    /// `name`.
+    virtual void call_native(const std::string& name, const std::function<void()>& code) = 0;
 
     virtual std::unique_ptr<Event> make_event() = 0;
     virtual std::unique_ptr<Timer> make_timer() = 0;

@@ -52,7 +52,8 @@ void evict(const CacheOptions& options) {
 
 std::unique_ptr<Program> build_cached(Device& device, const ProgramSource& source,
                                       const CacheOptions& options) {
-    if (options.folder.empty()) return device.build(source);
+    // A binary does not say what its kernels' parameters are, nor which headers it was made from.
+    if (options.folder.empty() || !source.natives.empty()) return device.build(source);
     const std::string key = fmt::format("{}\n{}\n{}\n{}", device.info().name, device.info().driver,
                                         device.compiler(), source.text);
     const Path file = options.folder / fmt::format("{:016x}.bin", hash_bytes(key));

@@ -10,7 +10,9 @@
 #include <string_view>
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 #include "core/handle.hpp"
+#include "device/compute/faults.hpp"
 #include "device/compute/instrument.hpp"
 
 namespace baton::backends::cuda {
@@ -30,12 +32,18 @@ using HostRegistration = Owner<void*, cudaHostUnregister>;
 using Registration = Owner<cudaGraphicsResource_t, cudaGraphicsUnregisterResource>;
 using Surface = Owner<cudaSurfaceObject_t, cudaDestroySurfaceObject>;
 
+/// One for the process, as a fault is.
+compute::Suspects& suspects();
+/// Their accusation, if the status is that of a kernel's fault.
+std::string blame_for(int status);
+
 /// Throws unless `status` is cudaSuccess, naming the call and the code.
 inline void check(cudaError_t status, std::string_view call) {
     instrument::call(call);
     if (status == cudaSuccess) return;
     cudaGetLastError();
-    driver_failure("{}: {} ({})", call, cudaGetErrorString(status), cudaGetErrorName(status));
+    driver_failure("{}{}: {} ({})", blame_for(status), call, cudaGetErrorString(status),
+                   cudaGetErrorName(status));
 }
 
 /// Calls a function whose first argument receives a `T`, and returns that.
@@ -44,6 +52,15 @@ T checked(std::string_view call, Function function, Args... args) {
     T result{};
     check(function(&result, args...), call);
     return result;
+}
+
+inline cudaChannelFormatDesc channels_of(Format format) {
+    const int count = channel_count(format);
+    const int bits = 8 * static_cast<int>(bytes_per_pixel(format)) / count;
+    return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 2 ? bits : 0,
+            is_normalised(format)                  ? cudaChannelFormatKindUnsigned
+            : channel_of(format) == Channel::whole ? cudaChannelFormatKindSigned
+                                                   : cudaChannelFormatKindFloat};
 }
 
 inline Surface make_surface(cudaArray_t array) {

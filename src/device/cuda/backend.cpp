@@ -1,6 +1,7 @@
 // The CUDA back end: its devices and its table of routes.
 #include "device/backends.hpp"
 #include "device/cuda/device.hpp"
+#include "device/cuda/native_program.hpp"
 #include "device/cuda/program.hpp"
 #include "device/cuda/routes.hpp"
 
@@ -35,7 +36,13 @@ public:
         return std::make_unique<Device>(index, gl);
     }
 
-    void check(const compute::ProgramSource& source) override { compile(source.text, 90); }
+    void check(const compute::ProgramSource& source) override {
+        if (source.natives.empty()) {
+            compile(source.text, 90);
+        } else {
+            compile_native(source, 90);
+        }
+    }
 
     void try_sharing(compute::Device& device, const interop::GlResource& resource) override {
         if (!Device::of(device).info().runs_gl) throw interop::other_gpu_error(device.info());

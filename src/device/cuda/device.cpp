@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "device/cuda/native_program.hpp"
 #include "device/cuda/program.hpp"
 
 namespace baton::backends::cuda {
@@ -16,6 +17,19 @@ struct Buffer : compute::Buffer {
         return {Memory::Kind::pointer, allocation.get()};
     }
     Allocation allocation;
+};
+
+struct SurfaceBuffer : compute::Buffer {
+    SurfaceBuffer(Format format, Size size) {
+        const cudaChannelFormatDesc texel = channels_of(format);
+        array = decltype(array)(checked<cudaArray_t>("cudaMallocArray", cudaMallocArray, &texel,
+                                                     size.width, size.height,
+                                                     cudaArraySurfaceLoadStore));
+        surface = make_surface(array.get());
+    }
+    [[nodiscard]] Memory memory() const override { return memory_of(surface); }
+    Owner<cudaArray_t, cudaFreeArray> array;
+    Surface surface;
 };
 
 struct Lock : Pinned {
@@ -148,15 +162,27 @@ std::string Device::compiler() const {
 }
 
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {
-    return load(compile(source.text, architecture_), source);
+    if (source.natives.empty()) return load(compile(source.text, architecture_), source);
+    const NativeBinary compiled = compile_native(source, architecture_);
+    bind_context();
+    return std::make_unique<NativeProgram>(compiled, source);
 }
 
 std::unique_ptr<compute::Program> Device::load(const std::string& binary,
                                                const compute::ProgramSource& source) {
-    make_current();
-    // Freeing nothing binds the context to this thread, which the driver's calls need.
-    check(cudaFree(nullptr), "cudaFree");
+    bind_context();
     return std::make_unique<Program>(binary, source);
+}
+
+/// Freeing nothing binds the context to this thread, which the driver's calls need.
+void Device::bind_context() const {
+    make_current();
+    check(cudaFree(nullptr), "cudaFree");
+}
+
+std::unique_ptr<compute::Buffer> Device::allocate_texture(Format format, Size size, Texture) {
+    make_current();
+    return std::make_unique<SurfaceBuffer>(format, size);
 }
 
 std::unique_ptr<compute::Buffer> Device::allocate(std::size_t bytes) {
@@ -215,6 +241,19 @@ void Device::launch(const compute::Launch& launch) {
     if (launch.timer != nullptr) launch.timer->stop();
 }
 
+void Device::launch_native(const compute::NativeLaunch& launch) {
+    cudaStream_t queue = stream();
+    if (launch.timer != nullptr) launch.timer->start();
+    dynamic_cast<const NativeProgram&>(*launch.program).enqueue(queue, launch);
+    if (launch.timer != nullptr) launch.timer->stop();
+}
+
+void Device::call_native(const std::string& name, const std::function<void()>& code) {
+    make_current();
+    suspects().add("a kernel of " + name);
+    code();
+}
+
 std::unique_ptr<compute::Event> Device::make_event() {
     return std::make_unique<Event>(stream());
 }
@@ -225,6 +264,7 @@ std::unique_ptr<compute::Timer> Device::make_timer() {
 
 void Device::finish() {
     check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+    suspects().clear();
 }
 
 }  // namespace baton::backends::cuda

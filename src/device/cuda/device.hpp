@@ -24,6 +24,7 @@ public:
     std::unique_ptr<compute::Program> load(const std::string& binary,
                                            const compute::ProgramSource& source) override;
     std::unique_ptr<compute::Buffer> allocate(std::size_t bytes) override;
+    std::unique_ptr<compute::Buffer> allocate_texture(Format format, Size size, Texture) override;
     std::unique_ptr<compute::Buffer> wrap(void*, std::size_t) override { return nullptr; }
     std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) override;
     compute::Memory borrow_cuda(const void* pointer, std::string_view what) override;
@@ -38,6 +39,8 @@ public:
     void copy(compute::Memory to, compute::Memory from, std::size_t bytes) override;
     void zero(compute::Memory memory, std::size_t bytes) override;
     void launch(const compute::Launch& launch) override;
+    void launch_native(const compute::NativeLaunch& launch) override;
+    void call_native(const std::string& name, const std::function<void()>& code) override;
     std::unique_ptr<compute::Event> make_event() override;
     std::unique_ptr<compute::Timer> make_timer() override;
     void finish() override;
@@ -51,6 +54,7 @@ public:
     interop::Exporter& exporter();
 
 private:
+    void bind_context() const;
     void order(cudaStream_t first, cudaStream_t second);
 
     int index_;

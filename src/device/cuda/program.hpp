@@ -1,10 +1,9 @@
-// CUDA kernels, compiled by NVRTC and loaded by the driver. Both are found at run time.
+// baton's own CUDA kernels, compiled by NVRTC and loaded by the driver.
 #pragma once
-
-#include <cuda.h>
 
 #include "device/compute/device.hpp"
 #include "device/cuda/api.hpp"
+#include "device/cuda/driver.hpp"
 
 namespace baton::backends::cuda {
 
@@ -12,8 +11,6 @@ namespace baton::backends::cuda {
 std::string compile(const std::string& text, int architecture);
 /// NVRTC's version and options.
 std::string compiler_version();
-
-void unload_module(CUmodule module);
 
 class Program : public compute::Program {
 public:
@@ -26,7 +23,7 @@ public:
 private:
     std::string binary_;
     std::vector<compute::KernelShape> shapes_;
-    Handle<CUmodule, unload_module> module_;
+    Module module_;
     std::vector<CUfunction> kernels_;
 };
 

@@ -23,15 +23,6 @@ struct Item {
     Surface surface{};
 };
 
-cudaChannelFormatDesc channels_of(Format format) {
-    const int count = channel_count(format);
-    const int bits = 8 * static_cast<int>(bytes_per_pixel(format)) / count;
-    return {bits, count > 1 ? bits : 0, count > 2 ? bits : 0, count > 2 ? bits : 0,
-            is_normalised(format)                  ? cudaChannelFormatKindUnsigned
-            : channel_of(format) == Channel::whole ? cudaChannelFormatKindSigned
-                                                   : cudaChannelFormatKindFloat};
-}
-
 Item import_memory(Device& device, const Share& share, Memory& memory) {
     std::unique_ptr<Exported> exported = device.exporter().allocate(share);
     GlObject in_gl = import_into_gl(share, *exported);

@@ -16,13 +16,12 @@ Bindings::~Bindings() {
         glBindTexture(each->target, each->name);
         glBindSampler(each->unit, each->sampler);
     }
-    for (const Storage& each : storage_) {
+    for (const Block& each : blocks_) {
         const auto buffer = static_cast<GLuint>(each.range[0]);
         if (each.range[2] == 0) {
-            glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, each.unit, 1, &buffer);
+            glBindBuffersBase(each.target, each.unit, 1, &buffer);
         } else {
-            glBindBuffersRange(GL_SHADER_STORAGE_BUFFER, each.unit, 1, &buffer, &each.range[1],
-                               &each.range[2]);
+            glBindBuffersRange(each.target, each.unit, 1, &buffer, &each.range[1], &each.range[2]);
         }
     }
     if (active_texture_) glActiveTexture(*active_texture_);
@@ -35,16 +34,21 @@ void Bindings::program(GLuint name) {
     glUseProgram(name);
 }
 
-void Bindings::storage(GLuint unit, GLuint buffer) {
-    if (std::ranges::count(storage_, unit, &Storage::unit) == 0) {
-        constexpr std::array<GLenum, 3> names{GL_SHADER_STORAGE_BUFFER_BINDING,
-                                              GL_SHADER_STORAGE_BUFFER_START,
-                                              GL_SHADER_STORAGE_BUFFER_SIZE};
-        Storage& saved = storage_.emplace_back(Storage{unit, {}});
+void Bindings::block(GLenum target, GLuint unit, GLuint buffer) {
+    if (std::ranges::none_of(blocks_, [&](const Block& each) {
+            return each.target == target && each.unit == unit;
+        })) {
+        using Names = std::array<GLenum, 3>;
+        const Names names =
+            target == GL_UNIFORM_BUFFER
+                ? Names{GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE}
+                : Names{GL_SHADER_STORAGE_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_START,
+                        GL_SHADER_STORAGE_BUFFER_SIZE};
+        Block& saved = blocks_.emplace_back(Block{target, unit, {}});
         for (std::size_t i = 0; i < names.size(); ++i)
             glGetInteger64i_v(names[i], unit, &saved.range[i]);
     }
-    glBindBuffersBase(GL_SHADER_STORAGE_BUFFER, unit, 1, &buffer);
+    glBindBuffersBase(target, unit, 1, &buffer);
 }
 
 void Bindings::texture(GLuint unit, GLenum target, GLuint name, GLuint sampler) {

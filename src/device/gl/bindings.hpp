@@ -18,7 +18,8 @@ public:
     ~Bindings();
 
     void program(GLuint name);
-    void storage(GLuint unit, GLuint buffer);
+    void storage(GLuint unit, GLuint buffer) { block(GL_SHADER_STORAGE_BUFFER, unit, buffer); }
+    void uniforms(GLuint unit, GLuint buffer) { block(GL_UNIFORM_BUFFER, unit, buffer); }
     /// `target` is GL_TEXTURE_2D, GL_TEXTURE_2D_MULTISAMPLE or GL_TEXTURE_BUFFER.
     void texture(GLuint unit, GLenum target, GLuint name, GLuint sampler = 0);
     void image(GLuint unit, GLuint texture, GLenum format);
@@ -27,7 +28,10 @@ public:
     }
 
 private:
-    struct Storage {
+    void block(GLenum target, GLuint unit, GLuint buffer);
+
+    struct Block {
+        GLenum target;
         GLuint unit;
         std::array<GLint64, 3> range;  ///< The buffer, a start and a size.
     };
@@ -43,7 +47,7 @@ private:
     };
     std::optional<GLint> program_;
     std::optional<GLint> active_texture_;
-    std::vector<Storage> storage_;
+    std::vector<Block> blocks_;
     std::vector<Texture> textures_;
     std::vector<Image> images_;
 };

@@ -359,6 +359,33 @@ void Device::launch(const compute::Launch& launch) {
     });
 }
 
+void Device::launch_native(const compute::NativeLaunch& launch) {
+    run([&] {
+        for (const compute::NativeLaunch::Argument& argument : launch.arguments)
+            if (is_large(argument.memory)) check_size(own_->large[name_in(argument.memory)]);
+        gl::Bindings for_this_launch;
+        const Linked& kernel = static_cast<const Program&>(*launch.program).linked(launch.kernel);
+        const compute::Sides groups =
+            kernel.interface->bind(own_->bindings ? *own_->bindings : for_this_launch, launch);
+        barrier();
+        const auto* timer = static_cast<const Timer*>(launch.timer);
+        if (timer != nullptr) timer->stamp(0);
+        glDispatchCompute(groups[0], groups[1], groups[2]);
+        written_ = true;
+        if (timer == nullptr) return;
+        barrier();
+        timer->stamp(1);
+    });
+}
+
+void Device::call_native(const std::string&, const std::function<void()>& code) {
+    run([&] {
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        written_ = true;
+        code();
+    });
+}
+
 std::unique_ptr<compute::Event> Device::make_event() {
     return std::make_unique<Event>(*this);
 }

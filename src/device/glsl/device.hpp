@@ -39,6 +39,8 @@ public:
     void copy(compute::Memory to, compute::Memory from, std::size_t bytes) override;
     void zero(compute::Memory memory, std::size_t bytes) override;
     void launch(const compute::Launch& launch) override;
+    void launch_native(const compute::NativeLaunch& launch) override;
+    void call_native(const std::string& name, const std::function<void()>& code) override;
 
     std::unique_ptr<compute::Event> make_event() override;
     std::unique_ptr<compute::Timer> make_timer() override;

@@ -52,6 +52,7 @@ gl::Program compile_drawing(const compute::ProgramSource& source, const std::str
 
 /// Every kernel is started before any is asked about, so that a driver can work on several at once.
 Programs compile(const compute::ProgramSource& source, const std::string& defines) {
+    if (!source.natives.empty()) return compile_native(source);
     const std::size_t after_version = source.text.find('\n') + 1;
     Programs programs;
     if (source.explain) {
@@ -172,10 +173,16 @@ const Linked& Program::linked(int kernel) const {
     if (linked_.empty()) {
         Programs programs = from_binaries(binaries_);
         if (programs.empty()) programs = compile(source_, defines_);
+        std::vector<Linked> all;
         for (gl::Program& program : programs) {
-            const GLint values = glGetUniformLocation(program.get(), "bt_values");
-            linked_.push_back({std::move(program), values});
+            const GLuint name = program.get();
+            all.push_back({std::move(program), glGetUniformLocation(name, "bt_values"),
+                           source_.natives.empty()
+                               ? nullptr
+                               : std::make_unique<ShaderInterface>(
+                                     name, source_.natives[all.size()], source_.text)});
         }
+        linked_ = std::move(all);
     }
     return linked_[kernel];
 }

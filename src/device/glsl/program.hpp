@@ -7,13 +7,15 @@
 #include "device/compute/device.hpp"
 #include "device/gl/context_thread.hpp"
 #include "device/gl/objects.hpp"
+#include "device/glsl/native_program.hpp"
 
 namespace baton::backends::glsl {
 
 /// A kernel in the device's context.
 struct Linked {
     gl::Program program;
-    GLint values = -1;  ///< The uniform's location.
+    GLint values = -1;                             ///< The uniform's location.
+    std::unique_ptr<ShaderInterface> interface{};  ///< Only a user's compute shader has one.
 };
 
 /// Takes GL's programs from any thread, for the context's own to delete.

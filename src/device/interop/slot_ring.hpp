@@ -39,6 +39,8 @@ struct RingShape {
     int slots = 1;
     bool z_buffer = false;
     bool padded = false;  ///< A frame may be smaller than the shares.
+    /// A caller's texture may be read where it is. Native code needs one that is complete.
+    bool borrows = true;
 
     bool operator==(const RingShape&) const = default;
 };
@@ -87,7 +89,7 @@ public:
         return slots_[slot].inputs;
     }
     [[nodiscard]] std::optional<compute::Memory> borrow(GLuint texture) const {
-        return route_->borrow(texture);
+        return shape().borrows ? route_->borrow(texture) : std::nullopt;
     }
     [[nodiscard]] std::string detail() const { return route_->detail(); }
 

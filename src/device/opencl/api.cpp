@@ -1,6 +1,7 @@
 #include "device/opencl/api.hpp"
 
 #include "core/error.hpp"
+#include "core/format.hpp"
 
 namespace baton::backends::opencl {
 namespace {
@@ -61,6 +62,14 @@ void check(cl_int status, std::string_view call) {
         status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
     driver_failure("{}: {} ({}){}", call, name_of(status), status,
                    memory ? "; the device is out of memory, so try a smaller size" : "");
+}
+
+cl_image_format image_format(Format format) {
+    constexpr std::array<cl_channel_order, 4> orders{CL_R, CL_RG, CL_RGB, CL_RGBA};
+    // In the order of `Channel`.
+    constexpr std::array<cl_channel_type, 5> types{CL_UNORM_INT8, CL_UNORM_INT16, CL_HALF_FLOAT,
+                                                   CL_FLOAT, CL_SIGNED_INT32};
+    return {orders.at(channel_count(format) - 1), types.at(static_cast<int>(channel_of(format)))};
 }
 
 std::string device_text(cl_device_id device, cl_device_info name) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "baton/image.hpp"
 #include "core/handle.hpp"
 #include "device/compute/instrument.hpp"
 #include "device/opencl/loader.hpp"
@@ -37,6 +38,7 @@ T device_value(cl_device_id device, cl_device_info name) {
     clGetDeviceInfo(device, name, sizeof(T), &value, nullptr);
     return value;
 }
+cl_image_format image_format(Format format);
 std::string device_text(cl_device_id device, cl_device_info name);
 std::string platform_text(cl_platform_id platform, cl_platform_info name);
 

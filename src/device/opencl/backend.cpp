@@ -31,7 +31,10 @@ public:
         const auto usable =
             std::ranges::find_if(order, [&](int i) { return infos[i].unusable.empty(); });
         open(usable == order.end() ? order[0] : *usable, nullptr)
-            ->build({.text = source.text, .kernels = {}});
+            ->build({.text = source.text,
+                     .kernels = {},
+                     .explain = source.explain,
+                     .natives = source.natives});
     }
 
     void try_sharing(compute::Device& device, const interop::GlResource& resource) override {

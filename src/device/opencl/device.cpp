@@ -1,6 +1,7 @@
 #include "device/opencl/device.hpp"
 
 #include "core/error.hpp"
+#include "device/opencl/native_program.hpp"
 #include "device/opencl/program.hpp"
 
 namespace baton::backends::opencl {
@@ -13,9 +14,11 @@ cl_mem mem_of(Memory memory) {
 }
 
 struct Buffer : compute::Buffer {
-    explicit Buffer(cl_mem owned) : mem(owned) {}
-    [[nodiscard]] Memory memory() const override { return {Memory::Kind::buffer, mem.get()}; }
+    explicit Buffer(cl_mem owned, Memory::Kind its_kind = Memory::Kind::buffer)
+        : mem(owned), kind(its_kind) {}
+    [[nodiscard]] Memory memory() const override { return {kind, mem.get()}; }
     Mem mem;
+    Memory::Kind kind;
 };
 
 /// OpenCL cannot ask for page-locking, but drivers lock what a mapped CL_MEM_USE_HOST_PTR buffer
@@ -159,11 +162,11 @@ std::unique_lock<std::mutex> Device::turn_to_build() {
 std::unique_ptr<compute::Program> Device::build(const compute::ProgramSource& source) {
     const std::unique_lock lock = turn_to_build();
     const char* text = source.text.c_str();
-    return std::make_unique<Program>(
-        *this,
-        ProgramHandle(checked("clCreateProgramWithSource", clCreateProgramWithSource, context(), 1,
-                              &text, nullptr)),
-        source);
+    ProgramHandle program(checked("clCreateProgramWithSource", clCreateProgramWithSource, context(),
+                                  1, &text, nullptr));
+    if (!source.natives.empty())
+        return std::make_unique<NativeProgram>(*this, std::move(program), source);
+    return std::make_unique<Program>(*this, std::move(program), source);
 }
 
 std::unique_ptr<compute::Program> Device::load(const std::string& binary,
@@ -188,6 +191,19 @@ std::unique_ptr<compute::Buffer> Device::allocate(std::size_t bytes) {
     const cl_mem_flags at_once = info_.cpu && !info_.emulated ? CL_MEM_ALLOC_HOST_PTR : 0;
     return std::make_unique<Buffer>(checked("clCreateBuffer", clCreateBuffer, context(),
                                             CL_MEM_READ_WRITE | at_once, bytes, nullptr));
+}
+
+std::unique_ptr<compute::Buffer> Device::allocate_texture(Format format, Size size, Texture) {
+    if (std::max(size.width, size.height) > info_.max_image_side)
+        driver_failure("{} has no images of {}x{}", info_.name, size.width, size.height);
+    const cl_image_format texel = image_format(format);
+    cl_image_desc shape{};
+    shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+    shape.image_width = size.width;
+    shape.image_height = size.height;
+    return std::make_unique<Buffer>(checked("clCreateImage", clCreateImage, context(),
+                                            CL_MEM_READ_WRITE, &texel, &shape, nullptr),
+                                    Memory::Kind::image);
 }
 
 std::unique_ptr<compute::Buffer> Device::wrap(void* host, std::size_t bytes) {
@@ -232,6 +248,13 @@ void Device::zero(Memory memory, std::size_t bytes) {
 void Device::launch(const compute::Launch& launch) {
     cl_event event = nullptr;
     dynamic_cast<const Program&>(launch.program)
+        .enqueue(queue(), launch, launch.timer != nullptr ? &event : nullptr);
+    if (launch.timer != nullptr) dynamic_cast<Timer&>(*launch.timer).take(event);
+}
+
+void Device::launch_native(const compute::NativeLaunch& launch) {
+    cl_event event = nullptr;
+    dynamic_cast<const NativeProgram&>(*launch.program)
         .enqueue(queue(), launch, launch.timer != nullptr ? &event : nullptr);
     if (launch.timer != nullptr) dynamic_cast<Timer&>(*launch.timer).take(event);
 }

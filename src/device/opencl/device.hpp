@@ -23,6 +23,7 @@ public:
     std::unique_ptr<compute::Program> load(const std::string& binary,
                                            const compute::ProgramSource& source) override;
     std::unique_ptr<compute::Buffer> allocate(std::size_t bytes) override;
+    std::unique_ptr<compute::Buffer> allocate_texture(Format format, Size size, Texture) override;
     std::unique_ptr<compute::Buffer> wrap(void* host, std::size_t bytes) override;
     std::unique_ptr<Pinned> pin(void* host, std::size_t bytes) override;
     void upload(compute::Memory to, const void* from, std::size_t bytes) override;
@@ -30,6 +31,8 @@ public:
     void copy(compute::Memory to, compute::Memory from, std::size_t bytes) override;
     void zero(compute::Memory memory, std::size_t bytes) override;
     void launch(const compute::Launch& launch) override;
+    void launch_native(const compute::NativeLaunch& launch) override;
+    void call_native(const std::string&, const std::function<void()>& code) override { code(); }
     std::unique_ptr<compute::Event> make_event() override;
     std::unique_ptr<compute::Timer> make_timer() override;
     void finish() override;

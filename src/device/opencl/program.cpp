@@ -4,6 +4,20 @@
 
 namespace baton::backends::opencl {
 
+std::optional<std::string> build_errors(cl_program program, cl_device_id device,
+                                        const std::string& options) {
+    const cl_int status = clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr);
+    if (status != CL_BUILD_PROGRAM_FAILURE) {
+        check(status, "clBuildProgram");
+        return std::nullopt;
+    }
+    std::size_t size = 0;
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+    std::vector<char> log(size + 1);
+    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+    return log.data();
+}
+
 Program::Program(const Device& device, ProgramHandle program, const compute::ProgramSource& source)
     : program_(std::move(program)), shapes_(source.kernels) {
     cl_device_id id = device.id();
@@ -11,15 +25,8 @@ Program::Program(const Device& device, ProgramHandle program, const compute::Pro
     const std::string options = device.compiler() + (!source.read_write_images ? " -cl-std=CL1.2"
                                                      : version_2               ? " -cl-std=CL2.0"
                                                                                : " -cl-std=CL3.0");
-    const cl_int status = clBuildProgram(program_.get(), 1, &id, options.c_str(), nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-        std::size_t size = 0;
-        clGetProgramBuildInfo(program_.get(), id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-        std::vector<char> log(size + 1);
-        clGetProgramBuildInfo(program_.get(), id, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-        throw compute::CompileError(log.data());
-    }
-    check(status, "clBuildProgram");
+    if (const std::optional<std::string> log = build_errors(program_.get(), id, options))
+        throw compute::CompileError(*log);
     for (const compute::KernelShape& shape : shapes_) {
         for (std::vector<Kernel>* set : {&kernels_, &svm_kernels_}) {
             set->emplace_back(

@@ -5,6 +5,10 @@
 
 namespace baton::backends::opencl {
 
+/// Builds the program. Returns the compiler's log if it refuses the source.
+std::optional<std::string> build_errors(cl_program program, cl_device_id device,
+                                        const std::string& options);
+
 class Program : public compute::Program {
 public:
     /// Builds `program`, which holds source or a binary. Blocks.

@@ -21,14 +21,6 @@ struct Item {
     Mem imported{};
 };
 
-cl_image_format image_format(Format format) {
-    constexpr std::array<cl_channel_order, 4> orders{CL_R, CL_RG, CL_RGB, CL_RGBA};
-    // In the order of `Channel`.
-    constexpr std::array<cl_channel_type, 5> types{CL_UNORM_INT8, CL_UNORM_INT16, CL_HALF_FLOAT,
-                                                   CL_FLOAT, CL_SIGNED_INT32};
-    return {orders.at(channel_count(format) - 1), types.at(static_cast<int>(channel_of(format)))};
-}
-
 Item import_memory(Device& device, const Share& share, Memory& memory) {
     std::unique_ptr<Exported> exported = device.exporter().allocate(share);
     GlObject in_gl = import_into_gl(share, *exported);

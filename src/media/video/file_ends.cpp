@@ -61,9 +61,9 @@ void MovieSink::finish(bool complete) {
     if (encoder_ && complete) encoder_->finish();
 }
 
-Preset open_preset(const std::string& reference) {
-    return is_png_file(reference) ? parse_preset(embedded_preset(reference), reference)
-                                  : load_preset(reference);
+Preset open_preset(const std::string& reference, NativeCode native) {
+    return is_png_file(reference) ? parse_preset(embedded_preset(reference), reference, native)
+                                  : load_preset(reference, native);
 }
 
 }  // namespace baton::media

@@ -66,7 +66,8 @@ void start_builds(Build& build, Tools& tools) {
     const Choice& choice = build.selection.choice;
     const bool images = choice.route != nullptr && choice.route->images;
     const plan::Target target = target_of(choice.device->info());
-    build.request = pixel_request(settings, build.request.graph, target, images);
+    build.request =
+        pixel_request(settings, build.request.graph, target, images, choice.mode().backend);
     build.request.schedule.in_place &= !build.request.from_memory && !build.request.to_memory &&
                                        (!images || choice.device->info().read_write_images);
     build.chains[0].compilation = tools.compiler.compile(choice.device, build.request);
@@ -79,7 +80,8 @@ void start_builds(Build& build, Tools& tools) {
             .target = target,
             .format = std::nullopt,
             .out_format = Format::rgba16f,
-            .images = images};
+            .images = images,
+            .backend = build.request.backend};
         build.chains.push_back({.chain = StepPlace::generator,
                                 .compilation = tools.compiler.compile(choice.device, request),
                                 .steps = request.graph.nodes,
@@ -89,35 +91,32 @@ void start_builds(Build& build, Tools& tools) {
 }
 
 /// Where the back end is left open, one that cannot run the chain is passed over.
-void choose_mode(Build& build, Tools& tools, const Needs& needs) {
+void choose_mode(Build& build, Tools& tools, const std::optional<Mode>& favourite) {
     Modes& modes = tools.modes;
     const Settings& settings = build.settings;
+    modes.check(settings.mode);
     std::set<std::string> unfit;
-    for (const std::string& backend : modes.names(&Mode::backend)) {
-        if (needs.native_queue && modes.is_in_gl(backend)) unfit.insert(backend);
+    std::vector<std::string> reasons;
+    for (const std::string& backend : modes.names(&Mode::backend, settings.mode)) {
+        const std::string reason = reason_against(build.chains[0].steps, backend);
+        if (!reason.empty()) unfit.insert(backend);
+        if (!reason.empty() && std::ranges::count(reasons, reason) == 0) reasons.push_back(reason);
     }
     const auto any_left = [&] {
         return std::ranges::any_of(modes.names(&Mode::backend, settings.mode),
                                    [&](const std::string& name) { return !unfit.contains(name); });
     };
-    modes.check(settings.mode);
-    const bool needs_gl = first_shader(build.chains[0].steps) != nullptr;
-    for (const std::string& backend : modes.names(&Mode::backend)) {
-        if (needs_gl && !modes.is_in_gl(backend)) unfit.insert(backend);
-    }
-    if (!any_left() && needs_gl)
-        unavailable("{}", only_under_gl(*first_shader(build.chains[0].steps)));
-    if (!any_left())
-        bad_usage("a native hook needs an OpenCL or CUDA queue, and {} has none",
-                  settings.mode.name());
+    if (!any_left()) unavailable("{}", join(reasons, "; "));
     std::vector<Error> refusals;
     for (;;) {
-        const bool favoured = needs.favourite && matches(settings.mode, *needs.favourite) &&
-                              !unfit.contains(needs.favourite->backend);
+        const bool favoured =
+            favourite && matches(settings.mode, *favourite) && !unfit.contains(favourite->backend);
         try {
             build.selection =
-                modes.select(favoured ? *needs.favourite : settings.mode, settings.device, unfit);
-        } catch (const Error&) {
+                modes.select(favoured ? *favourite : settings.mode, settings.device, unfit);
+        } catch (const Error& error) {
+            if (refusals.empty() && !reasons.empty())
+                unavailable("{}; {}", join(reasons, "; "), error.message(settings.hint_wording));
             if (refusals.empty()) throw;
             throw Error(refusals[0]);
         }
@@ -143,7 +142,7 @@ double Build::progress() const {
 }
 
 plan::PixelRequest pixel_request(const Settings& settings, EffectGraph graph,
-                                 const plan::Target& target, bool images) {
+                                 const plan::Target& target, bool images, std::string backend) {
     plan::PixelRequest request{.graph = std::move(graph),
                                .target = target,
                                .schedule = settings.schedule,
@@ -154,7 +153,8 @@ plan::PixelRequest pixel_request(const Settings& settings, EffectGraph graph,
                                .to_memory = !settings.use_gl || !fits_texture(settings.out_format),
                                .padded = settings.use_gl && !settings.max_size.empty(),
                                .inputs = inputs_of(settings),
-                               .overscan = settings.overscan};
+                               .overscan = settings.overscan,
+                               .backend = std::move(backend)};
     for (const auto& [name, image] : settings.layers) request.pictures[name] = {image->format};
     for (const effect::Instance& step : request.graph.nodes)
         for (const auto& [name, image] : step.pictures) request.pictures[name] = {image->format};
@@ -213,10 +213,12 @@ std::vector<std::string> loose_ends(const Settings& settings, const EffectGraph&
     return warnings;
 }
 
-const effect::Effect* first_shader(const Steps& steps) {
-    const auto found = std::ranges::find_if(
-        steps, [](const effect::Instance& step) { return step.effect->shader != nullptr; });
-    return found == steps.end() ? nullptr : found->effect.get();
+std::string reason_against(const Steps& steps, const std::string& backend) {
+    for (const effect::Instance& step : steps) {
+        if (std::string reason = step.effect->reason_against(backend); !reason.empty())
+            return reason;
+    }
+    return {};
 }
 
 Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& library) {
@@ -229,7 +231,7 @@ Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& libr
     return steps;
 }
 
-Build make_build(const Settings& settings, Tools& tools, const Needs& needs) {
+Build make_build(const Settings& settings, Tools& tools, const std::optional<Mode>& favourite) {
     check_settings(settings);
     tools.compiler.folder = cache_folder_of(settings);
     tools.library.use(settings);
@@ -241,7 +243,7 @@ Build make_build(const Settings& settings, Tools& tools, const Needs& needs) {
         ChainBuild{.steps = build.request.graph.nodes, .layers = settings.layers});
     for (const effect::Instance& step : effects.steps)
         effects.layers.insert(step.pictures.begin(), step.pictures.end());
-    choose_mode(build, tools, needs);
+    choose_mode(build, tools, favourite);
 
     std::set<std::string> warnings;
     std::ranges::copy(loose_ends(settings, build.request.graph),

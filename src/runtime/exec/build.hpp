@@ -45,32 +45,26 @@ struct Build {
     [[nodiscard]] bool ready() const { return progress() == 1; }
 };
 
-/// What narrows the choice of a mode, besides the settings.
-struct Needs {
-    bool native_queue = false;
-    std::optional<Mode> favourite{};  ///< It is tried first.
-};
-
 /// True if the frames are in the caller's memory, and not in textures.
 inline bool takes_memory(const Settings& settings) {
     return !settings.use_gl || settings.from_memory;
 }
 
-/// Throws for anything that is wrong before the drivers compile.
-Build make_build(const Settings& settings, Tools& tools, const Needs& needs = {});
+/// Throws for anything that is wrong before the drivers compile. `favourite` is tried first.
+Build make_build(const Settings& settings, Tools& tools, const std::optional<Mode>& favourite = {});
 /// Throws if a value is out of range, or if two contradict each other.
 void check_settings(const Settings& settings);
 
 /// The planner's view of the settings, for a device and a kind of route.
 plan::PixelRequest pixel_request(const Settings& settings, EffectGraph graph,
-                                 const plan::Target& target, bool images);
+                                 const plan::Target& target, bool images, std::string backend = {});
 plan::PointRequest point_request(const Settings& settings, const Steps& steps,
                                  const plan::Target& target, const Mesh* mesh);
 /// A warning for each step and each of the settings' layers that nothing reads, and for each layer
 /// that a shader lacks.
 std::vector<std::string> loose_ends(const Settings& settings, const EffectGraph& graph);
-/// Null if no step is GLSL.
-const effect::Effect* first_shader(const Steps& steps);
+/// Why the back end cannot run one of the steps; empty if it can run them all.
+std::string reason_against(const Steps& steps, const std::string& backend);
 /// The steps that deform the mesh, with `normals` after them if they move its points.
 Steps mesh_steps(const Steps& deformers, const Mesh& mesh, effect::Library& library);
 

@@ -1,17 +1,6 @@
 #include "runtime/exec/executor.hpp"
 
 namespace baton::runtime {
-namespace {
-
-NativeImage native(compute::Memory memory, Format format, Size size) {
-    using Held = compute::Memory::Kind;
-    return {memory.kind == Held::buffer    ? NativeImage::Kind::buffer
-            : memory.kind == Held::pointer ? NativeImage::Kind::pointer
-                                           : NativeImage::Kind::image,
-            memory.handle, format, size};
-}
-
-}  // namespace
 
 Jobs Executor::jobs_for(const Build& build) {
     Jobs jobs;
@@ -30,7 +19,7 @@ Jobs Executor::jobs_for(const Build& build) {
         Job& job = *jobs.emplace_back(
             std::make_shared<Job>(compiled, chain.steps, chain.layers, chain.mesh, capacity));
         job.resize(size, &resampler_);
-        if (old && !size.empty()) job.inherit(*old, resampler_);
+        if (old) job.inherit(*old, resampler_);
     }
     return jobs;
 }
@@ -55,14 +44,7 @@ void Executor::run(const Ports& ports, const FrameTime& time) {
     if (timers_) timers_->start_frame();
     if (effects().plan().reads_camera && !cameras.is_set()) cameras.assume(size);
     specialiser_.tend(jobs_[0], request_, compiler_);
-    effects().run(ports, time, timers_.get(), cameras.values(), holds_state);
-    if (!hook) return;
-    hook({.backend = std::string(device().language()),
-          .context = device().native_context(),
-          .queue = device().native_queue(),
-          .size = size,
-          .frame = native(ports.frame, request_.format.value(), size),
-          .result = native(ports.result, request_.out_format, effects().result_size(size))});
+    effects().run(ports, time, timers_.get(), cameras, holds_state);
 }
 
 void Executor::run_producers(std::span<const compute::Memory> products, const FrameTime& time,

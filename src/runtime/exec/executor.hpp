@@ -1,7 +1,6 @@
 // Runs a build's chains on memory that is on the device already.
 #pragma once
 
-#include "baton/native.hpp"
 #include "runtime/exec/build.hpp"
 #include "runtime/exec/camera.hpp"
 #include "runtime/exec/specialiser.hpp"
@@ -24,7 +23,7 @@ public:
     /// The effects go on from the state that the same ones have in `other`. Blocks.
     void copy_state(const Executor& other);
 
-    /// Queues the effects, and then calls the hook.
+    /// Queues the effects.
     void run(const Ports& ports, const FrameTime& time);
     /// Queues each producer, with one of `products` to write to.
     void run_producers(std::span<const compute::Memory> products, const FrameTime& time,
@@ -44,7 +43,6 @@ public:
 
     Cameras cameras;
     bool holds_state = false;  ///< As in `JobMemory::before_run`.
-    std::function<void(const NativeFrame&)> hook;
 
 private:
     Compiler& compiler_;

@@ -14,6 +14,7 @@ Job::Job(std::shared_ptr<const Compiled> compiled, Steps steps, const LayerImage
       layers_(layers),
       mesh_(std::move(mesh)),
       memory_(*compiled_, steps_, layers_, mesh_.get(), capacity),
+      callbacks_(device()),
       unsent_(plan().resources.size()) {
     if (plan().uses(Role::overrun)) overrun_.emplace(*device());
     set_values(std::move(steps));
@@ -57,8 +58,9 @@ void Job::set_values(Steps steps) {
         const effect::Table& table = steps[resource.step].tables.at(resource.binding);
         const effect::Table old =
             steps_.empty() ? nullptr : steps_[resource.step].tables.at(resource.binding);
-        if (!old || (old != table && *old != *table))
-            memory_.write(static_cast<int>(index), std::as_bytes(std::span(*table)));
+        if (old && (old == table || *old == *table)) continue;
+        memory_.write(static_cast<int>(index), std::as_bytes(std::span(*table)));
+        cached_.forget(resource.step);
     }
     steps_ = std::move(steps);
 }
@@ -84,8 +86,9 @@ void Job::resize(Size size, Resampler* resampler) {
 }
 
 void Job::inherit(const Job& old, Resampler& resampler) {
+    callbacks_.inherit(old.callbacks_, steps_);
     const bool points = plan().uses(Role::vertices);
-    if (old.memory_.restarts() || (points && !continues(old))) return;
+    if (size().empty() || old.memory_.restarts() || (points && !continues(old))) return;
     // A simulation cannot go on with only some of its attributes.
     if (!memory_.take_state(old.memory_, points, resampler) && points) memory_.restart();
 }
@@ -114,7 +117,8 @@ void Job::swap(const plan::Swaps& swaps) {
     for (const auto& [one, other] : swaps) memory_.swap(place(one), place(other));
 }
 
-void Job::launch(int index, const plan::Moment& now, const Ports& ports, KernelTimers* timers) {
+void Job::launch(int index, const plan::Moment& now, const Ports& ports, KernelTimers* timers,
+                 const Cameras& cameras) {
     const Compiled& compiled = baked_ ? *baked_ : *compiled_;
     const plan::Kernel& kernel = compiled.plan.kernels[index];
     Prepared& prepared = prepared_[index];
@@ -135,19 +139,25 @@ void Job::launch(int index, const plan::Moment& now, const Ports& ports, KernelT
                                       kernel.label(), bytes_moved(compiled.plan, kernel, now)});
     compute::Timer* timer = span ? span->timer() : nullptr;
     if (timer == nullptr && timers != nullptr) timer = timers->next(*device(), kernel);
-    device()->launch(
-        {*built.program, built.kernel, prepared.fields, arguments_, prepared.groups, timer});
+    if (kernel.kind != plan::Kernel::Kind::native)
+        return device()->launch(
+            {*built.program, built.kernel, prepared.fields, arguments_, prepared.groups, timer});
+    const plan::Native& native = compiled.plan.natives[kernel.entry];
+    const NativeTask task{kernel, native, steps_[native.step], prepared.fields, arguments_, timer};
+    if (built.program) return launch_kernel_file(*device(), *built.program, task);
+    callbacks_.call(task, {.seconds = now.time, .step = now.time_step, .index = now.frame_number},
+                    cameras.prepared() ? &*cameras.prepared() : nullptr);
 }
 
 void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
-              const effect::CameraValues& camera, bool holds_state) {
+              const Cameras& cameras, bool holds_state) {
     const plan::Plan& running = running_plan();
     plan::Moment now = moment(size());
     now.time = time.seconds;
     now.time_step = time.step;
     now.frame_number = time.index;
     now.restart = memory_.restarts();
-    now.camera = &camera;
+    now.camera = &cameras.values();
     now.pitches = ports.pitches;
     if (values_changed_ || prepared_.empty() || pitches_ != ports.pitches) {
         // A count that is beyond its limit throws before anything is queued.
@@ -161,19 +171,23 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
     memory_.before_run(holds_state);
     if ((std::exchange(values_changed_, false) || now.restart) && overrun_) overrun_->reset();
     for (int index = 0; index < std::ssize(unsent_); ++index) {
-        if (unsent_[index]) memory_.send_buffer(index);
+        if (!unsent_[index]) continue;
+        memory_.send_buffer(index);
+        cached_.forget(plan().resources[index].step);
         unsent_[index] = false;
     }
+    cached_.begin_frame(running, now);
     for (const plan::Launch& each : running.launches) {
         const plan::Kernel& kernel = running.kernels[each.kernel];
         swap(each.swaps);
-        if (is_shut(kernel.gates, now)) continue;
+        if (is_shut(kernel.gates, now) || cached_.skips(kernel)) continue;
         now.iteration = each.iteration;
         for (now.repeat = 0; now.repeat < prepared_[each.kernel].repeats; ++now.repeat) {
             if (kernel.repeats) swap(kernel.repeats->swaps);
-            launch(each.kernel, now, ports, timers);
+            launch(each.kernel, now, ports, timers, cameras);
         }
     }
+    cached_.end_frame();
     memory_.after_run(holds_state);
 }
 

@@ -1,8 +1,11 @@
 // One compiled chain on its device, with its values. It queues the chain's launches.
 #pragma once
 
+#include "runtime/exec/cached_layers.hpp"
+#include "runtime/exec/camera.hpp"
 #include "runtime/exec/job_memory.hpp"
 #include "runtime/exec/kernel_timers.hpp"
+#include "runtime/exec/native_runner.hpp"
 #include "runtime/exec/overrun.hpp"
 
 namespace baton::runtime {
@@ -35,7 +38,7 @@ public:
     void set_value(std::size_t step, int binding, const effect::Numbers& numbers);
     /// As `JobMemory::resize`.
     void resize(Size size, Resampler* resampler = nullptr);
-    /// Copies the state of every step that `old` runs too. Blocks.
+    /// Copies the state of every step that `old` runs too, and shares its callbacks. Blocks.
     void inherit(const Job& old, Resampler& resampler);
     /// From now on it runs `baked`, which is the same chain for the radii that it has now, on the
     /// same memory and state; with null, its own kernels again. One that does not fit is ignored.
@@ -43,7 +46,7 @@ public:
 
     /// Queues every launch. `holds_state` is as in `JobMemory::before_run`.
     void run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
-             const effect::CameraValues& camera = {}, bool holds_state = false);
+             const Cameras& cameras = {}, bool holds_state = false);
     /// As `OverrunWatch::check`; it costs nothing if the plan has no guarded loop.
     void check_loops(bool wait) {
         if (overrun_) overrun_->check(plan(), wait);
@@ -72,7 +75,8 @@ private:
         int repeats = 1;
     };
     /// One launch of the plan that runs.
-    void launch(int kernel, const plan::Moment& now, const Ports& ports, KernelTimers* timers);
+    void launch(int kernel, const plan::Moment& now, const Ports& ports, KernelTimers* timers,
+                const Cameras& cameras);
     void swap(const plan::Swaps& swaps);
     /// The index in `memory_` of a resource of the plan that runs.
     [[nodiscard]] int place(int resource) const {
@@ -88,6 +92,8 @@ private:
     std::shared_ptr<const Mesh> mesh_;
     std::optional<OverrunWatch> overrun_;
     JobMemory memory_;
+    Callbacks callbacks_;
+    CachedLayers cached_;
     std::vector<Prepared> prepared_;
     bool values_changed_ = false;  ///< Since the last run.
     std::vector<bool>

@@ -1,5 +1,7 @@
 #include "runtime/exec/programs.hpp"
 
+#include "compiler/effect/driver_log.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -25,12 +27,33 @@ compute::ProgramSource printed(compute::ProgramSource source, const plan::Target
     return source;
 }
 
+bool is_texture(const plan::Resource& resource) {
+    return resource.texture != Texture::none;
+}
+
+compute::NativeArgument native_argument(const effect::Effect& file,
+                                        const effect::Call::Argument& argument) {
+    using Kind = compute::NativeArgument::Kind;
+    const auto numbers = [](bool whole) { return whole ? Format::r32i : Format::r32f; };
+    if (argument.binding < 0) {
+        const bool whole = std::ranges::all_of(
+            argument.numbers, [](const lang::Expr& each) { return each->type.has_integers(); });
+        return {Kind::numbers, argument.name, numbers(whole), argument.numbers.size()};
+    }
+    const effect::Binding& binding = file.bindings[argument.binding];
+    if (binding.kind == effect::Binding::Kind::buffer)
+        return {Kind::array, argument.name, numbers(binding.type.is_integer())};
+    return {binding.texture == Texture::none ? Kind::layer : Kind::image, argument.name,
+            binding.format.value(), 0, binding.writable};
+}
+
 compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
                                  std::string_view language) {
-    compute::ProgramSource shapes{.text = {},
-                                  .kernels = {},
-                                  .images = plan.images,
-                                  .read_write_images = plan.images && plan.in_place};
+    compute::ProgramSource shapes{
+        .text = {},
+        .kernels = {},
+        .images = plan.images || std::ranges::any_of(plan.resources, is_texture),
+        .read_write_images = plan.images && plan.in_place};
     for (const lang::Entry& entry : entries) {
         const plan::Kernel& kernel =
             *std::ranges::find(plan.kernels, static_cast<std::size_t>(&entry - plan.entries.data()),
@@ -67,11 +90,42 @@ compute::ProgramSource source_of(const plan::Drawing& drawing) {
             }};
 }
 
+compute::ProgramSource source_of(const std::shared_ptr<const effect::Effect>& file) {
+    const auto place_of = [file](int line) -> std::optional<lang::Location> {
+        const std::vector<lang::Location>& lines = file->kernel_text->lines;
+        if (line < 1 || std::cmp_greater(line, lines.size() + file->calls.size()))
+            return std::nullopt;
+        return std::cmp_less_equal(line, lines.size()) ? lines[line - 1]
+                                                       : file->calls[line - 1 - lines.size()].at;
+    };
+    compute::ProgramSource source{.text = file->kernel_text->text,
+                                  .kernels = {},
+                                  .explain = [file, place_of](std::string_view log, bool) {
+                                      return effect::errors_in_log(log, file->source->path,
+                                                                   place_of);
+                                  }};
+    for (const effect::Block& block : file->calls) {
+        const effect::Call& call = block.call.value();
+        const auto error_text = [file, &block, &call](int argument, const std::string& text) {
+            return diagnostic(argument < 0 ? block.at : call.arguments[argument].at, "error", text);
+        };
+        compute::NativeKernel& kernel = source.natives.emplace_back(
+            compute::NativeKernel{call.function, {}, static_cast<bool>(call.shared), error_text});
+        for (const effect::Call::Argument& argument : call.arguments)
+            kernel.arguments.push_back(native_argument(*file, argument));
+    }
+    return source;
+}
+
 Programs RecentPrograms::build(const DevicePtr& device, const plan::Plan& plan,
                                const compute::CacheOptions& cache) {
     Programs programs(plan.entries.size());
     for (const plan::Drawing& drawing : plan.shaders)
         programs.push_back({get(device, source_of(drawing), cache)});
+    for (const plan::Native& native : plan.natives)
+        programs.push_back(
+            {native.effect->kernel_text ? get(device, source_of(native.effect), cache) : nullptr});
+    if (plan.entries.empty()) return programs;
     if (!device->info().compiles_side_by_side) {
         const auto whole = get(device, source_of(plan, device->language()), cache);
         for (int i = 0; i < std::ssize(plan.entries); ++i) programs[i] = {whole, i};

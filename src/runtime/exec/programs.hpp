@@ -16,13 +16,15 @@ struct Built {
     std::shared_ptr<const compute::Program> program;
     int kernel = 0;
 };
-/// By `Plan::program_of`.
+/// By `Plan::program_of`. A callback has a null one.
 using Programs = std::vector<Built>;
 
 /// All the kernels as one text. `language` is a back end's name.
 emit::Module print_kernels(const plan::Plan& plan, std::string_view language);
 compute::ProgramSource source_of(const plan::Plan& plan, std::string_view language);
 compute::ProgramSource source_of(const plan::Drawing& drawing);
+/// Of a kernel file, with all its launches.
+compute::ProgramSource source_of(const std::shared_ptr<const effect::Effect>& file);
 
 /// Keeps the last few programs by their text. Saving a file unchanged, or undoing an edit, then
 /// loads nothing; PoCL keeps about 80 KB for good for each program that it has loaded.

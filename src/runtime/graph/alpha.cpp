@@ -28,13 +28,18 @@ bool reads_others(const Effect& effect, const std::function<bool(const Binding&)
 bool moves_pixels(const Effect& effect) {
     const auto far = [](const Binding& each) { return each.source == "src" && !each.radius; };
     const auto reframes = [](const Binding& result) { return result.size || result.origin; };
-    return effect.shader || reads_others(effect, far) ||
+    return effect.shader || !effect.calls.empty() || reads_others(effect, far) ||
            (effect.result() >= 0 && reframes(effect.bindings[effect.result()]));
 }
 
 /// True if it may make an opaque picture transparent, as a keyer does. A filter of premultiplied
 /// pixels is trusted not to, unless it reads emptiness beyond the edge.
 bool cuts_out(const Effect& effect) {
+    // Of native code that writes the result, nothing is known.
+    if (std::ranges::any_of(effect.calls, [&](const effect::Block& call) {
+            return call.uses.contains(effect.result());
+        }))
+        return true;
     const auto stays_inside = [](const Binding& each) {
         return each.source == "src" && each.border != effect::Border::constant;
     };

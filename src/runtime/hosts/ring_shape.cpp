@@ -35,7 +35,8 @@ interop::RingShape ring_shape(const Build& build, const Jobs& jobs, Size size, S
     interop::RingShape shape{.choice = build.selection.choice,
                              .slots = settings.in_flight,
                              .z_buffer = settings.z_buffer && !settings.from_memory,
-                             .padded = build.request.padded};
+                             .padded = build.request.padded,
+                             .borrows = plan.natives.empty()};
     std::vector<interop::Share>& shares = shape.shares;
     if (!settings.from_memory)
         shares.push_back(

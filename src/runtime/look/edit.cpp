@@ -99,16 +99,17 @@ std::string comment_lines(const std::string& text) {
 }  // namespace
 
 std::string edit_preset(const std::string& text, const std::string& origin, const Preset& wanted) {
-    const Preset before = parse_preset(text, origin);
+    const Preset before = parse_preset(text, origin, NativeCode::allowed);
     const std::string plain = spell_preset(wanted, origin);
-    const Preset after = parse_preset(plain, origin);
+    const Preset after = parse_preset(plain, origin, NativeCode::allowed);
     if (spell_preset(before, origin) == plain) return text;
     std::string lines = normalise_text(text);
     if (!lines.ends_with('\n')) lines += '\n';
     std::string result;
     try {
         result = edited(lines, origin, before, after);
-        if (spell_preset(parse_preset(result, origin), origin) != plain) result.clear();
+        if (spell_preset(parse_preset(result, origin, NativeCode::allowed), origin) != plain)
+            result.clear();
     } catch (const std::runtime_error&) {
         result.clear();
     }

@@ -76,7 +76,7 @@ void LookReloader::refresh() {
         ++version;
     }
     if (was_saved(files_.edits, edits_stamp_)) {
-        look.effects = load_preset(files_.edits).effects.value_or(Chain{});
+        look.effects = files_.open(files_.edits).effects.value_or(Chain{});
         ++version;
     }
 }

@@ -1,6 +1,8 @@
 #include "runtime/look/paths.hpp"
 
+#include "compiler/effect/kernel_file.hpp"
 #include "compiler/effect/library.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace baton::preset {
@@ -10,6 +12,27 @@ bool is_file_value(const std::string& key, const std::string& value) {
     const bool numeric =
         value.find_first_not_of("0123456789+-.,;eEf@/{}[]() ") == std::string::npos;
     return key == "file" || (is_path(value) && !numeric);
+}
+
+static bool is_users_own(const Path& file) {
+    // The folders themselves are compared, so that ".." cannot lead out of the user's.
+    std::error_code unknown;
+    const Path folder = effect::Library::user_folder();
+    return !folder.empty() && std::filesystem::equivalent(file.parent_path(), folder, unknown);
+}
+
+void refuse_native_code(const Preset& preset, const std::string& origin) {
+    for (const std::optional<Chain>* chain : {&preset.effects, &preset.deformers}) {
+        for (const Step& step : chain->value_or(Chain{})) {
+            if (!effect::names_native_file(step.effect) || is_users_own(step.effect)) continue;
+            throw Error(
+                Error::Kind::input,
+                fmt::format(
+                    "{} names {}, which is native code and could do anything on this machine",
+                    origin, step.effect),
+                {Hint::Kind::allow_native});
+        }
+    }
 }
 
 void change_paths(Preset& preset, const std::function<std::string(const std::string&)>& change) {

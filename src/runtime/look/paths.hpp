@@ -17,4 +17,7 @@ bool is_file_value(const std::string& key, const std::string& value);
 /// Replaces each path by `change(path)`.
 void change_paths(Preset& preset, const std::function<std::string(const std::string&)>& change);
 
+/// Throws if a step names a kernel file or a plug-in that is not in the user's own effects folder.
+void refuse_native_code(const Preset& preset, const std::string& origin);
+
 }  // namespace baton::preset

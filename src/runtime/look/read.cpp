@@ -248,7 +248,7 @@ std::map<std::string, std::span<double>> members_of(Camera& camera) {
             {"fov", {&camera.fov, 1}},           {"orbit", {&camera.orbit, 1}}};
 }
 
-Preset parse_preset(const std::string& text, const std::string& origin) {
+Preset parse_preset(const std::string& text, const std::string& origin, NativeCode native) {
     const Reader reader(origin);
     const std::string plain = normalise_text(text);
     // The parser recurses once for each part of a dotted key, with no limit of its own.
@@ -265,10 +265,11 @@ Preset parse_preset(const std::string& text, const std::string& origin) {
     preset::change_paths(preset, [&](const std::string& path) {
         return (folder / path).lexically_normal().string();
     });
+    if (native == NativeCode::refused) preset::refuse_native_code(preset, origin);
     return preset;
 }
 
-Preset load_preset(const std::string& name_or_path) {
+Preset load_preset(const std::string& name_or_path, NativeCode native) {
     if (const auto text = find_embedded("media/" + name_or_path + ".toml"))
         return parse_preset(std::string(*text), name_or_path);
     std::error_code unknown;
@@ -276,7 +277,7 @@ Preset load_preset(const std::string& name_or_path) {
         bad_input("there is no preset named '{}'{}", name_or_path,
                   suggestion(name_or_path, embedded_names("media")));
     }
-    return parse_preset(read_file(name_or_path, limits::text_bytes), name_or_path);
+    return parse_preset(read_file(name_or_path, limits::text_bytes), name_or_path, native);
 }
 
 }  // namespace baton

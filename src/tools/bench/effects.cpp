@@ -1,8 +1,11 @@
 // The effects whose cost depends on what they are shown, on a frame of the demo.
+#include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "demo/scene/loaded_preset.hpp"
 #include "tools/bench/measure.hpp"
+
+#include <algorithm>
 
 namespace baton::bench {
 namespace {
@@ -80,7 +83,7 @@ void time_effects(const Setup& setup) {
     or_skip(setup, {"effects", "all"}, [&] {
         const Size half{(setup.size.width + 1) / 2, (setup.size.height + 1) / 2};
         const std::array frames{draw_demo(setup.size), draw_demo(half)};
-        const std::vector<std::string> steps{
+        const std::vector<std::string> everywhere{
             "taa",          "taa:scale=2",     "dof:focus=10",
             "ao",           "motion_blur",     fmt::format("resize:width={}", half.width),
             "crop:x=1",     "upscale:scale=2", "deband",
@@ -94,6 +97,9 @@ void time_effects(const Setup& setup) {
                                    .use_gl = false,
                                    .inputs = {{"normal", {}}, {"motion", {}}},
                                    .has_camera = true});
+                std::vector<std::string> steps = everywhere;
+                if (backend != "gl" && std::ranges::count(effect_names(), "glare") > 0)
+                    steps.emplace_back("glare");
                 for (const std::string& step : steps) {
                     for (const Schedule& schedule : schedules) {
                         Settings settings = chain.settings;

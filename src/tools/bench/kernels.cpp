@@ -17,12 +17,24 @@ constexpr std::string_view five_name = "exposure grade tonemap vignette dither";
 /// Every result is checked against this schedule.
 const Schedule plainest{.fuse = false, .tiles = false};
 
+/// A native step that does nothing, for each back end.
+std::map<std::string, std::string> empty_step() {
+    const std::string lines =
+        "#bind layer &src format=rgba16f\n#launch nothing(src) grid=1 block=1\n";
+    return {
+        {"nothing.cu", lines + "__global__ void nothing(void*) {}"},
+        {"nothing.cl", lines + "__kernel void nothing(__global void* frame) {}"},
+        {"nothing.comp",
+         lines + "layout(local_size_x = 1) in; buffer Frame { uint src[]; }; void nothing() {}"}};
+}
+
 struct Work {
     enum class Peers { none, copy, grayscale, blur };
     struct Variant {
         std::string name;
         Schedule schedule;
-        bool moves = false;  ///< The first step's radius, as under a slider.
+        bool moves = false;                ///< The first step's radius, as under a slider.
+        std::vector<std::string> steps{};  ///< Others that give the same picture.
     };
 
     std::string name;
@@ -43,7 +55,19 @@ std::vector<Work> works() {
              rgba8,
              {"grayscale"},
              grayscale,
-             {{", tiled", {.tiles = true}}, {", direct", {.tiles = false}}}},
+             {{", tiled", {.tiles = true}},
+              {", direct", {.tiles = false}},
+              {", textbook kernel as a step", {}, false, {"tiled_grayscale"}}}},
+            {"exposure tonemap, through memory",
+             rgba16f,
+             rgba8,
+             {"exposure:stops=0.5", "tonemap"},
+             none,
+             {{", unfused", {.fuse = false}},
+              {", with an empty native step",
+               {},
+               false,
+               {"exposure:stops=0.5", "nothing.cu", "tonemap"}}}},
             {"15-tap blur, rgba8", rgba8, rgba8, {"blur:radius=7"}, blur, radii},
             {"15-tap blur, rgba32f", rgba32f, rgba32f, {"blur:radius=7"}, blur, radii},
             {std::string(five_name),
@@ -65,13 +89,16 @@ public:
     Bench(const Setup& setup, const std::string& backend)
         : setup_(setup),
           backend_(backend),
-          chain_({.mode = {backend}, .device = setup.device, .use_gl = false}),
+          chain_({.mode = {backend},
+                  .device = setup.device,
+                  .use_gl = false,
+                  .sources = empty_step()}),
           device_(chain_.executor.device()) {}
 
     void compile_ahead(const Work& work) {
         for (const Work::Variant& variant : work.variants)
-            chain_.compile_ahead(settings_for(work, variant.schedule));
-        chain_.compile_ahead(settings_for(work, plainest));
+            chain_.compile_ahead(settings_for(work, variant));
+        chain_.compile_ahead(settings_for(work, {"", plainest}));
     }
     void wait_for_builds() const { chain_.tools.compiler.wait(); }
 
@@ -91,12 +118,12 @@ public:
     [[nodiscard]] const std::string& backend() const { return backend_; }
 
 private:
-    [[nodiscard]] Settings settings_for(const Work& work, const Schedule& schedule) const {
+    [[nodiscard]] Settings settings_for(const Work& work, const Work::Variant& variant) const {
         Settings settings = chain_.settings;
-        settings.effects = parse_chain(work.steps);
+        settings.effects = parse_chain(variant.steps.empty() ? work.steps : variant.steps);
         settings.format = work.in;
         settings.out_format = work.out;
-        settings.schedule = schedule;
+        settings.schedule = variant.schedule;
         return settings;
     }
 
@@ -171,7 +198,7 @@ private:
     Image chain(const Work& work, const Work::Variant& variant) {
         Image result;
         attempt(setup_, {"kernels", work.name, backend_ + variant.name}, [&](Row& row) {
-            chain_.configure(settings_for(work, variant.schedule));
+            chain_.configure(settings_for(work, variant));
             const auto step = [&](Memory in, Memory out) {
                 chain_.run({.frame = in, .result = out}, setup_.size);
             };
@@ -190,7 +217,7 @@ private:
             row.figures["launches"] =
                 static_cast<double>(chain_.executor.effects().running_plan().launches.size());
 
-            chain_.configure(settings_for(work, plainest));
+            chain_.configure(settings_for(work, {"", plainest}));
             Image plain = Image::zeroed(setup_.size, formats_[1]);
             chain_.run({.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()},
                        setup_.size);
@@ -202,21 +229,23 @@ private:
         return result;
     }
 
+    /// The kernel of `tiled_grayscale`, launched with no chain around it.
     void textbook(const std::string& work, const Image& wanted) {
-        if (device_.info().gl) return;
         peer(work, "textbook kernel", [&](Row& row) {
-            const std::string_view text =
-                embedded(backend_ == "cuda" ? "cuda/textbook_grayscale.cu"
-                                            : "cl/bench/textbook_grayscale.cl");
+            const auto effect = chain_.tools.library.load("@tiled_grayscale");
             const auto program =
-                device_.build({std::string(text), {{"textbook", sizeof(Size), 2, 256}}});
-            const Size size = setup_.size;
+                device_.build(runtime::source_of({effect, &effect->under(backend_)}));
+            const double width = setup_.size.width;
+            const double height = setup_.size.height;
+            compute::NativeLaunch launch{
+                .program = program.get(),
+                .arguments = {{}, {}, {{}, {width}}, {{}, {height}}, {{}, {1}}},
+                .shape = {setup_.size}};
+            if (device_.info().gl) launch.arguments = {{}, {}, {{}, {width, height}}, {{}, {1}}};
             const Image got = time(row, [&](Memory in, Memory out) {
-                device_.launch({*program,
-                                0,
-                                std::as_bytes(std::span(&size, 1)),
-                                std::array{in, out},
-                                {(size.width + 15) / 16, (size.height + 15) / 16}});
+                launch.arguments[0].memory = in;
+                launch.arguments[1].memory = out;
+                device_.launch_native(launch);
             });
             if (!wanted.pixels.empty()) expect_close(got, wanted, 1.1 / 255, "baton");
         });

@@ -78,10 +78,11 @@ void print_devices(const Json& report) {
     }
     for (const auto& [key, title, gain] :
          {std::tuple{"opencl", "OpenCL",
-                     "An OpenCL driver would add the interop routes and native hooks; PoCL also "
+                     "An OpenCL driver would add the interop routes, .cl kernel files and glare; "
+                     "PoCL also "
                      "runs effects on a CPU faster than llvmpipe does"},
           {"cuda", "CUDA",
-           "On an NVIDIA GPU, CUDA would add its interop routes and native hooks"}}) {
+           "On an NVIDIA GPU, CUDA would add its interop routes, .cu kernel files and glare"}}) {
         print(fmt::format("{}\n", title));
         if (report[key].contains("error"))
             print(fmt::format("  {}\n  Effects run without it. {}.\n",

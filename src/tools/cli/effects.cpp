@@ -106,9 +106,33 @@ std::string source_of(const std::string& name) {
         for (std::string& each : headers) each += ".h";
         bad_input("there is no built-in header '{}'{}", name, suggestion(name, headers));
     }
-    const std::string file = describe_effect(name).file;
-    const auto built_in = is_path(name) ? std::nullopt : find_embedded(file);
-    return built_in ? std::string(*built_in) : read_text(file, limits::text_bytes);
+    const EffectInfo effect = describe_effect(name);
+    if (effect.texts.empty()) bad_input("{} is a plug-in, which has no text to show", name);
+    const auto built_in = is_path(name) ? std::nullopt : find_embedded(effect.file);
+    return built_in ? std::string(*built_in) : read_text(effect.file, limits::text_bytes);
+}
+
+/// What `baton new` writes, by the extension.
+std::map<std::string, std::string> starters_for(const Options& options) {
+    if (options.model.empty() && options.starters.empty())
+        return {{".cl", std::string(embedded("cl/starter.cl"))}};
+    std::map<std::string, std::string> texts{
+        {".cu", std::string(embedded("cuda/starter_kernel.cu"))},
+        {".cl", std::string(embedded("cl/starter_kernel.cl"))},
+        {".comp", std::string(embedded("shaders/starter_kernel.comp"))}};
+    if (!options.model.empty()) {
+        const EffectInfo model = describe_effect(options.model);
+        texts = model.texts;
+        texts[Path(model.file).extension()] = source_of(options.model);
+    }
+    for (const std::string& extension : options.starters) {
+        if (!texts.contains(extension))
+            bad_input("{} has no {} file to copy", options.model, extension);
+    }
+    std::erase_if(texts, [&](const auto& text) {
+        return !options.starters.empty() && !options.starters.contains(text.first);
+    });
+    return texts;
 }
 
 }  // namespace
@@ -165,16 +189,20 @@ int list_effects(const Options& options) {
 int new_effect(const Options& options) {
     if (options.files.size() != 1 || Path(options.files[0]).filename().empty())
         bad_usage("new takes one name, as in: baton new glow");
-    const bool copies = !options.model.empty();
-    const std::string extension =
-        copies ? Path(describe_effect(options.model).file).extension() : ".cl";
-    const std::string path =
-        options.files[0] + (options.files[0].ends_with(extension) ? "" : extension);
-    const std::string text =
-        copies ? source_of(options.model) : std::string(embedded("cl/starter.cl"));
-    if (!write_file(path, text, Existing::keep))
-        bad_input("{}: it exists already, and is left as it is", path);
-    print(path + "\n");
+    const std::map<std::string, std::string> texts = starters_for(options);
+    Path name = options.files[0];
+    if (texts.contains(name.extension())) name.replace_extension();
+    for (const auto& text : texts) {
+        if (stamp_of(name.string() + text.first))
+            bad_input("{}{}: it exists already, and is left as it is", name.string(), text.first);
+    }
+    std::string path;
+    for (const auto& [extension, text] : texts) {
+        path = name.string() + extension;
+        if (!write_file(path, text, Existing::keep))
+            bad_input("{}: it exists already, and is left as it is", path);
+        print(path + "\n");
+    }
     say(fmt::format(
         "see it with 'baton {}'; the window reloads it when you save. In {} it works by name.",
         path, user_effect_folder()));

@@ -42,6 +42,8 @@ std::string word_as_flag(const Hint& hint) {
             return "give it to --deform";
         case as_effect:
             return "give it to -e";
+        case allow_native:
+            return "if you trust that code, give --allow-native";
         case give_camera_or_layer:
             return "draw a scene, or " + layer;
         default:

@@ -25,7 +25,8 @@ Inputs sort_inputs(const Options& options) {
             }
             // Among many pictures, a bad one is reported in its turn and does not stop the rest.
             if (options.files.size() == 1 ||
-                is_one_of(Path(file).extension().string(), ".toml .cl .cube .3dl .csp .spi3d"))
+                is_one_of(Path(file).extension().string(),
+                          ".toml .cl .cu .comp .so .cube .3dl .csp .spi3d"))
                 throw;
         }
         if (kind == media::FileKind::preset && !preset.empty())
@@ -53,7 +54,7 @@ Inputs sort_inputs(const Options& options) {
         inputs.scenes.pop_back();
     }
     Preset& p = inputs.preset;
-    if (!preset.empty()) p = media::open_preset(preset);
+    if (!preset.empty()) p = media::open_preset(preset, options.native);
     const Preset& over = options.scene;
     if (!over.scene.empty() && !inputs.scenes.empty())
         bad_usage("give --scene or a picture or model, not both");

@@ -36,6 +36,7 @@ int open_window(const Options& given) {
              .additions = inputs.additions,
              .folders = folders,
              .settings = settings,
+             .native = options.native,
              .context = options.context,
              .vsync = options.vsync,
              .tour = options.tour,

@@ -159,7 +159,9 @@ void add_chain(CLI::App& command, Options& o) {
            "An effect, by name or file; repeat it for a chain, or give 'none'",
            [&o](const auto& steps) { o.look.effects = parse_chain(steps); });
     g.text("--preset", "NAME|FILE",
-           "cinema, dusk, film, ink, neon, noir, a preset file or a screenshot", o.preset);
+           "cinema, dusk, film, glare, ink, neon, noir, a preset file or a screenshot", o.preset);
+    g.flag("--allow-native", "Let presets run the kernel files and plug-ins that they name",
+           [&o] { o.native = NativeCode::allowed; });
     g.list("--layer", "NAME=FILE",
            "A picture or clip for effects that bind NAME; FILE:LAYER picks, and FILE:raw is not "
            "converted",
@@ -386,10 +388,14 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     Group(*plan, "Options")
         .text("--emit", join(names_of(&Mode::backend), "|"), "Print the generated source", o.emit)
         ->check(CLI::IsMember(names_of(&Mode::backend)));
-    Group(*command("new", "Write a starter effect file", "NAME",
-                   "NAME.cl is written; NAME may have a folder"),
-          "Options")
-        .text("--from", "EFFECT", "Start from a copy of this effect", o.model);
+    Group starter(*command("new", "Write a starter effect file", "NAME",
+                           "The file's name without its extension; it may have a folder"),
+                  "Options");
+    starter.text("--from", "EFFECT", "Start from a copy of this effect", o.model);
+    starter.flag("--cuda", "Write a CUDA kernel, NAME.cu", [&o] { o.starters.insert(".cu"); });
+    starter.flag("--opencl", "Write an OpenCL kernel, NAME.cl", [&o] { o.starters.insert(".cl"); });
+    starter.flag("--glsl", "Write a compute shader, NAME.comp",
+                 [&o] { o.starters.insert(".comp"); });
     effects->add_flag("--source", o.source, "Print its file, or a header such as noise.h");
     for (CLI::App* each : {doctor, bench, effects, plan})
         each->add_flag("--json", o.json, "Print JSON");

@@ -37,7 +37,9 @@ struct Options {
 
     std::string emit;
     bool source = false;  ///< `effects --source`.
-    std::string model;    ///< `new --from`.
+    NativeCode native = NativeCode::refused;
+    std::set<std::string> starters;  ///< The extensions that `new --cuda` and its kin ask for.
+    std::string model;               ///< `new --from`.
     std::vector<std::string> suites;
     std::string svg;
     int timeout = 30;

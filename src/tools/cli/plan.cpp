@@ -150,7 +150,9 @@ int show_plan(const Options& options) {
             print(fmt::format("{:>3}  {:>6.2f} MB  {:>6} B  {:>7}  {}\n",
                               &kernel - plan.kernels.data(),
                               static_cast<double>(kernel.bytes_moved) / 1e6, kernel.shared_bytes,
-                              fmt::format("{}x{}", kernel.block.width, kernel.block.height),
+                              kernel.block.empty()
+                                  ? "native"
+                                  : fmt::format("{}x{}", kernel.block.width, kernel.block.height),
                               kernel.stages + (launches > 1    ? fmt::format(", {} times", launches)
                                                : launches == 0 ? ", skipped"
                                                                : "")));

@@ -39,6 +39,7 @@ inject::Request request_for(const Options& options) {
     request.preset =
         is_path(options.preset) ? fs::absolute(options.preset).string() : options.preset;
     request.overrides = spell_preset(merge({}, options.look), "");
+    request.allows_native = options.native == NativeCode::allowed ? 1 : 0;
     request.folder = fs::current_path();
     request.mode = options.settings.mode;
     request.device = options.settings.device;

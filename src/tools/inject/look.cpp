@@ -3,11 +3,16 @@
 namespace baton::inject {
 
 LookReloader follow_look(const Request& request) {
-    const Preset given = parse_preset(request.overrides, "the command line");
-    const auto open = [](const std::string& name) {
+    const Preset given = parse_preset(request.overrides, "the command line", NativeCode::allowed);
+    const auto open = [request](const std::string& name) {
+        // The panel's file holds only what the user has chosen, or allowed.
+        const NativeCode native = request.allows_native != 0 || name == request.panel_file
+                                      ? NativeCode::allowed
+                                      : NativeCode::refused;
         return is_png_file(name)
-                   ? parse_preset(module_table<PicturesModule>().embedded_preset(name), name)
-                   : load_preset(name);
+                   ? parse_preset(module_table<PicturesModule>().embedded_preset(name), name,
+                                  native)
+                   : load_preset(name, native);
     };
     return LookReloader({.preset = request.preset,
                          .overrides = {.effects = given.effects, .layers = given.layers},

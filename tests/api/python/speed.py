@@ -109,6 +109,13 @@ def main():
         ("3 x 16 x 16", planes[:, :16, :16].contiguous()),
     ):
         print(f"baton, {name}: {milliseconds(lambda frame=frame: pipeline.process(frame))}", flush=True)
+    network = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 3, padding=1), torch.nn.ReLU(), torch.nn.Conv2d(8, 3, 1))
+    for dtype in ("float16", "float32"):
+        network, frame = network.to("cuda", getattr(torch, dtype)), planes.to(getattr(torch, dtype))
+        stepped = baton.Pipeline(baton.Step(network, layout="NCHW", dtype=dtype))
+        with torch.no_grad():
+            print(f"a network in {dtype}, alone: {milliseconds(lambda f=frame, n=network: n(f[None]))}")
+        print(f"the same as a step: {milliseconds(lambda f=frame, p=stepped: p.process(f))}", flush=True)
     for form in (as_usual, for_fusion):
         compiled = torch.compile(form)
         difference = (compiled(planes) - ours).abs().max().item()

@@ -107,3 +107,47 @@ def test_a_tensor_reaches_a_texture_with_no_copy_on_the_host(slide, context):  #
             texture = pipeline.to_texture(torch.from_numpy(each).cuda().permute(2, 0, 1).contiguous())
             assert_array_equal(read(context, texture)[..., :3], slid(each))
         assert (pipeline.mode.backend, pipeline.mode.zero_copy) == ("cuda", True)
+
+
+def test_a_module_runs_on_the_gpu_in_order():
+    network = torch.nn.Sequential(torch.nn.Conv2d(3, 12, 3, padding=1), torch.nn.PixelShuffle(2)).cuda()
+    pipeline = baton.Pipeline(["exposure:stops=1", baton.Step(network, layout="NCHW", scale=2), "exposure:stops=-1"])
+    with torch.cuda.stream(torch.cuda.Stream()), torch.no_grad():
+        frames = [torch.rand(3, 270, 480, device="cuda") for _ in range(20)]
+        results = [pipeline.process(frame) for frame in frames]
+        for frame, result in zip(frames, results, strict=True):
+            assert_allclose(result.cpu(), (network(2 * frame[None])[0] / 2).cpu(), atol=2e-3)
+
+
+def test_a_function_gets_the_gpus_arrays_with_no_wait():
+    def slowly(frame):
+        assert frame.is_cuda
+        torch.cuda._sleep(400_000_000)
+        return frame.flip(0)
+
+    pipeline, frame = baton.Pipeline([slowly]), torch.rand(64, 64, 4, device="cuda")
+    pipeline.process(frame)
+    torch.cuda.synchronize()
+    result = pipeline.process(frame)
+    assert not torch.cuda.current_stream().query()
+    assert_array_equal(result.cpu(), frame.flip(0).cpu())
+
+
+def test_a_cupy_function_gets_cupys_arrays():
+    cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
+    picture = noise((7, 37, 3))
+    assert_allclose(baton.Pipeline([cupy.sqrt]).process(cupy.asarray(picture)).get(), np.sqrt(picture), rtol=1e-6)
+
+
+def test_a_texture_goes_through_torch_with_no_host_copy(context):  # noqa: F811
+    def flipped(frame):
+        assert frame.is_cuda
+        return frame.flip(1)
+
+    with baton.Pipeline([baton.Step(flipped, library="torch")]) as pipeline:
+        for scale in range(1, 9):
+            picture = scale * noise((70, 370, 4))
+            texture = context.texture((370, 70), 4, picture[::-1].tobytes(), dtype="f4")
+            result = pipeline.to_texture(texture, dtype="float32")
+            assert_array_equal(read(context, result, "f4", "float32"), picture[:, ::-1])
+        assert pipeline.mode.zero_copy

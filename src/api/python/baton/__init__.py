@@ -6,9 +6,11 @@ picture = pipeline.process(light, dtype="uint8")
 
 from .errors import DriverError, Error, InputError, UnavailableError, UsageError
 from .image import YCbCr
-from .pipeline import Camera, Pipeline, Texture
+from .pipeline import Camera, Pipeline
 from .preset import Preset
 from .reflection import Effect, Mode, Parameter, describe, effects
+from .step import Step
+from .texture import Texture
 
 __all__ = [
     "Camera",
@@ -20,6 +22,7 @@ __all__ = [
     "Parameter",
     "Pipeline",
     "Preset",
+    "Step",
     "Texture",
     "UnavailableError",
     "UsageError",

@@ -62,6 +62,44 @@ class Source(Sized):
     _fields_ = _fields(name=c_char_p, text=c_char_p)
 
 
+class NativeDevice(Structure):
+    _fields_ = _fields(backend=c_char_p, context=c_void_p, queue=c_void_p)
+
+
+class NativeLayer(Structure):
+    _fields_ = _fields(
+        name=c_char_p,
+        memory=c_void_p,
+        is_image=c_int,
+        writable=c_int,
+        format=c_int,
+        packing=Packing,
+        top_row_first=c_int,
+        width=c_int,
+        height=c_int,
+    )
+
+
+class NativeFrame(Structure):
+    _fields_ = _fields(call=c_char_p, device=POINTER(NativeDevice), layers=list_of(NativeLayer))
+
+
+Run = CFUNCTYPE(c_void_p, c_void_p, POINTER(NativeFrame))
+
+
+class Step(Sized):
+    _fields_ = _fields(
+        name=c_char_p,
+        declaration=c_char_p,
+        backends=c_char_p,
+        timeless=c_int,
+        data=c_void_p,
+        set_up=c_void_p,
+        run=Run,
+        tear_down=c_void_p,
+    )
+
+
 class Settings(Sized):
     _fields_ = _fields(
         effects=POINTER(c_char_p),
@@ -89,6 +127,7 @@ class Settings(Sized):
         result=POINTER(Image),
         max_width=c_int,
         max_height=c_int,
+        callbacks=list_of(Step),
     )
 
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from . import _c, _cuda
+from ._callbacks import Callbacks, Caller
 from ._pixels import INTS, Layout
 from .errors import UsageError
 from .image import Meaning, Space
@@ -61,6 +62,7 @@ class Form(NamedTuple):
     to_texture: bool = False
     meaning: Meaning = Meaning()
     result_meaning: Meaning = Meaning()
+    caller: Caller = Caller()
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Options:
     alpha: int
     sources: Mapping[str, str]
     search_folders: Sequence[_c.StrPath]
+    callbacks: Callbacks
 
     def settings(self, form: Form, preset: Preset | None, effects: Sequence[_c.StrPath] = ()) -> _c.Settings:
         backend, device = self.backend, self.device
@@ -82,7 +85,7 @@ class Options:
                 raise UsageError(f"the backend '{backend}' cannot read a CUDA tensor; use 'cuda' or 'auto'")
             backend, device = "cuda", device or str(form.cuda_device)
         sources = [_c.Source(name=_c.encoded(name), text=_c.encoded(text)) for name, text in self.sources.items()]
-        flags = _c.FROM_MEMORY if form.to_texture else _c.HOST_MEMORY
+        flags = 0 if form.caller.is_texture else _c.FROM_MEMORY if form.to_texture else _c.HOST_MEMORY
         return _c.Settings(
             effects=_c.texts(effects),
             preset=preset._handle if preset else None,
@@ -97,6 +100,7 @@ class Options:
             log=_log,
             frame=ctypes.pointer(form.frame.for_c(form.meaning, self.alpha)),
             result=ctypes.pointer(form.result.for_c(form.result_meaning)),
+            callbacks=self.callbacks.for_c(form.caller),
         )
 
 
@@ -150,6 +154,9 @@ class Handle:
         if not self._pointer:
             raise UsageError("the pipeline is closed")
         return self._pointer
+
+    def running(self) -> AbstractContextManager[None]:
+        return self._options.callbacks.running(self._form.caller)
 
     def preset(self) -> Preset:
         return Preset(_c.ask("preset_of", c_void_p, self.pointer))

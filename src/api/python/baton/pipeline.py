@@ -3,7 +3,7 @@
 import ctypes
 import functools
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from ctypes import POINTER, c_double, c_float, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _c, _cuda, _pixels
 from ._batches import process_batch
+from ._callbacks import Callbacks, Caller
 from ._frameworks import Framework, framework_of
 from ._handle import Form, Handle, LayerForm, Options
 from ._pixels import Layout, Pixels
@@ -21,6 +22,8 @@ from .errors import UsageError
 from .image import Meaning, Space, YCbCr
 from .preset import Preset
 from .reflection import Effect, Mode, ask_for_effects, mode_of
+from .step import Step
+from .texture import Texture, texture_name
 
 Array = TypeVar("Array")
 
@@ -47,14 +50,6 @@ class Camera:
         )
 
 
-class Texture(NamedTuple):
-    """An RGBA texture of the current GL context, bottom row first. It is good until the next frame."""
-
-    name: int
-    width: int
-    height: int
-
-
 class _Frame(NamedTuple):
     framework: Framework
     array: Any
@@ -68,14 +63,15 @@ class _Frame(NamedTuple):
 class Pipeline:
     """A compiled chain. Threads may share one; its calls then take turns.
 
-    A step is an effect's name or file, with values: "tonemap:curve=aces". A preset's steps come first.
+    A step is an effect's name or file, with values: "tonemap:curve=aces". It may also be a function from an
+    array to an array, a `torch.nn.Module`, or a `Step` that says more of either. A preset's steps come first.
     `sources` has the text of effects that have no file, by name. With `alpha`, a fourth channel is coverage.
     `space` and `out_space` are the defaults for `process`.
     """
 
     def __init__(
         self,
-        effects: _c.StrPath | Sequence[_c.StrPath] = (),
+        effects: _c.StrPath | Sequence[_c.StrPath | Step | Callable[..., Any]] = (),
         *,
         preset: Preset | _c.StrPath | None = None,
         backend: str = "auto",
@@ -93,11 +89,12 @@ class Pipeline:
         if preset is not None and not isinstance(preset, Preset):
             preset = Preset.load(preset)
         folders = _listed(search_folders)
-        options = Options(backend, route, sync, str(device), _c.ALPHAS[alpha], dict(sources or {}), folders)
+        functions = Callbacks(_listed(effects))
+        options = Options(backend, route, sync, str(device), _c.ALPHAS[alpha], dict(sources or {}), folders, functions)
         self._last_time: _c.Time | None = None
         self._space, self._out_space = space, out_space
         with _cuda.ContextKept():
-            self._handle = Handle(options, preset, _listed(effects))
+            self._handle = Handle(options, preset, functions.effects)
 
     def process(
         self,
@@ -169,14 +166,22 @@ class Pipeline:
     ) -> Texture:
         """As `process`, into a texture of the current OpenGL 4.5 context: uint8, float16 or float32.
 
-        From then on, `close` needs that context too.
+        The frame may be a texture too, a `Texture` or one of moderngl's, and its layers then are as well. With a
+        camera, "depth" is the depth buffer. From then on, `close` needs that context too.
         """
-        with self._frame(array, layers, channels_first, Meaning(space or self._space, bits, ycbcr)) as frame:
-            name = frame.framework.dtype_name(dtype)
-            if name not in ("uint8", "float16", "float32"):
-                raise TypeError(f"a texture is uint8, float16 or float32, not {name}")
-            self._follow(frame, Layout(name, 4, False), out_space, camera, to_texture=True)
-            self._run(frame, None, time)
+        name = framework_of(array).dtype_name(dtype)
+        if name not in ("uint8", "float16", "float32"):
+            raise TypeError(f"a texture is uint8, float16 or float32, not {name}")
+        layout, meaning = Layout(name, 4, False), Meaning(space or self._space, bits, ycbcr)
+        with self._handle.lock:
+            if texture_name(array) is None:
+                with self._frame(array, layers, channels_first, meaning) as frame:
+                    self._follow(frame, layout, out_space, camera, to_texture=True)
+                    self._run(frame, None, time)
+            else:
+                made = Meaning(out_space or self._out_space or meaning.space)
+                form = Form(result=layout, meaning=meaning, result_meaning=made, has_camera=camera is not None)
+                self._run_on_textures(array, layers or {}, form, camera, time)
             result = _c.ask("last_result", POINTER(_c.Result), self._handle.pointer).contents
             return Texture(result.texture, result.width, result.height)
 
@@ -281,35 +286,68 @@ class Pipeline:
             for name, each in sorted(frame.layers.items())
         )
         made = Meaning(space or self._out_space or frame.meaning.space, frame.meaning.bits * (result.dtype == "uint16"))
-        form = Form(
-            frame.pixels.layout, result, layers, frame.cuda_device, camera is not None, to_texture, frame.meaning, made
-        )
+        layout, cuda = frame.pixels.layout, frame.cuda_device
+        caller = Caller(frame.framework.module.__name__, layout.channels, cuda is not None)
+        self._configure(Form(layout, result, layers, cuda, camera is not None, to_texture, frame.meaning, made, caller), camera)
+
+    def _configure(self, form: Form, camera: Camera | None) -> None:
         self._handle.follow(form)
         if camera is not None:
             _c.call("set_camera", self._handle.pointer, ctypes.byref(camera._for_c()))
 
-    def _run(self, frame: _Frame, out: int | None, seconds: float | None) -> None:
-        pipeline, packed, last = self._handle.pointer, c_size_t(0), self._last_time
-        now = None
+    @contextmanager
+    def _at(self, seconds: float | None) -> Iterator[Any]:
+        """Around a frame. It gives that frame's time for the library."""
+        now, last = None, self._last_time
         if seconds is not None:
             step, number = (seconds - last.seconds, last.frame + 1) if last else (0, 0)
             now = _c.Time(seconds=seconds, step=step, frame=number)
+        with self._handle.running():
+            yield ctypes.byref(now) if now else None
+        self._last_time = now
+
+    def _run(self, frame: _Frame, out: int | None, seconds: float | None) -> None:
+        pipeline, packed = self._handle.pointer, c_size_t(0)
         pixels, size = c_void_p(frame.pixels.memory.pointer), (frame.pixels.width, frame.pixels.height)
-        time = ctypes.byref(now) if now else None
         try:
             for name, layer in frame.layers.items():
                 _c.call("set_input_memory", pipeline, _c.encoded(name), c_void_p(layer.memory.pointer), packed)
-            if frame.cuda_device is None:
-                _c.call("process_memory", pipeline, pixels, packed, c_void_p(out), packed, *size, time)
-            else:
-                stream = c_void_p(frame.framework.stream(frame.cuda_device))
-                _c.call("process_cuda", pipeline, pixels, c_void_p(out), *size, stream, time)
-                frame.framework.after_cuda_work()
+            with self._at(seconds) as time:
+                if frame.cuda_device is None:
+                    _c.call("process_memory", pipeline, pixels, packed, c_void_p(out), packed, *size, time)
+                else:
+                    stream = c_void_p(frame.framework.stream(frame.cuda_device))
+                    _c.call("process_cuda", pipeline, pixels, c_void_p(out), *size, stream, time)
+                    frame.framework.after_cuda_work()
         finally:
             # The library would keep the addresses.
             for name in frame.layers:
                 _c.call("set_input_memory", pipeline, _c.encoded(name), None, packed)
-        self._last_time = now
+
+    def _run_on_textures(
+        self, frame: Any, layers: Mapping[str, Any], form: Form, camera: Camera | None, seconds: float | None
+    ) -> None:
+        names = {name: texture_name(each) for name, each in layers.items()}
+        if None in names.values():
+            raise UsageError("the frame is a texture, so each layer must be one too")
+        depth = names.pop("depth", 0) if camera else 0
+        own = frame.width, frame.height
+        sizes = {name: (layers[name].width, layers[name].height) for name in sorted(names)}
+        floats = Layout("float32", 4, False)
+        with _cuda.ContextKept():
+            self._configure(
+                form._replace(
+                    frame=Layout({"f1": "uint8", "f4": "float32"}.get(getattr(frame, "dtype", ""), "float16"), 4, False),
+                    layers=tuple(LayerForm(name, floats, (0, 0) if size == own else size) for name, size in sizes.items()),
+                    to_texture=True,
+                    caller=Caller(channels=4, is_texture=True),
+                ),
+                camera,
+            )
+            for name, texture in names.items():
+                _c.call("set_input_texture", self._handle.pointer, _c.encoded(name), texture)
+            with self._at(seconds) as time:
+                _c.call("process", self._handle.pointer, texture_name(frame), depth, time, None)
 
 
 def _numbers(value: Any) -> NDArray[Any]:
@@ -317,8 +355,8 @@ def _numbers(value: Any) -> NDArray[Any]:
     return np.array(value.tolist() if hasattr(value, "tolist") else value, np.float64)
 
 
-def _listed(paths: _c.StrPath | Sequence[_c.StrPath]) -> list[_c.StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+def _listed(items: Any) -> list[Any]:
+    return [items] if isinstance(items, str | os.PathLike | Step) or callable(items) else list(items)
 
 
 def _room_in(out: Any, frame: _Frame, shape: tuple[int, ...], dtype: str, layout: Layout) -> Pixels | None:

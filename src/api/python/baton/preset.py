@@ -15,9 +15,9 @@ class Preset:
         weakref.finalize(self, _c.destroy_preset, handle)
 
     @classmethod
-    def load(cls, name_or_path: _c.StrPath) -> "Preset":
-        """A file, or a built-in look such as "noir"."""
-        return cls(_c.ask("preset_load", c_void_p, _c.encoded(name_or_path)))
+    def load(cls, name_or_path: _c.StrPath, *, allow_native: bool = False) -> "Preset":
+        """A file, or a built-in look such as "noir". Only with `allow_native` may it name kernel files and plug-ins."""
+        return cls(_c.ask("preset_load_trusted" if allow_native else "preset_load", c_void_p, _c.encoded(name_or_path)))
 
     @classmethod
     def parse(cls, text: str, origin: _c.StrPath = "preset") -> "Preset":

@@ -1,0 +1,118 @@
+#include "compiler/plan/placement.hpp"
+
+#include <algorithm>
+
+namespace baton::plan {
+namespace {
+
+using Role = Resource::Role;
+
+bool comes_with_frame(const Resource& resource) {
+    return resource.role == Role::frame || resource.role == Role::input;
+}
+
+bool is_callers_memory(const Resource& resource, const PixelRequest& request) {
+    return comes_with_frame(resource) ? request.from_memory
+                                      : resource.role == Role::result && request.to_memory;
+}
+
+bool is_lent_by_route(const Resource& resource, const PixelRequest& request) {
+    return (comes_with_frame(resource) || resource.role == Role::result) &&
+           !is_callers_memory(resource, request);
+}
+
+template <class Test>
+bool any_reader(const Graph& graph, ValueId id, const Test& test) {
+    for (int s = 0; s < graph.stages.size(); ++s) {
+        const Stage& stage = graph.stages[StageId{s}];
+        if (std::ranges::count(stage.inputs, id, &Input::value) > 0 && test(stage)) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
+Placement placement_of(const Resource& resource, const PixelRequest& request) {
+    const bool lent = is_lent_by_route(resource, request);
+    return {.is_image = (lent && request.images) || resource.texture != Texture::none,
+            .flipped = resource.format.top_row_first &&
+                       (is_callers_memory(resource, request) || resource.role == Role::picture ||
+                        resource.role == Role::carried),
+            .padded = request.padded && lent &&
+                      (resource.role == Role::result || resource.extent == Extent{})};
+}
+
+Resource own_memory(ValueId id, const Value& value, const effect::Binding& layer) {
+    const ImageDescription form = layer.format ? layer.storage() : ImageDescription(value.format);
+    return {.role = Role::carried,
+            .name = fmt::format("{} {} own", layer.name, static_cast<int>(id)),
+            .format = form,
+            .extent = value.extent,
+            .element_bytes = PixelLayout(form).bytes(),
+            .texture = layer.texture};
+}
+
+bool serves_as(const Resource& memory, const effect::Binding& layer, const Unit& unit,
+               const PixelRequest& request) {
+    // One of OpenCL's routes lends SVM pointers, and a callback is promised a cl_mem.
+    if (unit.effect().callback && request.backend == "opencl" && is_lent_by_route(memory, request))
+        return false;
+    const ImageDescription& form = memory.format;
+    return form.storage == layer.format && form.packing == layer.packing && !form.ycbcr &&
+           form.bits == 0 &&
+           placement_of(memory, request) ==
+               Placement{layer.texture != Texture::none, layer.top_row_first};
+}
+
+bool can_overwrite(const Graph& graph, ValueId id, int step, Round round) {
+    const Value& value = graph.values[id];
+    return value.kind == Value::Kind::computed && value.step == step &&
+           graph.stages[value.stage].round == round && !graph.stages[value.stage].repeats &&
+           !any_reader(graph, id,
+                       [&](const Stage& reader) { return !graph.block_of(reader).call; });
+}
+
+void store_result_directly(Graph& graph, const PixelRequest& request) {
+    Value& value = graph.values[graph.result];
+    if (value.kind != Value::Kind::computed || value.cached) return;
+    const Stage& stage = graph.stages[value.stage];
+    // A route's memory may be for writing only.
+    if (!graph.block_of(stage).call || stage.input(value.binding) != nullptr ||
+        any_reader(graph, graph.result, [](const Stage&) { return true; }))
+        return;
+    const Resource result{.role = Role::result,
+                          .name = "result",
+                          .format = request.out_format,
+                          .extent = value.extent,
+                          .element_bytes = PixelLayout(request.out_format).bytes()};
+    const Unit& unit = graph.units[value.step];
+    const effect::Binding& layer = unit.binding(value.binding);
+    const Space space = working_space(request.out_format);
+    if (!layer.state && serves_as(result, layer, unit, request) && !converts(value.space, space))
+        value.resource = result;
+}
+
+void check_caching(const Graph& graph, const Stage& stage) {
+    const auto is_cached = [&](ValueId id) { return graph.values[id].cached; };
+    if (std::ranges::none_of(stage.outputs, is_cached)) return;
+    const effect::Block& block = graph.block_of(stage);
+    const Unit& unit = graph.units[stage.step];
+    if (!std::ranges::all_of(stage.outputs, is_cached))
+        error_at(block.at, "a block that writes a cached layer can write no other kind");
+    if (block.repeats || unit.instance->iterations > 1)
+        error_at(block.at, "a cached layer cannot be written in repeats or iterations");
+    for (const Input& input : stage.inputs) {
+        const Value& value = graph.values[input.value];
+        const bool is_steady =
+            value.kind == Value::Kind::given
+                ? value.resource->role == Role::picture
+                : value.kind == Value::Kind::constant || (value.cached && value.step == stage.step);
+        if (!is_steady)
+            error_at(block.at,
+                     "'{}' changes with each frame, so a cached layer cannot be made from it; give "
+                     "a picture",
+                     unit.binding(input.binding).name);
+    }
+}
+
+}  // namespace baton::plan

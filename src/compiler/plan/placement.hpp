@@ -1,0 +1,34 @@
+// How memory holds a resource's pixels, and whether native code can take them as they are.
+#pragma once
+
+#include "compiler/plan/graph.hpp"
+
+namespace baton::plan {
+
+struct Placement {
+    bool is_image = false;
+    bool flipped = false;  ///< The top row comes first.
+    bool padded = false;   ///< See `Pitches`.
+
+    bool operator==(const Placement&) const = default;
+};
+Placement placement_of(const Resource& resource, const PixelRequest& request);
+
+/// Memory that only this value has, in the layer's form. `id` makes its name unique.
+Resource own_memory(ValueId id, const Value& value, const effect::Binding& layer);
+
+/// True if the unit's native code can be given that memory as the layer.
+bool serves_as(const Resource& memory, const effect::Binding& layer, const Unit& unit,
+               const PixelRequest& request);
+
+/// True if a call in that round may write over the value: the step itself has just stored it, and
+/// no kernel that might be launched later reads it.
+bool can_overwrite(const Graph& graph, ValueId id, int step, Round round);
+
+/// Lets native code that makes the chain's result write it to the caller's memory, if it can.
+void store_result_directly(Graph& graph, const PixelRequest& request);
+
+/// Throws unless a stage that writes a cached layer depends on nothing that comes with a frame.
+void check_caching(const Graph& graph, const Stage& stage);
+
+}  // namespace baton::plan

@@ -1,0 +1,33 @@
+// A user's OpenCL C file, built as it is.
+#pragma once
+
+#include "device/opencl/device.hpp"
+
+namespace baton::backends::opencl {
+
+class NativeProgram : public compute::Program {
+public:
+    /// Builds `program`, which holds the source, and checks each launch against its kernel. Blocks.
+    NativeProgram(const Device& device, ProgramHandle program,
+                  const compute::ProgramSource& source);
+
+    [[nodiscard]] std::string binary() const override { return {}; }
+    void enqueue(cl_command_queue queue, const compute::NativeLaunch& launch,
+                 cl_event* event) const;
+
+private:
+    struct Entry {
+        compute::NativeKernel line;
+        std::array<Kernel, 2> kernels{};  ///< The second is for SVM pointers, as in `Program`.
+        std::vector<compute::Parameter> parameters{};
+        std::size_t most_items = 0;
+        std::size_t spare_shared_bytes = 0;
+        compute::Sides required_block{};  ///< Zeros if the kernel requires none.
+    };
+    Entry entry_for(const Device& device, const compute::NativeKernel& line) const;
+
+    ProgramHandle program_;
+    std::vector<Entry> entries_;
+};
+
+}  // namespace baton::backends::opencl
