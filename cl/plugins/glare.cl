@@ -21,17 +21,20 @@
 #define PADDED ((max(CELLS, (int2)(REACH)) + REACH + 255) / 256 * 256)
 #define PUPIL 1024
 
-// Each of these has two planes of complex numbers, one above the other: R + iG, and B.
-#bind layer !&light float2 size=(PADDED * (int2)(1, 2))
-#bind layer !&pattern float2 size=(PADDED * (int2)(1, 2)) cached
-#bind layer !&frame float2 size=(PADDED * (int2)(1, 2)) cached
-#bind layer !&response format=rgba32f size=(PADDED * (int2)(1, 2)) cached
+// These hold real numbers in pairs, or their transform as complex numbers. Three planes, for red,
+// green and blue, lie one above the other.
+#define PLANES ((int2)(PADDED.x / 2 + 1, 3 * PADDED.y))
+#bind layer !&light float2 size=PLANES
+#bind layer !&pattern float2 size=PLANES cached
+#bind layer !&response float2 size=PLANES cached
+#bind layer !&frame float2 size=PLANES cached
+#bind layer !&pupil float2 size={PUPIL / 2 + 1, PUPIL} cached
 
-#bind layer !&pupil float2 size={PUPIL, PUPIL} cached
 #bind layer !&power float size={PUPIL, PUPIL} cached
 #bind layer !&colours format=rgba32f size=PADDED cached
-#bind layer !&lost format=rgba32f size=CELLS cached
-#bind layer !&halo format=rgba32f size=CELLS
+#bind layer !&lost size=CELLS cached
+#bind layer !&cells size=CELLS
+#bind layer !&halo size=CELLS
 
 #include "noise.h"
 
@@ -65,11 +68,13 @@ float past_dust(float2 p)
     return clear;
 }
 
-@KERNEL aperture
+float through_lens(int x)
 {
-    const float2 p = convert_float2(@ixy - PUPIL / 2) + 0.5f;
-    @pupil.set((float2)(through_blades(p) * past_dust(p), 0.0f));
+    const float2 p = convert_float2((int2)(x, @iy) - PUPIL / 2) + 0.5f;
+    return through_blades(p) * past_dust(p);
 }
+
+@KERNEL aperture { @pupil.set((float2)(through_lens(2 * @ix), through_lens(2 * @ix + 1))); }
 
 #call forward(pupil, planes=1)
 
@@ -79,7 +84,9 @@ float past_dust(float2 p)
 {
     const float2 away = convert_float2(@ixy - PUPIL / 2) + 1e-3f;
     const float r = fmax(length(away), 6.0f);
-    const float2 wave = @pupil.bufferIndex(convert_int2(round(r * normalize(away))) & (PUPIL - 1)) / (float)(PUPIL * PUPIL);
+    // Only the right half is stored, since the left is the same turned round.
+    const int2 at = convert_int2(round(copysign(r, away.x) * normalize(away)));
+    const float2 wave = @pupil.bufferIndex(at & (PUPIL - 1)) / (float)(PUPIL * PUPIL);
     @power.set(dot(wave, wave) * r * r / (r * r + pown(@size * PUPIL, 2)));
 }
 
@@ -130,54 +137,55 @@ float3 pictured(float2 place)
 
 // ---- Convolution is a product of transforms.
 
-int plane() { return @iy / PADDED.y; }
-int2 place_in_plane() { return (int2)(@ix, @iy - plane() * PADDED.y); }
-float2 in_plane(float3 c) { return plane() == 0 ? c.xy : (float2)(c.z, 0.0f); }
+int plane() { return (@iy >= PADDED.y ? 1 : 0) + (@iy >= 2 * PADDED.y ? 1 : 0); }
+float in_plane(float3 c) { return plane() == 0 ? c.x : plane() == 1 ? c.y : c.z; }
+int2 first_of_pair() { return (int2)(2 * @ix, @iy - plane() * PADDED.y); }
 
-float2 conjugate(float2 z) { return (float2)(z.x, -z.y); }
-float2 times(float2 a, float2 b) { return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
-
-// The conjugate of the value at the opposite frequency. For a real channel that is the value
-// itself, which is how two channels in one plane are told apart.
-float2 mirrored(layer planes)
+// Beyond the picture it is black.
+float2 pair_from(layer picture)
 {
-    const int2 at = place_in_plane();
-    const int2 opposite = select(PADDED - at, (int2)(0), at == 0);
-    return conjugate(planes.bufferIndex(opposite + (int2)(0, plane() * PADDED.y)));
+    const int2 at = first_of_pair();
+    if (any(at >= picture.res)) return (float2)(0.0f);
+    const float second = at.x + 1 < picture.xres ? in_plane(picture.bufferIndex(at + (int2)(1, 0)).xyz) : 0.0f;
+    return (float2)(in_plane(picture.bufferIndex(at).xyz), second);
 }
 
-float3 colour_at(layer planes, int2 at) { return (float3)(planes.bufferIndex(at), planes.bufferIndex(at + (int2)(0, PADDED.y)).x); }
+float3 colour_at(layer planes, int2 at)
+{
+    const float2 r = planes.bufferIndex((int2)(at.x / 2, at.y));
+    const float2 g = planes.bufferIndex((int2)(at.x / 2, at.y + PADDED.y));
+    const float2 b = planes.bufferIndex((int2)(at.x / 2, at.y + 2 * PADDED.y));
+    return at.x % 2 == 0 ? (float3)(r.x, g.x, b.x) : (float3)(r.y, g.y, b.y);
+}
 
-@KERNEL pack { @pattern.set(in_plane(@colours.bufferIndex(place_in_plane()).xyz)); }
+float2 times(float2 a, float2 b) { return (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 
-#call forward(pattern, planes=2)
+@KERNEL pack_pattern { @pattern.set(pair_from(@colours)); }
 
-// With U and V as the transforms of a plane's two channels in the pattern, the light Z becomes
-// Z (U + V) / 2 + mirrored(Z) (U - V) / 2. Each channel of a diffraction pattern sums to 1; of a
-// picture only the strongest does, so that it keeps its tint.
+#call forward(pattern, planes=3)
+
+// Each channel of a diffraction pattern is made to sum to 1. Of a picture only the strongest is, so
+// that it keeps its tint. A transform there and back multiplies by its own size.
 @KERNEL response
 {
     const float3 sums = colour_at(@pattern, (int2)(0));
-    const float strongest = fmax(sums.x, fmax(sums.y, sums.z));
-    const float3 total = (@kernel.bound ? (float3)(strongest) : sums) * (float)(PADDED.x * PADDED.y);
-    const float2 scale = strongest > 0.0f ? in_plane(0.25f / total) : (float2)(0.0f);
-    const float2 u = scale.x * (@pattern + mirrored(@pattern));
-    const float2 v = scale.y * times(@pattern - mirrored(@pattern), (float2)(0.0f, -1.0f));
-    @response.set((float4)(u + v, u - v));
+    const float sum = @kernel.bound ? fmax(sums.x, fmax(sums.y, sums.z)) : in_plane(sums);
+    @response.set(sum > 0.0f ? @pattern / sum / (float)(PADDED.x * PADDED.y) : (float2)(0.0f));
 }
 
 // A pixel loses only the light that lands inside the frame, so the edges do not darken. That
 // fraction is the frame's own shape, correlated with the pattern.
-@KERNEL shape { @frame.set(in_plane((float3)(all(place_in_plane() < CELLS) ? 1.0f : 0.0f))); }
-
-#call forward(frame, planes=2)
-
-@KERNEL correlate
+@KERNEL shape
 {
-    @frame.set(times(@frame, conjugate(@response.xy)) + times(mirrored(@frame), conjugate(@response.zw)));
+    const int2 at = first_of_pair();
+    @frame.set((float2)(all(at < CELLS) ? 1.0f : 0.0f, all(at + (int2)(1, 0) < CELLS) ? 1.0f : 0.0f));
 }
 
-#call inverse(frame, planes=2)
+#call forward(frame, planes=3)
+
+@KERNEL correlate { @frame.set(times(@frame, @response * (float2)(1.0f, -1.0f))); }
+
+#call inverse(frame, planes=3)
 
 @KERNEL loss { @lost.set((float4)(colour_at(@frame, @ixy), 0.0f)); }
 
@@ -186,24 +194,31 @@ float3 colour_at(layer planes, int2 at) { return (float3)(planes.bufferIndex(at)
 @KERNEL gather
 {
     float3 sum = 0.0f;
-    const int2 first = place_in_plane() * CELL;
+    const int2 first = @ixy * CELL;
     const int2 count = min(@src.res - first, (int2)(CELL));
     for (int y = 0; y < min(count.y, 64); ++y)
         for (int x = 0; x < min(count.x, 64); ++x) sum += @src.bufferIndex(first + (int2)(x, y)).xyz;
-    @light.set(in_plane(sum / (float)max(count.x * count.y, 1)));
+    @cells.set((float4)(sum / (float)(count.x * count.y), 0.0f));
 }
 
-#call forward(light, planes=2)
+@KERNEL pack { @light.set(pair_from(@cells)); }
 
-@KERNEL convolve { @light.set(times(@light, @response.xy) + times(mirrored(@light), @response.zw)); }
+#call forward(light, planes=3)
 
-#call inverse(light, planes=2)
+@KERNEL convolve { @light.set(times(@light, @response)); }
 
-@KERNEL unpack { @halo.set((float4)(colour_at(@light, @ixy), 0.0f)); }
+#call inverse(light, planes=3)
+
+// The halo fades towards the edges just as the loss does. Divided by that, it is smooth, and the
+// loss needs no interpolation.
+float3 share(float3 lost) { return fmax(lost, 0.01f); }
+
+@KERNEL unpack { @halo.set((float4)(colour_at(@light, @ixy) / share(@lost.xyz), 0.0f)); }
 
 @KERNEL mix
 {
-    const float2 at = (convert_float2(@ixy) + 0.5f) / (float)CELL - 0.5f;
-    const float3 moved = @halo.bufferSample(at).xyz - @src.xyz * @lost.bufferSample(at).xyz;
+    const float2 at = (convert_float2(@ixy) + 0.5f) * (1.0f / CELL);
+    const float3 lost = @lost.bufferIndex(convert_int2(at)).xyz;
+    const float3 moved = share(lost) * @halo.bufferSample(at - 0.5f).xyz - lost * @src.xyz;
     @dst.set((float4)(@src.xyz + @amount * moved, @src.w));
 }

@@ -205,7 +205,7 @@ TEST(Glare, AFlatFieldStaysFlatAndThePatternIsMadeOnce) {
     pipeline.set("glare", "amount", "0.5");
     if (on_gpu())
         GTEST_SKIP() << "a GPU's kernel times come frames later, so they cannot count the launches";
-    EXPECT_LE(launches(), 7);
+    EXPECT_LE(launches(), 8);
     pipeline.set("glare", "blades", "5");
     EXPECT_EQ(launches(), first);
     EXPECT_GT(first, 12);

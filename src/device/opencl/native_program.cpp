@@ -76,10 +76,9 @@ NativeProgram::Entry NativeProgram::entry_for(const Device& device,
         line.refuse(-1, fmt::format("the file has no kernel '{}'{}", line.function,
                                     suggestion(line.function, names)));
     Entry entry{line};
-    for (Kernel& each : entry.kernels)
-        each = Kernel(
-            checked("clCreateKernel", clCreateKernel, program_.get(), line.function.c_str()));
-    cl_kernel kernel = entry.kernels[0].get();
+    const Kernel to_ask(
+        checked("clCreateKernel", clCreateKernel, program_.get(), line.function.c_str()));
+    cl_kernel kernel = to_ask.get();
     cl_uint count = 0;
     check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
           "clGetKernelInfo");
@@ -114,7 +113,13 @@ void NativeProgram::enqueue(cl_command_queue queue, const compute::NativeLaunch&
     const auto is_svm = [](const auto& argument) {
         return argument.memory.kind == compute::Memory::Kind::pointer;
     };
-    cl_kernel kernel = entry.kernels[std::ranges::any_of(launch.arguments, is_svm) ? 1 : 0].get();
+    std::vector<bool> svm;
+    std::ranges::transform(launch.arguments, std::back_inserter(svm), is_svm);
+    Kernel& own = entry.kernels[svm];
+    if (!own)
+        own = Kernel(
+            checked("clCreateKernel", clCreateKernel, program_.get(), entry.line.function.c_str()));
+    cl_kernel kernel = own.get();
     auto argument = launch.arguments.begin();
     for (cl_uint index = 0; index < entry.parameters.size(); ++index) {
         const Parameter& parameter = entry.parameters[index];

@@ -3,6 +3,8 @@
 
 #include "device/opencl/device.hpp"
 
+#include <map>
+
 namespace baton::backends::opencl {
 
 class NativeProgram : public compute::Program {
@@ -18,7 +20,8 @@ public:
 private:
     struct Entry {
         compute::NativeKernel line;
-        std::array<Kernel, 2> kernels{};  ///< The second is for SVM pointers, as in `Program`.
+        /// By which arguments are SVM pointers. NVIDIA refuses a buffer where one has been.
+        mutable std::map<std::vector<bool>, Kernel> kernels{};
         std::vector<compute::Parameter> parameters{};
         std::size_t most_items = 0;
         std::size_t spare_shared_bytes = 0;

@@ -8,7 +8,8 @@
 
 namespace baton::glare {
 
-/// Planes of complex floats, one after the other.
+/// Planes of floats, one after the other. Each row has room for two more, so that it can hold half
+/// of its transform as complex numbers.
 struct FftShape {
     int width = 0;
     int height = 0;

@@ -18,7 +18,7 @@ struct State {
 void transform(State& state, const baton_native_frame& frame) {
     const baton_native_layer& layer = *frame.layers[0];
     const auto planes = static_cast<int>(frame.values[0]->numbers[0]);
-    const FftShape shape{layer.width, layer.height / planes, planes};
+    const FftShape shape{2 * (layer.width - 1), layer.height / planes, planes};
     std::unique_ptr<Fft>& fft = state.transforms[shape];
     if (!fft) {
         const auto* module =

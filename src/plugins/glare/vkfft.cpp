@@ -58,11 +58,12 @@ struct Handles {
 class VkFft : public Fft {
 public:
     VkFft(const baton_native_device& device, FftShape shape)
-        : bytes_(2 * sizeof(float) * shape.width * shape.height * shape.planes) {
+        : bytes_(sizeof(float) * (shape.width + 2) * shape.height * shape.planes) {
         VkFFTConfiguration setup{};
         setup.FFTdim = 2;
         setup.size[0] = shape.width;
         setup.size[1] = shape.height;
+        setup.performR2C = 1;
         setup.numberBatches = shape.planes;
         setup.bufferSize = &bytes_;
         handles_.describe(device, setup);

@@ -1,5 +1,7 @@
 #include "tools/inject/look.hpp"
 
+#include "core/error.hpp"
+
 namespace baton::inject {
 
 LookReloader follow_look(const Request& request) {
@@ -9,10 +11,17 @@ LookReloader follow_look(const Request& request) {
         const NativeCode native = request.allows_native != 0 || name == request.panel_file
                                       ? NativeCode::allowed
                                       : NativeCode::refused;
-        return is_png_file(name)
-                   ? parse_preset(module_table<PicturesModule>().embedded_preset(name), name,
-                                  native)
-                   : load_preset(name, native);
+        try {
+            return is_png_file(name)
+                       ? parse_preset(module_table<PicturesModule>().embedded_preset(name), name,
+                                      native)
+                       : load_preset(name, native);
+        } catch (const Error& error) {
+            if (error.hint().kind != Hint::Kind::allow_native) throw;
+            bad_input("{}", error.message([](const Hint&) -> std::string {
+                return "if you trust that code, give baton run --allow-native";
+            }));
+        }
     };
     return LookReloader({.preset = request.preset,
                          .overrides = {.effects = given.effects, .layers = given.layers},

@@ -110,6 +110,21 @@ def test_egl_with_no_display(kind):
     assert (done.stdout, done.returncode) == ("20 40 200 220 60 20 ", 7), done.stderr
 
 
+def test_native_code_runs_only_if_it_is_named_or_allowed():
+    Path("turn.comp").write_text(
+        "#bind layer &src\n#launch main(src, count=src.xres * src.yres)\nlayout(local_size_x = 64) in;\n"
+        "buffer Pixels { vec4 src[]; }; uniform int count;\n"
+        "void main() { int i = int(gl_GlobalInvocationID.x); if (i < count) src[i] = src[i].bgra; }\n"
+    )
+    Path("look.toml").write_text('version = 2\n[[effects]]\nname = "turn.comp"\n')
+    program = "--", "gl_program", "once", "print", "core"
+    turned = run("-e", "turn.comp", *program).stdout
+    refused = run("--preset", "look.toml", *program)
+    assert "--allow-native" in refused.stderr
+    assert refused.stdout != turned
+    assert run("--preset", "look.toml", "--allow-native", *program).stdout == turned
+
+
 @pytest.mark.parametrize("backend", ["opencl", "cuda"])
 def test_interop_modes(backend):
     if backend == "cuda" and not shutil.which("nvidia-smi"):

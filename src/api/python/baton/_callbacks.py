@@ -44,7 +44,10 @@ def _view(library: str, is_cuda: bool, address: int, shape: tuple[int, ...], dty
 
 @functools.lru_cache(64)
 def _stream(library: str, queue: int) -> Any:
-    return sys.modules[library].cuda.ExternalStream(queue)
+    cuda = sys.modules[library].cuda
+    if library == "cupy" and hasattr(cuda.Stream, "from_external"):
+        return cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, queue)))
+    return cuda.ExternalStream(queue)
 
 
 class _Callback:
@@ -148,13 +151,12 @@ class Callbacks:
     def for_c(self, caller: Caller) -> Any:
         return _c.pointers(_c.Step, [each.for_c(caller) for each in self._all.values()])
 
-    @contextmanager
-    def running(self, caller: Caller) -> Iterator[None]:
-        """Around a frame. It raises what a function has raised, in place of the library's error."""
+    def call(self, caller: Caller, name: str, *arguments: Any) -> None:
+        """As `_c.call`, for a frame. It raises what a function has raised, in place of the library's error."""
         for each in self._all.values():
             each.caller = caller
         try:
-            yield
+            _c.call(name, *arguments)
         finally:
             for each in self._all.values():
                 if exception := each.exception:

@@ -155,8 +155,8 @@ class Handle:
             raise UsageError("the pipeline is closed")
         return self._pointer
 
-    def running(self) -> AbstractContextManager[None]:
-        return self._options.callbacks.running(self._form.caller)
+    def run_frame(self, call: str, *arguments: object) -> None:
+        self._options.callbacks.call(self._form.caller, call, self.pointer, *arguments)
 
     def preset(self) -> Preset:
         return Preset(_c.ask("preset_of", c_void_p, self.pointer))

@@ -295,30 +295,27 @@ class Pipeline:
         if camera is not None:
             _c.call("set_camera", self._handle.pointer, ctypes.byref(camera._for_c()))
 
-    @contextmanager
-    def _at(self, seconds: float | None) -> Iterator[Any]:
-        """Around a frame. It gives that frame's time for the library."""
-        now, last = None, self._last_time
-        if seconds is not None:
-            step, number = (seconds - last.seconds, last.frame + 1) if last else (0, 0)
-            now = _c.Time(seconds=seconds, step=step, frame=number)
-        with self._handle.running():
-            yield ctypes.byref(now) if now else None
-        self._last_time = now
+    def _time_at(self, seconds: float | None) -> _c.Time | None:
+        if seconds is None:
+            return None
+        last = self._last_time
+        step, number = (seconds - last.seconds, last.frame + 1) if last else (0, 0)
+        return _c.Time(seconds=seconds, step=step, frame=number)
 
     def _run(self, frame: _Frame, out: int | None, seconds: float | None) -> None:
         pipeline, packed = self._handle.pointer, c_size_t(0)
         pixels, size = c_void_p(frame.pixels.memory.pointer), (frame.pixels.width, frame.pixels.height)
+        time = ctypes.byref(now) if (now := self._time_at(seconds)) else None
         try:
             for name, layer in frame.layers.items():
                 _c.call("set_input_memory", pipeline, _c.encoded(name), c_void_p(layer.memory.pointer), packed)
-            with self._at(seconds) as time:
-                if frame.cuda_device is None:
-                    _c.call("process_memory", pipeline, pixels, packed, c_void_p(out), packed, *size, time)
-                else:
-                    stream = c_void_p(frame.framework.stream(frame.cuda_device))
-                    _c.call("process_cuda", pipeline, pixels, c_void_p(out), *size, stream, time)
-                    frame.framework.after_cuda_work()
+            if frame.cuda_device is None:
+                self._handle.run_frame("process_memory", pixels, packed, c_void_p(out), packed, *size, time)
+            else:
+                stream = c_void_p(frame.framework.stream(frame.cuda_device))
+                self._handle.run_frame("process_cuda", pixels, c_void_p(out), *size, stream, time)
+                frame.framework.after_cuda_work()
+            self._last_time = now
         finally:
             # The library would keep the addresses.
             for name in frame.layers:
@@ -346,8 +343,9 @@ class Pipeline:
             )
             for name, texture in names.items():
                 _c.call("set_input_texture", self._handle.pointer, _c.encoded(name), texture)
-            with self._at(seconds) as time:
-                _c.call("process", self._handle.pointer, texture_name(frame), depth, time, None)
+            time = ctypes.byref(now) if (now := self._time_at(seconds)) else None
+            self._handle.run_frame("process", texture_name(frame), depth, time, None)
+            self._last_time = now
 
 
 def _numbers(value: Any) -> NDArray[Any]:
