@@ -266,6 +266,64 @@ TEST(KernelFiles, ErrorsAreAtTheUsersLinesAndBeforeAnyLaunch) {
     }
 }
 
+TEST(KernelFiles, AKernelThatWouldOverrunItsLayersIsRefusedOrGivenAnExactRange) {
+    const auto inverting = [](const std::string& layer, const std::string& launch) {
+        return Files{
+            {"invert.cl", fmt::format("#bind layer &src format=rgba8 {}\n#launch invert(src) {}\n",
+                                      layer, launch) +
+                              "__kernel void invert(__global uchar4* p) { p[get_global_id(1) * "
+                              "get_global_size(0) + get_global_id(0)] ^= (uchar4)(255); }"}};
+    };
+    const Image black = Image::zeroed({21, 7}, Format::rgba8);
+    const auto last = [&](const Files& files) {
+        return at(run(with_kernels({"opencl"}, {"invert.cl"}, files, Format::rgba8), black), 20, 6);
+    };
+    EXPECT_EQ(last(inverting("", "")), (Colour{1, 1, 1, 1}));
+    EXPECT_EQ(last(inverting("", "block={7, 1}")), (Colour{1, 1, 1, 1}));
+    EXPECT_THAT(error_of([&] { last(inverting("", "block={8, 8}")); }),
+                HasSubstr("no size to stop at"));
+    EXPECT_THAT(error_of([&] { last(inverting("channels=3", "")); }),
+                HasSubstr("has 3 bytes for each pixel"));
+}
+
+TEST(KernelFiles, ASamplerTakesNoArgument) {
+    const Files files{{"shift.cl", R"(#bind layer src memory=image
+#bind layer !&dst memory=image
+#launch shift(src, dst)
+__kernel void shift(__read_only image2d_t in, __write_only image2d_t out, sampler_t sampler) {
+    const int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, at, read_imagef(in, sampler, at + (int2)(5, 0)));
+})"}};
+    const Image frame = random_image({9, 3}, Format::rgba32f, 5);
+    EXPECT_EQ(at(run(with_kernels({"opencl"}, {"shift.cl"}, files), frame), 7, 1), at(frame, 8, 1));
+}
+
+TEST(KernelFiles, AWholeCudaProgramLosesOnlyItsHostCode) {
+    if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed, or baton was built without CUDA";
+    const std::string program = R"(#bind layer &src
+#launch demo::twice<float4>(src, src.xres * src.yres) block=256
+#include <opencv2/opencv.hpp>
+#include "helper_cuda.h"
+#include <vector>
+using namespace cv;
+struct Timer { cudaEvent_t start; Timer() { cudaEventCreate(&start); } };
+static Timer timer;
+std::vector<float> pixels;
+struct Gain { float by = 2; };
+namespace demo {
+template <class T> __global__ void twice(T* __restrict__ p, size_t count) {
+    const size_t i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count) p[i].x *= Gain().by;
+}
+}
+int main() { cv::Mat m = imread("a.png"); })";
+    EXPECT_EQ(verdict_on("whole.cu", program), "no error");
+    EXPECT_THAT(verdict_on("whole.cu", program + "\n__device__ float f() { return helped(); }"),
+                HasSubstr("helper_cuda.h was not found"));
+    EXPECT_THAT(verdict_on("whole.cu", program + "\nextern __shared__ float tile[];"),
+                HasSubstr("shared="));
+}
+
 TEST(KernelFiles, AnImpossibleLaunchIsRefused) {
     for (const Mode& mode : backend_modes()) {
         Files files = scaling();

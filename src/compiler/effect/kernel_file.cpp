@@ -33,6 +33,11 @@ Effect parse_kernel_file(const std::string& name, const std::shared_ptr<const So
     };
     effect.kernel_text =
         std::make_shared<const KernelText>(kernel_text_of(source, backend, remembering, defines));
+    if (backend == "cuda" && source->text.find("cudaMemcpyToSymbol") != std::string::npos)
+        effect.warnings.push_back(
+            diagnostic(effect.calls.at(0).at, "warning",
+                       "host code does not run, so what cudaMemcpyToSymbol would fill stays zero; "
+                       "give it an initialiser, or pass a buffer"));
     effect.backends = {backend};
     return effect;
 }

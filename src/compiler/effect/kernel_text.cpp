@@ -78,7 +78,41 @@ bool is_host_function(std::string head) {
            std::ranges::none_of(words(std::string_view(head).substr(0, open)), is_other);
 }
 
-std::string without_host_functions(const std::string& text) {
+/// Finds the types and variables that only the host can have, such as a timer or a std::vector.
+class HostDeclarations {
+public:
+    bool includes(std::string declaration) {
+        const bool is_using = trim(declaration).starts_with("using namespace cv");
+        std::ranges::replace_if(
+            declaration,
+            [](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != ':'; }, ' ');
+        const std::vector<std::string_view> parts = words(declaration);
+        const auto is_device = [](std::string_view word) {
+            return is_one_of(word, "__device__ __global__ __constant__");
+        };
+        const auto is_hosts = [&](std::string_view word) {
+            return is_one_of(word, types_) || word.starts_with("cv::") ||
+                   word.starts_with("std::chrono") || word.starts_with("thrust::");
+        };
+        if (!is_using &&
+            (std::ranges::any_of(parts, is_device) || std::ranges::none_of(parts, is_hosts)))
+            return false;
+        if (parts.size() > 1 && is_one_of(parts[0], "struct class"))
+            types_ += " " + std::string(parts[1]);
+        return true;
+    }
+
+private:
+    std::string types_ =
+        "std::vector std::string std::map std::unique_ptr std::shared_ptr std::mt19937 "
+        "std::ofstream std::ifstream "
+        "std::runtime_error std::exception FILE GLuint GLint StopWatchInterface cudaEvent_t "
+        "cudaStream_t cudaError_t cudaArray cudaArray_t "
+        "cudaGraphicsResource cudaGraphicsResource_t cudaDeviceProp cudaMalloc cudaFree "
+        "cublasHandle_t cufftHandle";
+};
+
+std::string without_host_code(const std::string& text) {
     std::string code = bare_code(text);
     const std::vector<std::string> directives = directive_names(text);
     const std::vector<std::string_view> lines = split(text, '\n');
@@ -87,6 +121,7 @@ std::string without_host_functions(const std::string& text) {
         if (!directives[i].empty()) blank(code, first, first + lines[i].size());
     }
     std::string kept = text;
+    HostDeclarations on_host;
     for (std::size_t start = 0, at = 0; (at = code.find_first_of("{};", start)) != code.npos;
          start = at + 1) {
         const std::string head = code.substr(start, at - start);
@@ -95,7 +130,9 @@ std::string without_host_functions(const std::string& text) {
                               head.find_first_of("(=") == head.npos;
         for (int depth = code[at] == '{' && !is_scope ? 1 : 0; depth > 0 && at + 1 < code.size();)
             depth += code[++at] == '{' ? 1 : code[at] == '}' ? -1 : 0;
-        if (!is_host_function(head)) continue;
+        if (!is_host_function(head) &&
+            (is_scope || !on_host.includes(code.substr(start, at - start))))
+            continue;
         // Comments and directives stay, so that each #if keeps its #endif; a quoted text goes
         // whole.
         bool in_quotes = false;
@@ -114,7 +151,7 @@ public:
 
     void add(const std::shared_ptr<const Source>& source, int depth) {
         const std::string text =
-            backend_ == "cuda" ? without_host_functions(source->text) : source->text;
+            backend_ == "cuda" ? without_host_code(source->text) : source->text;
         const std::vector<std::string> directives = directive_names(text);
         int number = 0;
         for (const std::string_view line : split(text, '\n')) {

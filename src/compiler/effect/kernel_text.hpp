@@ -11,7 +11,7 @@ bool has_launch_line(std::string_view text);
 std::string directives_of(const std::string& text);
 
 /// What the back end's compiler gets: the file with its own includes written out, and with baton's
-/// directives as comments. A CUDA file loses its host functions, which NVRTC cannot compile.
+/// directives as comments. A CUDA file loses its host code, which NVRTC cannot compile.
 KernelText kernel_text_of(const std::shared_ptr<const Source>& source, std::string_view backend,
                           const lang::Includer& includer, const std::set<std::string>& defines);
 

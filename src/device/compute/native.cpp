@@ -85,6 +85,7 @@ Parameter::Parameter(std::string spelling) : type(std::move(spelling)) {
     std::ranges::replace(bare, '*', ' ');
     if (bare != type) kind = Kind::pointer;
     if (type.starts_with("image2d_t")) kind = Kind::image;
+    if (type == "sampler_t") kind = Kind::sampler;
     read_only = kind == Kind::pointer && type.find("const") < type.find('*');
     // Of "unsigned long int", the widest word counts; but "unsigned char" is a char.
     for (const std::string_view word : words(bare)) {
@@ -99,6 +100,7 @@ Parameter::Parameter(std::string spelling) : type(std::move(spelling)) {
         }
     }
     if (type.find_first_of("<(") != std::string::npos) scalar = Scalar::unknown;
+    bytes = scalar == Scalar::unknown ? 0 : scalar_bytes * lanes;
 }
 
 void check_signature(const NativeKernel& kernel, std::span<const Parameter> parameters) {
@@ -108,7 +110,7 @@ void check_signature(const NativeKernel& kernel, std::span<const Parameter> para
         if (parameter.kind == Parameter::Kind::shared_pointer && !kernel.has_shared)
             kernel.refuse(
                 -1, kernel.function + " takes local memory; give its size in bytes as shared=");
-        if (parameter.kind == Parameter::Kind::shared_pointer) continue;
+        if (!parameter.takes_argument()) continue;
         types.push_back(passed.emplace_back(parameter).type);
     }
     if (passed.size() != kernel.arguments.size())
@@ -121,7 +123,14 @@ void check_signature(const NativeKernel& kernel, std::span<const Parameter> para
         // To C++, a cudaSurfaceObject_t is only this.
         const bool is_image =
             parameter.kind == Parameter::Kind::image || parameter.type == "unsigned long long";
-        const std::string reason = reason_against(parameter, argument, is_image);
+        std::string reason = reason_against(parameter, argument, is_image);
+        // Only a grid of its own can give a work-item several pixels.
+        if (reason.empty() && argument.kind == NativeArgument::Kind::layer && parameter.bytes > 0 &&
+            argument.count % parameter.bytes != 0 &&
+            (!kernel.has_grid || parameter.bytes % argument.count != 0))
+            reason = fmt::format(
+                "has {} byte{} for each pixel; give its #bind line another format= or channels=",
+                argument.count, argument.count == 1 ? "" : "s");
         if (!reason.empty())
             kernel.refuse(i, fmt::format("argument {} of {} has the type '{}', but '{}' {}", i + 1,
                                          kernel.function, parameter.type, argument.name, reason));
@@ -171,8 +180,15 @@ Sides LaunchShape::block_sides(const NativeKernel& kernel, std::size_t most_item
     return sides;
 }
 
-Sides LaunchShape::groups(const Sides& block_size, bool is_linear) const {
+Sides LaunchShape::groups(const NativeKernel& kernel, const Sides& block_size,
+                          bool is_linear) const {
     const auto needed = [&](std::size_t items, int side) {
+        if (items % block_size[side] != 0 && !kernel.knows_size)
+            kernel.refuse(
+                -1,
+                fmt::format("work-groups of this size reach past the edge of {}x{} pixels, and {} "
+                            "is given no size to stop at; pass one, or give a block= that fits",
+                            covered.width, covered.height, kernel.function));
         return (items + block_size[side] - 1) / block_size[side];
     };
     if (grid.empty() && is_linear) return {needed(covered.area(), 0), 1, 1};

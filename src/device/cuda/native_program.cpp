@@ -47,6 +47,12 @@ std::vector<compute::Parameter> parameters_in(const std::string& symbol) {
     return parameters;
 }
 
+/// Empty if the log names none.
+std::string missing_header(std::string_view log) {
+    const std::size_t at = log.find(" open source file \"");
+    return at == std::string_view::npos ? "" : std::string(split(log.substr(at), '"')[1]);
+}
+
 int attribute_of(CUfunction function, CUfunction_attribute name) {
     int value = 0;
     check_driver(driver().cuFuncGetAttribute(&value, name, function), "cuFuncGetAttribute");
@@ -56,9 +62,12 @@ int attribute_of(CUfunction function, CUfunction_attribute name) {
 }  // namespace
 
 NativeBinary compile_native(const compute::ProgramSource& source, int architecture) {
-    NvrtcJob job{source.text, architecture, {"-I" BATON_CUDA_HEADERS}, host_headers()};
-    if (const char* home = std::getenv("CUDA_HOME"))
-        job.options.insert(job.options.begin(), fmt::format("-I{}/include", home));
+    NvrtcJob job{source.text, architecture, {}, host_headers()};
+    const char* home = std::getenv("CUDA_HOME");
+    // CUDA 13 has moved libcu++, CUB and Thrust into a folder of their own.
+    for (const char* part : {"", "/cccl"})
+        job.options.push_back(fmt::format(
+            "-I{}{}", home != nullptr ? std::string(home) + "/include" : BATON_CUDA_HEADERS, part));
     // An extern "C" kernel's symbol does not give its parameters, but a template's does.
     for (std::size_t i = 0; i < source.natives.size(); ++i) {
         job.text +=
@@ -68,13 +77,28 @@ NativeBinary compile_native(const compute::ProgramSource& source, int architectu
     }
     job.text += "template <class Kernel> __global__ void bt_signature() {}\n";
     NvrtcOutput output = run_nvrtc(job);
+    // A header that is not found often serves only the host's code, which is left out anyway.
+    std::string left_out;
+    for (std::string header; job.headers.size() < 100 &&
+                             !(header = missing_header(output.log)).empty() &&
+                             job.headers.emplace(header, "#include <baton_libc.h>\n").second;) {
+        left_out += fmt::format(
+            "\nnote: the header {} was not found; put it beside the file if a kernel needs it",
+            header);
+        output = run_nvrtc(job);
+    }
     if (output.binary.empty()) {
         // What NVRTC says of the names has line numbers that are not the file's.
         const std::size_t of_names = output.log.find("__nv_name_map");
         if (output.log.find("error") > of_names)
             source.natives[0].refuse(-1, "each #launch must name a __global__ function");
-        bad_input("{}", source.explain(output.log.substr(0, of_names), false));
+        bad_input("{}{}", source.explain(output.log.substr(0, of_names), false), left_out);
     }
+    if (source.text.find("extern __shared__") != std::string::npos &&
+        std::ranges::none_of(source.natives, &compute::NativeKernel::has_shared))
+        source.natives[0].refuse(-1,
+                                 "the file has 'extern __shared__' memory; give its size in bytes "
+                                 "as shared=, which may be 0");
     NativeBinary compiled{std::move(output.binary), {}};
     for (std::size_t i = 0; i < source.natives.size(); ++i) {
         const compute::NativeKernel& line = source.natives[i];
@@ -107,7 +131,7 @@ void NativeProgram::enqueue(cudaStream_t stream, const compute::NativeLaunch& la
     Entry& entry = entries_[launch.kernel];
     const compute::LaunchShape& shape = launch.shape;
     const compute::Sides block = shape.block_sides(entry.line, entry.most_items);
-    const compute::Sides groups = shape.groups(block, shape.block.size() == 1);
+    const compute::Sides groups = shape.groups(entry.line, block, shape.block.size() == 1);
     if (std::ranges::count(groups, 0) > 0) return;
     if (shape.shared_bytes > entry.most_shared_bytes) {
         if (driver().cuFuncSetAttribute(entry.function,

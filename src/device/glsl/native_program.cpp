@@ -64,7 +64,10 @@ std::string names_only(std::string_view text) {
     std::string code;
     for (const std::string_view line : split(text, '\n')) {
         for (const unsigned char c : line.substr(0, line.find("//")))
-            code += std::isalnum(c) != 0 || c == '_' || c == ';' ? static_cast<char>(c) : ' ';
+            code +=
+                c == ';'
+                    ? " ; "
+                    : std::string(1, std::isalnum(c) != 0 || c == '_' ? static_cast<char>(c) : ' ');
         code += ' ';
     }
     return code;
@@ -120,7 +123,7 @@ std::vector<gl::Program> compile_native(const compute::ProgramSource& source) {
 
 ShaderInterface::ShaderInterface(GLuint program, compute::NativeKernel line, std::string_view text)
     : program_(program), line_(std::move(line)) {
-    std::string code = names_only(text);
+    const std::string code = names_only(text);
     for (GLint index = 0; index < resource_count(program, GL_UNIFORM); ++index)
         add_uniform(index, code);
     for (GLint index = 0; index < resource_count(program, GL_SHADER_STORAGE_BLOCK); ++index)
@@ -132,7 +135,6 @@ ShaderInterface::ShaderInterface(GLuint program, compute::NativeKernel line, std
         glUniformBlockBinding(program, index, index);
     }
     // A compiler drops what is declared and not used, so only a name that is nowhere is a mistake.
-    std::ranges::replace(code, ';', ' ');
     for (int i = 0; i < std::ssize(line_.arguments); ++i) {
         const std::string& name = line_.arguments[i].name;
         if (std::ranges::count(inputs_, i, &Input::argument) == 0 && !is_one_of(name, code))
@@ -166,11 +168,11 @@ void ShaderInterface::add_uniform(GLuint index, std::string_view code) {
     const auto* numbers = std::ranges::find(uniform_types, input.type, &UniformType::type);
     const bool is_numbers = numbers != uniform_types.end();
     if (input.argument < 0) {
-        // One with a value of its own needs none, and a block is active as a whole.
+        // One with a value of its own needs none. Nor does a block's member that is only declared.
         std::array<float, 16> initial{};
         if (is_numbers && input.block < 0) glGetUniformfv(program_, input.place, initial.data());
-        if (input.block >= 0 || initial != std::array<float, 16>{} || name.starts_with("gl_"))
-            return;
+        const bool is_unused = input.block >= 0 && std::ranges::count(words(code), name) < 2;
+        if (is_unused || initial != std::array<float, 16>{} || name.starts_with("gl_")) return;
         line_.refuse(
             -1,
             fmt::format("the shader's '{0}' gets no argument; add one, as in '{0}=VALUE'", name));
@@ -264,7 +266,7 @@ void ShaderInterface::set_numbers(const Input& input, std::span<const double> nu
 compute::Sides ShaderInterface::bind(gl::Bindings& bindings, const compute::NativeLaunch& launch) {
     if (!launch.shape.block.empty() && launch.shape.block_sides(line_, 1 << 20) != local_size_)
         line_.refuse(-1, "block= differs from the shader's local size, and can be left out");
-    const compute::Sides groups = launch.shape.groups(local_size_, local_size_[1] == 1);
+    const compute::Sides groups = launch.shape.groups(line_, local_size_, local_size_[1] == 1);
     for (GLuint side = 0; side < groups.size(); ++side) {
         GLint most = 0;
         glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, side, &most);

@@ -39,6 +39,10 @@ Parameter parameter_at(cl_kernel kernel, cl_uint index) {
                   CL_KERNEL_ARG_ACCESS_READ_ONLY
             : (argument_value<cl_bitfield>(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER) &
                CL_KERNEL_ARG_TYPE_CONST) != 0;
+    if (parameter.read_only && parameter.kind == Parameter::Kind::pointer)
+        parameter.type.insert(0, "const ");
+    // A vector of three takes the room of four.
+    if (parameter.lanes == 3) parameter.bytes = 4 * parameter.scalar_bytes;
     return parameter;
 }
 
@@ -65,6 +69,13 @@ NativeProgram::NativeProgram(const Device& device, ProgramHandle program,
         bad_input("{}", source.explain(*log, false));
     for (const compute::NativeKernel& line : source.natives)
         entries_.push_back(entry_for(device, line));
+    for (const Entry& entry : entries_) {
+        if (!sampler_ &&
+            std::ranges::count(entry.parameters, Parameter::Kind::sampler, &Parameter::kind) > 0)
+            sampler_ =
+                decltype(sampler_)(checked("clCreateSampler", clCreateSampler, device.context(),
+                                           CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST));
+    }
 }
 
 NativeProgram::Entry NativeProgram::entry_for(const Device& device,
@@ -99,7 +110,10 @@ void NativeProgram::enqueue(cl_command_queue queue, const compute::NativeLaunch&
     const Entry& entry = entries_[launch.kernel];
     const compute::LaunchShape& shape = launch.shape;
     const bool is_required = entry.required_block[0] > 0;
-    const compute::Sides block = is_required && shape.block.empty()
+    // As in a program of the user's own, the range is then exact, and the driver picks the groups.
+    const bool is_free = !is_required && shape.block.empty() && shape.grid.empty();
+    const compute::Sides block = is_free ? compute::Sides{1, 1, 1}
+                                 : is_required && shape.block.empty()
                                      ? entry.required_block
                                      : shape.block_sides(entry.line, entry.most_items);
     if (is_required && block != entry.required_block)
@@ -128,12 +142,15 @@ void NativeProgram::enqueue(cl_command_queue queue, const compute::NativeLaunch&
                   "clSetKernelArg");
             continue;
         }
-        // A vector of three takes the room of four.
-        const std::size_t bytes =
-            parameter.scalar_bytes * (parameter.lanes == 3 ? 4 : parameter.lanes);
+        if (parameter.kind == Parameter::Kind::sampler) {
+            const void* sampler = sampler_.get();
+            check(clSetKernelArg(kernel, index, sizeof sampler, static_cast<const void*>(&sampler)),
+                  "clSetKernelArg");
+            continue;
+        }
         void* const& handle = argument->memory.handle;
         check(parameter.kind == Parameter::Kind::value
-                  ? clSetKernelArg(kernel, index, bytes,
+                  ? clSetKernelArg(kernel, index, parameter.bytes,
                                    bytes_of(argument->numbers, parameter).data())
               : is_svm(*argument) ? clSetKernelArgSVMPointer(kernel, index, handle)
                                   : clSetKernelArg(kernel, index, sizeof handle, &handle),
@@ -141,13 +158,14 @@ void NativeProgram::enqueue(cl_command_queue queue, const compute::NativeLaunch&
         ++argument;
     }
     compute::Sides items =
-        shape.groups(block, shape.block.empty() ? block[1] == 1 : shape.block.size() == 1);
+        shape.groups(entry.line, block,
+                     shape.block.empty() ? is_required && block[1] == 1 : shape.block.size() == 1);
     std::ranges::transform(items, block, items.begin(), std::multiplies());
     if (std::ranges::count(items, 0) > 0)
         return check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, event),
                      "clEnqueueMarkerWithWaitList");
-    check(clEnqueueNDRangeKernel(queue, kernel, 3, nullptr, items.data(), block.data(), 0, nullptr,
-                                 event),
+    check(clEnqueueNDRangeKernel(queue, kernel, 3, nullptr, items.data(),
+                                 is_free ? nullptr : block.data(), 0, nullptr, event),
           "clEnqueueNDRangeKernel of " + entry.line.function);
 }
 

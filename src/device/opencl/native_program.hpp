@@ -31,6 +31,7 @@ private:
 
     ProgramHandle program_;
     std::vector<Entry> entries_;
+    Handle<cl_sampler, clReleaseSampler> sampler_;  ///< Only if a kernel takes one.
 };
 
 }  // namespace baton::backends::opencl

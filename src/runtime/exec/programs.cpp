@@ -1,6 +1,7 @@
 #include "runtime/exec/programs.hpp"
 
 #include "compiler/effect/driver_log.hpp"
+#include "core/format.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -31,6 +32,18 @@ bool is_texture(const plan::Resource& resource) {
     return resource.texture != Texture::none;
 }
 
+bool gives_size(const effect::Effect& file, const effect::Call& call) {
+    bool found = false;
+    for (const effect::Call::Argument& argument : call.arguments) {
+        found |= argument.binding >= 0 && file.bindings[argument.binding].texture != Texture::none;
+        for (const lang::Expr& number : argument.numbers)
+            visit(number, [&](const lang::Expr& each) {
+                found |= each->op == lang::Op::access && each->member.ends_with("res");
+            });
+    }
+    return found;
+}
+
 compute::NativeArgument native_argument(const effect::Effect& file,
                                         const effect::Call::Argument& argument) {
     using Kind = compute::NativeArgument::Kind;
@@ -43,8 +56,10 @@ compute::NativeArgument native_argument(const effect::Effect& file,
     const effect::Binding& binding = file.bindings[argument.binding];
     if (binding.kind == effect::Binding::Kind::buffer)
         return {Kind::array, argument.name, numbers(binding.type.is_integer())};
+    const PixelLayout layout(binding.storage());
     return {binding.texture == Texture::none ? Kind::layer : Kind::image, argument.name,
-            binding.format.value(), 0, binding.writable};
+            binding.format.value(), binding.packing.planar ? layout.channel_bytes : layout.bytes(),
+            binding.writable};
 }
 
 compute::ProgramSource source_of(const plan::Plan& plan, Entries entries,
@@ -109,8 +124,13 @@ compute::ProgramSource source_of(const std::shared_ptr<const effect::Effect>& fi
         const auto error_text = [file, &block, &call](int argument, const std::string& text) {
             return diagnostic(argument < 0 ? block.at : call.arguments[argument].at, "error", text);
         };
-        compute::NativeKernel& kernel = source.natives.emplace_back(
-            compute::NativeKernel{call.function, {}, static_cast<bool>(call.shared), error_text});
+        compute::NativeKernel& kernel =
+            source.natives.emplace_back(compute::NativeKernel{call.function,
+                                                              {},
+                                                              static_cast<bool>(call.shared),
+                                                              !call.grid.empty(),
+                                                              gives_size(*file, call),
+                                                              error_text});
         for (const effect::Call::Argument& argument : call.arguments)
             kernel.arguments.push_back(native_argument(*file, argument));
     }

@@ -240,7 +240,7 @@ private:
             compute::NativeLaunch launch{
                 .program = program.get(),
                 .arguments = {{}, {}, {{}, {width}}, {{}, {height}}, {{}, {1}}},
-                .shape = {setup_.size}};
+                .shape = {.covered = setup_.size, .block = {16, 16}}};
             if (device_.info().gl) launch.arguments = {{}, {}, {{}, {width, height}}, {{}, {1}}};
             const Image got = time(row, [&](Memory in, Memory out) {
                 launch.arguments[0].memory = in;

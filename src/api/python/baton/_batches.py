@@ -17,7 +17,9 @@ def process_batch(process: Callable[..., Any], batch: Any, layers: Mapping[str, 
         if each.shape[0] != count:
             raise UsageError(f"the batch has {count} pictures, and '{name}' has {each.shape[0]}")
     results = [
-        process(batch[i], {**layers, **{name: each[i] for name, each in own.items()}}, out=None if out is None else out[i])
+        process(
+            batch[i], {**layers, **{name: each[i] for name, each in own.items()}}, out=None if out is None else out[i]
+        )
         for i in range(count)
     ]
     return framework_of(batch).stack(results) if out is None else out

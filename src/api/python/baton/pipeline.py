@@ -288,7 +288,9 @@ class Pipeline:
         made = Meaning(space or self._out_space or frame.meaning.space, frame.meaning.bits * (result.dtype == "uint16"))
         layout, cuda = frame.pixels.layout, frame.cuda_device
         caller = Caller(frame.framework.module.__name__, layout.channels, cuda is not None)
-        self._configure(Form(layout, result, layers, cuda, camera is not None, to_texture, frame.meaning, made, caller), camera)
+        self._configure(
+            Form(layout, result, layers, cuda, camera is not None, to_texture, frame.meaning, made, caller), camera
+        )
 
     def _configure(self, form: Form, camera: Camera | None) -> None:
         self._handle.follow(form)
@@ -334,8 +336,12 @@ class Pipeline:
         with _cuda.ContextKept():
             self._configure(
                 form._replace(
-                    frame=Layout({"f1": "uint8", "f4": "float32"}.get(getattr(frame, "dtype", ""), "float16"), 4, False),
-                    layers=tuple(LayerForm(name, floats, (0, 0) if size == own else size) for name, size in sizes.items()),
+                    frame=Layout(
+                        {"f1": "uint8", "f4": "float32"}.get(getattr(frame, "dtype", ""), "float16"), 4, False
+                    ),
+                    layers=tuple(
+                        LayerForm(name, floats, (0, 0) if size == own else size) for name, size in sizes.items()
+                    ),
                     to_texture=True,
                     caller=Caller(channels=4, is_texture=True),
                 ),
