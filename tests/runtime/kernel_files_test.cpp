@@ -223,17 +223,15 @@ TEST(KernelFiles, ACachedLayerIsWrittenOnlyWhenItsInputsChange) {
     expect(14, 2);
     pipeline.set(effect, "curve", "0@0/1@2");
     expect(16, 2);
-    EXPECT_THAT(verdict_on("wrong",
-                           "#bind layer src\n#bind layer !&dst\n#bind layer !&a cached\n@KERNEL { "
-                           "@a.set(@dst); }\n"),
-                testing::Not("no error"));
-    EXPECT_THAT(error_of([&] {
-                    run({"opencl"},
-                        {define("#bind layer &src\n#bind layer !&a cached\n@KERNEL { @a.set(@src); "
-                                "}\n@KERNEL { @src.set(@a); }")},
-                        Image::zeroed({1, 1}, Format::rgba8));
-                }),
-                HasSubstr("'src' changes with each frame"));
+
+    const std::string follows = define(
+        "#bind layer &src\n#bind layer !&copy cached\n@KERNEL { @copy.set(@src); }\n@KERNEL { "
+        "@src.set(2.0f * @copy); }");
+    for (const double level : {1, 3}) {
+        const Image frame =
+            make_image({3, 3}, Format::rgba32f, [&](int, int) { return Colour{level}; });
+        EXPECT_EQ(at(run({"opencl"}, {follows}, frame), 0, 0)[0], 2 * level);
+    }
 }
 
 TEST(KernelFiles, ErrorsAreAtTheUsersLinesAndBeforeAnyLaunch) {

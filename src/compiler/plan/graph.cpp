@@ -322,7 +322,6 @@ private:
     }
 
     void finish_stage(Stage stage) {
-        check_caching(graph_, stage);
         for (const ValueId output : stage.outputs) current_[graph_.values[output].binding] = output;
         graph_.stages.add(std::move(stage));
     }
@@ -345,8 +344,7 @@ private:
         if (layer.writable) return copy;
         // A picture is converted once, and not in each frame.
         const std::optional<Resource>& source = graph_.values[id].resource;
-        graph_.values[copy].cached =
-            source && source->role == Role::picture && unit.instance->iterations == 1;
+        graph_.values[copy].cached = source && source->role == Role::picture;
         current_[index] = id;
         return staged_[index] = copy;
     }
@@ -489,6 +487,7 @@ private:
             instance.effect->reason_against(request_.target.gl ? "gl" : request_.backend);
         if (is_decided && !reason.empty()) throw Unsupported(Error::Kind::unavailable, reason);
         space_ = instance.works_on_display_values() ? Space::display : Space::linear;
+        const StageId first_stage{graph_.stages.size()};
         const Unit& unit = begin_step(instance);
         const std::map<int, ValueId> first = current_;
         for (const Round::Kind kind : {Round::Kind::first, Round::Kind::middle}) {
@@ -499,6 +498,7 @@ private:
         }
         add_round(unit, {});
         keep_state(unit, first);
+        settle_caching(graph_, first_stage);
     }
 
     void mark(ValueId id) {

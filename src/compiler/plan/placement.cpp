@@ -92,27 +92,27 @@ void store_result_directly(Graph& graph, const PixelRequest& request) {
         value.resource = result;
 }
 
-void check_caching(const Graph& graph, const Stage& stage) {
-    const auto is_cached = [&](ValueId id) { return graph.values[id].cached; };
-    if (std::ranges::none_of(stage.outputs, is_cached)) return;
-    const effect::Block& block = graph.block_of(stage);
-    const Unit& unit = graph.units[stage.step];
-    if (!std::ranges::all_of(stage.outputs, is_cached))
-        error_at(block.at, "a block that writes a cached layer can write no other kind");
-    if (block.repeats || unit.instance->iterations > 1)
-        error_at(block.at, "a cached layer cannot be written in repeats or iterations");
-    for (const Input& input : stage.inputs) {
-        const Value& value = graph.values[input.value];
-        const bool is_steady =
-            value.kind == Value::Kind::given
-                ? value.resource->role == Role::picture
-                : value.kind == Value::Kind::constant || (value.cached && value.step == stage.step);
-        if (!is_steady)
-            error_at(block.at,
-                     "'{}' changes with each frame, so a cached layer cannot be made from it; give "
-                     "a picture",
-                     unit.binding(input.binding).name);
+void settle_caching(Graph& graph, StageId first) {
+    std::vector<ValueId> cached;
+    bool holds = true;
+    for (int s = static_cast<int>(first); s < graph.stages.size(); ++s) {
+        const Stage& stage = graph.stages[StageId{s}];
+        const auto is_cached = [&](ValueId id) { return graph.values[id].cached; };
+        const auto is_steady = [&](const Input& input) {
+            const Value& value = graph.values[input.value];
+            if (value.kind == Value::Kind::computed)
+                return value.cached && value.step == stage.step;
+            return !value.resource || value.resource->role == Role::picture;
+        };
+        if (std::ranges::none_of(stage.outputs, is_cached)) continue;
+        if (!std::ranges::all_of(stage.outputs, is_cached))
+            error_at(graph.block_of(stage).at,
+                     "a block that writes a cached layer can write no other kind");
+        cached.insert(cached.end(), stage.outputs.begin(), stage.outputs.end());
+        holds &= !stage.repeats && graph.units[stage.step].instance->iterations == 1 &&
+                 std::ranges::all_of(stage.inputs, is_steady);
     }
+    for (const ValueId id : cached) graph.values[id].cached = holds;
 }
 
 }  // namespace baton::plan

@@ -28,7 +28,8 @@ bool can_overwrite(const Graph& graph, ValueId id, int step, Round round);
 /// Lets native code that makes the chain's result write it to the caller's memory, if it can.
 void store_result_directly(Graph& graph, const PixelRequest& request);
 
-/// Throws unless a stage that writes a cached layer depends on nothing that comes with a frame.
-void check_caching(const Graph& graph, const Stage& stage);
+/// Call it once the last step's stages are all there. If one of its cached layers depends on
+/// something that comes with each frame, or is written more than once in a frame, none is cached.
+void settle_caching(Graph& graph, StageId first);
 
 }  // namespace baton::plan

@@ -87,3 +87,14 @@ def test_the_upscaling_example_beats_a_plain_enlargement():
     lines = subprocess.run([sys.executable, example, "3"], capture_output=True, text=True, check=True).stdout
     network, plain = (float(word) for word in lines.split() if word.replace(".", "", 1).isdigit() and "." in word)
     assert network > plain + 0.5, lines
+
+
+def test_glare_takes_its_kernel_with_each_frame():
+    picture, pipeline = noise((8, 8, 3)), baton.Pipeline("glare:amount=1")
+    for shift in (1, 2):
+        kernel = np.zeros((9, 9, 3), np.float32)
+        kernel[4, 4 + shift] = 1
+        assert_allclose(
+            pipeline.process(picture, {"kernel": kernel})[:, 2:6], picture[:, 2 - shift : 6 - shift], atol=1e-5
+        )
+    assert pipeline.process(picture).sum() == pytest.approx(picture.sum(), rel=1e-3)

@@ -62,7 +62,7 @@ class _Callback:
         torch, function = sys.modules.get("torch"), self.step.function
         weights = None
         if is_module := torch is not None and isinstance(function, torch.nn.Module):
-            weights = next(function.parameters(), None)  # type: ignore[attr-defined]
+            weights = next(function.parameters(), None)
         library = self.step.library or ("torch" if is_module else caller.library)
         if library != "torch":
             return library, library == "cupy"

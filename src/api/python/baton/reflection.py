@@ -61,10 +61,9 @@ def _parameter(given: _c.Parameter) -> Parameter:
             each = given.components + 1
             return tuple(tuple(numbers[i : i + each]) for i in range(0, len(numbers), each))
         parts = tuple(map(int if given.integer else float, numbers))
-        if kind == "buffer":
-            each = given.components
-            return parts if each == 1 else tuple(parts[i : i + each] for i in range(0, len(parts), each))
-        return parts[0] if len(parts) == 1 else parts
+        if kind == "buffer" and (each := given.components) > 1:
+            return tuple(parts[i : i + each] for i in range(0, len(parts), each))
+        return parts[0] if len(parts) == 1 and kind != "buffer" else parts
 
     return Parameter(
         name=_c.decoded(given.name),
