@@ -8,7 +8,7 @@ namespace {
 const Image staircase = make_image({4, 2}, Format::rgba8,
                                    [](int x, int y) { return Colour{0.2 * x, 0.2 * y, 0.4, 1}; });
 
-Pipeline& pipeline_for(const std::string& text, const std::string& step = "own") {
+Pipeline& pipeline_of_shader(const std::string& text, const std::string& step = "own") {
     return pipeline_with(
         {.effects = parse_chain({step}), .format = Format::rgba8, .sources = {{"own", text}}});
 }
@@ -23,16 +23,18 @@ std::string isf(const std::string& inputs, const std::string& more, const std::s
 const std::string input_image = R"({"NAME": "inputImage", "TYPE": "image"})";
 
 TEST(Shaders, ShadertoyHasItsOrientationUniformsAndDisplayValues) {
-    const Image placed = run(pipeline_for("void mainImage(out vec4 O, vec2 U) { float zero; O += "
-                                          "vec4(U / 5.0 + zero, dFdx(U.x) / iResolution.x, 0); }"),
-                             staircase);
+    const Image placed =
+        run(pipeline_of_shader("void mainImage(out vec4 O, vec2 U) { float zero; O += "
+                               "vec4(U / 5.0 + zero, dFdx(U.x) / iResolution.x, 0); }"),
+            staircase);
     EXPECT_THAT(at(placed, 3, 0), is_near({0.7, 0.1, 0.25, 1}, 0.003));
-    EXPECT_EQ(run(pipeline_for("void mainImage(out vec4 c, in vec2 p) { c = texture(iChannel0, p / "
+    EXPECT_EQ(
+        run(pipeline_of_shader("void mainImage(out vec4 c, in vec2 p) { c = texture(iChannel0, p / "
                                "iChannelResolution[0].xy); }"),
-                  staircase)
-                  .pixels,
-              staircase.pixels);
-    Pipeline& timed = pipeline_for(
+            staircase)
+            .pixels,
+        staircase.pixels);
+    Pipeline& timed = pipeline_of_shader(
         "void mainImage(out vec4 c, in vec2 p) { c = vec4(iTime + iTimeDelta, iFrame, iMouse.y, 1) "
         "/ 255.0; }",
         "own:iMouse=1,9,0,0");
@@ -43,7 +45,7 @@ TEST(Shaders, ShadertoyHasItsOrientationUniformsAndDisplayValues) {
 /// The red of a Shadertoy shader that has this before `mainImage`, and this inside it.
 double shaded(const std::string& before, const std::string& body) {
     const std::string text = before + "\nvoid mainImage(out vec4 O, vec2 U) {" + body + "}";
-    const Colour pixel = at(run(pipeline_for(text), staircase), 0, 0);
+    const Colour pixel = at(run(pipeline_of_shader(text), staircase), 0, 0);
     EXPECT_THAT(shared_pipeline().status().warnings, testing::IsEmpty()) << text;
     EXPECT_EQ(pixel[3], 1) << text;
     return pixel[0];
@@ -76,21 +78,22 @@ TEST(Shaders, MacrosCommentsAndNamesMeanWhatTheyDoInWebGl) {
                "float packed = true ^^ false ? N-1. : 0.; O.r = packed * texture(C(0), U).b;"),
         0.4, 1e-3);
     EXPECT_EQ(shaded("", "O += 1.; if (U.x < 1.) discard;"), 0);
-    EXPECT_THAT(at(run(pipeline_for("#define mainImage(O, U) O += .4"), staircase), 0, 0),
+    EXPECT_THAT(at(run(pipeline_of_shader("#define mainImage(O, U) O += .4"), staircase), 0, 0),
                 is_bytes({102, 102, 102, 255}));
     // baton's preprocessor cannot follow this one. Mesa's can, and NVIDIA's cannot either.
     if (on_gpu()) return;
-    EXPECT_NEAR(at(run(pipeline_for("#define F(x) x\n#define G F(\nvoid mainImage(out vec4 O, "
-                                    "vec2 U) { O = vec4(G .4)); }"),
-                       staircase),
-                   0, 0)[0],
-                0.4, 1e-3);
+    EXPECT_NEAR(
+        at(run(pipeline_of_shader("#define F(x) x\n#define G F(\nvoid mainImage(out vec4 O, "
+                                  "vec2 U) { O = vec4(G .4)); }"),
+               staircase),
+           0, 0)[0],
+        0.4, 1e-3);
     EXPECT_THAT(shared_pipeline().status().warnings,
                 testing::Contains(HasSubstr("may not start at zero")));
 }
 
 TEST(Shaders, IsfFollowsItsSpecificationInTheDetails) {
-    Pipeline& pipeline = pipeline_for(isf(
+    Pipeline& pipeline = pipeline_of_shader(isf(
         R"({"NAME": "sound", "TYPE": "audioFFT", "MAX": 16})", "\"CREDIT\": \"Ren\xe9\"",
         "varying float unset;\nvoid main() { gl_FragData[0] = vec4(TIMEDELTA, IMG_SIZE(sound).x, "
         "0, 255) / 255.0; if (TIME < 0.0) gl_FragColor.b = unset; }"));
@@ -109,9 +112,10 @@ TEST(Shaders, IsfInputsOfEveryTypeAreParameters) {
         "",
         "void main() { gl_FragColor = input + IMG_THIS_PIXEL(sound) + vec4(a + at.y + (on && !go ? "
         "10.0 : 0.0), mode, 0, 0) / 255.0; }");
-    EXPECT_THAT(at(run(pipeline_for(text), staircase), 0, 0), is_bytes({16, 5, 51, 255}));
-    EXPECT_THAT(at(run(pipeline_for(text, "own:go=1:mode=hard edge:at=0,1"), staircase), 0, 0),
-                is_bytes({3, 30, 51, 255}));
+    EXPECT_THAT(at(run(pipeline_of_shader(text), staircase), 0, 0), is_bytes({16, 5, 51, 255}));
+    EXPECT_THAT(
+        at(run(pipeline_of_shader(text, "own:go=1:mode=hard edge:at=0,1"), staircase), 0, 0),
+        is_bytes({3, 30, 51, 255}));
     EXPECT_THAT(shared_pipeline().status().warnings,
                 testing::Contains(HasSubstr("'sound' is silent")));
 }
@@ -124,13 +128,14 @@ TEST(Shaders, IsfPassesHaveTheirSizesAndBuffersTheirKinds) {
         "== 1 ? vec4(9.0) : "
         "vec4(IMG_PIXEL(small, vec2(0.5)).xy / 255.0, IMG_THIS_PIXEL(bytes).z * "
         "IMG_NORM_PIXEL(inputImage, vec2(1, 0)).x, 1); }");
-    EXPECT_THAT(at(run(pipeline_for(passes), staircase), 0, 1), is_bytes({20, 10, 153, 255}));
+    EXPECT_THAT(at(run(pipeline_of_shader(passes), staircase), 0, 1), is_bytes({20, 10, 153, 255}));
     for (const char* keeping :
          {R"("PASSES": [{"TARGET": "sum", "PERSISTENT": true}])",
           R"("PERSISTENT_BUFFERS": ["sum"], "PASSES": [{"TARGET": "sum"}])"}) {
-        Pipeline& pipeline = pipeline_for(isf(input_image, keeping,
-                                              "void main() { gl_FragColor = IMG_NORM_PIXEL(sum, "
-                                              "vv_FragNormCoord) + IMG_THIS_PIXEL(inputImage); }"));
+        Pipeline& pipeline =
+            pipeline_of_shader(isf(input_image, keeping,
+                                   "void main() { gl_FragColor = IMG_NORM_PIXEL(sum, "
+                                   "vv_FragNormCoord) + IMG_THIS_PIXEL(inputImage); }"));
         run(pipeline, staircase);
         EXPECT_THAT(at(run(pipeline, staircase), 1, 0), is_bytes({102, 0, 204, 255}));
         pipeline.restart();
@@ -143,7 +148,7 @@ TEST(Shaders, AnIsfInputWithNoDefaultStartsAsInTheReferenceHost) {
         isf(R"({"NAME": "amount", "TYPE": "float", "MIN": 0.2, "MAX": 0.6},
                                     {"NAME": "on", "TYPE": "bool"}, {"NAME": "tint", "TYPE": "color"})",
             R"("ISFVSN": "2")", "void main() { gl_FragColor = vec4(amount, on, tint.r, 1); }");
-    EXPECT_THAT(at(run(pipeline_for(text), staircase), 0, 0), is_bytes({102, 255, 0, 255}));
+    EXPECT_THAT(at(run(pipeline_of_shader(text), staircase), 0, 0), is_bytes({102, 255, 0, 255}));
 }
 
 TEST(Shaders, AShadertoySeesWebGl2AndItsTextureRepeats) {

@@ -40,7 +40,7 @@ TEST_F(WholePictures, MetadataGoesFromEachFormatToEachThatCanHoldIt) {
         "in.jpg in.jxl 2>&1 && heif-enc in.jpg -o in.heic");
     for (const std::string from : {"jpg", "png", "tif", "jxl", "heic"}) {
         for (const std::string to : {"jpg", "png", "tif", "exr"}) {
-            SCOPED_TRACE(from + " to " + to);
+            SCOPED_TRACE(fmt::format("{} to {}", from, to));
             const std::string said =
                 messages(fmt::format("baton render in.{} -e vignette -o out.{}", from, to));
             EXPECT_EQ(said.find("warning") != std::string::npos, to == "exr") << said;

@@ -1,6 +1,7 @@
 #include "compiler/effect/calls.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/effect/extents.hpp"
 #include "compiler/lang/build.hpp"

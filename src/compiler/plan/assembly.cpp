@@ -204,7 +204,7 @@ int Assembly::table_resource(const Unit& unit, int binding) {
 Expr Assembly::buffer(const Unit& unit, const Node& access, const Exprs& operands) {
     const int binding = access.picks[0];
     const std::string& name = unit.binding(binding).name;
-    const Expr length =
+    Expr length =
         input({.kind = Kind::length, .step = unit.step, .binding = binding}, name + "_len");
     if (access.member == "len") return length;
     const Type& type = access.type;

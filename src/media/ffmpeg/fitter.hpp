@@ -12,6 +12,7 @@ public:
     /// The frame itself, or a copy that `image_of` can read. A frame of another shape gets black
     /// bars. It is good until the next call.
     const AVFrame& fit(const AVFrame& frame);
+    const AVFrame& fit(const AVFrame&& frame) = delete;
 
 private:
     /// The largest size within the first frame's that shows this one in its own shape.

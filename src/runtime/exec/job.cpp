@@ -97,6 +97,7 @@ void Job::specialise(std::shared_ptr<const Compiled> baked) {
     if (!baked && !baked_) return;
     baked_ = nullptr;
     prepared_.clear();
+    cached_.clear();
     baked_places_ = memory_.share_with(baked ? &baked->plan : nullptr);
     if (!baked_places_.empty()) baked_ = std::move(baked);
 }
@@ -159,7 +160,8 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
     now.restart = memory_.restarts();
     now.camera = &cameras.values();
     now.pitches = ports.pitches;
-    if (values_changed_ || prepared_.empty() || pitches_ != ports.pitches) {
+    const bool renewed = values_changed_ || prepared_.empty() || pitches_ != ports.pitches;
+    if (renewed) {
         // A count that is beyond its limit throws before anything is queued.
         std::vector<Prepared> fresh;
         fresh.reserve(running.kernels.size());
@@ -168,6 +170,7 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
         prepared_ = std::move(fresh);
         pitches_ = ports.pitches;
     }
+    cached_.begin_frame(running, now, renewed);
     memory_.before_run(holds_state);
     if ((std::exchange(values_changed_, false) || now.restart) && overrun_) overrun_->reset();
     for (int index = 0; index < std::ssize(unsent_); ++index) {
@@ -176,7 +179,6 @@ void Job::run(const Ports& ports, const FrameTime& time, KernelTimers* timers,
         cached_.forget(plan().resources[index].step);
         unsent_[index] = false;
     }
-    cached_.begin_frame(running, now);
     for (const plan::Launch& each : running.launches) {
         const plan::Kernel& kernel = running.kernels[each.kernel];
         swap(each.swaps);
