@@ -35,6 +35,9 @@ set(CPACK_PACKAGE_CONTACT "baton maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/package.cmake
+     CONTENT "set(SHLIBDEPS_EXECUTABLE \"${PROJECT_SOURCE_DIR}/cmake/shlibdeps.sh\")\n")
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/generated/package.cmake)
 # Drivers are loaded at run time, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libgl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1, pocl-opencl-icd | opencl-icd, libvulkan1, libgl1-mesa-dri")

@@ -10,6 +10,7 @@ cd "$folder"
 cmake --install "$build" --prefix "$folder/first" >/dev/null
 mv first moved
 moved/bin/baton render --size 64x36 -o demo.png
+moved/bin/baton render demo.png -e glare -o glare.png
 test -s demo.png -a -s moved/share/bash-completion/completions/baton
 
 cmake -S "$examples" -B examples -G Ninja -DCMAKE_PREFIX_PATH="$folder/moved" -DCMAKE_CXX_FLAGS="-Wall -Wextra -Werror" >/dev/null

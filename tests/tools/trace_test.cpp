@@ -1,6 +1,7 @@
 // The timeline's recording, what is derived from it, and the tour's stops.
 #include <nlohmann/json.hpp>
 
+#include "demo/ui/mode_timings.hpp"
 #include "demo/ui/tour.hpp"
 #include "support/support.hpp"
 #include "tools/trace/recorder.hpp"
@@ -116,6 +117,14 @@ TEST_F(TraceFile, RenderWritesCompleteEventsOnAThreadForEachLane) {
     EXPECT_THAT(names[3], testing::IsSupersetOf({"a\"b", "copy from the device's memory"}));
     EXPECT_THAT(folder.shell("baton render in.png --trace in.png -o out.png").error,
                 HasSubstr("must end in .json"));
+}
+
+TEST(Ranking, ModesAreTiedWithALeaderWhoseSpreadTheyOverlap) {
+    ui::ModeTimings timings;
+    for (const Timing time :
+         {Timing{1, 0.9, 1.1}, {1.2, 1, 1.5}, {1.4, 1.3, 1.6}, {1.7, 1.5, 1.8}, {3, 3, 3}})
+        timings.finished.push_back({.mode = {}, .frame = time});
+    EXPECT_THAT(timings.ranks(), ElementsAre(1, 1, 3, 3, 5));
 }
 
 TEST(Tour, LeavesOutWhatTheMachineLacks) {

@@ -22,6 +22,7 @@ struct Switches {
     bool vsync = true;
     bool full_screen = false;
     bool quit = false;
+    bool escapes = false;    ///< Esc was pressed, to close a menu or what lies over the picture.
     Shot shot = Shot::none;  ///< The screenshot that is asked for.
 };
 

@@ -46,6 +46,7 @@ void Input::press(int key, int modifiers) {
     if (key == GLFW_KEY_F2 || (key == GLFW_KEY_ESCAPE && app_.tour.is_on())) toggle_tour(app_);
     app_.switches.quit |= control && letter == 'q';
     if (ImGui::GetIO().WantTextInput) return;
+    app_.switches.escapes |= key == GLFW_KEY_ESCAPE;
     if (control && (letter == 'z' || letter == 'y'))
         studio_.edits.undo(studio_.loaded.preset, letter == 'y' || shift);
     if (control && letter == 'o') ask_to_open(app_);

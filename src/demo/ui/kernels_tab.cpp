@@ -8,6 +8,8 @@
 namespace baton::ui {
 namespace {
 
+constexpr float bandwidth_column = 5.5F;  ///< Its width in ems.
+
 /// Kernels in a row that come from the same effects.
 struct Group {
     std::string effects;
@@ -46,9 +48,17 @@ void kernels_tab(App& app) {
     if (rate == 0 &&
         !app.studio.messages.attempt([&] { rate = app.studio.live.pipeline.measure_copy_rate(); }))
         rate = INFINITY;
-    const auto cost = [&](double milliseconds, double bytes) {
-        return fmt::format("{} ms   {:.0f}%", format_time(milliseconds),
-                           100 * bytes / std::max(milliseconds, 1e-6) / rate);
+    const auto row = [&](const std::string& name, double milliseconds, double bytes, double share) {
+        const float em = ImGui::GetFontSize();
+        const std::string bandwidth =
+            fmt::format("{:.0f}%", 100 * bytes / std::max(milliseconds, 1e-6) / rate);
+        const ImVec2 at = ImGui::GetCursorScreenPos();
+        const float right = at.x + ImGui::GetContentRegionAvail().x - em / 4;
+        ImGui::GetWindowDrawList()->AddText(
+            {right - ImGui::CalcTextSize(bandwidth.c_str()).x, at.y + em / 10}, quiet,
+            bandwidth.c_str());
+        bar(name, format_time(milliseconds) + " ms", share, share > 0 ? quiet : 0,
+            bandwidth_column * em);
     };
     const std::vector<Group> groups = groups_of(app.profiler.kernels);
     Group all;
@@ -57,21 +67,30 @@ void kernels_tab(App& app) {
         all.bytes += group.bytes;
     }
     wrapped(
-        fmt::format("Median times, and the bytes moved as a fraction of this device's copy rate, "
-                    "{:.0f} GB/s. Click an effect for its kernels.",
-                    rate / 1e6),
+        fmt::format(
+            "Times are medians, and a bar is a share of the total. Bandwidth is the bytes moved "
+            "each second, "
+            "against this device's {:.0f} GB/s for a plain copy. Click an effect for its kernels.",
+            rate / 1e6),
         quiet);
+    const float top = ImGui::GetCursorPosY();
+    bar("Effect", "Time", 0, 0, bandwidth_column * ImGui::GetFontSize());
+    ImGui::SetCursorPos({ImGui::GetContentRegionMax().x - ImGui::CalcTextSize("Bandwidth").x -
+                             ImGui::GetFontSize() / 4,
+                         top + ImGui::GetFontSize() / 10});
+    ImGui::TextUnformatted("Bandwidth");
+    ImGui::Separator();
     for (const Group& group : groups) {
         const std::size_t count = group.kernels.size();
-        bar(count > 1 ? fmt::format("{} ({})", group.effects, count) : group.effects,
-            cost(group.milliseconds, group.bytes), group.milliseconds / all.milliseconds, accent);
+        row(count > 1 ? fmt::format("{} ({})", group.effects, count) : group.effects,
+            group.milliseconds, group.bytes, group.milliseconds / all.milliseconds);
         if (ImGui::IsItemClicked())
             app.tabs.opened_group = app.tabs.opened_group == group.effects ? "" : group.effects;
         if (app.tabs.opened_group != group.effects) continue;
         ImGui::Indent();
         for (const KernelTime* kernel : group.kernels) {
-            bar(kernel->stages, cost(kernel->milliseconds(), static_cast<double>(kernel->bytes)),
-                kernel->milliseconds() / all.milliseconds, frame_blue);
+            row(kernel->stages, kernel->milliseconds(), static_cast<double>(kernel->bytes),
+                kernel->milliseconds() / all.milliseconds);
             if (!ImGui::IsItemHovered()) continue;
             for (const ProgramInfo& program : app.studio.live.pipeline.programs()) {
                 const auto found = std::ranges::find(program.kernels, kernel->stages,
@@ -91,12 +110,11 @@ void kernels_tab(App& app) {
         ImGui::Unindent();
     }
     ImGui::Separator();
-    bar(fmt::format("all {} kernels", app.profiler.kernels.size()),
-        cost(all.milliseconds, all.bytes), 0, 0);
+    row(fmt::format("all {} kernels", app.profiler.kernels.size()), all.milliseconds, all.bytes, 0);
 
     constexpr std::array<const char*, 3> titles{"effects", "geometry", "texture"};
     label("source");
-    if (ImGui::BeginCombo("##source", "LoadedPreset what was generated")) {
+    if (ImGui::BeginCombo("##source", "Show what was generated")) {
         const std::vector<ProgramInfo> programs = app.studio.live.pipeline.programs();
         for (std::size_t index = 0; index < programs.size(); ++index) {
             const std::string name = fmt::format(

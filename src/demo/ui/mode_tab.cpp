@@ -1,4 +1,4 @@
-// The back end, route, sync and device, and their measurement.
+// The device, the schedule, what the route does, and every mode's measurement.
 #include <algorithm>
 
 #include "core/limits.hpp"
@@ -6,25 +6,6 @@
 #include "demo/ui/widgets.hpp"
 
 namespace baton::ui {
-
-static void mode_row(App& app, const char* name, const char* explanation,
-                     std::string Mode::* part) {
-    label(name, explanation);
-    const std::vector<std::string> values = names_of(app.studio.live, part);
-    const std::size_t columns = values.size() == 1 ? 1 : values.size() % 3 == 0 ? 3 : 2;
-    const float left = ImGui::GetCursorPosX();
-    const float gap = ImGui::GetStyle().ItemSpacing.x;
-    const float each = (ImGui::GetContentRegionAvail().x + gap) / static_cast<float>(columns) - gap;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        if (i % columns != 0) ImGui::SameLine();
-        if (i % columns == 0) ImGui::SetCursorPosX(left);
-        std::string reason;
-        const Mode mode = mode_with(app.studio.live, part, values[i], reason);
-        if (!choice(values[i], app.studio.live.status.mode.*part == values[i], reason, each))
-            continue;
-        app.studio.live.choose(mode);
-    }
-}
 
 /// Frame time to the right and latency upwards, so the best is at the bottom left.
 static const ModeTimings::Entry* timings_chart(App& app) {
@@ -91,10 +72,6 @@ void mode_tab(App& app) {
     app.tabs.wants_times = true;
     Settings& base = app.studio.live.base;
     const PipelineStatus& status = app.studio.live.status;
-    mode_row(app, "back end", "The API that runs the effects. Key: B.", &Mode::backend);
-    mode_row(app, "route", "How frames get from GL to it and back. Key: R.", &Mode::route);
-    mode_row(app, "sync", "How each side waits for the other. Key: S.", &Mode::sync);
-
     label("device");
     if (ImGui::BeginCombo("##device", status.device.c_str())) {
         int index = 0;

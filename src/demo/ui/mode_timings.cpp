@@ -9,6 +9,7 @@ namespace baton::ui {
 
 void ModeTimings::start(const Studio& studio) {
     *this = {};
+    is_shown = true;
     size_ = studio.frames.drawn_size();
     for (const ModeInfo& each : studio.live.pipeline.modes()) {
         if (!each.obstacle.empty()) continue;
@@ -18,6 +19,15 @@ void ModeTimings::start(const Studio& studio) {
             (each.zero_copy || each.mode.route == "copy"))
             waiting_.push_back({each.mode, 3});
     }
+}
+
+std::vector<int> ModeTimings::ranks() const {
+    std::vector<int> places;
+    for (int i = 0, leader = 0; i < std::ssize(finished); ++i) {
+        if (finished[i].frame.low > finished[leader].frame.high) leader = i;
+        places.push_back(leader + 1);
+    }
+    return places;
 }
 
 bool ModeTimings::time(Entry& entry, const Studio& studio) {
@@ -52,10 +62,12 @@ void ModeTimings::advance(Studio& studio) {
         failures.push_back(fmt::format("{}: {}", entry.mode.name(), error.what()));
     }
     waiting_.pop_front();
-    if (waiting_.empty() && !finished.empty())
-        studio.messages.tell(fmt::format("measured {} modes at {}x{}; the fastest is {}",
-                                         finished.size(), size_.width, size_.height,
-                                         finished[0].mode.name()));
+    if (!waiting_.empty() || finished.empty()) return;
+    const auto tied = std::ranges::count(ranks(), 1) - 1;
+    studio.messages.tell(fmt::format("measured {} modes at {}x{}; the fastest is {}{}",
+                                     finished.size(), size_.width, size_.height,
+                                     finished[0].mode.name(),
+                                     tied > 0 ? fmt::format(", tied with {} more", tied) : ""));
 }
 
 }  // namespace baton::ui

@@ -23,6 +23,11 @@ public:
     void advance(Studio& studio);
     [[nodiscard]] std::size_t left() const { return waiting_.size(); }
 
+    /// For each finished entry, its place from 1. It shares that of the last entry with a place of
+    /// its own if their spreads overlap.
+    [[nodiscard]] std::vector<int> ranks() const;
+
+    bool is_shown = false;        ///< The ranking lies over the picture.
     std::vector<Entry> finished;  ///< The fastest first.
     std::vector<std::string> failures;
 

@@ -57,7 +57,7 @@ void help_page(App& app) {
     for (const auto& [keys, action] : std::initializer_list<std::pair<const char*, const char*>>{
              {"B, R, S", "Next back end, route or sync"},
              {"F2", "The tour; the arrow keys move through it"},
-             {"T, F, P", "LoadedPreset, freeze or pin the timeline"},
+             {"T, F, P", "Show, freeze or pin the timeline"},
              {"M", "Measure the modes"},
              {"F11, V", "Full screen; vsync"},
              {"Ctrl+O, Ctrl+S", "Open a file; save a preset"},
@@ -78,6 +78,7 @@ void help_page(App& app) {
              {"Ctrl+click a slider", "Type a value"},
              {"Drop a file", "Open a picture, model, preset, effect, folder or LUT"},
              {"F1", "This page"},
+             {"Esc", "Close a menu, this page or the tour"},
              {"Ctrl+Q", "Quit"}}) {
         ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(accent), "%s", keys);
         ImGui::SameLine(11 * ImGui::GetFontSize());

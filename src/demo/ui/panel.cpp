@@ -1,6 +1,9 @@
 // The panel's frame: menus, the frame graph and the tabs.
 #include "demo/ui/panel.hpp"
 
+#include <imgui.h>
+#include <imgui_internal.h>
+
 #include <algorithm>
 
 #include "core/error.hpp"
@@ -77,13 +80,12 @@ static void frame_graph(App& app) {
     std::vector<double> totals(app.pace.history.size());
     std::ranges::transform(app.pace.history, totals.begin(), &PastFrame::milliseconds);
     const double frame = app.pace.recent_frame_time();
-    wrapped(app.studio.live.is_starting() ? "starting" : app.studio.live.status.mode.name(),
-            colour_of(app.studio.live.status.mode.backend));
-    tooltip(app.studio.live.status.zero_copy
-                ? "Zero-copy."
-                : "This route copies. " + app.studio.live.status.fallback);
-    const std::string rate = app.studio.live.status.building
-                                 ? "compiling..."
+    if (ImGui::SmallButton("Tour (F2)")) toggle_tour(app);
+    ImGui::SameLine();
+    if (ImGui::SmallButton("Measure (M)") && app.timings.left() == 0) app.timings.start(app.studio);
+    const std::string rate = app.studio.live.status.building ? "compiling..."
+                             : totals.empty()
+                                 ? ""
                                  : fmt::format("{:.0f} fps   {:.1f} ms", 1000 / frame, frame);
     ImGui::SameLine(ImGui::GetContentRegionMax().x - ImGui::CalcTextSize(rate.c_str()).x);
     ImGui::TextUnformatted(rate.c_str());
@@ -127,8 +129,17 @@ static void frame_graph(App& app) {
     }
 }
 
+static void close_topmost(App& app) {
+    if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
+        return ImGui::ClosePopupsOverWindow(nullptr, false);
+    if (std::exchange(app.switches.help, false) || !std::exchange(app.tabs.source, {}).empty())
+        return;
+    app.timings.is_shown = false;
+}
+
 void draw_panel(App& app) {
     app.tabs.inspecting = false;
+    if (std::exchange(app.switches.escapes, false)) close_topmost(app);
     if (app.switches.help) help_page(app);
     const float margin = ImGui::GetFontSize() * 0.6F;
     // The tour takes the panel's place.
@@ -144,6 +155,7 @@ void draw_panel(App& app) {
         (app.studio.live.status.building && app.studio.live.build_age.elapsed() > 400))
         show_compiling(app, above);
     if (app.tour.is_on()) return tour_view(app);
+    if (app.timings.is_shown) show_ranking(app, above);
     ImGui::SetNextWindowPos({margin, margin});
     ImGui::SetNextWindowSizeConstraints(
         {panel_width(), 0},
@@ -152,6 +164,7 @@ void draw_panel(App& app) {
                  fixed_window | ImGuiWindowFlags_MenuBar | ImGuiWindowFlags_AlwaysAutoResize |
                      ImGuiWindowFlags_NoBringToFrontOnFocus);
     menus(app);
+    mode_bar(app);
     frame_graph(app);
     ImGui::Spacing();
     app.recovery.draw_offer([&app] { restore_edits(app); });

@@ -103,8 +103,11 @@ void Tour::restore_chain(Studio& studio) {
 void Tour::enter(Studio& studio) {
     const Stop& stop = stops[position];
     restore_chain(studio);
-    if (!stop.look.empty())
+    if (!stop.look.empty()) {
         own_chain_ = std::exchange(studio.loaded.preset.effects, load_preset(stop.look).effects);
+        // The demo's camera starts with the sun in view.
+        if (studio.loaded.preset.scene == "demo") studio.playback.seek(0);
+    }
     studio.live.choose(stop.mode);
     studio.live.base.in_flight = stop.in_flight;
     studio.live.base.schedule = stop.schedule;

@@ -127,10 +127,11 @@ bool choice(const std::string& name, bool chosen, const std::string& reason, flo
     return pressed;
 }
 
-void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour) {
+void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour,
+         float margin) {
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const float em = ImGui::GetFontSize();
-    const float width = ImGui::GetContentRegionAvail().x;
+    const float width = ImGui::GetContentRegionAvail().x - margin;
     const float room = width - ImGui::CalcTextSize(value.c_str()).x - em;
     const ImVec2 text = ImGui::CalcTextSize(name.c_str(), nullptr, false, room);
     ImDrawList& list = *ImGui::GetWindowDrawList();

@@ -35,8 +35,10 @@ void tooltip(const std::string& text);
 void label(const std::string& name, const std::string& help = "");
 /// A button that shows whether it is the chosen one. It is greyed if there is a reason against it.
 bool choice(const std::string& name, bool chosen, const std::string& reason = "", float width = 0);
-/// A bar across the panel, filled to `fraction`, with text at both ends.
-void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour);
+/// A bar across the panel, filled to `fraction`, with text at both ends. `margin` stays free at its
+/// right.
+void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour,
+         float margin = 0);
 /// True when Enter is pressed.
 bool text_input(const char* id, const char* hint, std::string& text);
 
