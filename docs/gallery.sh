@@ -52,11 +52,12 @@ table() {
   pair outline "-e tonemap" "-e tonemap -e outline:width=2" "--deform ripple"
   table "With depth and motion, before and after"
 
-  for step in exposure:stops=2 auto_exposure bloom:amount=0.25 glare:amount=0.1 lens_flare lens_distortion:amount=0.6 blur \
+  for step in exposure:stops=2 auto_exposure bloom:amount=0.25 lens_flare lens_distortion:amount=0.6 blur \
     fog:density=0.02:most=0.6 vignette:amount=1.5 chromatic_aberration:amount=0.03 grade:temperature=-1:contrast=1.3 \
     noise:kind=cellular:octaves=2:amount=0.15 crop:x=120:y=70:width=280:height=160; do
     pair "${step%%:*}" "-e tonemap" "-e $step -e tonemap"
   done
+  pair star "-e tonemap" "-e glare:amount=0.1 -e tonemap"
   for step in grayscale sharpen:amount=1 edges fxaa grain:amount=0.15 dither:bits=2 lut:file=../media/teal_orange.cube; do
     pair "${step%%:*}" "-e tonemap" "-e tonemap -e $step"
   done

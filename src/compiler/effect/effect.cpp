@@ -220,7 +220,7 @@ std::string Effect::reason_against(const std::string& backend) const {
     if (backends.empty() || backends.contains(backend)) return "";
     const std::string all = join({backends.begin(), backends.end()}, " and ");
     return shader ? name + " is GLSL, which only the gl back end runs"
-                  : fmt::format("{} has code only for {}, and none for {}", name, all, backend);
+                  : fmt::format("{} has code only for {}", name, all);
 }
 
 int Effect::result() const {

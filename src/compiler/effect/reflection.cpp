@@ -63,8 +63,11 @@ effect::Library library_for(const Settings& settings) {
 EffectInfo effect::info_of(const Effect& effect) {
     EffectInfo info{effect.name, effect.description, effect.source->path, effect.is_deformer};
     for (const Binding& binding : effect.bindings) {
-        if (binding.settable()) info.parameters.push_back(parameter_of(binding));
-        for (const int choice : binding.settable() ? binding.when.choices : std::vector<int>()) {
+        // A native effect's layer is a picture, unless it has a value to stand in for one.
+        const bool is_picture = !effect.calls.empty() && binding.kind == Binding::Kind::layer && !binding.has_value;
+        const bool is_parameter = binding.settable() && !is_picture;
+        if (is_parameter) info.parameters.push_back(parameter_of(binding));
+        for (const int choice : is_parameter ? binding.when.choices : std::vector<int>()) {
             const Binding& chooser = effect.bindings[binding.when.parameter];
             info.parameters.back().when = chooser.name;
             info.parameters.back().when_choices.push_back(chooser.choices[choice]);

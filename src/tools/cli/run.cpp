@@ -45,7 +45,7 @@ inject::Request request_for(const Options& options) {
     request.device = options.settings.device;
     request.in_flight = options.settings.in_flight;
     if (request.mode == Mode{} && request.device.empty() && !options.given.contains("--backend"))
-        request.mode.backend = "gl";
+        request.prefers_gl = 1;
     return request;
 }
 

@@ -13,6 +13,7 @@ void each_member(auto& request, const auto& visit) {
     visit("BATON_RUN_OVERRIDES", request.overrides);
     visit("BATON_RUN_PANEL_FILE", request.panel_file);
     visit("BATON_RUN_FOLDER", request.folder);
+    visit("BATON_RUN_PREFERS_GL", request.prefers_gl);
     visit("BATON_RUN_ALLOWS_NATIVE", request.allows_native);
     visit("BATON_RUN_BACKEND", request.mode.backend);
     visit("BATON_RUN_ROUTE", request.mode.route);

@@ -2,9 +2,11 @@
 
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <algorithm>
 
 #include "core/error.hpp"
 #include "device/gl/context.hpp"
+#include "baton/reflection.hpp"
 
 namespace baton::inject {
 namespace {
@@ -65,7 +67,10 @@ Settings Window::settings_for(const LookReloader& look) const {
                             .z_buffer = false,
                             .background_build = true,
                             .has_camera = reads_depth()};
-    return with_look(settings, look.look, look.images);
+    Settings whole = with_look(settings, look.look, look.images);
+    const auto runs_under_gl = [](const EffectInfo& effect) { return effect.backends.empty() || effect.backends.contains("gl"); };
+    if (request_.prefers_gl != 0 && std::ranges::all_of(describe_chain(whole), runs_under_gl)) whole.mode.backend = "gl";
+    return whole;
 }
 
 std::string Window::explained(const Error& error) const {

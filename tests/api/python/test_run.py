@@ -123,6 +123,12 @@ def test_native_code_runs_only_if_it_is_named_or_allowed():
     assert "--allow-native" in refused.stderr
     assert refused.stdout != turned
     assert run("--preset", "look.toml", "--allow-native", *program).stdout == turned
+    Path("other.cl").write_text(
+        "#bind layer &src\n#launch turn(src)\n__kernel void turn(__global float4* p) {\n"
+        "const int i = get_global_id(1) * get_global_size(0) + get_global_id(0); p[i] = p[i].zyxw; }\n"
+    )
+    under_opencl = run("-e", "other.cl", *program)
+    assert (under_opencl.stdout, "opencl/" in under_opencl.stderr) == (turned, True)
 
 
 @pytest.mark.parametrize("backend", ["opencl", "cuda"])
