@@ -8,4 +8,6 @@ if grep 'built without' <("$baton" check --backend cuda exposure 2>&1); then exi
 cd "$(dirname "$0")/../../cl"
 # A name that is ignored would test the toolkit's own NVRTC again.
 if BATON_NVRTC=/nonexistent "$baton" check --backend cuda exposure 2>/dev/null; then exit 1; fi
-BATON_NVRTC=$library LD_LIBRARY_PATH=$(dirname "$library") "$baton" check --backend cuda effects/*.cl deformers/*.cl
+# A kernel file is checked by its name, so that its CUDA form is found.
+mapfile -t names < <(basename -a -s .cl effects/*.cl)
+BATON_NVRTC=$library LD_LIBRARY_PATH=$(dirname "$library") "$baton" check --backend cuda "${names[@]}" deformers/*.cl
