@@ -27,6 +27,13 @@ class Memory(NamedTuple):
     owner: object
 
 
+class Compact(NamedTuple):
+    """An array in C's order with no gaps."""
+
+    kind: object  # Equal for two arrays of one library, shape, type and device.
+    pointer: int
+
+
 class _DLTensor(ctypes.Structure):
     _fields_ = (
         ("data", ctypes.c_size_t),
@@ -74,6 +81,14 @@ class Framework:
 
     def empty(self, shape: tuple[int, ...], dtype: str, like: Any) -> Any:
         return self.module.empty(shape, dtype=getattr(self.module, dtype), device=like.device)
+
+    def compact(self, array: Any) -> Compact | None:
+        """None if the array is not so, or if the library has no quick way to tell."""
+        return None
+
+    def empty_twin(self, array: Any) -> tuple[Any, int]:
+        """A new array like one that is `compact`, and its address."""
+        raise NotImplementedError
 
     def is_writable(self, array: Any) -> bool:
         """True if kernels may write to it behind the library's back."""
@@ -125,6 +140,14 @@ class NumPy(Framework):
 
     def empty(self, shape: tuple[int, ...], dtype: str, like: Any) -> Any:
         return self.module.empty(shape, dtype)
+
+    def compact(self, array: Any) -> Compact | None:
+        is_compact = type(array) is np.ndarray and array.flags.c_contiguous
+        return Compact((array.shape, array.dtype), array.ctypes.data) if is_compact else None
+
+    def empty_twin(self, array: Any) -> tuple[Any, int]:
+        twin = np.empty_like(array)
+        return twin, twin.ctypes.data
 
     def is_writable(self, array: Any) -> bool:
         return bool(array.flags.writeable and array.dtype.isnative)
@@ -180,6 +203,15 @@ class PyTorch(Framework):
 
     def compact_copy(self, array: Any) -> Any:
         return array.clone(memory_format=self.module.contiguous_format)
+
+    def compact(self, array: Any) -> Compact | None:
+        if array.requires_grad or array.is_neg() or not array.is_contiguous():
+            return None
+        return Compact((array.device, array.shape, array.dtype), array.data_ptr())
+
+    def empty_twin(self, array: Any) -> tuple[Any, int]:
+        twin = self.module.empty_like(array)
+        return twin, twin.data_ptr()
 
     def is_writable(self, array: Any) -> bool:
         return not array.requires_grad

@@ -1,13 +1,12 @@
 """Runs a chain of effects on arrays and tensors."""
 
-import ctypes
 import functools
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from ctypes import POINTER, c_double, c_float, c_int, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, byref, c_double, c_float, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -60,6 +59,15 @@ class _Frame(NamedTuple):
     meaning: Meaning
 
 
+class _Habit(NamedTuple):
+    """A call whose result was like its frame. Another with the same arguments needs no checks."""
+
+    kind: object
+    options: tuple[object, ...]
+    size: tuple[int, int]
+    cuda_device: int | None
+
+
 class Pipeline:
     """A compiled chain. Threads may share one; its calls then take turns.
 
@@ -92,6 +100,7 @@ class Pipeline:
         functions = Callbacks(_listed(effects))
         options = Options(backend, route, sync, str(device), _c.ALPHAS[alpha], dict(sources or {}), folders, functions)
         self._last_time: _c.Time | None = None
+        self._habit: _Habit | None = None
         self._space, self._out_space = space, out_space
         with _cuda.ContextKept():
             self._handle = Handle(options, preset, functions.effects)
@@ -119,6 +128,10 @@ class Pipeline:
         `time` is in seconds; without it, a clock runs.
         An array with four axes is a batch, whose pictures go through in order, as they would in a loop.
         """
+        is_simple = not layers and dtype is None and out is None and camera is None and ycbcr is None
+        simple_options = channels_first, space, out_space, bits
+        if is_simple and (again := self._repeat(array, simple_options, time)) is not None:
+            return cast(Array, again)
         if len(getattr(array, "shape", ())) == 4:
             options = {"dtype": dtype, "channels_first": channels_first, "time": time, "camera": camera, "bits": bits}
             one = functools.partial(self.process, space=space, out_space=out_space, ycbcr=ycbcr, **options)
@@ -132,10 +145,7 @@ class Pipeline:
             layout = Layout(_pixels.stored_as(wanted, "the result"), pixels.layout.channels, frame.channels_first)
             self._follow(frame, layout, out_space, camera, to_texture=False)
 
-            width, height = c_int(), c_int()
-            sizes = pixels.width, pixels.height, ctypes.byref(width), ctypes.byref(height)
-            _c.call("result_size", self._handle.pointer, *sizes)
-            plane = height.value, width.value
+            plane = self._result_size(pixels.width, pixels.height)[::-1]
             shape: tuple[int, ...] = (layout.channels, *plane) if frame.channels_first else (*plane, layout.channels)
             shape = plane if len(frame.array.shape) == 2 and not ycbcr else shape
             room = None if out is None else _room_in(out, frame, shape, wanted, layout)
@@ -147,6 +157,9 @@ class Pipeline:
                 result = framework.cast(result, wanted)
             if out is not None and result is not out:
                 out[...] = result  # type: ignore[index]
+            own = framework.compact(array) if is_simple else None
+            if own and own.pointer == pixels.memory.pointer and shape == frame.array.shape and layout == pixels.layout:
+                self._habit = _Habit(own.kind, simple_options, (pixels.width, pixels.height), frame.cuda_device)
             picture: Array = result if out is None else out
             return picture
 
@@ -251,6 +264,25 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _repeat(self, array: Any, options: tuple[object, ...], seconds: float | None) -> Any:
+        """None unless the call is like the last one."""
+        with self._handle.lock:
+            if (habit := self._habit) is None or habit.options != options:
+                return None
+            framework = framework_of(array)
+            own = framework.compact(array)
+            if not own or own.kind != habit.kind or own.pointer % 16 or self._result_size(*habit.size) != habit.size:
+                return None
+            result, out = framework.empty_twin(array)
+            with _cuda.ContextKept():
+                self._launch(framework, habit.cuda_device, own.pointer, out, habit.size, seconds)
+            return result
+
+    def _result_size(self, frame_width: int, frame_height: int) -> tuple[int, int]:
+        width, height = c_int(), c_int()
+        _c.call("result_size", self._handle.pointer, frame_width, frame_height, byref(width), byref(height))
+        return width.value, height.value
+
     @contextmanager
     def _turn(self) -> Iterator[c_void_p]:
         with self._handle.lock, _cuda.ContextKept():
@@ -293,9 +325,10 @@ class Pipeline:
         )
 
     def _configure(self, form: Form, camera: Camera | None) -> None:
+        self._habit = None
         self._handle.follow(form)
         if camera is not None:
-            _c.call("set_camera", self._handle.pointer, ctypes.byref(camera._for_c()))
+            _c.call("set_camera", self._handle.pointer, byref(camera._for_c()))
 
     def _time_at(self, seconds: float | None) -> _c.Time | None:
         if seconds is None:
@@ -306,22 +339,34 @@ class Pipeline:
 
     def _run(self, frame: _Frame, out: int | None, seconds: float | None) -> None:
         pipeline, packed = self._handle.pointer, c_size_t(0)
-        pixels, size = c_void_p(frame.pixels.memory.pointer), (frame.pixels.width, frame.pixels.height)
-        time = ctypes.byref(now) if (now := self._time_at(seconds)) else None
         try:
             for name, layer in frame.layers.items():
                 _c.call("set_input_memory", pipeline, _c.encoded(name), c_void_p(layer.memory.pointer), packed)
-            if frame.cuda_device is None:
-                self._handle.run_frame("process_memory", pixels, packed, c_void_p(out), packed, *size, time)
-            else:
-                stream = c_void_p(frame.framework.stream(frame.cuda_device))
-                self._handle.run_frame("process_cuda", pixels, c_void_p(out), *size, stream, time)
-                frame.framework.after_cuda_work()
-            self._last_time = now
+            size = frame.pixels.width, frame.pixels.height
+            self._launch(frame.framework, frame.cuda_device, frame.pixels.memory.pointer, out, size, seconds)
         finally:
             # The library would keep the addresses.
             for name in frame.layers:
                 _c.call("set_input_memory", pipeline, _c.encoded(name), None, packed)
+
+    def _launch(
+        self,
+        framework: Framework,
+        device: int | None,
+        pixels: int,
+        out: int | None,
+        size: tuple[int, int],
+        seconds: float | None,
+    ) -> None:
+        time = byref(now) if (now := self._time_at(seconds)) else None
+        if device is None:
+            packed = c_size_t(0)
+            self._handle.run_frame("process_memory", c_void_p(pixels), packed, c_void_p(out), packed, *size, time)
+        else:
+            stream = c_void_p(framework.stream(device))
+            self._handle.run_frame("process_cuda", c_void_p(pixels), c_void_p(out), *size, stream, time)
+            framework.after_cuda_work()
+        self._last_time = now
 
     def _run_on_textures(
         self, frame: Any, layers: Mapping[str, Any], form: Form, camera: Camera | None, seconds: float | None
@@ -349,7 +394,7 @@ class Pipeline:
             )
             for name, texture in names.items():
                 _c.call("set_input_texture", self._handle.pointer, _c.encoded(name), texture)
-            time = ctypes.byref(now) if (now := self._time_at(seconds)) else None
+            time = byref(now) if (now := self._time_at(seconds)) else None
             self._handle.run_frame("process", texture_name(frame), depth, time, None)
             self._last_time = now
 
