@@ -73,15 +73,10 @@ public:
         : loader_(SharedLibrary({"libvulkan.so.1"})
                       .find<std::remove_pointer_t<PFN_vkGetInstanceProcAddr>>(
                           "vkGetInstanceProcAddr")) {
-        auto application = blank<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
-        application.apiVersion = VK_API_VERSION_1_1;
-        auto instance = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
-        instance.pApplicationInfo = &application;
-        if (vulkan(vkCreateInstance)(&instance, nullptr, &instance_) != VK_SUCCESS) {
-            unavailable(
-                "Vulkan, which allocates the shared memory, finds no driver; install your GPU's");
-        }
-        instance_owner_ = own([this] { vulkan(vkDestroyInstance)(instance_, nullptr); });
+        // It is never destroyed. With no X display, NVIDIA's driver would then release the
+        // thread's EGL context.
+        static auto* const shared = make_instance();
+        instance_ = shared;
         open_device(find_gpu(uuid));
     }
 
@@ -130,6 +125,18 @@ public:
     }
 
 private:
+    VkInstance make_instance() {
+        auto application = blank<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
+        application.apiVersion = VK_API_VERSION_1_1;
+        auto wanted = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
+        wanted.pApplicationInfo = &application;
+        VkInstance instance = VK_NULL_HANDLE;
+        if (vulkan(vkCreateInstance)(&wanted, nullptr, &instance) != VK_SUCCESS)
+            unavailable(
+                "Vulkan, which allocates the shared memory, finds no driver; install your GPU's");
+        return instance;
+    }
+
     PFN_vkVoidFunction find(const char* name) const {
         const PFN_vkVoidFunction function = loader_(instance_, name);
         if (function == nullptr) unavailable("the Vulkan driver has no {}", name);
@@ -233,7 +240,6 @@ private:
     VkInstance instance_ = VK_NULL_HANDLE;
     VkDevice device_ = VK_NULL_HANDLE;
     VkPhysicalDeviceMemoryProperties heaps_{};
-    Owner instance_owner_;
     Owner device_owner_;
 };
 
