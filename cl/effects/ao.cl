@@ -7,8 +7,8 @@
 #bind layer !&dst
 #bind layer !&coarse float downscale=2  // The depth of every other pixel.
 #bind layer !&sparse float downscale=8  // Of every fourth of those, which keeps far reads in the cache.
-#bind layer !&noisy float downscale=2 radius=2
-#bind layer !&open float downscale=2
+#bind layer !&noisy downscale=2 radius=2  // xyz: the normal. w: the visible fraction of the sky,
+#bind layer !&open downscale=2  // and the same, smoothed.
 #bind parm radius float val=0.5 min=0.02 max=5 ui=log  // How far away, in the scene's units, a thing still shades.
 #bind parm strength float val=1 min=0 max=4  // A power of the visible fraction of the sky; 1 is true to it.
 #bind parm slices int val=3 min=1 max=8  // Directions for each pixel. More are smoother, and slower.
@@ -19,8 +19,6 @@
 float2 place_of(int2 coarse) { return (convert_float2(2 * coarse) + 0.5f) * (1.0f / convert_float2(@src.res)); }
 
 float depth_at(int2 at) { return usable_depth(@depth.bufferIndex(same_place(at, @src.res, @depth.res))); }
-
-float3 normal_at(int2 at) { return fast_normalize(@normal.bufferIndex(same_place(at, @src.res, @normal.res))); }
 
 // A position is linear in the depth, and in the pixel. So those around a point cost little.
 typedef struct {
@@ -48,7 +46,7 @@ float3 towards(Around here, float2 offset, float depth)
     return (float3)(deeper * here.ray.xy + offset * (here.pixel + deeper * here.growth), -deeper);
 }
 
-// How much a neighbour counts in a mean: by how near it lies to this pixel's plane.
+// How much a neighbour counts in a mean: by how near the two pixels lie to one plane.
 float likeness(float3 offset, float3 normal, float depth)
 {
     return fmax(1.0f - fabs(dot(offset, normal)) * native_recip(fmin(0.02f * depth, 0.5f * @radius)), 1e-3f);
@@ -71,10 +69,10 @@ float arc(float cosine, float2 normal)
 @KERNEL horizons
 {
     const Around here = around(place_of(@ixy), @coarse);
-    const float3 n = normal_at(2 * @ixy);
+    const float3 n = fast_normalize(@normal.bufferIndex(same_place(2 * @ixy, @src.res, @normal.res)));
     const float3 view = @projection.sb == 0.0f ? (float3)(0.0f, 0.0f, 1.0f) : -fast_normalize(here.p);
     const float reach = fmin(native_divide(1.35f * @radius, fabs(here.pixel.y)), 0.3f * (float)@yres);
-    @noisy.set(1.0f);
+    @noisy.set((float4)(n, 1.0f));
     if (!(reach > 1.0f)) return;
 
     // Sixteen pixels share out the directions and distances, and the next block averages them.
@@ -109,34 +107,34 @@ float arc(float cosine, float2 normal)
             whole += arc(level, in_slice);
         }
     }
-    if (whole > 0.0f) @noisy.set(clamp(native_divide(seen, whole), 0.0f, 1.0f));
+    if (whole > 0.0f) @noisy.set((float4)(n, clamp(native_divide(seen, whole), 0.0f, 1.0f)));
 }
 
 @KERNEL denoise
 {
     const Around here = around(place_of(@ixy), @coarse);
-    const float3 n = normal_at(2 * @ixy);
+    const float3 n = @noisy.xyz;
     float2 sum = (float2)(0.0f);
     for (int y = -2; y <= 2; ++y) {
         for (int x = -2; x <= 2; ++x) {
             const int2 at = @ixy + (int2)(x, y);
             const float share = (abs(x) == 2 ? 0.5f : 1.0f) * (abs(y) == 2 ? 0.5f : 1.0f);
             const float3 to = towards(here, (float2)(x, y), @coarse.bufferIndex(at));
-            sum += share * likeness(to, n, -here.p.z) * (float2)(@noisy.bufferIndex(at), 1.0f);
+            sum += share * likeness(to, n, -here.p.z) * (float2)(@noisy.bufferIndex(at).w, 1.0f);
         }
     }
-    @open.set(native_divide(sum.x, sum.y));
+    @open.set((float4)(n, native_divide(sum.x, sum.y)));
 }
 
 @KERNEL apply
 {
     const Around here = around(@P.texture, depth_at(@ixy));
-    const float3 n = normal_at(@ixy);
     float2 sum = (float2)(0.0f);
     for (int i = 0; i < 4; ++i) {
         const int2 at = (@ixy + (int2)(i & 1, i >> 1)) >> 1;
         const float3 to = towards(here, 0.5f * convert_float2(2 * at - @ixy), @coarse.bufferIndex(at));
-        sum += likeness(to, n, -here.p.z) * (float2)(@open.bufferIndex(at), 1.0f);
+        const float4 its = @open.bufferIndex(at);
+        sum += likeness(to, its.xyz, -here.p.z) * (float2)(its.w, 1.0f);
     }
     @dst.set((float4)(@src.xyz * native_powr(fmax(native_divide(sum.x, sum.y), 1e-4f), @strength), @src.w));
 }

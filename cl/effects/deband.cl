@@ -13,8 +13,9 @@
 @KERNEL
 {
     // Opposite pixels average to the centre's true value on any slope. The pairs lie on a spiral
-    // that each pixel turns differently, so what error is left is a fine noise.
-    const float noise = @blue_noise.bufferIndex(@ixy);
+    // that is turned differently for each run of eight pixels in a row, so what error is left is a
+    // fine noise. A run's taps then share their lines of the cache, which decides the speed.
+    const float noise = @blue_noise.bufferIndex((int2)(@ix >> 3, @iy));
     float2 way = (float2)(cos(M_PI_F * noise), sin(M_PI_F * noise));
     const float3 centre = @src.xyz;
     const float limit = @threshold / 255.0f;

@@ -10,9 +10,9 @@
 #bind layer !&blur downscale=2 levels=6  // x: the radius. yz: where the light's centre lies. w: the least radius, negated.
 #bind layer !&across float downscale=32  // The largest near radius that gets this far along a row,
 #bind layer !&reach float downscale=32  // and from anywhere.
-#bind layer !&detail float2 downscale=16 format=rgba16f  // x: the least radius nearby. y: the largest pixels to gather a disc from, as a fraction of its radius.
+#bind layer !&detail float2 downscale=16 format=rg16f  // x: the least radius nearby. y: the largest pixels to gather a disc from, as a fraction of its radius.
 #bind layer !&near downscale=2  // What is blurred over a pixel,
-#bind layer !&cover float2 downscale=2 format=rgba16f  // how much of it that hides, the pixel's own radius,
+#bind layer !&cover float2 downscale=2 format=rg16f  // how much of it that hides, the pixel's own radius,
 #bind layer !&rest downscale=2  // and its own blur.
 #bind parm focus float val=0 min=0 max=50 ui=depth  // The depth that is sharp. 0 focuses on what is at `point`.
 #bind parm size float val=0.02 min=0 max=0.1  // The blur's diameter at infinity, as a fraction of the picture's height.

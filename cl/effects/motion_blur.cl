@@ -6,7 +6,6 @@
 #bind layer ?depth float val=1  // Without it, the faster of two things is taken to be in front.
 #bind layer blue_noise float border=WRAP
 #bind layer !&dst
-#bind layer !&moving  // xy: the smear, from one end to the other, in pixels. z: its length. w: the depth's root, which fits a half.
 #bind layer !&strips float3 downscale=4  // The longest smear, and how far any other is from it: in small squares,
 #bind layer !&tiles float3 downscale=16  // in larger ones,
 #bind layer !&regions float3 downscale=64  // in the largest,
@@ -27,32 +26,43 @@ bool passes(float2 smear, float2 to)
     return fast_distance(to, t * smear) < 23.0f;
 }
 
-@KERNEL moving
+// xy: a pixel's smear, from one end to the other, in pixels. z: its length.
+float3 smear_at(int2 at)
 {
-    const float2 smear = @motion.bufferIndex(same_place(@ixy, @res, @motion.res)) * (@shutter * convert_float2(@res) / convert_float2(@motion.res));
+    const float2 smear = @motion.bufferIndex(same_place(at, @src.res, @motion.res)) * (@shutter * convert_float2(@src.res) / convert_float2(@motion.res));
     const float span = fast_length(smear);
-    const float depth = usable_depth(@depth.bufferIndex(same_place(@ixy, @res, @depth.res)));
-    @moving.set((float4)((float3)(smear, span) * fmin(native_divide(longest(), span), 1.0f), native_sqrt(depth)));
+    return (float3)(smear, span) * fmin(native_divide(longest(), span), 1.0f);
 }
 
-// Sums up four by four pixels. A layer of single smears has their lengths in z, and no spread.
-float3 summary(layer from, bool single)
+float depth_at(int2 at) { return usable_depth(@depth.bufferIndex(same_place(at, @src.res, @depth.res))); }
+
+int2 one_of_sixteen(int i) { return 4 * @ixy + (int2)(i & 3, i >> 2); }
+
+@KERNEL strips
 {
     float2 most = (float2)(0.0f);
-    for (int i = 0; i < 16; ++i) most = longer(most, from.bufferIndex(4 * @ixy + (int2)(i & 3, i >> 2)).xy);
+    for (int i = 0; i < 16; ++i) most = longer(most, smear_at(one_of_sixteen(i)).xy);
+    float spread = 0.0f;
+    for (int i = 0; i < 16; ++i) spread = fmax(spread, fast_distance(smear_at(one_of_sixteen(i)).xy, most));
+    @strips.set((float3)(most, spread));
+}
+
+// Sums up four by four summaries.
+float3 summary(layer from)
+{
+    float2 most = (float2)(0.0f);
+    for (int i = 0; i < 16; ++i) most = longer(most, from.bufferIndex(one_of_sixteen(i)).xy);
     float spread = 0.0f;
     for (int i = 0; i < 16; ++i) {
-        const float3 its = from.bufferIndex(4 * @ixy + (int2)(i & 3, i >> 2)).xyz;
-        spread = fmax(spread, fast_distance(its.xy, most) + (single ? 0.0f : its.z));
+        const float3 its = from.bufferIndex(one_of_sixteen(i));
+        spread = fmax(spread, fast_distance(its.xy, most) + its.z);
     }
     return (float3)(most, spread);
 }
 
-@KERNEL strips { @strips.set(summary(@moving, true)); }
+@KERNEL tiles { @tiles.set(summary(@strips)); }
 
-@KERNEL tiles { @tiles.set(summary(@strips, false)); }
-
-@KERNEL regions { @regions.set(summary(@tiles, false)); }
+@KERNEL regions { @regions.set(summary(@tiles)); }
 
 @KERNEL passing
 {
@@ -100,18 +110,19 @@ float4 mean_along(float2 along, float span)
     return sum * step;
 }
 
-void gather(Sums* sums, float2 along, bool under, bool over)
+void gather(Sums* sums, float own_span, float2 along, bool under, bool over)
 {
-    const float4 own = @moving;
+    const float own_depth = depth_at(@ixy);
     const float span = fast_length(along);
     const int taps = taps_for(span);
     const float step = native_recip((float)taps);
     float t = @blue_noise.bufferIndex(@ixy) * step - 0.5f;
     for (int i = 0; i < taps; ++i, t += step) {
         const int2 at = @ixy + convert_int2_rte(along * t);
-        const float4 its = @moving.bufferIndex(at);
+        const float3 its = smear_at(at);
+        const float depth = depth_at(at);
         const float4 colour = @src.bufferIndex(at);
-        if (its.w < 0.99f * own.w || (its.w < 1.01f * own.w && its.z > own.z + 1.0f)) {
+        if (depth < 0.98f * own_depth || (depth < 1.02f * own_depth && its.z > own_span + 1.0f)) {
             const float reach = fabs(dot(its.xy, along));
             if (!over || reach < span * fmax(2.0f * fabs(t) * span, 1.0f)) continue;
             const float share = native_divide(span * span * step, reach);
@@ -130,14 +141,15 @@ void gather(Sums* sums, float2 along, bool under, bool over)
     const float2 fastest = passing.xy;
     @dst.set(@src);
     if (dot(fastest, fastest) < 1.0f) return;
-    if (passing.z < 0.5f + 0.08f * @moving.z) {
-        @dst.set(mean_along(@moving.xy, @moving.z));
+    const float3 own = smear_at(@ixy);
+    if (passing.z < 0.5f + 0.08f * own.z) {
+        @dst.set(mean_along(own.xy, own.z));
         return;
     }
     Sums sums = {1e-4f * @src, 1e-4f, (float4)(0.0f), 0.0f};
     // Where all moves alike, as in a pan, one line of taps serves both sums.
-    const bool alike = fast_distance(fastest, @moving.xy) < 1.0f + 0.15f * @moving.z;
-    gather(&sums, @moving.xy, true, alike);
-    if (!alike) gather(&sums, fastest, false, true);
+    const bool alike = fast_distance(fastest, own.xy) < 1.0f + 0.15f * own.z;
+    gather(&sums, own.z, own.xy, true, alike);
+    if (!alike) gather(&sums, own.z, fastest, false, true);
     @dst.set(sums.over * native_recip(fmax(sums.cover, 1.0f)) + sums.under * native_divide(fmax(1.0f - sums.cover, 0.0f), sums.weight));
 }
