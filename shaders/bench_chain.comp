@@ -3,7 +3,7 @@
 //   DOWN   a level of bloom from the finer one, and UP from the coarser one
 //   BLOOM  the frame with its bloom, then AgX, vignette and dither
 #include "srgb.glsl"
-layout(local_size_x = 32, local_size_y = 8) in;
+layout(local_size_x = 32, local_size_y = 4) in;
 layout(binding = 0) uniform sampler2D source;
 layout(binding = 1) uniform sampler2D blue_noise;
 layout(binding = 2) uniform sampler2D glow;
@@ -29,33 +29,41 @@ vec3 finished(vec3 c, ivec2 at, float vignette) {
            (texelFetch(blue_noise, at & 63, 0).r - 0.5) / 255.0;
 }
 
+#if defined(DOWN) || defined(UP)
+// settings: the size of one of glow's pixels, and its weight.
 void main() {
     const ivec2 at = ivec2(gl_GlobalInvocationID.xy);
-#if defined(GRADE)
-    // settings: gain, contrast, saturation, vignette.
-    const vec4 pixel = texelFetch(source, at, 0);
-    vec3 c = 0.18 * pow(max(pixel.rgb * settings.x / 0.18, 1e-30), vec3(settings.y));
-    c = mix(vec3(dot(c, vec3(0.2126, 0.7152, 0.0722))), c, settings.z);
-    imageStore(target, at, vec4(finished(c, at, settings.w), pixel.a));
-#else
-    // settings: the size of one of glow's pixels, its weight, vignette.
-    const vec2 pixel = settings.xy;
 #if defined(DOWN)
     // Four bilinear taps give the weights 1 3 3 1 on each axis.
-    const vec2 centre = vec2(2 * at + 1) * pixel;
-    const vec2 reach = 0.75 * pixel;
+    const vec2 centre = vec2(2 * at + 1) * settings.xy;
+    const vec2 reach = 0.75 * settings.xy;
     const vec2 across = vec2(reach.x, -reach.y);
     const vec3 sum = texture(glow, centre - reach).rgb + texture(glow, centre + reach).rgb +
                      texture(glow, centre - across).rgb + texture(glow, centre + across).rgb;
     imageStore(target, at, vec4(0.25 * sum, 0.0));
 #else
-    const vec3 wider = texture(glow, (0.5 * vec2(at) + 0.25) * pixel).rgb;
-#if defined(UP)
+    const vec3 wider = texture(glow, (0.5 * vec2(at) + 0.25) * settings.xy).rgb;
     imageStore(target, at, vec4(mix(imageLoad(target, at).rgb, wider, settings.z), 0.0));
-#else
-    const vec4 own = texelFetch(source, at, 0);
-    imageStore(target, at, vec4(finished(mix(own.rgb, wider, settings.z), at, settings.w), own.a));
-#endif
-#endif
 #endif
 }
+#else
+// Each invocation takes four pixels of a column, and loads them all first.
+void main() {
+    const ivec2 first = ivec2(gl_GlobalInvocationID.xy) * ivec2(1, 4);
+    vec4 pixels[4];
+    for (int k = 0; k < 4; ++k) pixels[k] = texelFetch(source, first + ivec2(0, k), 0);
+    for (int k = 0; k < 4; ++k) {
+        const ivec2 at = first + ivec2(0, k);
+#if defined(GRADE)
+        // settings: gain, contrast, saturation, vignette.
+        vec3 c = 0.18 * pow(max(pixels[k].rgb * (settings.x / 0.18), 1e-30), vec3(settings.y));
+        c = mix(vec3(dot(c, vec3(0.2126, 0.7152, 0.0722))), c, settings.z);
+#else
+        // settings: the size of one of glow's pixels, its weight, vignette.
+        const vec3 c = mix(pixels[k].rgb, texture(glow, (0.5 * vec2(at) + 0.25) * settings.xy).rgb, settings.z);
+#endif
+        pixels[k].rgb = finished(c, at, settings.w);
+    }
+    for (int k = 0; k < 4; ++k) imageStore(target, first + ivec2(0, k), pixels[k]);
+}
+#endif

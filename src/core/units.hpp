@@ -6,7 +6,13 @@
 namespace baton {
 
 /// How a layer is kept, if not as a buffer.
-enum class Texture { none, plain, mipmapped };
+enum class Texture {
+    none,
+    fetched,  ///< Only generated kernels use it, by whole texels, so it may be larger than the
+              ///< layer.
+    plain,
+    mipmapped,
+};
 
 struct GlUnit {
     enum class Kind {

@@ -30,8 +30,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const effect::CameraValues camera{};
         std::vector<std::byte> fields;
         for (const plan::Kernel& kernel : plan.kernels)
-            write_fields(plan, kernel, {.steps = steps, .frame = {64, 48}, .camera = &camera}, true,
-                         fields);
+            plan::FieldValues().update(plan, kernel,
+                                       {.steps = steps, .frame = {64, 48}, .camera = &camera});
     } catch (const Error&) {
         return 0;
     }

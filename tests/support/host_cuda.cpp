@@ -101,8 +101,9 @@ Image run_cuda_on_host(const std::string& effect, const Image& input) {
     auto* item =
         reinterpret_cast<void (*)(const void**, int, int, int)>(dlsym(loaded.get(), "item"));
 
-    std::vector<std::byte> fields;
-    write_fields(plan, kernel, {.steps = steps, .frame = input.size}, true, fields);
+    plan::FieldValues values;
+    values.update(plan, kernel, {.steps = steps, .frame = input.size});
+    std::vector<std::byte> fields = values.bytes();
     Image result = Image::zeroed(input.size, Format::rgba32f);
     std::uint32_t overrun = 0;
     std::vector<const void*> given{fields.data()};

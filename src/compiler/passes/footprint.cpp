@@ -170,4 +170,17 @@ std::vector<FixedRead> fixed_reads(const FunctionPtr& block, int binding) {
     return fixed;
 }
 
+bool ends_by_setting_alike(const Function& block, int binding, int other) {
+    bool returns = false;
+    visit(block.body, [&](const Stmt& stmt) { returns |= stmt.kind == Stmt::Kind::finish; });
+    std::map<int, VariablePtr> last;
+    for (auto stmt = block.body.rbegin(); stmt != block.body.rend(); ++stmt) {
+        if (stmt->kind != Stmt::Kind::run || stmt->value->op != Op::access ||
+            stmt->value->member != "set")
+            break;
+        last.emplace(stmt->value->picks[0], stmt->value->operands[0]->variable);
+    }
+    return !returns && last[binding] && last[binding] == last[other];
+}
+
 }  // namespace baton::passes

@@ -1,4 +1,4 @@
-// Finds how far from its own pixel a block reads a layer.
+// Finds where a block reads a layer, and what it writes to one.
 #pragma once
 
 #include <optional>
@@ -21,5 +21,8 @@ struct FixedRead {
 
 /// The reads of the binding that are at `@ixy` plus a constant, short loops included.
 std::vector<FixedRead> fixed_reads(const lang::FunctionPtr& block, int binding);
+
+/// True if the block cannot return early, and its last statements set both layers to one variable.
+bool ends_by_setting_alike(const lang::Function& block, int binding, int other);
 
 }  // namespace baton::passes

@@ -307,22 +307,23 @@ FunctionPtr Assembly::with_prologue(const std::string& name, Block body) const {
     return make_function(name, {}, {}, std::move(body));
 }
 
-bool Assembly::changes(const Expr& value) {
-    if (const auto found = changing_.find(&*value); found != changing_.end()) return found->second;
-    bool result = false;
+const std::set<int>& Assembly::moving_in(const Expr& value) {
+    if (const auto found = moving_.find(&*value); found != moving_.end()) return found->second;
+    std::set<int> result;
     for (const VariablePtr& variable :
          value->function ? value->function->globals : std::vector{value->variable}) {
         if (!variable || variable->storage != Storage::input) continue;
         const Kind kind = plan.host_values[variable->tag].kind;
-        result |= kind >= Kind::time;
+        if (kind >= Kind::time) result.insert(variable->tag);
         plan.animated |= kind >= Kind::time && kind <= Kind::frame;
     }
-    for (const Expr& operand : value->operands) result |= changes(operand);
-    return changing_[&*value] = result;
+    for (const Expr& operand : value->operands) result.merge(std::set(moving_in(operand)));
+    return moving_[&*value] = std::move(result);
 }
 
 void Assembly::add_field(Kernel& kernel, const Expr& value) {
-    kernel.fields.push_back({value, kernel.fields_bytes, changes(value)});
+    const std::set<int>& moving = moving_in(value);
+    kernel.fields.push_back({value, kernel.fields_bytes, {moving.begin(), moving.end()}});
     kernel.fields_bytes += value->type.bytes();
 }
 

@@ -95,7 +95,7 @@ private:
     lang::FunctionPtr with_prologue(const std::string& name, lang::Block body) const;
     Expr table(const Unit& unit, int binding, const lang::Type& element);
     Expr buffer(const Unit& unit, const lang::Node& access, const Exprs& operands);
-    bool changes(const Expr& value);
+    const std::set<int>& moving_in(const Expr& value);
 
     bool bake_radius_;
     Exprs inputs_;
@@ -105,8 +105,8 @@ private:
     };
     std::vector<Memory> memories_;
     std::map<std::pair<std::string, const lang::Variable*>, lang::FunctionPtr> on_tables_;
-    std::map<const lang::Node*, bool>
-        changing_;  ///< Which fields change. The fields keep their nodes alive.
+    /// As `Field::moving`. The fields keep their nodes alive.
+    std::map<const lang::Node*, std::set<int>> moving_;
     passes::LoopGuard loops_;
     std::map<std::string, int> entries_;  ///< By fingerprint.
 };

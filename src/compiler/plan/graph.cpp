@@ -162,6 +162,20 @@ private:
         graph_.values[id].exact = is_exact(layer);
     }
 
+    [[nodiscard]] Resource state_of(const Unit& unit, int index, const Extent& extent) const {
+        const Binding& binding = unit.binding(index);
+        const Format format = format_of(binding, extent, request_);
+        const bool is_generated =
+            !binding.scattered && std::ranges::none_of(*unit.code, &effect::Block::is_opaque);
+        return {.role = Role::state_before,
+                .name = unit.instance->identity + " " + binding.name,
+                .format = format,
+                .extent = extent,
+                .step = unit.step,
+                .binding = index,
+                .texture = is_generated ? usual_texture(format, extent, request_) : Texture::none};
+    }
+
     /// Sets every layer of the step to what it holds before the first block.
     const Unit& begin_step(const effect::Instance& instance) {
         const int step = static_cast<int>(graph_.units.size());
@@ -190,20 +204,13 @@ private:
             const Binding& binding = bindings[index];
             if (binding.kind != Binding::Kind::layer || current_.contains(index)) continue;
             const Extent extent = extent_of(unit, index);
-            current_[index] = binding.state
-                                  ? given_.of({.role = Role::state_before,
-                                               .name = instance.identity + " " + binding.name,
-                                               .format = format_of(binding, extent, request_),
-                                               .extent = extent,
-                                               .step = step,
-                                               .binding = index},
-                                              true)
-                                  : graph_.add({.kind = Value::Kind::constant,
-                                                .label = binding.name,
-                                                .extent = extent,
-                                                .range = constant_range(binding),
-                                                .step = step,
-                                                .binding = index});
+            current_[index] = binding.state ? given_.of(state_of(unit, index, extent), true)
+                                            : graph_.add({.kind = Value::Kind::constant,
+                                                          .label = binding.name,
+                                                          .extent = extent,
+                                                          .range = constant_range(binding),
+                                                          .step = step,
+                                                          .binding = index});
             describe(current_[index], binding);
         }
         std::vector<Extent> mentioned;
@@ -215,7 +222,9 @@ private:
 
     [[nodiscard]] Size apron(const Unit& unit, const std::array<effect::Reach, 2>& radius) const {
         const auto pixels = [&](const effect::Reach& reach) {
-            if (reach.parameter.empty() || !request_.schedule.bake_radius) return reach.pixels;
+            if (reach.parameter.empty()) return reach.pixels;
+            if (!request_.schedule.bake_radius)
+                return std::min(reach.pixels, request_.widest_radius);
             const double value = unit.instance->values[unit.effect().find(reach.parameter)][0];
             return static_cast<int>(std::ceil(std::abs(value)));
         };
@@ -312,7 +321,9 @@ private:
             describe(stage.outputs.back(), binding);
             if (binding.cached) cache(stage.outputs.back(), binding);
         }
+        const std::map<int, ValueId> twins = merge_into_state(graph_, stage);
         finish_stage(std::move(stage));
+        for (const auto& [bound, state] : twins) current_[bound] = state;
     }
 
     void cache(ValueId id, const Binding& layer) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler/plan/placement.hpp"
 #include "core/error.hpp"
 
 namespace baton::plan {
@@ -102,14 +103,16 @@ bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
     });
 }
 
-Resource temporary_for(const Value& value) {
+Resource temporary_for(const Value& value, const PixelRequest& request) {
     if (value.bins > 0)
         return {
             .format = Format::r32f, .extent = Extent::fixed({value.bins, 1}), .element_bytes = 4};
     return {.format = value.format,
             .extent = value.extent,
             .element_bytes = bytes_per_pixel(value.format),
-            .texture = value.texture};
+            .texture = value.texture != Texture::none || value.scattered
+                           ? value.texture
+                           : usual_texture(value.format, value.extent, request)};
 }
 
 /// For each value in memory, the last kernel that reads it. What an iteration reads must last until
@@ -243,7 +246,7 @@ void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& reque
         for (Output& output : stored_by(fusion, g)) {
             const Value& value = graph.values[output.value];
             Resource wanted =
-                output.is_result ? result : value.resource.value_or(temporary_for(value));
+                output.is_result ? result : value.resource.value_or(temporary_for(value, request));
             if (wanted.role == Role::temporary) {
                 const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
                     const Resource& known = resources[entry.first];

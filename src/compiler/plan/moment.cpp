@@ -146,16 +146,25 @@ std::array<double, 4> region_of(const Plan& plan, const Moment& moment) {
     return region;
 }
 
-void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
-                  std::vector<std::byte>& bytes) {
-    bytes.resize(kernel.fields_bytes);
+bool FieldValues::update(const Plan& plan, const Kernel& kernel, const Moment& moment) {
+    const bool is_first = bytes_.empty();
+    bytes_.resize(kernel.fields_bytes);
     std::vector<lang::Value> named;
-    lang::Evaluator evaluate = evaluator_for(plan, moment, named);
+    std::optional<lang::Evaluator> evaluate;
+    std::size_t next = 0;
     for (const Field& field : kernel.fields) {
-        if (all || field.changes)
-            std::memcpy(&bytes[field.offset], evaluate(field.value).data(),
-                        field.value->type.bytes());
+        bool changed = is_first;
+        for (const int index : field.moving) {
+            const double now = value_of(plan.host_values[index], moment);
+            if (next == seen_.size()) seen_.push_back(now);
+            changed |= std::exchange(seen_[next++], now) != now;
+        }
+        if (!changed) continue;
+        if (!evaluate) evaluate = evaluator_for(plan, moment, named);
+        std::memcpy(&bytes_[field.offset], (*evaluate)(field.value).data(),
+                    field.value->type.bytes());
     }
+    return evaluate.has_value();
 }
 
 std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& moment) {

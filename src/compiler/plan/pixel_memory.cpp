@@ -119,7 +119,9 @@ Expr gathered(const Place& place) {
 Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool trusted) {
     const Place place = locate(context, resource, at);
     if (place.is_image()) {
-        const bool raw = trusted && place.format == Format::rgba16f;
+        const bool raw =
+            trusted && (context.request.target.gl ? channel_of(place.format) == Channel::half
+                                                  : place.format == Format::rgba16f);
         const bool whole = channel_of(place.format) == Channel::whole;
         return completed(builtin(raw     ? "raw_image"
                                  : whole ? "read_int_image"

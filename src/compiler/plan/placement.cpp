@@ -1,5 +1,8 @@
 #include "compiler/plan/placement.hpp"
 
+#include "compiler/passes/footprint.hpp"
+#include "core/format.hpp"
+
 #include <algorithm>
 
 namespace baton::plan {
@@ -42,6 +45,11 @@ Placement placement_of(const Resource& resource, const PixelRequest& request) {
                       (resource.role == Role::result || resource.extent == Extent{})};
 }
 
+Texture usual_texture(Format format, const Extent& extent, const PixelRequest& request) {
+    const bool gains = request.target.prefers_textures && !extent.is_fixed();
+    return gains && fits_texture(format) ? Texture::fetched : Texture::none;
+}
+
 Resource own_memory(ValueId id, const Value& value, const effect::Binding& layer) {
     const ImageDescription form = layer.format ? layer.storage() : ImageDescription(value.format);
     return {.role = Role::carried,
@@ -58,8 +66,8 @@ bool serves_as(const Resource& memory, const effect::Binding& layer, const Unit&
     if (unit.effect().callback && request.backend == "opencl" && is_lent_by_route(memory, request))
         return false;
     const ImageDescription& form = memory.format;
-    return form.storage == layer.format && form.packing == layer.packing && !form.ycbcr &&
-           form.bits == 0 &&
+    return memory.texture != Texture::fetched && form.storage == layer.format &&
+           form.packing == layer.packing && !form.ycbcr && form.bits == 0 &&
            placement_of(memory, request) ==
                Placement{layer.texture != Texture::none, layer.top_row_first};
 }
@@ -70,6 +78,30 @@ bool can_overwrite(const Graph& graph, ValueId id, int step, Round round) {
            graph.stages[value.stage].round == round && !graph.stages[value.stage].repeats &&
            !any_reader(graph, id,
                        [&](const Stage& reader) { return !graph.block_of(reader).call; });
+}
+
+std::map<int, ValueId> merge_into_state(const Graph& graph, Stage& stage) {
+    const Unit& unit = graph.units[stage.step];
+    const effect::Block& block = graph.block_of(stage);
+    std::map<int, ValueId> merged;
+    if (block.is_opaque() || block.repeats || unit.instance->iterations > 1 ||
+        unit.effect().yields_data)
+        return merged;
+    const auto is_twin = [&](const Value& copy, const Value& state) {
+        const effect::Binding& layer = unit.binding(copy.binding);
+        return !layer.state && unit.binding(state.binding).state && !layer.readable &&
+               !copy.cached && copy.format == state.format && copy.space == state.space &&
+               copy.texture == Texture::none &&
+               passes::ends_by_setting_alike(*block.function, copy.binding, state.binding);
+    };
+    for (const ValueId copy : stage.outputs) {
+        for (const ValueId state : stage.outputs)
+            if (is_twin(graph.values[copy], graph.values[state]))
+                merged[graph.values[copy].binding] = state;
+    }
+    std::erase_if(stage.outputs,
+                  [&](ValueId id) { return merged.contains(graph.values[id].binding); });
+    return merged;
 }
 
 void store_result_directly(Graph& graph, const PixelRequest& request) {

@@ -14,6 +14,9 @@ struct Placement {
 };
 Placement placement_of(const Resource& resource, const PixelRequest& request);
 
+/// How an intermediate or a layer of state is kept, if only generated kernels use it.
+Texture usual_texture(Format format, const Extent& extent, const PixelRequest& request);
+
 /// Memory that only this value has, in the layer's form. `id` makes its name unique.
 Resource own_memory(ValueId id, const Value& value, const effect::Binding& layer);
 
@@ -24,6 +27,10 @@ bool serves_as(const Resource& memory, const effect::Binding& layer, const Unit&
 /// True if a call in that round may write over the value: the step itself has just stored it, and
 /// no kernel that might be launched later reads it.
 bool can_overwrite(const Graph& graph, ValueId id, int step, Round round);
+
+/// Takes from the stage's outputs each layer that it sets to the same pixel as a layer of state, so
+/// that the pixel is stored once. Gives the state's value for each such binding.
+std::map<int, ValueId> merge_into_state(const Graph& graph, Stage& stage);
 
 /// Lets native code that makes the chain's result write it to the caller's memory, if it can.
 void store_result_directly(Graph& graph, const PixelRequest& request);

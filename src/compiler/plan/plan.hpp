@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compiler/effect/library.hpp"
+#include "core/limits.hpp"
 #include "core/units.hpp"
 
 namespace baton::plan {
@@ -94,7 +95,8 @@ struct HostValue {
 struct Field {
     lang::Expr value;
     std::size_t offset = 0;
-    bool changes = false;  ///< It may differ between launches with the same values and size.
+    /// The host values in it that may differ between launches with the same values and size.
+    std::vector<int> moving{};
 };
 
 /// Pairs of resources that change places.
@@ -158,6 +160,9 @@ struct Target {
     int lanes = 1;  ///< On a CPU 4, 8 or 16 pixels are computed at once, where a kernel allows.
     std::size_t shared_bytes = std::size_t{48} << 10U;
     std::optional<GlLimits> gl{};
+    /// Intermediates and state are textures. A GPU's GL driver tests the bounds of each read of a
+    /// buffer, and its texture units also convert halves for nothing.
+    bool prefers_textures = false;
 
     bool operator==(const Target&) const = default;
 };
@@ -242,6 +247,7 @@ struct PixelRequest {
     Overscan overscan{};
     std::map<std::string, Picture> pictures{};  ///< They hide inputs of the same name.
     bool keep_unused = false;                   ///< Compile stages whose result nothing reads.
+    int widest_radius = limits::radius;         ///< No parameter that is a radius will be larger.
     std::string backend{};  ///< It picks among kernel files; if empty, the first is taken.
 
     bool operator==(const PixelRequest&) const = default;
@@ -305,10 +311,20 @@ bool is_shut(const Gates& gates, const Moment& moment);
 /// The value of `Plan::region`.
 std::array<double, 4> region_of(const Plan& plan, const Moment& moment);
 
-/// Fills the kernel's struct; only the fields that change, unless `all`.
-void write_fields(const Plan& plan, const Kernel& kernel, const Moment& moment, bool all,
-                  std::vector<std::byte>& bytes);
-/// Each argument counted once for each direction: what must cross the memory bus at the least.
+/// A kernel's struct, from launch to launch while the values and the size stay the same.
+class FieldValues {
+public:
+    /// Evaluates the fields whose host values have changed; the first time, all. Returns true if
+    /// there were any.
+    bool update(const Plan& plan, const Kernel& kernel, const Moment& moment);
+    [[nodiscard]] const std::vector<std::byte>& bytes() const { return bytes_; }
+
+private:
+    std::vector<std::byte> bytes_;
+    std::vector<double> seen_;  ///< Each field's moving host values, one field after another.
+};
+
+/// Each argument counted whole, once for each direction.
 std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& moment);
 
 }  // namespace baton::plan

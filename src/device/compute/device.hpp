@@ -178,6 +178,10 @@ public:
 
     virtual void upload(Memory to, const void* from, std::size_t bytes) = 0;
     virtual void download(void* to, Memory from, std::size_t bytes) = 0;
+    /// Both block, and move the pixels in a texture's corner. Only a device with `DeviceInfo::gl`
+    /// has them.
+    virtual void write_texture(Memory, const Image&) { bug("this device fills no textures"); }
+    virtual void read_texture(Memory, Image&) { bug("this device reads no textures"); }
     virtual void copy(Memory to, Memory from, std::size_t bytes) = 0;
     virtual void zero(Memory memory, std::size_t bytes) = 0;
     virtual void launch(const Launch& launch) = 0;

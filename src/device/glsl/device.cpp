@@ -242,6 +242,20 @@ void Device::download(void* to, Memory from, std::size_t bytes) {
     });
 }
 
+void Device::write_texture(Memory to, const Image& from) {
+    run([&] {
+        glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+        gl::write_texture(name_in(to), {from.format, from.size}, from.pixels.data());
+    });
+}
+
+void Device::read_texture(Memory from, Image& to) {
+    run([&] {
+        glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
+        gl::read_texture(name_in(from), {to.format, to.size}, to.pixels.data());
+    });
+}
+
 void Device::deliver_downloads(std::uint64_t before) {
     for (auto& all = own_->downloads; !all.empty() && all.front().number < before;
          all.pop_front()) {

@@ -36,6 +36,8 @@ public:
 
     void upload(compute::Memory to, const void* from, std::size_t bytes) override;
     void download(void* to, compute::Memory from, std::size_t bytes) override;
+    void write_texture(compute::Memory to, const Image& from) override;
+    void read_texture(compute::Memory from, Image& to) override;
     void copy(compute::Memory to, compute::Memory from, std::size_t bytes) override;
     void zero(compute::Memory memory, std::size_t bytes) override;
     void launch(const compute::Launch& launch) override;

@@ -1,8 +1,6 @@
 // Decides which steps' cached layers a frame must write again; see `plan::Kernel::caches`.
 #pragma once
 
-#include <algorithm>
-
 #include "compiler/plan/plan.hpp"
 
 namespace baton::runtime {
@@ -15,10 +13,12 @@ public:
         for (int index = 0; index < std::ssize(plan.kernels); ++index) {
             const plan::Kernel& kernel = plan.kernels[index];
             if (kernel.caches < 0) continue;
-            if (renewed || std::ranges::any_of(kernel.fields, &plan::Field::changes)) {
-                write_fields(plan, kernel, now, true, newest_);
-                if (newest_ != fields_[index]) forget(kernel.caches);
-                fields_[index].swap(newest_);
+            Watched& watched = watched_[index];
+            if (renewed) watched.fields = {};
+            if (watched.fields.update(plan, kernel, now) &&
+                watched.fields.bytes() != watched.last) {
+                forget(kernel.caches);
+                watched.last = watched.fields.bytes();
             }
             if (!is_shut(kernel.gates, now)) due_.push_back(kernel.caches);
         }
@@ -36,8 +36,11 @@ public:
 private:
     std::set<int> held_;    ///< The steps whose layers are up to date.
     std::vector<int> due_;  ///< Those whose layers will be, after this frame.
-    std::map<int, std::vector<std::byte>> fields_;  ///< By kernel.
-    std::vector<std::byte> newest_;
+    struct Watched {
+        plan::FieldValues fields;
+        std::vector<std::byte> last;
+    };
+    std::map<int, Watched> watched_;  ///< By kernel.
 };
 
 }  // namespace baton::runtime

@@ -47,13 +47,16 @@ plan::Target target_of(const compute::DeviceInfo& device) {
             // With two of its vectors for each value, a core works on one while the other waits.
             .lanes = has_lanes ? std::min(2 * device.lanes, 16) : 1,
             .shared_bytes = shared,
-            .gl = device.gl};
+            .gl = device.gl,
+            .prefers_textures = device.gl && !device.emulated};
 }
 
 plan::Plan plan_for(plan::PixelRequest request) {
     try {
         return plan_pixels(request);
     } catch (const Unsupported&) {
+        // Buffers can use both storage blocks and texture units.
+        if (std::exchange(request.target.prefers_textures, false)) return plan_for(request);
         request.schedule.fuse = false;
         return plan_pixels(request);
     }

@@ -24,6 +24,7 @@ public:
     void copy_state(const Executor& other);
 
     /// Queues the effects.
+    [[nodiscard]] const Specialiser& specialiser() const { return specialiser_; }
     void run(const Ports& ports, const FrameTime& time);
     /// Queues each producer, with one of `products` to write to.
     void run_producers(std::span<const compute::Memory> products, const FrameTime& time,

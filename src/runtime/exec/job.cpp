@@ -123,7 +123,8 @@ void Job::launch(int index, const plan::Moment& now, const Ports& ports, KernelT
     const Compiled& compiled = baked_ ? *baked_ : *compiled_;
     const plan::Kernel& kernel = compiled.plan.kernels[index];
     Prepared& prepared = prepared_[index];
-    write_fields(compiled.plan, kernel, now, prepared.groups.empty(), prepared.fields);
+    prepared.fields.update(compiled.plan, kernel, now);
+    const std::vector<std::byte>& fields = prepared.fields.bytes();
     if (prepared.groups.empty()) {
         const Size grid = size_of(compiled.plan, kernel.grid, now);
         prepared.groups = {(grid.width + kernel.block.width - 1) / kernel.block.width,
@@ -142,9 +143,9 @@ void Job::launch(int index, const plan::Moment& now, const Ports& ports, KernelT
     if (timer == nullptr && timers != nullptr) timer = timers->next(*device(), kernel);
     if (kernel.kind != plan::Kernel::Kind::native)
         return device()->launch(
-            {*built.program, built.kernel, prepared.fields, arguments_, prepared.groups, timer});
+            {*built.program, built.kernel, fields, arguments_, prepared.groups, timer});
     const plan::Native& native = compiled.plan.natives[kernel.entry];
-    const NativeTask task{kernel, native, steps_[native.step], prepared.fields, arguments_, timer};
+    const NativeTask task{kernel, native, steps_[native.step], fields, arguments_, timer};
     if (built.program) return launch_kernel_file(*device(), *built.program, task);
     callbacks_.call(task, {.seconds = now.time, .step = now.time_step, .index = now.frame_number},
                     cameras.prepared() ? &*cameras.prepared() : nullptr);

@@ -70,7 +70,7 @@ public:
 private:
     /// What follows from the values and the size, for each kernel.
     struct Prepared {
-        std::vector<std::byte> fields{};
+        plan::FieldValues fields{};
         Size groups{};
         int repeats = 1;
     };

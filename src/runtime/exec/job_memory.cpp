@@ -9,6 +9,7 @@
 #include "core/format.hpp"
 #include "core/memory.hpp"
 #include "runtime/exec/blue_noise.hpp"
+#include "runtime/exec/device_image.hpp"
 #include "runtime/exec/topology.hpp"
 
 namespace baton::runtime {
@@ -112,36 +113,48 @@ void JobMemory::send_buffer(int resource) {
     uploader.send(device(), at(resource)->memory());
 }
 
-std::vector<std::byte> JobMemory::download(const Storage& storage, std::size_t bytes) const {
-    std::vector<std::byte> copy(bytes);
-    device().download(copy.data(), storage.buffer->memory(), bytes);
-    device().finish();
-    return copy;
-}
-
 std::size_t JobMemory::bytes_at(const plan::Plan& of, const Resource& resource, Size frame) const {
     return size_of(of, resource.extent, moment(frame)).area() * resource.element_bytes;
 }
 
+JobMemory::Storage JobMemory::allocate(const plan::Plan& of, const Resource& layer,
+                                       Size frame) const {
+    // A shader samples a texture whole, so that must have the layer's own size.
+    const Size most = capacity_.empty() || layer.texture > Texture::fetched ? frame : capacity_;
+    if (layer.texture == Texture::none)
+        return allocate(std::max(bytes_at(of, layer, frame), bytes_at(of, layer, most)));
+    const Size now = size_of(of, layer.extent, moment(frame));
+    const Size largest = size_of(of, layer.extent, moment(most));
+    const Size size{std::max(now.width, largest.width), std::max(now.height, largest.height)};
+    return {.buffer = device().allocate_texture(layer.format, size, layer.texture), .size = size};
+}
+
+bool JobMemory::has_room(const Storage& storage, const plan::Plan& of, const Resource& layer,
+                         Size frame) const {
+    if (layer.texture == Texture::none) return storage.bytes >= bytes_at(of, layer, frame);
+    const Size size = size_of(of, layer.extent, moment(frame));
+    return storage.size.width >= size.width && storage.size.height >= size.height;
+}
+
 bool JobMemory::suits(int resource, Size frame) const {
     const Resource& layer = plan().resources[resource];
-    if (at(resource) == nullptr) return false;
-    // A shader samples a texture whole, so it must have the layer's own size.
-    if (layer.texture != Texture::none) return size_at(resource, frame) == size_at(resource, size_);
-    const std::size_t bytes = bytes_at(plan(), layer, frame);
-    return capacity_.empty() ? storage_[resource].bytes == bytes
-                             : storage_[resource].bytes >= bytes;
+    const Storage& storage = storage_[resource];
+    if (!capacity_.empty() && layer.texture <= Texture::fetched)
+        return storage.buffer && has_room(storage, plan(), layer, frame);
+    return storage.buffer &&
+           (layer.texture == Texture::none ? storage.bytes == bytes_at(plan(), layer, frame)
+                                           : storage.size == size_at(resource, frame));
 }
 
 JobMemory::Scratch JobMemory::allocate_scratch(Size size) const {
-    std::map<int, std::size_t> wanted;
+    std::vector<int> wanted;
     std::size_t total = 0;
     for (int index = 0; index < std::ssize(plan().resources); ++index) {
         const Resource& resource = plan().resources[index];
         if (!is_scratch(resource) || suits(index, size)) continue;
-        total += wanted[index] =
-            std::max(bytes_at(plan(), resource, size),
-                     capacity_.empty() ? 0 : bytes_at(plan(), resource, capacity_));
+        wanted.push_back(index);
+        total += std::max(bytes_at(plan(), resource, size),
+                          capacity_.empty() ? 0 : bytes_at(plan(), resource, capacity_));
     }
     if (device().info().cpu && (total > 0 || capacity_.empty())) {
         const int result = find_resource(plan(), Role::result, "result");
@@ -149,13 +162,7 @@ JobMemory::Scratch JobMemory::allocate_scratch(Size size) const {
         require_memory(total, fmt::format("the chain at {}x{}", size.width, size.height));
     }
     Scratch scratch;
-    for (const auto& [index, bytes] : wanted) {
-        const Resource& resource = plan().resources[index];
-        scratch[index] = resource.texture == Texture::none
-                             ? allocate(bytes)
-                             : Storage{device().allocate_texture(
-                                   resource.format, size_at(index, size), resource.texture)};
-    }
+    for (const int index : wanted) scratch[index] = allocate(plan(), plan().resources[index], size);
     return scratch;
 }
 
@@ -185,7 +192,7 @@ void JobMemory::resize(Size size, Resampler* resampler) {
         // Later changes of size must not wait for a compiler.
         if (resampler != nullptr && !capacity_.empty() && resource.role == Role::state_before &&
             !resource.extent.is_fixed())
-            resampler->prepare(compiled_.device, resource.format);
+            resampler->prepare(compiled_.device, resource.format, resource.texture);
     }
     const bool goes_on = resampler != nullptr && !restarts_;
     if (goes_on) carry_state(size, fresh, *resampler);
@@ -199,7 +206,7 @@ void JobMemory::resize(Size size, Resampler* resampler) {
 void JobMemory::fill_state(int index, const Resampler::Pixels& from, const Resampler::Pixels& to,
                            Resampler& resampler) const {
     const Resource& resource = plan().resources[index];
-    if (from.size == to.size)
+    if (from.size == to.size && resource.texture == Texture::none)
         return device().copy(to.memory, from.memory, to.size.area() * resource.element_bytes);
     resampler.resample(compiled_.device, resource.format, from, to);
 }
@@ -211,9 +218,10 @@ void JobMemory::reset_state() {
         unwritten_.insert(static_cast<int>(index));
         const std::vector<std::byte> one =
             pixel_of(steps_[resource.step].values[resource.binding], resource.format);
-        std::vector<std::byte> pixels(storage_[index].bytes);
-        for (auto at = pixels.begin(); at != pixels.end();) at = std::ranges::copy(one, at).out;
-        store(storage_[index], pixels);
+        Image all = Image::zeroed(size_at(static_cast<int>(index), size_), resource.format.storage);
+        for (auto at = all.pixels.begin(); at != all.pixels.end();)
+            at = std::ranges::copy(one, at).out;
+        upload_image(device(), storage_[index].buffer->memory(), all);
     }
 }
 
@@ -227,6 +235,20 @@ void JobMemory::copy_held_points(bool back) {
         device().copy((back ? live : held).buffer->memory(), (back ? held : live).buffer->memory(),
                       live.bytes);
     }
+}
+
+void JobMemory::take(int index, const JobMemory& old, int twin, Resampler& resampler) {
+    const Resource& resource = plan().resources[index];
+    if (resource.role == Role::working)
+        return store(storage_[index], old.read_attribute(resource.name));
+    const Size size = size_at(index, size_);
+    const Image pixels = download_image(old.device(), old.at(twin)->memory(), resource.format,
+                                        old.size_at(twin, old.size_));
+    if (pixels.size == size) return upload_image(device(), at(index)->memory(), pixels);
+    const auto staging = allocate_image(device(), resource.format, pixels.size, resource.texture);
+    upload_image(device(), staging->memory(), pixels);
+    fill_state(index, {staging->memory(), pixels.size}, {at(index)->memory(), size}, resampler);
+    device().finish();
 }
 
 bool JobMemory::take_state(const JobMemory& old, bool from_any_effect, Resampler& resampler) {
@@ -243,15 +265,7 @@ bool JobMemory::take_state(const JobMemory& old, bool from_any_effect, Resampler
                                                   steps_[resource.step].effect);
         whole &= fits;
         if (!fits) continue;
-        const Size before = old.size_at(twin, old.size_);
-        Storage other_size;
-        store(before == size_at(index, size_) ? storage_[index] : other_size,
-              old.download(old.storage_[twin], before.area() * resource.element_bytes));
-        if (other_size.buffer) {
-            fill_state(index, {other_size.buffer->memory(), before},
-                       {storage_[index].buffer->memory(), size_at(index, size_)}, resampler);
-            device().finish();
-        }
+        take(index, old, twin, resampler);
         if (!old.unwritten_.contains(twin)) unwritten_.erase(index);
     }
     restarts_ = false;
@@ -278,7 +292,7 @@ bool JobMemory::holds(const plan::Plan& other, std::span<const int> places) cons
     for (std::size_t i = 0; i < places.size(); ++i) {
         const Resource& resource = other.resources[i];
         if (resource.role == Role::temporary &&
-            storage_[places[i]].bytes < bytes_at(other, resource, size_))
+            !has_room(storage_[places[i]], other, resource, size_))
             return false;
     }
     return true;
@@ -293,25 +307,33 @@ std::vector<int> JobMemory::share_with(const plan::Plan* other) {
     for (const Resource& resource : other->resources) {
         if (resource.role != Role::temporary) {
             places.push_back(find_resource(plan(), resource.role, resource.name));
-            if (places.back() < 0) return share_with(nullptr);
+            if (places.back() < 0 || plan().resources[places.back()].texture != resource.texture)
+                return share_with(nullptr);
             continue;
         }
-        const std::size_t bytes =
-            std::max(bytes_at(*other, resource, size_), bytes_at(*other, resource, room()));
+        const auto serves = [&](int place) {
+            const Resource& mine = plan().resources[place];
+            return mine.role == Role::temporary && mine.texture == resource.texture &&
+                   mine.format == resource.format &&
+                   size_at(place, room()) == size_of(*other, resource.extent, moment(room())) &&
+                   has_room(storage_[place], *other, resource, size_) &&
+                   std::ranges::count(places, place) == 0;
+        };
         int place = 0;
-        while (std::cmp_less(place, own) &&
-               (plan().resources[place].role != Role::temporary || storage_[place].bytes != bytes ||
-                std::ranges::count(places, place) > 0))
-            ++place;
+        while (std::cmp_less(place, own) && !serves(place)) ++place;
         places.push_back(std::cmp_less(place, own) ? place : static_cast<int>(storage_.size()));
-        if (std::cmp_equal(place, own)) storage_.push_back(allocate(bytes));
+        if (std::cmp_equal(place, own)) storage_.push_back(allocate(*other, resource, size_));
     }
     return places;
 }
 
 std::vector<std::byte> JobMemory::read_attribute(const std::string& name) const {
     const int index = find_resource(plan(), Role::working, name);
-    return index < 0 ? std::vector<std::byte>() : download(storage_[index], storage_[index].bytes);
+    if (index < 0) return {};
+    std::vector<std::byte> copy(storage_[index].bytes);
+    device().download(copy.data(), at(index)->memory(), copy.size());
+    device().finish();
+    return copy;
 }
 
 }  // namespace baton::runtime

@@ -61,14 +61,19 @@ public:
 private:
     struct Storage {
         std::unique_ptr<compute::Buffer> buffer;
-        std::size_t bytes = 0;
+        std::size_t bytes = 0;  ///< Of a buffer.
+        Size size{};            ///< Of a texture.
     };
     [[nodiscard]] const plan::Plan& plan() const { return compiled_.plan; }
     [[nodiscard]] compute::Device& device() const { return *compiled_.device; }
     [[nodiscard]] Storage allocate(std::size_t bytes) const {
         return {device().allocate(bytes), bytes};
     }
-    [[nodiscard]] std::vector<std::byte> download(const Storage& storage, std::size_t bytes) const;
+    /// Room for a layer of that plan, in a frame of that size or of any up to the capacity.
+    [[nodiscard]] Storage allocate(const plan::Plan& of, const plan::Resource& layer,
+                                   Size frame) const;
+    [[nodiscard]] bool has_room(const Storage& storage, const plan::Plan& of,
+                                const plan::Resource& layer, Size frame) const;
     void store(Storage& storage, std::span<const std::byte> bytes);
     [[nodiscard]] Size size_at(int resource, Size frame) const {
         return size_of(plan(), plan().resources[resource].extent, moment(frame));
@@ -85,6 +90,8 @@ private:
     /// Fills the memory of a layer of state from another of the same format.
     void fill_state(int resource, const Resampler::Pixels& from, const Resampler::Pixels& to,
                     Resampler& resampler) const;
+    /// Fills a layer of state, or an attribute, from the same one in another job. Blocks.
+    void take(int resource, const JobMemory& old, int twin, Resampler& resampler);
     void reset_state();
     /// Points' state changes in place, so to hold it takes a copy before a run, and back after.
     void copy_held_points(bool back);

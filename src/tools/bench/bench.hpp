@@ -40,6 +40,7 @@ void time_timeline(const Setup& setup);
 void time_kernels(const Setup& setup);
 void time_effects(const Setup& setup);
 void time_shaders(const Setup& setup);
+void time_host(const Setup& setup);
 void time_geometry(const Setup& setup);
 void time_expressions(const Setup& setup);
 void time_costs(const Setup& setup);

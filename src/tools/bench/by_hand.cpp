@@ -20,10 +20,11 @@ gl::Program make(std::string_view role) {
 
 void dispatch(GLuint target, GLenum format, Size size) {
     glBindImageTexture(0, target, 0, GL_FALSE, 0, GL_READ_WRITE, format);
-    glDispatchCompute((size.width + 31) / 32, (size.height + 7) / 8, 1);
-    glMemoryBarrier(format == GL_RGBA8
-                        ? GL_ALL_BARRIER_BITS
-                        : GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+    // The passes that make the result take four pixels for each invocation.
+    const int rows = format == GL_RGBA8 ? 16 : 4;
+    glDispatchCompute((size.width + 31) / 32, (size.height + rows - 1) / rows, 1);
+    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
+                    GL_TEXTURE_UPDATE_BARRIER_BIT);
 }
 
 /// As in cl/effects/bloom.cl.

@@ -40,28 +40,46 @@ Drawn draw_demo(Size size) {
     return drawn;
 }
 
+/// `work` is a step, or the look that has a whole film camera.
+Settings settings_for(const std::string& work, const Schedule& schedule, Settings settings) {
+    const bool is_look = work == "cinema";
+    settings.effects = is_look ? load_preset(work).effects.value() : parse_chain({work});
+    settings.out_format = is_look ? Format::rgba8 : Format::rgba16f;
+    settings.schedule = schedule;
+    return settings;
+}
+
+/// Gives each kernel's own time as a figure.
+void time_each_kernel(Row& row, DeviceChain& chain, const std::function<void(int)>& step) {
+    Settings settings = chain.settings;
+    settings.time_kernels = true;
+    chain.configure(settings);
+    for (int i = 0; i < 8; ++i) step(i);
+    chain.executor.device().finish();
+    Timings timings;
+    chain.executor.collect(timings);
+    for (const Timings::Kernel& kernel : timings.kernels)
+        row.figures[kernel.stages] = kernel.milliseconds;
+    settings.time_kernels = false;
+    chain.configure(settings);
+}
+
 void time_step(Row& row, DeviceChain& chain, const Drawn& drawn) {
     runtime::Executor& executor = chain.executor;
     compute::Device& device = executor.device();
     const Size size = drawn.layers.at("src").size;
     std::map<std::string, std::unique_ptr<compute::Buffer>> buffers;
-    for (const auto& [name, image] : drawn.layers) {
-        buffers[name] = device.allocate(image.pixels.size());
-        device.upload(buffers[name]->memory(), image.pixels.data(), image.pixels.size());
-    }
-    Settings settings = chain.settings;
-    settings.effects = parse_chain({row.work});
+    for (const auto& [name, image] : drawn.layers) buffers[name] = chain.upload(image);
     executor.cameras.set(drawn.camera);
     executor.cameras.prepare(false);
 
     std::vector<Image> results;
     for (const Schedule& schedule : schedules) {
-        settings.schedule = schedule;
-        chain.configure(settings);
+        chain.configure(settings_for(row.work, schedule, chain.settings));
         executor.effects().memory().restart();
-        Image& result = results.emplace_back(
-            Image::zeroed(executor.effects().result_size(size), Format::rgba16f));
-        const auto out = device.allocate(result.pixels.size());
+        const Format format = chain.settings.out_format;
+        const Size made = executor.effects().result_size(size);
+        const auto out = chain.allocate(format, made);
         std::vector<compute::Memory> inputs;
         for (const plan::Resource& input : executor.effects().plan().inputs())
             inputs.push_back(buffers.at(input.name)->memory());
@@ -69,9 +87,9 @@ void time_step(Row& row, DeviceChain& chain, const Drawn& drawn) {
             chain.run({buffers["src"]->memory(), inputs, out->memory()}, size);
         };
         step(0);
-        device.download(result.pixels.data(), out->memory(), result.pixels.size());
-        device.finish();
+        results.push_back(chain.download(*out, format, made));
         if (schedule.fuse) measure(row, step, [&] { device.finish(); });
+        if (schedule.fuse && row.work == "cinema") time_each_kernel(row, chain, step);
     }
     row.figures["launches"] = static_cast<double>(executor.effects().plan().launches.size());
     expect_close(results[1], results[0], 0.03, "the unfused effect");
@@ -88,25 +106,21 @@ void time_effects(const Setup& setup) {
             "ao",           "motion_blur",     fmt::format("resize:width={}", half.width),
             "crop:x=1",     "upscale:scale=2", "deband",
             "lens_flare",   "lens_distortion", "reflections",
-            "light_shafts", "outline"};
+            "light_shafts", "outline",         "cinema"};
         for (const std::string& backend : backends_of(setup)) {
             or_skip(setup, {"effects", "all", backend}, [&] {
                 DeviceChain chain({.mode = {backend},
                                    .device = setup.device,
                                    .out_format = Format::rgba16f,
-                                   .use_gl = false,
+                                   .use_gl = backend == "gl",
                                    .inputs = {{"normal", {}}, {"motion", {}}},
                                    .has_camera = true});
                 std::vector<std::string> steps = everywhere;
                 if (backend != "gl" && std::ranges::count(effect_names(), "glare") > 0)
                     steps.emplace_back("glare");
                 for (const std::string& step : steps) {
-                    for (const Schedule& schedule : schedules) {
-                        Settings settings = chain.settings;
-                        settings.effects = parse_chain({step});
-                        settings.schedule = schedule;
-                        chain.compile_ahead(settings);
-                    }
+                    for (const Schedule& schedule : schedules)
+                        chain.compile_ahead(settings_for(step, schedule, chain.settings));
                 }
                 chain.tools.compiler.wait();
                 for (const std::string& step : steps)

@@ -1,4 +1,5 @@
-// Kernels alone, on linear buffers that stay on the device.
+// Kernels alone, on images that stay on the device: textures under gl, and else linear buffers.
+#include <algorithm>
 #include <list>
 
 #include "core/error.hpp"
@@ -29,7 +30,7 @@ std::map<std::string, std::string> empty_step() {
 }
 
 struct Work {
-    enum class Peers { none, copy, grayscale, blur };
+    enum class Peers { none, copy, grayscale, textbook, blur };
     struct Variant {
         std::string name;
         Schedule schedule;
@@ -43,6 +44,12 @@ struct Work {
     std::vector<std::string> steps;
     Peers peers = Peers::none;
     std::vector<Variant> variants{{"", {}}};
+
+    /// Such a step takes buffers under gl too.
+    [[nodiscard]] bool has_native_step() const {
+        return std::ranges::any_of(variants,
+                                   [](const Variant& each) { return !each.steps.empty(); });
+    }
 };
 
 std::vector<Work> works() {
@@ -55,9 +62,13 @@ std::vector<Work> works() {
              rgba8,
              {"grayscale"},
              grayscale,
-             {{", tiled", {.tiles = true}},
-              {", direct", {.tiles = false}},
-              {", textbook kernel as a step", {}, false, {"tiled_grayscale"}}}},
+             {{", tiled", {.tiles = true}}, {", direct", {.tiles = false}}}},
+            {"textbook grayscale, rgba8",
+             rgba8,
+             rgba8,
+             {"grayscale"},
+             textbook,
+             {{", as a step", {}, false, {"tiled_grayscale"}}}},
             {"exposure tonemap, through memory",
              rgba16f,
              rgba8,
@@ -86,15 +97,18 @@ std::vector<Work> works() {
 /// One back end, and enough sets of buffers that no cache holds the next one.
 class Bench {
 public:
-    Bench(const Setup& setup, const std::string& backend)
+    Bench(const Setup& setup, const std::string& backend, bool textures)
         : setup_(setup),
           backend_(backend),
           chain_({.mode = {backend},
                   .device = setup.device,
-                  .use_gl = false,
+                  .use_gl = textures,
                   .sources = empty_step()}),
           device_(chain_.executor.device()) {}
 
+    [[nodiscard]] bool takes(const Work& work) const {
+        return backend_ != "gl" || chain_.settings.use_gl != work.has_native_step();
+    }
     void compile_ahead(const Work& work) {
         for (const Work::Variant& variant : work.variants)
             chain_.compile_ahead(settings_for(work, variant));
@@ -109,7 +123,7 @@ public:
             copy(work.name);
         Image result;
         for (const Work::Variant& variant : work.variants) result = chain(work, variant);
-        if (work.peers == Work::Peers::grayscale) textbook(work.name, result);
+        if (work.peers == Work::Peers::textbook) textbook(work.name, result);
         if (work.peers == Work::Peers::grayscale || work.peers == Work::Peers::blur)
             npp(work.name, work.peers == Work::Peers::blur);
         return result;
@@ -132,27 +146,21 @@ private:
         formats_ = {in, out};
         sets_.clear();
         const Image picture = random_image(setup_.size, in, 1);
-        for (int i = 0; i < (device_.info().cpu ? 2 : 6); ++i) {
-            sets_.push_back({device_.allocate(picture.pixels.size()),
-                             device_.allocate(setup_.size.area() * bytes_per_pixel(out))});
-            device_.upload(sets_.back()[0]->memory(), picture.pixels.data(), picture.pixels.size());
-        }
-        device_.finish();
+        for (int i = 0; i < (device_.info().cpu ? 2 : 6); ++i)
+            sets_.push_back({chain_.upload(picture), chain_.allocate(out, setup_.size)});
     }
 
     /// Times `work(in, out)`, and returns what it wrote.
     Image time(Row& row, const std::function<void(Memory, Memory)>& work) {
-        Image result = Image::zeroed(setup_.size, formats_[1]);
-        device_.zero(sets_[0][1]->memory(), result.pixels.size());
+        runtime::upload_image(device_, sets_[0][1]->memory(),
+                              Image::zeroed(setup_.size, formats_[1]));
         measure(
             row,
             [&](int i) {
                 work(sets_[i % sets_.size()][0]->memory(), sets_[i % sets_.size()][1]->memory());
             },
             [&] { device_.finish(); });
-        device_.download(result.pixels.data(), sets_[0][1]->memory(), result.pixels.size());
-        device_.finish();
-        return result;
+        return chain_.download(*sets_[0][1], formats_[1], setup_.size);
     }
 
     void peer(const std::string& work, const std::string& name,
@@ -166,12 +174,15 @@ private:
             const std::size_t bytes =
                 setup_.size.area() * (bytes_per_pixel(formats_[0]) + bytes_per_pixel(formats_[1])) /
                 2;
-            const std::array targets{device_.allocate(bytes), device_.allocate(bytes),
-                                     device_.allocate(bytes)};
-            std::size_t turn = 0;
-            time(row, [&](Memory in, Memory) {
-                device_.copy(targets[turn++ % targets.size()]->memory(), in, bytes);
-            });
+            std::array<std::unique_ptr<compute::Buffer>, 6> buffers;
+            for (auto& buffer : buffers) buffer = device_.allocate(bytes);
+            measure(
+                row,
+                [&](int i) {
+                    device_.copy(buffers.at(i % 3)->memory(), buffers.at(3 + i % 3)->memory(),
+                                 bytes);
+                },
+                [&] { device_.finish(); });
         });
     }
 
@@ -180,7 +191,7 @@ private:
         double longest = 0;
         step(sets_[0][0]->memory(), sets_[0][1]->memory());
         device_.finish();
-        for (const Stopwatch total; !chain_.executor.effects().is_specialised();) {
+        for (const Stopwatch total; !chain_.executor.specialiser().is_exact();) {
             if (total.elapsed() > 30000) driver_failure("no kernels came for the radius");
             const Stopwatch frame;
             step(sets_[0][0]->memory(), sets_[0][1]->memory());
@@ -204,6 +215,14 @@ private:
             };
             if (work.peers == Work::Peers::blur && !variant.schedule.bake_radius && !variant.moves)
                 row.figures["longest_frame_ms"] = rest(step);
+            if (variant.moves) {
+                // A slider's first move starts the build of kernels for a bound on the radius.
+                for (const double radius : {7, 8, 7}) {
+                    move_radius(radius);
+                    step(sets_[0][0]->memory(), sets_[0][1]->memory());
+                    chain_.executor.specialiser().wait();
+                }
+            }
             Stopwatch moved;
             result = time(row, [&](Memory in, Memory out) {
                 if (variant.moves && moved.elapsed() > 100) {
@@ -218,11 +237,9 @@ private:
                 static_cast<double>(chain_.executor.effects().running_plan().launches.size());
 
             chain_.configure(settings_for(work, {"", plainest}));
-            Image plain = Image::zeroed(setup_.size, formats_[1]);
             chain_.run({.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()},
                        setup_.size);
-            device_.download(plain.pixels.data(), sets_[1][1]->memory(), plain.pixels.size());
-            device_.finish();
+            const Image plain = chain_.download(*sets_[1][1], formats_[1], setup_.size);
             expect_close(result, plain, formats_[1] == Format::rgba8 ? 3.1 / 255 : 1e-4,
                          "the unfused chain");
         });
@@ -295,15 +312,21 @@ void time_glsl(Row& row, Size size, const Image& wanted) {
 
 void time_kernels(const Setup& setup) {
     std::list<Bench> benches;
-    for (const std::string& backend : backends_of(setup))
-        or_skip(setup, {"kernels", "all", backend}, [&] { benches.emplace_back(setup, backend); });
+    for (const std::string& backend : backends_of(setup)) {
+        or_skip(setup, {"kernels", "all", backend}, [&] {
+            if (backend == "gl") benches.emplace_back(setup, backend, true);
+            benches.emplace_back(setup, backend, false);
+        });
+    }
     for (Bench& bench : benches) {
-        for (const Work& work : works()) bench.compile_ahead(work);
+        for (const Work& work : works())
+            if (bench.takes(work)) bench.compile_ahead(work);
     }
     for (const Bench& bench : benches) bench.wait_for_builds();
     Image graded;
     for (; !benches.empty(); benches.pop_front()) {
         for (const Work& work : works()) {
+            if (!benches.front().takes(work)) continue;
             or_skip(setup, {"kernels", work.name, benches.front().backend()}, [&] {
                 Image result = benches.front().run(work);
                 if (work.name == five_name) graded = std::move(result);

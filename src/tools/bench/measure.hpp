@@ -3,6 +3,7 @@
 
 #include "baton/measure.hpp"
 #include "device/backends.hpp"
+#include "runtime/exec/device_image.hpp"
 #include "runtime/exec/executor.hpp"
 #include "tools/bench/bench.hpp"
 
@@ -34,7 +35,8 @@ void or_skip(const Setup& setup, Row row, const std::function<void()>& work);
 /// again when it is used.
 void compile_ahead(const std::function<void()>& start);
 
-/// A chain that runs on buffers which stay on the device, with no host around it.
+/// A chain that runs on images which stay on the device, with no host around it. They are textures
+/// under `Settings::use_gl`, which only the gl back end may have, and else buffers.
 class DeviceChain {
 public:
     explicit DeviceChain(const Settings& first) : tools(first, backends::all()) {
@@ -47,6 +49,19 @@ public:
     }
     void compile_ahead(const Settings& wanted) {
         bench::compile_ahead([&] { make_build(wanted, tools); });
+    }
+
+    [[nodiscard]] std::unique_ptr<compute::Buffer> allocate(Format format, Size size) const {
+        return runtime::allocate_image(executor.device(), format, size,
+                                       settings.use_gl ? Texture::fetched : Texture::none);
+    }
+    [[nodiscard]] std::unique_ptr<compute::Buffer> upload(const Image& image) const {
+        auto room = allocate(image.format, image.size);
+        runtime::upload_image(executor.device(), room->memory(), image);
+        return room;
+    }
+    [[nodiscard]] Image download(const compute::Buffer& image, Format format, Size size) const {
+        return runtime::download_image(executor.device(), image.memory(), format, size);
     }
 
     runtime::Tools tools;

@@ -13,10 +13,15 @@ namespace baton::cli {
 
 int bench(const Options& options) {
     const std::vector<std::pair<std::string, void (*)(const bench::Setup&)>> suites{
-        {"modes", bench::time_modes},       {"handover", bench::time_handover},
-        {"timeline", bench::time_timeline}, {"kernels", bench::time_kernels},
-        {"effects", bench::time_effects},   {"shaders", bench::time_shaders},
-        {"geometry", bench::time_geometry}, {"expressions", bench::time_expressions},
+        {"modes", bench::time_modes},
+        {"handover", bench::time_handover},
+        {"timeline", bench::time_timeline},
+        {"kernels", bench::time_kernels},
+        {"effects", bench::time_effects},
+        {"shaders", bench::time_shaders},
+        {"host", bench::time_host},
+        {"geometry", bench::time_geometry},
+        {"expressions", bench::time_expressions},
         {"costs", bench::time_costs}};
     for (const std::string& name : options.suites) {
         if (std::ranges::none_of(suites, [&](const auto& suite) { return suite.first == name; })) {

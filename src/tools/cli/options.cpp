@@ -372,7 +372,8 @@ std::optional<Options> parse_options(int count, const char* const* arguments) {
     b.value("--size", "WxH", "The frame (3840x2160; on a CPU 1280x720)",
             [&](Text size) { o.scene.size = parse_size("--size", size); });
     b.list("--only", "SUITE",
-           "modes, handover, timeline, kernels, effects, shaders, geometry, expressions or costs",
+           "modes, handover, timeline, kernels, effects, shaders, host, geometry, expressions or "
+           "costs",
            [&](const auto& names) { o.suites = names; });
     b.text("--svg", "FILE", "Also draw a chart", o.svg);
 
