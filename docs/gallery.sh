@@ -29,13 +29,13 @@ pair() {
 }
 
 table() {
-  printf '\n## %s\n\n| | |\n|---|---|\n' "$1"
-  printf '| %s | %s |\n' "${cells[@]}"
+  printf '\n## %s\n\n|||\n|---|---|\n' "$1"
+  printf '|%s|%s|\n' "${cells[@]}"
   cells=()
 }
 
 {
-  printf '# Gallery\n\nEach picture is the demo scene with the options under it; some are enlarged. docs/gallery.sh makes this page.\n'
+  printf '# Gallery\n\nEach picture shows the demo scene with the options below it. Some are enlarged. docs/gallery.sh generates this page.\n'
   for look in cinema dusk film glare ink neon noir; do shot "$look" --preset "$look"; done
   table Looks
   for curve in agx aces neutral hable reinhard reinhard_extended clip; do shot "$curve" -e "tonemap:curve=$curve"; done
