@@ -1,4 +1,4 @@
-# Picture formats and look-up tables. libbaton links none of them, and loads these modules for a file
+# Picture formats, look-up tables and RetroArch's shaders. libbaton links none of them, and loads these modules for a file
 # that needs one. The program needs them all; the library alone takes those whose libraries are there.
 
 set(needed QUIET)
@@ -20,6 +20,11 @@ function(baton_codec name)
 endfunction()
 
 baton_codec(tables OpenColorIO)
+baton_codec(slang spirv glslang spirv-cross-c-shared)
+if(slang_FOUND)
+  find_library(BATON_GLSLANG_LIMITS glslang-default-resource-limits REQUIRED)
+  target_link_libraries(baton_slang_module PRIVATE ${BATON_GLSLANG_LIMITS})
+endif()
 pkg_check_modules(pictures ${needed} IMPORTED_TARGET lcms2 libjpeg libpng libtiff-4 OpenEXR stb)
 if(NOT pictures_FOUND)
   return()

@@ -1,4 +1,4 @@
-// Ends the loops of an ISF or Shadertoy shader once they have used up their iterations, and records
+// Ends the loops of somebody else's shader once they have used up their iterations, and records
 // which to blame, as compiler/passes/guard.hpp does for effects. compiler/effect/glsl_loops.cpp adds the calls.
 #if BT_LOOPS == 0
 bool bt_end_loops() { return false; }
@@ -11,7 +11,9 @@ out vec2 bt_vertex_overrun;
 uint bt_overrun = 0u;
 void bt_report(uint code) { bt_overrun = max(bt_overrun, code); }
 #else
+#ifndef BT_COMPUTE
 in vec2 bt_vertex_overrun;
+#endif
 layout(std430, binding = 0) coherent buffer bt_overrun_block { uint bt_overrun; };
 void bt_report(uint code) { atomicMax(bt_overrun, code); }
 #endif
@@ -50,17 +52,9 @@ bool bt_end_loops() {
     int loop = int(bt_overrun & uint((1 << BT_NUMBER_BITS) - 1)) - BT_FIRST_LOOP;
     bt_vertex_overrun = bt_overrun != 0u ? vec2(1.0, float(loop) + 0.5) : vec2(0.0);
     if (bt_overrun != 0u) gl_Position = vec4(2.0 * BT_CORNER - 1.0, 0.0, 1.0);
-#else
+#elif !defined(BT_COMPUTE)
     if (bt_vertex_overrun.x > 0.0) bt_report(bt_code(BT_EACH, int(bt_vertex_overrun.y / bt_vertex_overrun.x)));
 #endif
     return false;
 }
 #endif
-
-// Words that the storage block's extension reserves.
-#define buffer bt_buffer
-#define coherent bt_coherent
-#define readonly bt_readonly
-#define restrict bt_restrict
-#define shared bt_shared
-#define writeonly bt_writeonly

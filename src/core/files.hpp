@@ -14,7 +14,7 @@ namespace baton {
 
 using Path = std::filesystem::path;
 
-constexpr std::string_view effect_extensions = ".cl .fs .glsl .frag .cu .comp .so";
+constexpr std::string_view effect_extensions = ".cl .fs .glsl .frag .hook .slangp .cu .comp .so";
 
 /// True if `reference` names a file, and not a built-in effect, preset or scene.
 inline bool is_path(std::string_view reference) {

@@ -14,6 +14,17 @@ enum class Texture {
     mipmapped,
 };
 
+/// How a user's shader reads a texture.
+struct Sampling {
+    enum class Wrap { edge, repeat, mirror, border };
+
+    bool linear = true;
+    bool mipmapped = false;
+    Wrap wrap = Wrap::edge;  ///< The border is transparent black.
+
+    auto operator<=>(const Sampling&) const = default;
+};
+
 struct GlUnit {
     enum class Kind {
         storage,  ///< A shader storage block.
@@ -21,15 +32,16 @@ struct GlUnit {
         written_texels,  ///< A buffer that is written, as an image: if no block holds it.
         texture,         ///< An image that is only read.
         image,
-        sampled,  ///< A texture that a fragment shader filters.
+        sampled,  ///< A texture that a user's shader filters.
         target,   ///< What it draws into.
     };
     Kind kind = Kind::storage;
     int index = 0;
     Format format = Format::rgba8;  ///< For a texture or an image.
     int element_bytes = 0;          ///< The size of a texel in a buffer texture.
-    bool mipmapped = false;         ///< A sampled texture has mip levels.
-    bool repeats = false;
+    Sampling sampling{};
+
+    bool operator==(const GlUnit&) const = default;
 };
 
 /// How many one kernel may use. The defaults are what OpenGL 4.5 promises.

@@ -203,7 +203,43 @@ TEST(Schedule, ARadiusAtRestGetsKernelsOfItsOwnUntilItMoves) {
         }
         pipeline.set_value("blur", "radius", 5);
         expect_next(wider);
-        EXPECT_FALSE(executor_of(pipeline).effects().is_specialised());
+        EXPECT_FALSE(executor_of(pipeline).specialiser().is_exact());
+        // On a GPU, kernels for a bound on the radius take over while it moves.
+        executor_of(pipeline).specialiser().wait();
+        expect_next(wider);
+        pipeline.set_value("blur", "radius", 3);
+        expect_next(general);
+    }
+}
+
+TEST(Planner, ABoundOnTheRadiusMakesTilesThatFit) {
+    EXPECT_EQ(plan_of({"blur"}, {}).kernels.size(), 2);
+    EXPECT_EQ(plan_of({"blur"}, {.widest_radius = 8}).kernels.size(), 1);
+}
+
+TEST(Planner, AResultThatIsAlsoStateIsStoredOnce) {
+    const auto stores = [](const std::string& ending) {
+        const std::string code =
+            "#bind layer src\n#bind layer !&dst\n#bind layer &past state format=rgba16f\n@KERNEL { "
+            "float4 c = @src + @past.bufferIndex(@ixy + 1); " +
+            ending + " }";
+        const plan::Plan plan = plan_of({"custom", "lens_distortion"}, {}, code);
+        return std::ranges::count(plan.kernels[0].arguments, true, &plan::Argument::written);
+    };
+    EXPECT_EQ(stores("@dst.set(c); @past.set(c);"), 1);
+    EXPECT_EQ(stores("@dst.set(c); c.x = 0; @past.set(c);"), 2);
+    EXPECT_EQ(stores("@past.set(c * 2); if (c.x > 1) return; @dst.set(c); @past.set(c);"), 2);
+}
+
+TEST(Planner, UnderAGpusGlLayersAreTexturesUnlessTheyAreWrittenAnywhere) {
+    const plan::Plan plan = plan_of({"auto_exposure", "bloom"},
+                                    {.target = {.gl = GlLimits{}, .prefers_textures = true}});
+    for (const plan::Resource& resource : plan.resources) {
+        if (resource.role == plan::Resource::Role::temporary) {
+            EXPECT_EQ(resource.texture,
+                      resource.extent.is_fixed() ? Texture::none : Texture::fetched)
+                << resource.name;
+        }
     }
 }
 

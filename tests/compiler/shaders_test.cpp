@@ -225,10 +225,11 @@ TEST_F(ShaderFiles, ALoopThatDoesNotEndIsAnErrorAtItsLine) {
     folder.write("steps.png", encoded(staircase, "steps.png"));
     // Each would end by itself within a second, so that a fault in the guard cannot hang a GPU.
     const std::string more = "(s += 1.) < 1.6e7 + iTime";
-    for (const std::string& loop :
-         std::vector<std::string>{"while (" + more + ") {}", "do {} while (" + more + ");",
-                                  "for (; " + more + ";) continue;",
-                                  "for (;;) if (!(" + more + ")) break;", "LOOP;", "s = f();"}) {
+    for (const std::string& loop : std::vector<std::string>{
+             "while (" + more + ") {}", "do {} while (" + more + ");",
+             "for (; " + more + ";) continue;", "for (;;) if (!(" + more + ")) break;", "LOOP;",
+             "s = f();", "for (int i = 0; i < 4; i++) { if (" + more + ") (i)--; }",
+             "for (int i = 0; i < 4; i++) if (" + more + ") i = 0;"}) {
         const bool in_function = loop == "s = f();";
         folder.write(
             "own.glsl",
@@ -273,9 +274,9 @@ TEST_F(ShaderFiles, MistakesHaveTheUsersLinesAndOtherKindsTheirNames) {
              {"h.fs", isf("", R"("PASSES": [{"TARGET": "b", "WIDTH": "$WIDTH ** 2"}])", ""),
               "'b': baton cannot read its WIDTH"},
              {"i.json", R"({"code": "void mainImage"})", "this is JSON"},
-             {"e.glsl", "//!HOOK MAIN\nvec4 hook() {}", "an mpv user shader"},
+             {"e.glslp", "shaders = 1", "use its twin from slang-shaders"},
              {"f.fx", "#include \"ReShade.fxh\"", "a ReShade effect"},
-             {"g.frag", "void main() {}", "neither ISF's JSON comment nor a mainImage"}}) {
+             {"g.frag", "void main() {}", "no mainImage and no //!HOOK"}}) {
         folder.write(name, text);
         const Folder::Outcome outcome = folder.shell("baton check " + name);
         EXPECT_EQ(outcome.status, 1) << name;

@@ -107,6 +107,9 @@ PipelineStatus Configurator::status() const {
     const Build& build = builds_.running();
     const interop::Choice& choice = build.selection.choice;
     std::vector<std::string> warnings = build.warnings;
+    if (const runtime::Job& job = executor_.effects(); !job.size().empty())
+        std::ranges::move(idle_files(job.plan(), job.moment(job.size())),
+                          std::back_inserter(warnings));
     if (verdict_) warnings.push_back(verdict_->account);
     return {.mode = choice.mode(),
             .device = choice.device->info().name,

@@ -33,6 +33,8 @@ public:
     void favour(Verdict verdict);
     [[nodiscard]] bool has_verdict() const { return verdict_.has_value(); }
 
+    /// Logs what the status says that it did not say before.
+    void announce();
     /// Called whenever a build has started to run.
     std::function<void()> on_start;
 
@@ -41,7 +43,6 @@ private:
     runtime::Build build_for(const Settings& settings);
     void start(runtime::Build build);
     void fail_in_background(const Error& error);
-    void announce();
 
     runtime::Tools& tools_;
     runtime::BuildState& builds_;

@@ -140,7 +140,9 @@ void Pipeline::Parts::make_room(const Pipeline& pipeline, Size size) {
         configurator.favour(api::find_fastest(pipeline, largest, tools));
         fastest.remember(builds.running(), largest);
     }
+    const bool is_new = size != executor.effects().size();
     frames.resize(size);
+    if (is_new && !executor.effects().plan().switches.empty()) configurator.announce();
 }
 
 void Pipeline::prepare(Size size) {

@@ -168,7 +168,7 @@ std::vector<std::string> Toolchain::check(const Step& step, const std::string& b
     const effect::Effect& effect = *steps[0].effect;
     // Only to see that they can be read.
     effect::Instance with_pictures = steps[0];
-    if (!effect.shader) state_->library.import_pictures(with_pictures);
+    if (!effect.is_shader) state_->library.import_pictures(with_pictures);
     for (int index = 0; index < std::ssize(steps[0].values); ++index)
         steps[0].given_attributes.insert(index);
     if (!effect.mistakes.empty()) bad_input("{}", join(effect.mistakes, "\n"));
@@ -194,7 +194,7 @@ std::vector<std::string> Toolchain::check(const Step& step, const std::string& b
             passed.push_back(name);
         } catch (const Error& error) {
             const bool absent = error.kind() == Error::Kind::unavailable;
-            if (named || effect.shader || (!absent && (!in_gl || effect.kernel_text))) throw;
+            if (named || effect.is_shader || (!absent && (!in_gl || effect.kernel_text))) throw;
             note(fmt::format("{} under {}: {}", absent ? "not checked" : "note: it cannot run",
                              name, error.what()));
         }

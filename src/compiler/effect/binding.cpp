@@ -305,8 +305,8 @@ ImageDescription Binding::storage() const {
 
 bool Binding::settable() const {
     if (kind == Kind::layer || kind == Kind::point) {
-        return optional && !writable && !type.array && file.empty() && source != "src" &&
-               source != "depth";
+        return optional && !writable && !type.array && file.empty() && !picture &&
+               source != "src" && source != "depth";
     }
     return kind != Kind::bins && camera == nullptr;
 }

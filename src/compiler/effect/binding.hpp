@@ -65,7 +65,7 @@ struct Binding {
     Numbers initial{};
     std::optional<double> min{};
     std::optional<double> max{};
-    std::string ui{};
+    std::string ui{};  ///< "hidden" is for a parameter that baton sets.
     std::vector<std::string> choices{};
 
     std::map<int, std::string> labels{};  ///< What some of an integer's values are called.
@@ -75,7 +75,8 @@ struct Binding {
     Texture texture = Texture::none;  ///< How a fragment shader or native code reads or writes it.
     bool scattered = false;           ///< A layer that starts as zero, and is written anywhere.
     std::string file{};               ///< The picture that a layer holds, if the effect names one.
-    bool file_is_raw = false;         ///< That picture holds data.
+    std::shared_ptr<const Image> picture{};  ///< Or that it has in its own text.
+    bool file_is_raw = false;                ///< That picture holds data.
     Condition when{};  ///< While it does not hold, a layer is absent, and a parameter is hidden.
     std::optional<std::array<Reach, 2>> radius{};
     int downscale = 1;

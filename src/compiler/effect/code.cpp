@@ -154,7 +154,7 @@ lang::Setting setting_for(const Effect& effect, const lang::Tokens& code, int pr
 
 std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& absent,
                                     int precision) {
-    if (effect.shader || (absent.empty() && precision == 32 && effect.code)) return effect.code;
+    if (effect.is_shader || (absent.empty() && precision == 32 && effect.code)) return effect.code;
     std::set<std::string> defined = effect.defines;
     for (int i = 0; i < std::ssize(effect.bindings); ++i) {
         if (!absent.contains(i) && effect.bindings[i].finest < 0)

@@ -219,8 +219,8 @@ int Effect::find(std::string_view binding) const {
 std::string Effect::reason_against(const std::string& backend) const {
     if (backends.empty() || backends.contains(backend)) return "";
     const std::string all = join({backends.begin(), backends.end()}, " and ");
-    return shader ? name + " is GLSL, which only the gl back end runs"
-                  : fmt::format("{} has code only for {}", name, all);
+    return is_shader ? name + " is GLSL, which only the gl back end runs"
+                     : fmt::format("{} has code only for {}", name, all);
 }
 
 int Effect::result() const {

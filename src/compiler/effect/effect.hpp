@@ -21,25 +21,39 @@ struct Use {
 
 /// Somebody else's GLSL, which is not translated.
 struct Shader {
-    /// Complete. It is the vertex stage if BT_VERTEX is defined, and else the fragment stage.
-    std::string text;
-    /// The user's fragment shader, and then any vertex shader.
-    std::vector<std::shared_ptr<const Source>> files;
-    std::vector<Location> loops;  ///< By their numbers in shaders/loop_guard.glsl.
+    /// Complete. Unless it is a compute shader, it is the vertex stage if BT_VERTEX is defined, and
+    /// else the fragment stage.
+    std::string text{};
+    /// The driver counts lines through these, one after another.
+    std::vector<std::shared_ptr<const Source>> files{};
+    std::shared_ptr<const Source> vertex_file{};
+    std::vector<Location> loops{};  ///< By their numbers in shaders/loop_guard.glsl.
+    Size block{};  ///< The pixels of a compute shader's work-group; empty for a drawing.
 
+    /// The place that the driver calls by that line number, if it is the user's.
+    [[nodiscard]] std::optional<Location> place_of(int line) const;
     /// A driver's log, as errors at the user's own lines.
     [[nodiscard]] std::string explain(std::string_view log, bool is_vertex) const;
 };
 
-/// One draw with the effect's shader.
+/// One run of a shader, which fills one texture.
 struct Pass {
     /// The planner sets this one of `uniforms` to where the shader's loops start among a plan's.
     static constexpr std::size_t first_loop = 4;
 
-    std::vector<int> samplers;  ///< The binding for each texture unit.
+    std::shared_ptr<const Shader> shader{};
+    std::vector<std::pair<int, Sampling>> samplers{};  ///< The binding for each texture unit.
     int target = -1;
     lang::Exprs uniforms{};  ///< The words of `bt_values`. They have accesses.
 };
+
+/// Whether any pass of one of mpv's files runs, which may depend on the sizes.
+struct Switch {
+    std::string file;
+    lang::Expr is_on;  ///< A bool of accesses.
+};
+
+struct MpvFile;
 
 /// A `#launch` of a kernel file, or a `#call` of a callback. Its expressions are ints and floats of
 /// constants and accesses.
@@ -94,7 +108,9 @@ struct Effect {
     std::vector<std::string> mistakes{};
     /// With every optional binding there, and floats for fpreal. Null if it needs doubles.
     std::shared_ptr<const Code> code{};
-    std::shared_ptr<const Shader> shader{};
+    bool is_shader = false;  ///< It is made from other people's GLSL.
+    std::shared_ptr<const MpvFile> hooks{};
+    std::vector<Switch> switches{};
     Code calls{};  ///< Its native blocks, which `code` has among the others.
     std::shared_ptr<const KernelText> kernel_text{};  ///< What a kernel file's calls launch.
     std::shared_ptr<const NativeStep> callback{};     ///< Or what they call.

@@ -220,10 +220,13 @@ std::string cleaned(std::string_view text) {
     return join(lines, "\n");
 }
 
-Tokens expanded(const lang::Source& source, Dialect dialect) {
-    std::set<std::string> defines{"GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE"};
-    defines.insert(dialect == Dialect::webgl2 ? "__VERSION__ 300" : "__VERSION__ 330");
-    defines.insert(dialect == Dialect::webgl2 ? "GL_ES" : "GL_core_profile");
+std::set<std::string> defines_of(Dialect dialect) {
+    return {"GL_FRAGMENT_PRECISION_HIGH", "HW_PERFORMANCE",
+            dialect == Dialect::webgl2 ? "__VERSION__ 300" : "__VERSION__ 330",
+            dialect == Dialect::webgl2 ? "GL_ES" : "GL_core_profile"};
+}
+
+Tokens expanded(const lang::Source& source, const std::set<std::string>& defines) {
     lang::Preprocessed read = preprocess(
         std::make_shared<const lang::Source>(source),
         [](const std::string&, const lang::Source&) { return nullptr; }, defines);
@@ -233,24 +236,40 @@ Tokens expanded(const lang::Source& source, Dialect dialect) {
 
 /// The shortest of Shadertoy's shaders have their `mainImage` only as a macro.
 Tokens with_entry(const lang::Source& source, Dialect dialect) {
-    Tokens code = expanded(source, dialect);
+    Tokens code = expanded(source, defines_of(dialect));
     if (std::ranges::count(code, "mainImage", &Token::text) > 0) return code;
     code =
         expanded({source.path, source.text + "\n\n#ifdef mainImage\nvoid bt_entry(out vec4 bt_O, "
                                              "vec2 bt_U) { mainImage(bt_O, bt_U); }\n#endif"},
-                 dialect);
+                 defines_of(dialect));
     for (Token& token : code) {
         if (token.is("bt_entry")) token.text = "mainImage";
     }
     return code;
 }
 
-/// True unless no macro can make a loop of the text.
-bool may_loop(std::string text) {
-    if (text.find("##") != std::string::npos || text.find('\\') != std::string::npos) return true;
+std::set<std::string, std::less<>> words_in(std::string text) {
     std::ranges::replace_if(
         text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
-    return is_one_of("for", text) || is_one_of("while", text);
+    const std::vector<std::string_view> all = words(text);
+    return {all.begin(), all.end()};
+}
+
+/// For code that baton could not read. It throws unless no macro can make a loop of the text.
+void require_no_loops(const std::string& text, const Error& cause) {
+    const auto all = words_in(text);
+    if (text.find("##") == std::string::npos && text.find('\\') == std::string::npos &&
+        !all.contains("for") && !all.contains("while"))
+        return;
+    throw Error(
+        cause.kind(), cause.cause(), {},
+        cause.epilogue() + "\nbaton must read a shader to guard its loops, so this one is not run",
+        cause.location());
+}
+
+ShaderText with_words(ShaderText made) {
+    made.words = words_in(made.text);
+    return made;
 }
 
 }  // namespace
@@ -262,21 +281,41 @@ ShaderText modernised(const std::shared_ptr<const lang::Source>& source, Dialect
         const Tokens code = with_entry(plain, dialect);
         Zeroer zeroer(code);
         guard_loops(code, zeroer.after, loops);
-        return {.text = fmt::format("{}\nvoid bt_clear() {{{}}}", in_place(code, zeroer.after),
-                                    zeroer.globals),
-                .varying = first_varying(code)};
+        return with_words({.text = fmt::format("{}\nvoid bt_clear() {{{}}}",
+                                               in_place(code, zeroer.after), zeroer.globals),
+                           .varying = first_varying(code)});
     } catch (const Error& error) {
-        if (may_loop(plain.text))
-            throw Error(error.kind(), error.cause(), {},
-                        error.epilogue() +
-                            "\nbaton must read a shader to guard its loops, so this one is not run",
-                        error.location());
+        require_no_loops(plain.text, error);
         // The driver has the last word on what GLSL is.
-        return {.text = plain.text + "\nvoid bt_clear() {}",
-                .warning = fmt::format(
-                    "warning: variables with no value may not start at zero, because of this: {}",
-                    error.what())};
+        return with_words(
+            {.text = plain.text + "\nvoid bt_clear() {}",
+             .warning = fmt::format(
+                 "warning: variables with no value may not start at zero, because of this: {}",
+                 error.what())});
     }
+}
+
+ShaderText guarded(const lang::Source& source, const std::vector<std::string>& macros,
+                   std::set<std::string> defines, std::vector<lang::Location>& loops) {
+    const lang::Source plain{source.path, cleaned(source.text)};
+    defines.insert({"__VERSION__ 450", "GL_core_profile"});
+    for (const std::string& name : macros) defines.insert(fmt::format("{0} {0}", name));
+    try {
+        const Tokens code = expanded(plain, defines);
+        Insertions guards;
+        guard_loops(code, guards, loops);
+        return with_words({in_place(code, guards)});
+    } catch (const Error& error) {
+        require_no_loops(plain.text, error);
+        return with_words({plain.text});
+    }
+}
+
+std::string guarded(const std::string& code, std::vector<lang::Location>& loops) {
+    const Tokens tokens = lang::lex(code);
+    Insertions guards;
+    guard_loops(tokens, guards, loops);
+    return in_place(tokens, guards);
 }
 
 }  // namespace baton::effect

@@ -2,7 +2,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "compiler/effect/extents.hpp"
 #include "compiler/effect/glsl.hpp"
+#include "compiler/effect/glsl_text.hpp"
+#include "compiler/effect/shader_graph.hpp"
+#include "compiler/effect/shader_inputs.hpp"
 #include "compiler/lang/build.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -98,35 +102,37 @@ Numbers start_of(std::string_view type, const Json& input, int count) {
     return start;
 }
 
-class Reader {
+/// What passes draw into.
+struct IsfBuffer {
+    std::string name{};
+    std::array<std::string, 2> size{};  ///< In the effect language; empty for the chain's.
+    bool persistent = false;
+    bool floats = false;
+};
+
+class IsfReader {
 public:
-    Reader(std::string name, const std::shared_ptr<const Source>& source)
+    IsfReader(std::string name, const std::shared_ptr<const Source>& source)
         : source_(source),
           header_(read_header(source)),
-          made_(std::move(name), source, Dialect::desktop) {}
+          made_(std::move(name), source, false),
+          inputs_(source->path),
+          shader_{.files = {source}} {}
 
     Effect read(const lang::Includer& includer) {
-        const std::string vertex = Path(source_->path).filename().replace_extension(".vs");
-        if (const std::shared_ptr<const Source> file = includer(vertex, *source_)) {
-            made_.add_file(made_.effect.includes[{source_->path, vertex}] = file);
-        } else if (const std::optional<lang::Token>& input = made_.fragment().varying) {
-            made_.effect.warnings.push_back(
-                diagnostic(input->at, "warning",
-                           fmt::format("nothing sets '{}', since there is no {} beside this file",
-                                       input->text, vertex)));
-        }
+        read_code(includer);
         made_.effect.description = text_of(member(header_, "DESCRIPTION"));
         if (const std::string credit = text_of(member(header_, "CREDIT")); !credit.empty())
             made_.effect.description += fmt::format(
                 "{}ISF; credit: {}", made_.effect.description.empty() ? "" : ". ", credit);
-        made_.add_uniform("float", "TIME", {ShaderEffect::built_in("Time", lang::floats())});
-        const lang::Expr frame = ShaderEffect::built_in("Frame", lang::ints());
+        add_uniform("float", "TIME", {ShaderGraph::built_in("Time", lang::floats())});
+        const lang::Expr frame = ShaderGraph::built_in("Frame", lang::ints());
         const lang::Expr has_begun = binary(lang::Op::not_equal, frame, lang::integer(0));
-        made_.add_uniform("float", "TIMEDELTA",
-                          {ShaderEffect::built_in("TimeInc", lang::floats()) *
-                           convert(lang::floats(), has_begun)});
-        made_.add_uniform("int", "FRAMEINDEX", {frame});
-        made_.add_date("DATE", 1);
+        add_uniform("float", "TIMEDELTA",
+                    {ShaderGraph::built_in("TimeInc", lang::floats()) *
+                     convert(lang::floats(), has_begun)});
+        add_uniform("int", "FRAMEINDEX", {frame});
+        if (words_.contains("DATE")) add_uniform("vec4", "DATE", {made_.add_date("DATE", 1)});
         read_inputs();
         for (const auto& item : member(header_, "IMPORTED").items()) {
             const std::string name = checked(member(header_, "IMPORTED").is_array()
@@ -135,16 +141,64 @@ public:
             const Json& path = member(item.value(), "PATH");
             if (!path.is_string())
                 fail(name, "an import needs the PATH of one picture; cube maps are left out");
-            made_.add_image(
+            add_image(
                 {.name = name,
                  .source = name,
                  .file = (Path(source_->path).parent_path() / text_of(path)).lexically_normal()});
         }
-        read_passes();
-        return made_.finish("shaders/isf.glsl");
+        return made_.finish(read_passes());
     }
 
 private:
+    std::string take(const std::shared_ptr<const Source>& file,
+                     std::optional<lang::Token>* varying = nullptr) {
+        ShaderText text = modernised(file, Dialect::desktop, shader_.loops);
+        if (!text.warning.empty()) made_.effect.warnings.push_back(text.warning);
+        if (varying != nullptr) *varying = text.varying;
+        words_.merge(text.words);
+        return at_own_lines(text.text);
+    }
+
+    void read_code(const lang::Includer& includer) {
+        std::optional<lang::Token> input;
+        code_["BT_FRAGMENT_CODE"] = take(source_, &input);
+        const std::string vertex = Path(source_->path).filename().replace_extension(".vs");
+        shader_.vertex_file = includer(vertex, *source_);
+        if (shader_.vertex_file) {
+            code_["BT_VERTEX_CODE"] =
+                take(made_.effect.includes[{source_->path, vertex}] = shader_.vertex_file);
+            return;
+        }
+        code_["BT_VERTEX_CODE"] = "void bt_clear() {}\nvoid main() { isf_vertShaderInit(); }";
+        if (input)
+            made_.effect.warnings.push_back(
+                diagnostic(input->at, "warning",
+                           fmt::format("nothing sets '{}', since there is no {} beside this file",
+                                       input->text, vertex)));
+    }
+
+    void add_uniform(std::string_view type, std::string_view name, const lang::Exprs& parts) {
+        if (words_.contains(name)) inputs_.add_uniform(type, name, parts);
+    }
+
+    void declare(const std::string& name, ShaderGraph::TextureId texture) {
+        if (std::ranges::count(samplers_, name) > 0)
+            fail(name, "there are two images of this name");
+        samplers_.push_back(name);
+        inputs_.add_sampler(name, texture, {});
+        // ISF's older hosts gave these.
+        const std::string size = fmt::format("vec2(textureSize({}, 0))", name);
+        for (const auto& [type, part, value] : {std::tuple{"vec2", "imgSize", size},
+                                                {"vec4", "imgRect", "vec4(0, 0, " + size + ")"},
+                                                {"bool", "flip", "false"}}) {
+            const std::string own = fmt::format("_{}_{}", name, part);
+            if (words_.contains(own))
+                inputs_.declarations += fmt::format("{} {} = {};\n", type, own, value);
+        }
+    }
+
+    void add_image(const Binding& layer) { declare(layer.name, made_.add_input(layer)); }
+
     [[nodiscard]] Location place(const std::string& word) const {
         const std::size_t at = source_->text.find('"' + word + '"');
         return place_of(source_, at == std::string::npos ? 0 : at);
@@ -176,17 +230,17 @@ private:
             const std::string name = checked(text_of(member(input, "NAME")));
             const std::string type = text_of(member(input, "TYPE"));
             if (type == "image") {
-                made_.add_image({.name = name,
-                                 .source = name == (chain == images.end() ? images[0] : *chain)
-                                               ? "src"
-                                               : name});
+                add_image({.name = name,
+                           .source = name == (chain == images.end() ? images[0] : *chain) ? "src"
+                                                                                          : name});
             } else if (is_one_of(type, "audio audioFFT")) {
                 made_.effect.warnings.push_back(
                     diagnostic(place(name), "warning",
                                fmt::format("baton has no sound, so '{}' is silent", name)));
                 const double samples = number_of(member(input, "MAX")).value_or(256);
-                made_.add_grey(name, type == "audio" ? 0.5 : 0,
-                               static_cast<int>(std::clamp(samples, 1.0, 4096.0)));
+                declare(name,
+                        made_.add_flat(name, type == "audio" ? 0.5 : 0,
+                                       {static_cast<int>(std::clamp(samples, 1.0, 4096.0)), 2}));
             } else {
                 read_parameter(name, type, input);
             }
@@ -233,7 +287,7 @@ private:
             parameter.min = std::min(whole(*parameter.min), parameter.initial[0]);
             parameter.max = std::max(whole(*parameter.max), parameter.initial[0]);
         }
-        made_.add_uniform(declared, name, made_.add_parameter(std::move(parameter)));
+        add_uniform(declared, name, {made_.add_parameter(std::move(parameter))});
     }
 
     /// Such as "floor($WIDTH / 2)", in the effect language.
@@ -258,12 +312,34 @@ private:
         return fmt::format("fmax(floor({}), 1.0f)", written);
     }
 
-    void read_passes() {
-        std::vector<ShaderBuffer> buffers;
+    ShaderGraph::Form form_of(const IsfBuffer& buffer) {
+        Binding layer{.format = buffer.floats ? Format::rgba32f : Format::rgba8};
+        if (buffer.size == std::array<std::string, 2>{}) return {{}, layer.format};
+        const Location top{source_, 1, 1};
+        lang::Word size{
+            "size", top,
+            lang::lex(fmt::format("{{{}, {}}}", buffer.size[0].empty() ? "@xres" : buffer.size[0],
+                                  buffer.size[1].empty() ? "@yres" : buffer.size[1]))};
+        for (lang::Token& token : size.value) token.at = top;
+        const lang::SyntaxTree nothing({});
+        Constants constants(nothing, setting_for(made_.effect, {}, 32));
+        try {
+            apply_extent(made_.effect, layer, size, constants);
+        } catch (const Error&) {
+            fail(buffer.name,
+                 "baton cannot read its WIDTH or HEIGHT; use numbers, $WIDTH, $HEIGHT, inputs, + - "
+                 "* /, and functions such as floor, pow, and min or max of two");
+        }
+        return {layer.size, layer.format};
+    }
+
+    /// Gives what the last one draws.
+    ShaderGraph::TextureId read_passes() {
+        std::vector<IsfBuffer> buffers;
         const auto describe = [&](const std::string& name, const Json& options, bool persistent) {
-            auto found = std::ranges::find(buffers, name, &ShaderBuffer::name);
-            ShaderBuffer& buffer =
-                found != buffers.end() ? *found : buffers.emplace_back(ShaderBuffer{checked(name)});
+            auto found = std::ranges::find(buffers, name, &IsfBuffer::name);
+            IsfBuffer& buffer =
+                found != buffers.end() ? *found : buffers.emplace_back(IsfBuffer{checked(name)});
             buffer.persistent |=
                 persistent || number_of(member(options, "PERSISTENT")).value_or(0) != 0;
             buffer.floats |= number_of(member(options, "FLOAT")).value_or(0) != 0;
@@ -282,30 +358,55 @@ private:
             if (targets.size() > 64) fail("PASSES", "the limit is 64");
         }
         if (targets.empty()) targets.emplace_back();
-        for (const ShaderBuffer& buffer : buffers) {
-            try {
-                made_.add_buffer(buffer);
-            } catch (const Error& error) {
-                // Only the checker's errors have a place, which is not the formula's.
-                if (!error.location()) throw;
-                fail(buffer.name,
-                     "baton cannot read its WIDTH or HEIGHT; use numbers, $WIDTH, $HEIGHT, inputs, "
-                     "+ - * /, and functions such as floor, pow, and min or max of two");
-            }
+        return add_passes(buffers, targets);
+    }
+
+    ShaderGraph::TextureId add_passes(const std::vector<IsfBuffer>& buffers,
+                                      const std::vector<std::string>& targets) {
+        std::map<std::string, ShaderGraph::Form> forms{{"", {}}};
+        std::map<std::string, ShaderGraph::TextureId> kept;
+        for (const IsfBuffer& buffer : buffers) {
+            const ShaderGraph::Form& form = forms[buffer.name] = form_of(buffer);
+            // Until a pass has drawn it, a buffer that is not kept is empty.
+            declare(buffer.name, buffer.persistent
+                                     ? kept[buffer.name] = made_.add_history(buffer.name, form)
+                                     : made_.add_flat(buffer.name, 0, {1, 1}));
         }
-        for (const std::string& target : targets) made_.add_pass(target);
+        code_["BT_PREAMBLE"] = inputs_.preamble(shader_.loops.size());
+        code_["BT_INPUTS"] = inputs_.declarations;
+        shader_.text = filled(
+            fmt::format("{}{}", embedded("shaders/foreign.glsl"), embedded("shaders/isf.glsl")),
+            code_);
+        Pass pass = inputs_.pass(std::make_shared<const Shader>(std::move(shader_)), -1);
+        const auto latest = [&](const std::string& name) -> int& {
+            return pass.samplers[std::ranges::find(samplers_, name) - samplers_.begin()].first;
+        };
+        for (int number = 0; const std::string& target : targets) {
+            pass.target = made_.add_texture("pass", forms[target]);
+            pass.uniforms[0] = lang::integer(number);
+            made_.add_pass(fmt::format("pass_{}", number++), pass,
+                           forms[target].format != Format::rgba32f);
+            if (!target.empty()) latest(target) = pass.target;
+        }
+        for (const auto& [name, history] : kept) made_.keep(history, latest(name));
+        return pass.target;
     }
 
     std::shared_ptr<const Source> source_;
     Json header_;
-    ShaderEffect made_;
+    ShaderGraph made_;
+    ShaderInputs inputs_;
+    Shader shader_;
+    std::map<std::string_view, std::string> code_;  ///< By its mark in shaders/isf.glsl.
+    std::set<std::string, std::less<>> words_;
+    std::vector<std::string> samplers_;
 };
 
 }  // namespace
 
 Effect parse_isf(std::string name, const std::shared_ptr<const Source>& source,
                  const lang::Includer& includer) {
-    return Reader(std::move(name), source).read(includer);
+    return IsfReader(std::move(name), source).read(includer);
 }
 
 }  // namespace baton::effect

@@ -4,6 +4,7 @@
 
 #include "compiler/effect/glsl.hpp"
 #include "compiler/effect/kernel_file.hpp"
+#include "compiler/effect/mpv.hpp"
 #include "compiler/effect/number_file.hpp"
 #include "compiler/effect/plugin.hpp"
 #include "compiler/effect/reflection.hpp"
@@ -114,7 +115,7 @@ std::shared_ptr<const Effect> Library::load_step(const Step& step) {
     const std::shared_ptr<const Source>& source = origin.source;
     std::set<std::string> defines;
     for (const auto& [key, text] : step.values) {
-        if (!is_define(key) || (plain && (plain->shader || plain->find(key) >= 0)) ||
+        if (!is_define(key) || (plain && (plain->is_shader || plain->find(key) >= 0)) ||
             source->text.find(key) == std::string::npos)
             continue;
         if (text.find_first_not_of(
@@ -145,10 +146,11 @@ StepLinks Library::links_of(const Step& step) {
 std::shared_ptr<const Effect> Library::with_given_images(const std::string& reference,
                                                          std::shared_ptr<const Effect> effect) {
     const auto chain = std::ranges::find(effect->bindings, "src", &Binding::source);
-    if (!effect->shader || chain == effect->bindings.end() || !given_layers_.contains(chain->name))
+    if (!effect->is_shader || chain == effect->bindings.end() ||
+        !given_layers_.contains(chain->name))
         return effect;
     std::shared_ptr<const Effect>& known = effects_[reference + "\n" + chain->name];
-    if (known && known->shader == effect->shader) return known;
+    if (known && known->code == effect->code) return known;
     Effect changed = *effect;
     changed.bindings[chain - effect->bindings.begin()].source = chain->name;
     return known = std::make_shared<const Effect>(std::move(changed));
@@ -317,6 +319,11 @@ Table Library::load_lut(const std::string& reference) {
 
 void Library::import_pictures(Instance& instance) {
     for (const Binding& binding : instance.effect->bindings) {
+        if (binding.picture) {
+            const std::string name = fmt::format("{} of {}", binding.name, instance.identity);
+            instance.inputs[binding.source] = Edge::supplied(name, true);
+            instance.pictures[name] = binding.picture;
+        }
         // A caller may give the picture among its layers instead.
         if (binding.file.empty() || given_layers_.contains(binding.source)) continue;
         watch(binding.file);
@@ -351,7 +358,12 @@ Numbers Library::load_numbers(const Binding& buffer, const std::string& path) {
 
 void Library::set_value(Instance& instance, const std::string& key, const std::string& text) {
     const Effect& effect = *instance.effect;
-    const int index = effect.find(key);
+    // A shader's step keys, such as `scale`, are parameters, and have their prefix only if they
+    // must.
+    const int index = effect.find(key) < 0 && effect.is_shader &&
+                              is_one_of(key, "step.scale step.width step.height step.source_size")
+                          ? effect.find(without_step_prefix(key))
+                          : effect.find(key);
     if (effect.defines.contains(fmt::format("{} {}", key, text))) return;
     const bool is_attribute = index >= 0 && effect.bindings[index].kind == Binding::Kind::point &&
                               !effect.bindings[index].type.array;
@@ -363,7 +375,8 @@ void Library::set_value(Instance& instance, const std::string& key, const std::s
     if (!settable && own == nullptr) {
         std::vector<std::string> known;
         for (const Binding& binding : effect.bindings) {
-            if (binding.settable() || (takes_link(binding) && binding.source != "src"))
+            if (binding.ui != "hidden" &&
+                (binding.settable() || (takes_link(binding) && binding.source != "src")))
                 known.push_back(binding.name);
         }
         const std::string own_key = nearest(key, step_keys_for(effect));
@@ -404,7 +417,6 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         const int use = uses[step.effect]++;
         if (!step.enabled) continue;
         Instance instance = instantiate(with_given_images(step.effect, load_step(step)));
-        import_pictures(instance);
         const Effect& effect = *instance.effect;
         if (effect.is_deformer != (kind == Kind::deformers)) {
             throw Error(Error::Kind::input,
@@ -422,7 +434,45 @@ std::vector<Instance> Library::resolve(const Chain& chain, Kind kind, int iterat
         instance.position = static_cast<int>(&step - chain.data());
         instances.push_back(std::move(instance));
     }
+    join_mpv_runs(chain, instances);
+    for (Instance& instance : instances) import_pictures(instance);
     return instances;
+}
+
+void Library::join_mpv_runs(const Chain& chain, std::vector<Instance>& steps) {
+    // A step whose input or result is used in any other way stands at the edge of a run.
+    const auto continues = [&](const Instance& before, const Instance& step) {
+        if (!before.effect->hooks || !step.effect->hooks) return false;
+        const StepLinks first = links_of(chain[before.position]);
+        const StepLinks second = links_of(chain[step.position]);
+        const auto between =
+            std::span(chain).subspan(before.position + 1, step.position - before.position - 1);
+        const auto has_links = [&](const Step& each) {
+            return !links_of(each).as.empty() || !links_of(each).from.empty();
+        };
+        return first.as.empty() && !first.mixes && second.from.empty() && !second.mixes &&
+               std::ranges::none_of(between, has_links);
+    };
+    const auto remembered = [&](const std::string& key, const std::function<Effect()>& make) {
+        if (!effects_.contains(key)) effects_.emplace(key, std::make_shared<const Effect>(make()));
+        return effects_.at(key);
+    };
+    // Each value of a baked parameter makes an effect, so those that no chain holds are dropped.
+    std::erase_if(effects_, [](const auto& entry) {
+        return entry.first.starts_with('\n') && entry.second.use_count() <= 1;
+    });
+    for (std::size_t first = 0, end = 1; first < steps.size(); first = end++) {
+        while (end < steps.size() && continues(steps[end - 1], steps[end])) ++end;
+        const std::span run = std::span(steps).subspan(first, end - first);
+        if (!run[0].effect->hooks) continue;
+        const std::array plain{instantiate(run[0].effect)};
+        if (key_of_run(run) == key_of_run(plain)) continue;
+        std::vector<std::shared_ptr<const Effect>> idle;
+        for (const Instance& step : run.first(run.size() - 1))
+            idle.push_back(remembered("\nidle" + key_of_run({&step, 1}),
+                                      [&] { return idle_twin(*step.effect); }));
+        join_run(run, remembered(key_of_run(run), [&] { return effect_of_run(run); }), idle);
+    }
 }
 
 bool Library::holds(const Effect& effect) const {
@@ -451,7 +501,7 @@ bool Library::refresh() {
         };
         return changed.contains(effect.source->path) ||
                (effect.kernel_text && std::ranges::any_of(kernel_languages, is_sibling)) ||
-               (effect.shader &&
+               (effect.is_shader &&
                 changed.contains(
                     Path(effect.source->path).replace_extension(".vs").lexically_normal())) ||
                std::ranges::any_of(

@@ -68,6 +68,8 @@ private:
     /// A shader's first image is the chain so far, unless the settings have a layer of its name.
     std::shared_ptr<const Effect> with_given_images(const std::string& reference,
                                                     std::shared_ptr<const Effect> effect);
+    /// mpv's files in a row share their textures, so the last step of such a run does all the work.
+    void join_mpv_runs(const Chain& chain, std::vector<Instance>& steps);
     static Image load_picture(const std::string& reference);
     /// The file of that name in the first of the folders that has one.
     std::shared_ptr<const Source> search(const std::string& file);

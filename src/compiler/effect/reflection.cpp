@@ -64,8 +64,9 @@ EffectInfo effect::info_of(const Effect& effect) {
     EffectInfo info{effect.name, effect.description, effect.source->path, effect.is_deformer};
     for (const Binding& binding : effect.bindings) {
         // A native effect's layer is a picture, unless it has a value to stand in for one.
-        const bool is_picture = !effect.calls.empty() && binding.kind == Binding::Kind::layer && !binding.has_value;
-        const bool is_parameter = binding.settable() && !is_picture;
+        const bool is_picture =
+            !effect.calls.empty() && binding.kind == Binding::Kind::layer && !binding.has_value;
+        const bool is_parameter = binding.settable() && !is_picture && binding.ui != "hidden";
         if (is_parameter) info.parameters.push_back(parameter_of(binding));
         for (const int choice : is_parameter ? binding.when.choices : std::vector<int>()) {
             const Binding& chooser = effect.bindings[binding.when.parameter];
@@ -73,7 +74,7 @@ EffectInfo effect::info_of(const Effect& effect) {
             info.parameters.back().when_choices.push_back(chooser.choices[choice]);
         }
         if (binding.kind == Binding::Kind::layer && !binding.writable && binding.source != "src" &&
-            binding.file.empty())
+            binding.file.empty() && !binding.picture)
             info.layers.push_back(
                 {binding.source, binding.optional || binding.when.parameter >= 0, use_of(binding)});
         if (takes_link(binding)) info.layer_keys.push_back(binding.name);

@@ -115,7 +115,8 @@ private:
             return extent_of(unit, binding.finest, depth).shrunk(1 << binding.level);
         if (!binding.size) return chain_.shrunk(binding.downscale);
         if (const auto known = extents_.find(index); known != extents_.end()) return known->second;
-        if (depth > 32) error_at(binding.at, "the size of '{}' depends on itself", binding.name);
+        if (depth > (unit.effect().is_shader ? 300 : 32))
+            error_at(binding.at, "the size of '{}' depends on itself", binding.name);
         std::vector<Extent> mentioned;
         const Expr size = on_host(unit, binding.size, chain_, depth, mentioned);
         for (const Extent& each : mentioned) {
@@ -189,7 +190,8 @@ private:
             const std::optional<ValueId> value = outside(instance, bindings[index]);
             if (value) current_[index] = *value;
             if (!value && !bindings[index].writable) absent.insert(index);
-            if (!value || bindings[index].source == "src" || !bindings[index].file.empty())
+            if (!value || bindings[index].source == "src" || !bindings[index].file.empty() ||
+                bindings[index].picture)
                 continue;
             if (const std::optional<LayerView> view = framing_.view_of(
                     assembly_, bindings[index].source, graph_.values[*value].extent,
@@ -287,12 +289,14 @@ private:
         }
         if (written.empty()) return;
         add_inputs(unit, stage);
+        std::vector<Extent> mentioned;
         if (block.repeats) {
-            std::vector<Extent> mentioned;
             stage.repeats = builtin(
                 "max",
                 {on_host(unit, block.repeats, stage.extent, 0, mentioned), lang::integer(0)});
         }
+        for (const Expr& uniform : block.pass ? block.pass->uniforms : Exprs())
+            stage.uniforms.push_back(on_host(unit, uniform, stage.extent, 0, mentioned));
         auto [code, set] = assembly_.guarded(
             block.function,
             [&](const lang::Node& access) { return range_of(graph_, assembly_, stage, access); },
@@ -305,19 +309,22 @@ private:
             Range range = kept == nullptr ? Range{{}, {}, {}, {0, 1}}
                                           : graph_.values[kept->value].range_in(space_);
             if (block.pass || binding.scattered || block.repeats)
-                range = stored_range(format, true);
+                range = stored_range(format, !block.pass);
             if (set.contains(bound) && !binding.scattered)
                 range = joined(range, pixel_range(set[bound]));
-            stage.outputs.push_back(graph_.add({.label = stage.label,
-                                                .extent = stage.extent,
-                                                .format = format,
-                                                .range = range,
-                                                .step = unit.step,
-                                                .binding = bound,
-                                                .stage = StageId{graph_.stages.size()},
-                                                .bins = binding.bins,
-                                                .texture = binding.texture,
-                                                .scattered = binding.scattered}));
+            stage.outputs.push_back(
+                graph_.add({.label = stage.label,
+                            .extent = stage.extent,
+                            .format = format,
+                            .range = range,
+                            .step = unit.step,
+                            .binding = bound,
+                            .stage = StageId{graph_.stages.size()},
+                            .bins = binding.bins,
+                            .texture = binding.texture,
+                            .top_row_first = binding.top_row_first && unit.effect().is_shader,
+                            .scattered = binding.scattered,
+                            .foreign = block.pass && !is_normalised(format)}));
             describe(stage.outputs.back(), binding);
             if (binding.cached) cache(stage.outputs.back(), binding);
         }
@@ -493,7 +500,7 @@ private:
     }
 
     void add_step(const effect::Instance& instance) {
-        const bool is_decided = instance.effect->shader || !request_.backend.empty();
+        const bool is_decided = instance.effect->is_shader || !request_.backend.empty();
         const std::string reason =
             instance.effect->reason_against(request_.target.gl ? "gl" : request_.backend);
         if (is_decided && !reason.empty()) throw Unsupported(Error::Kind::unavailable, reason);
@@ -508,6 +515,10 @@ private:
             carry(unit, {kind, unit.step}, before);
         }
         add_round(unit, {});
+        std::vector<Extent> mentioned;
+        for (const auto& [file, is_on] : unit.effect().switches)
+            assembly_.plan.switches.push_back(
+                {file, on_host(unit, is_on, chain_, 0, mentioned), unit.step});
         keep_state(unit, first);
         settle_caching(graph_, first_stage);
     }

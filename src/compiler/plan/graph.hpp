@@ -47,6 +47,7 @@ struct Value {
     StageId stage{};
     int bins = 0;  ///< If not 0, it is this many counters and no pixels.
     Texture texture = Texture::none;
+    bool top_row_first = false;  ///< Of a texture that a user's shader reads or writes.
     bool scattered = false;
     bool exact = false;    ///< Not even a tile in shared memory may round it to halves.
     bool foreign = false;  ///< Native code writes it, so it may hold NaN.
@@ -101,6 +102,7 @@ struct Stage {
     std::vector<ValueId> outputs{};
     std::map<int, Extent> sizes{};  ///< The size of each layer that the stage mentions.
     lang::FunctionPtr code{};       ///< The stage's code, with its guards.
+    Exprs uniforms{};               ///< For a pass of a user's shader, as the host evaluates them.
     Expr repeats{};  ///< For a block with `repeat(...)`, the count as the host evaluates it.
     /// What each repeat reads from the one before, and what it leaves for the next.
     std::vector<std::pair<ValueId, ValueId>> swaps{};

@@ -107,7 +107,9 @@ Resource temporary_for(const Value& value, const PixelRequest& request) {
     if (value.bins > 0)
         return {
             .format = Format::r32f, .extent = Extent::fixed({value.bins, 1}), .element_bytes = 4};
-    return {.format = value.format,
+    ImageDescription format = value.format;
+    format.top_row_first = value.top_row_first;
+    return {.format = format,
             .extent = value.extent,
             .element_bytes = bytes_per_pixel(value.format),
             .texture = value.texture != Texture::none || value.scattered

@@ -131,6 +131,39 @@ int repeats_of(const Plan& plan, const Kernel& kernel, const Moment& moment) {
     return count;
 }
 
+std::vector<std::string> idle_files(const Plan& plan, const Moment& moment) {
+    const auto is_on = [&](const FileSwitch& file, const Moment& when) {
+        std::vector<lang::Value> named;
+        return evaluator_for(plan, when, named)(file.is_on)[0] != 0;
+    };
+    std::vector<std::string> warnings;
+    for (const FileSwitch& file : plan.switches) {
+        const effect::Instance& step = moment.steps[file.step];
+        const bool has_size = step.values[0][0] != 1 || step.values[1][0] + step.values[2][0] > 0;
+        // A row of files may have some for each size, and leave the others off.
+        const auto works = [&](const FileSwitch& other) {
+            return other.step == file.step && is_on(other, moment);
+        };
+        if (is_on(file, moment) || (has_size && std::ranges::any_of(plan.switches, works)))
+            continue;
+        std::vector<effect::Instance> steps(moment.steps.begin(), moment.steps.end());
+        Moment trial = moment;
+        trial.steps = steps;
+        const auto turns_it_on = [&](double scale) {
+            std::ranges::copy(std::array<effect::Numbers, 3>{{{scale}, {0}, {0}}},
+                              steps[file.step].values.begin());
+            return is_on(file, trial);
+        };
+        constexpr std::array scales{2.0, 1.0, 1.5, 3.0, 4.0, 0.5, 8.0, 0.25};
+        const auto* const scale = std::ranges::find_if(scales, turns_it_on);
+        warnings.push_back(fmt::format(
+            "warning: no pass of {} runs {}", file.file,
+            scale != scales.end() ? fmt::format("at this size; scale={} would turn it on", *scale)
+                                  : "on this picture at any scale; see its HOOK and WHEN lines"));
+    }
+    return warnings;
+}
+
 bool is_shut(const Gates& gates, const Moment& moment) {
     return std::ranges::any_of(gates, [&](const Gate& gate) {
         return static_cast<float>(moment.steps[gate.step].values[gate.binding][0]) == 0;

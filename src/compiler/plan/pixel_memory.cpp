@@ -71,9 +71,14 @@ Place locate(const KernelContext& context, int index, const Expr& at) {
     const Resource resource = context.assembly.plan.resources[index];
     const PixelLayout layout(resource.format);
     const auto [is_image, flipped, padded] = placement_of(resource, context.request);
-    if (is_image) return {context.assembly.memory(resource, {}), at, {}, resource.format, layout};
     const Expr size = context.assembly.size(resource.extent);
     const Expr row = flipped ? part(size, 1) - 1 - part(at, 1) : part(at, 1);
+    if (is_image)
+        return {context.assembly.memory(resource, {}),
+                flipped ? compose(ints(2), {part(at, 0), row}) : at,
+                {},
+                resource.format,
+                layout};
     const Expr pitch = !padded ? part(size, 0)
                        : resource.role == Role::result
                            ? context.assembly.input({HostValue::Kind::result_pitch}, "result_pitch")
@@ -126,7 +131,7 @@ Expr load_pixel(const KernelContext& context, int resource, const Expr& at, bool
         return completed(builtin(raw     ? "raw_image"
                                  : whole ? "read_int_image"
                                          : "read_image",
-                                 {place.memory, at}),
+                                 {place.memory, place.position}),
                          place.layout.channels);
     }
     Expr stored = gathered(place);
@@ -141,7 +146,7 @@ void store_pixel(const KernelContext& context, Builder& out, int resource, const
     const Place place = locate(context, resource, at);
     if (place.is_image())
         return out.run(builtin(colour->type.has_integers() ? "write_int_image" : "write_image",
-                               {place.memory, at, colour}));
+                               {place.memory, place.position, colour}));
     const int bits = 8 * static_cast<int>(place.layout.channel_bytes);
     Expr stored = bits == 32                       ? colour
                   : bits == 8                      ? builtin("to_bytes", {colour})

@@ -40,7 +40,7 @@ Placement placement_of(const Resource& resource, const PixelRequest& request) {
     return {.is_image = (lent && request.images) || resource.texture != Texture::none,
             .flipped = resource.format.top_row_first &&
                        (is_callers_memory(resource, request) || resource.role == Role::picture ||
-                        resource.role == Role::carried),
+                        resource.role == Role::carried || resource.role == Role::temporary),
             .padded = request.padded && lent &&
                       (resource.role == Role::result || resource.extent == Extent{})};
 }

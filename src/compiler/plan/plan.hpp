@@ -167,10 +167,12 @@ struct Target {
     bool operator==(const Target&) const = default;
 };
 
-/// A fragment shader, and the units of a kernel's arguments.
+/// A user's shader, and the units of a kernel's arguments.
 struct Drawing {
     std::shared_ptr<const effect::Shader> shader;
     std::vector<GlUnit> units;
+
+    bool operator==(const Drawing&) const = default;
 };
 
 /// A `#launch` or a `#call`. Its kernel has an argument for each of its layers and buffers. The
@@ -192,6 +194,13 @@ struct MixedSizes {
     Extent result;
 };
 
+/// Whether one of mpv's files has any pass that runs.
+struct FileSwitch {
+    std::string file;
+    lang::Expr is_on;
+    int step = 0;  ///< Its first three values are the keys `scale`, `width` and `height`.
+};
+
 struct Plan {
     std::vector<Resource> resources;
     std::vector<Kernel> kernels;
@@ -203,6 +212,7 @@ struct Plan {
     lang::Exprs named;                   ///< Sizes and regions. Each may use those before it.
     std::vector<lang::Location> guarded_loops;
     std::vector<MixedSizes> mixed_sizes;
+    std::vector<FileSwitch> switches;
     Extent result;
     /// The part of the frame that the result shows: a float4 of its left, bottom, width and height,
     /// as fractions of the frame's.
@@ -307,6 +317,8 @@ Size size_of(const Plan& plan, const Extent& extent, const Moment& moment);
 void check_mixed_sizes(const Plan& plan, const Moment& moment);
 /// How often the kernel is launched in a row. Throws if that is beyond the limit.
 int repeats_of(const Plan& plan, const Kernel& kernel, const Moment& moment);
+/// A warning for each file that does nothing at this size, with the scale at which it would.
+std::vector<std::string> idle_files(const Plan& plan, const Moment& moment);
 bool is_shut(const Gates& gates, const Moment& moment);
 /// The value of `Plan::region`.
 std::array<double, 4> region_of(const Plan& plan, const Moment& moment);

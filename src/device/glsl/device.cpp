@@ -300,6 +300,8 @@ void Device::bind(gl::Bindings& bindings, const GlUnit& unit, GLuint name) {
         if (own_->large.contains(name)) check_size(own_->large[name]);
         return bindings.storage(unit.index, name);
     }
+    if (unit.kind == GlUnit::Kind::sampled) return drawer().sample(bindings, unit, name);
+    if (unit.kind == GlUnit::Kind::target) return;
     if (unit.kind == GlUnit::Kind::image) return bindings.image(unit.index, name, unit.format);
     if (unit.kind == GlUnit::Kind::texture)
         return bindings.texture(unit.index, GL_TEXTURE_2D, name, own_->sampler.get());
@@ -334,7 +336,7 @@ void Device::dispatch(const compute::Launch& launch) {
             : usual;
     const Linked& kernel = program.linked(launch.kernel);
     const std::vector<GlUnit>& units = program.shape(launch.kernel).units;
-    std::array<GLuint, 256> words{};
+    std::array<GLuint, 1024>& words = own_->words;
     BATON_ASSERT(units.size() == launch.memories.size() && launch.values.size() <= sizeof words);
     std::memcpy(words.data(), launch.values.data(), launch.values.size());
     glProgramUniform4uiv(kernel.program.get(), kernel.values,
@@ -344,16 +346,13 @@ void Device::dispatch(const compute::Launch& launch) {
     gl::Bindings& bindings = own_->bindings ? *own_->bindings : for_this_launch;
     bindings.program(kernel.program.get());
     const bool draws = !units.empty() && units.back().kind == GlUnit::Kind::target;
-    for (std::size_t i = 0; !draws && i < units.size(); ++i)
+    for (std::size_t i = 0; i < units.size(); ++i)
         bind(bindings, units[i], name_in(launch.memories[i]));
     barrier();
     const auto* timer = static_cast<const Timer*>(launch.timer);
     if (timer != nullptr) timer->stamp(0);
     if (draws) {
-        std::vector<GLuint> objects(units.size());
-        std::ranges::transform(launch.memories, objects.begin(), name_in);
-        (own_->drawer ? *own_->drawer : own_->drawer.emplace())
-            .draw(bindings, units, objects, launch.groups);
+        drawer().draw(name_in(launch.memories.back()), launch.groups);
     } else {
         // Only points need so many groups, and their kernels test for the end.
         const int folds = (launch.groups.width - 1) / own_->most_groups + 1;

@@ -82,6 +82,7 @@ private:
         std::optional<Download> spare{};
         std::optional<Drawer> drawer{};
         gl::Program copier{};
+        std::array<GLuint, 1024> words{};  ///< Room for a launch's values, in whole vectors.
         GLint most_groups = 0;
     };
 
@@ -90,6 +91,7 @@ private:
     void post(std::function<void()> work) const;
 
     void barrier();
+    Drawer& drawer() { return own_->drawer ? *own_->drawer : own_->drawer.emplace(); }
     void bind(gl::Bindings& bindings, const GlUnit& unit, GLuint name);
     [[nodiscard]] bool is_large(compute::Memory memory) const;
     void dispatch(const compute::Launch& launch);

@@ -4,32 +4,34 @@
 
 namespace baton::backends::glsl {
 
-GLuint Drawer::sampler_for(const GlUnit& unit) {
-    gl::Sampler& sampler = samplers_[{unit.mipmapped, unit.repeats}];
+void Drawer::sample(gl::Bindings& bindings, const GlUnit& unit, GLuint texture) {
+    const auto [linear, mipmapped, wrap] = unit.sampling;
+    gl::Sampler& sampler = samplers_[unit.sampling];
     if (!sampler) {
         sampler = gl::create<gl::Sampler>(glCreateSamplers);
+        const GLint filter = linear ? GL_LINEAR : GL_NEAREST;
+        glSamplerParameteri(sampler.get(), GL_TEXTURE_MAG_FILTER, filter);
         glSamplerParameteri(sampler.get(), GL_TEXTURE_MIN_FILTER,
-                            unit.mipmapped ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
+                            !mipmapped ? filter
+                            : linear   ? GL_LINEAR_MIPMAP_LINEAR
+                                       : GL_NEAREST_MIPMAP_NEAREST);
+        constexpr std::array<GLint, 4> wraps{GL_CLAMP_TO_EDGE, GL_REPEAT, GL_MIRRORED_REPEAT,
+                                             GL_CLAMP_TO_BORDER};
         for (const GLenum axis : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
-            glSamplerParameteri(sampler.get(), axis, unit.repeats ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+            glSamplerParameteri(sampler.get(), axis, wraps.at(static_cast<std::size_t>(wrap)));
     }
-    return sampler.get();
+    if (mipmapped) {
+        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        glGenerateTextureMipmap(texture);
+    }
+    bindings.texture(unit.index, GL_TEXTURE_2D, texture, sampler.get());
 }
 
-void Drawer::draw(gl::Bindings& bindings, std::span<const GlUnit> units,
-                  std::span<const GLuint> objects, Size size) {
+void Drawer::draw(GLuint target, Size size) {
     glMemoryBarrier(GL_ALL_BARRIER_BITS);
-    for (std::size_t i = 0; i + 1 < units.size(); ++i) {
-        if (units[i].kind == GlUnit::Kind::storage) {
-            bindings.storage(units[i].index, objects[i]);
-            continue;
-        }
-        if (units[i].mipmapped) glGenerateTextureMipmap(objects[i]);
-        bindings.texture(units[i].index, GL_TEXTURE_2D, objects[i], sampler_for(units[i]));
-    }
-    // What the shader discards is empty.
-    glClearTexImage(objects.back(), 0, GL_RGBA, GL_FLOAT, nullptr);
-    glNamedFramebufferTexture(framebuffer_.get(), GL_COLOR_ATTACHMENT0, objects.back(), 0);
+    // What the shader discards, or its vertices leave out, is empty.
+    glClearTexImage(target, 0, GL_RGBA, GL_FLOAT, nullptr);
+    glNamedFramebufferTexture(framebuffer_.get(), GL_COLOR_ATTACHMENT0, target, 0);
     const std::array clip{gl::integer_of(GL_CLIP_ORIGIN), gl::integer_of(GL_CLIP_DEPTH_MODE)};
     glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
     {

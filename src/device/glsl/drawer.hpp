@@ -1,4 +1,5 @@
-// Draws a user's fragment shader over a whole texture, and leaves the caller's state as it was.
+// What a user's shader needs besides its program: filtered textures, and a target to draw over.
+// The caller's state is left as it was.
 #pragma once
 
 #include <map>
@@ -10,14 +11,13 @@ namespace baton::backends::glsl {
 
 class Drawer {
 public:
-    /// The program is in use already. Each unit has a texture or a buffer; the last is the target.
-    void draw(gl::Bindings& bindings, std::span<const GlUnit> units,
-              std::span<const GLuint> objects, Size size);
+    /// It first makes the mip levels, if the unit reads them.
+    void sample(gl::Bindings& bindings, const GlUnit& unit, GLuint texture);
+    /// The program is in use already.
+    void draw(GLuint target, Size size);
 
 private:
-    GLuint sampler_for(const GlUnit& unit);
-
-    std::map<std::pair<bool, bool>, gl::Sampler> samplers_;
+    std::map<Sampling, gl::Sampler> samplers_;
     gl::Framebuffer framebuffer_ = gl::create<gl::Framebuffer>(glCreateFramebuffers);
     gl::VertexArray nothing_ = gl::create<gl::VertexArray>(glCreateVertexArrays);
 };

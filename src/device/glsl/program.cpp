@@ -23,13 +23,15 @@ GLint value_of(const gl::Program& program, GLenum name) {
     return value;
 }
 
-/// A user's vertex and fragment shaders.
+/// A pass of a user's shader: its vertex and fragment stages, or its compute stage.
 gl::Program compile_drawing(const compute::ProgramSource& source, const std::string& defines) {
     const std::size_t after_version = source.text.find('\n') + 1;
     gl::Program program(glCreateProgram());
     glProgramParameteri(program.get(), GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
     std::string log(16000, '\0');
-    for (const GLenum stage : {GL_FRAGMENT_SHADER, GL_VERTEX_SHADER}) {
+    const bool is_drawn = source.kernels[0].units.back().kind == GlUnit::Kind::target;
+    for (const GLenum stage : is_drawn ? std::vector<GLenum>{GL_FRAGMENT_SHADER, GL_VERTEX_SHADER}
+                                       : std::vector<GLenum>{GL_COMPUTE_SHADER}) {
         const std::string head = source.text.substr(0, after_version) + defines +
                                  (stage == GL_VERTEX_SHADER ? "#define BT_VERTEX\n" : "");
         const std::array parts{head.c_str(), source.text.c_str() + after_version};

@@ -104,9 +104,11 @@ FileKind sniff(const std::string& reference) {
     const std::string text = normalise_text(head);
     const std::string extension = lower_case(path.extension().string());
     // The effects' reader knows the kinds of GLSL, and names those that it refuses.
-    if (is_one_of(extension, ".fs .vs .glsl .frag .fx .hook .slang .cu .comp .so"))
+    if (is_one_of(extension,
+                  ".fs .vs .glsl .frag .fx .hook .slang .slangp .glslp .cgp .cu .comp .so"))
         return FileKind::effect;
     if (is_one_of(extension, TablesModule::extensions)) return FileKind::lut;
+    if (extension == ".json" && text.find("\"renderpass\"") != text.npos) return FileKind::effect;
     if (trim(text).starts_with('{')) return FileKind::model;
     for (std::string_view line : split(text, '\n')) {
         line = trim(line);

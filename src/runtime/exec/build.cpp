@@ -194,14 +194,15 @@ std::vector<std::string> loose_ends(const Settings& settings, const EffectGraph&
                             step.position + 1, settings.effects[step.position].effect));
     }
     for (const effect::Instance& step : steps) {
-        for (std::size_t i = 0; step.effect->shader && i < step.values.size(); ++i) {
+        for (std::size_t i = 0; step.effect->is_shader && i < step.values.size(); ++i) {
             const effect::Binding& image = step.effect->bindings[i];
             const bool is_given =
                 step.inputs.contains(image.source) || settings.layers.contains(image.source) ||
                 settings.inputs.contains(image.source) || step.values[i] != image.initial;
-            if (image.optional && !is_given)
+            if (image.optional && !is_given && image.ui != "hidden")
                 warnings.push_back(fmt::format(
-                    "warning: {} gets an empty picture as '{}'; {}", step.effect->name, image.name,
+                    "warning: {} gets an empty picture as '{}'{}; {}", step.effect->name,
+                    image.name, image.tooltip.empty() ? "" : ", in place of " + image.tooltip,
                     settings.hint_wording({Hint::Kind::give_layer, image.name})));
         }
     }

@@ -98,7 +98,12 @@ compute::ProgramSource source_of(const plan::Plan& plan, std::string_view langua
 }
 
 compute::ProgramSource source_of(const plan::Drawing& drawing) {
-    return {.text = drawing.shader->text,
+    // Programs are known by their text, and keep their units.
+    std::string text = drawing.shader->text;
+    for (const GlUnit& unit : drawing.units)
+        text += fmt::format("// {} {} {} {}\n", name_of(unit.format), unit.sampling.linear,
+                            unit.sampling.mipmapped, static_cast<int>(unit.sampling.wrap));
+    return {.text = text,
             .kernels = {{.name = "main", .memories = drawing.units.size(), .units = drawing.units}},
             .explain = [shader = drawing.shader](std::string_view log, bool is_vertex) {
                 return shader->explain(log, is_vertex);

@@ -28,7 +28,7 @@ bool reads_others(const Effect& effect, const std::function<bool(const Binding&)
 bool moves_pixels(const Effect& effect) {
     const auto far = [](const Binding& each) { return each.source == "src" && !each.radius; };
     const auto reframes = [](const Binding& result) { return result.size || result.origin; };
-    return effect.shader || !effect.calls.empty() || reads_others(effect, far) ||
+    return effect.is_shader || !effect.calls.empty() || reads_others(effect, far) ||
            (effect.result() >= 0 && reframes(effect.bindings[effect.result()]));
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <glm/glm.hpp>
 
+#include "compiler/effect/mpv.hpp"
 #include "core/colour.hpp"
 #include "core/format.hpp"
 #include "runtime/graph/rewrites.hpp"
@@ -118,14 +119,43 @@ private:
     const ImageDescription& image_;
 };
 
-/// Puts the nodes between `source` and all that reads it.
-void splice(EffectGraph& graph, const Edge& source, Nodes nodes) {
+/// Puts the nodes between `source` and all that reads it, and gives what is read now.
+Edge splice(EffectGraph& graph, const Edge& source, Nodes nodes) {
     Edge last = source;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         nodes[i].inputs["src"] = last;
         last = graph.insert(i, std::move(nodes[i]));
     }
     graph.redirect(source, last, nodes.size());
+    return last;
+}
+
+/// A shader of mpv's that hooks the planes of the frame as it came gets a clip's own. It makes RGB
+/// of them itself, so that works only where the clip's RGB is what shaders see.
+void give_own_planes(EffectGraph& graph, const Edge& decoded, const ImageDescription& clip) {
+    if (!clip.ycbcr || clip.ycbcr->interlaced || space_of(clip) != srgb_space ||
+        PixelLayout(clip).channels == 4)
+        return;
+    std::set<Edge> unchanged{decoded};
+    for (effect::Instance& node : graph.nodes) {
+        if (!node.effect->hooks || !unchanged.contains(node.inputs.at("src"))) continue;
+        if (node.effect->code->empty()) unchanged.insert(Edge::from(node.id));
+        const auto [from, to, chroma] = effect::plane_parameters;
+        if (node.effect->find(chroma) < 0) continue;
+        node.inputs["src"] = Edge::frame();
+        const glm::dmat4 scale(glm::dmat3(1 / largest_code(clip)));
+        for (const auto& [name, matrix] :
+             {std::pair{from, scale}, {to, glm::inverse(scale * to_codes(clip))}}) {
+            const glm::dmat4 rows = glm::transpose(matrix);
+            for (int row = 0; row < 3; ++row)
+                node.values[node.effect->find(fmt::format("{}{}", name, row))] = {
+                    rows[row].x, rows[row].y, rows[row].z, rows[row].w};
+        }
+        const YCbCr& planes = *clip.ycbcr;
+        node.values[node.effect->find(chroma)] = {1.0 * planes.subsampling.width,
+                                                  1.0 * planes.subsampling.height, planes.siting[0],
+                                                  planes.siting[1]};
+    }
 }
 
 }  // namespace
@@ -153,7 +183,7 @@ void convert_colour(EffectGraph& graph, const Settings& settings, const ColourLa
         if (!same_chroma) from.chroma(nodes, false);
         from.code_values(nodes, false, 0);
         if (!same_space) from.colour_space(nodes, false);
-        splice(graph, source, std::move(nodes));
+        return splice(graph, source, std::move(nodes));
     };
     for (const auto& [name, image] : layers) {
         if (graph.reads(Edge::supplied(name))) decode(Edge::supplied(name), image);
@@ -161,7 +191,7 @@ void convert_colour(EffectGraph& graph, const Settings& settings, const ColourLa
         numbers.space = data_space;
         if (graph.reads(Edge::supplied(name, true))) decode(Edge::supplied(name, true), numbers);
     }
-    decode(Edge::frame(), in);
+    give_own_planes(graph, decode(Edge::frame(), in), in);
 
     const Conversions to(library, out);
     Nodes nodes;

@@ -160,3 +160,16 @@ def test_a_forked_child_is_refused_and_does_not_hang(slide):
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_a_call_like_the_last_sees_new_values_sizes_and_kinds_of_array():
+    pipeline = baton.Pipeline(["exposure:stops=1", "resize"])
+    frame = np.full((4, 8, 3), 0.25, np.float32)
+    first, second = pipeline.process(frame), pipeline.process(frame * 2)
+    assert_allclose([first[0, 0, 0], second[0, 0, 0]], [0.5, 1], rtol=1e-5)
+    pipeline.set("exposure", stops=2)
+    assert_allclose(pipeline.process(frame), 1, rtol=1e-5)
+    assert_allclose(pipeline.process(frame[:, ::-1]), 1, rtol=1e-5)
+    assert pipeline.process(frame.astype(np.float16)).dtype == np.float16
+    pipeline.set("resize", width=16)
+    assert pipeline.process(frame.astype(np.float16)).shape == (8, 16, 3)
