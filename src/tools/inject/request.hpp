@@ -11,8 +11,8 @@ struct Request {
     std::string overrides{};   ///< A preset's text: the chain and the layers of the command line.
     std::string panel_file{};  ///< The preset that the panel writes, if there is one.
     std::string folder{};      ///< Where baton was started.
-    int prefers_gl = 0;  ///< 1 if no mode was given, so that any chain that can runs under gl.
-    int allows_native = 0;     ///< 1 if the preset may name native code.
+    int prefers_gl = 0;     ///< 1 if no mode was given, so that any chain that can runs under gl.
+    int allows_native = 0;  ///< 1 if the preset may name native code.
     Mode mode{};
     std::string device{};
     int in_flight = 1;
