@@ -1,7 +1,6 @@
 #include "tools/inject/back_buffer.hpp"
 
 #include "core/error.hpp"
-#include "device/gl/draw_state.hpp"
 
 namespace baton::inject {
 namespace {
@@ -9,9 +8,10 @@ namespace {
 /// 0 if there is no such buffer.
 GLint ask(GLenum buffer, GLenum question) {
     GLint value = 0;
-    glGetNamedFramebufferAttachmentParameteriv(0, buffer, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
-                                               &value);
-    if (value != GL_NONE) glGetNamedFramebufferAttachmentParameteriv(0, buffer, question, &value);
+    glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, buffer,
+                                          GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &value);
+    if (value != GL_NONE)
+        glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, buffer, question, &value);
     return value;
 }
 
@@ -28,31 +28,10 @@ GLenum depth_format() {
 
 }  // namespace
 
-BackBuffer::Selection::Selection(const BackBuffer& back)
-    : read_framebuffer_(gl::integer_of(GL_READ_FRAMEBUFFER_BINDING)),
-      draw_framebuffer_(gl::integer_of(GL_DRAW_FRAMEBUFFER_BINDING)) {
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    read_buffer_ = gl::integer_of(GL_READ_BUFFER);
-    draw_buffer_ = gl::integer_of(GL_DRAW_BUFFER0);
-    glReadBuffer(back.buffer_);
-    glDrawBuffer(back.buffer_);
-}
-
-BackBuffer::Selection::~Selection() {
-    glNamedFramebufferReadBuffer(0, read_buffer_);
-    glNamedFramebufferDrawBuffer(0, draw_buffer_);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, read_framebuffer_);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, draw_framebuffer_);
-}
-
 BackBuffer::BackBuffer() : depth_format_(depth_format()) {
     // An offscreen surface may have only a front.
-    const GLint bound = gl::integer_of(GL_DRAW_FRAMEBUFFER_BINDING);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
-    if (gl::integer_of(GL_DOUBLEBUFFER) == 0) buffer_ = GL_FRONT;
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, bound);
-    if (ask(buffer_ == GL_BACK ? GL_BACK_LEFT : GL_FRONT_LEFT,
-            GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT)
+    const GLenum colour = gl::integer_of(GL_DOUBLEBUFFER) != 0 ? GL_BACK_LEFT : GL_FRONT_LEFT;
+    if (ask(colour, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT)
         format_ = Format::rgba16f;
 }
 
@@ -67,12 +46,10 @@ void BackBuffer::copy(Size size, bool with_depth) {
         }
         size_ = size;
     }
-    const gl::DrawState state(framebuffer_.get(), 0, {});
     glBlitNamedFramebuffer(
         0, framebuffer_.get(), 0, 0, size.width, size.height, 0, 0, size.width, size.height,
         GL_COLOR_BUFFER_BIT | (with_depth ? GL_DEPTH_BUFFER_BIT : 0), GL_NEAREST);
-    // Only a copy of depth can fail. It is made in baton's own context, so the error is baton's.
-    if (const GLenum error = with_depth ? glGetError() : GL_NO_ERROR; error != GL_NO_ERROR)
+    if (const GLenum error = glGetError(); error != GL_NO_ERROR)
         driver_failure("the program's window cannot be read (GL error {:#x})", error);
 }
 

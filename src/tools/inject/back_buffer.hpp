@@ -10,20 +10,7 @@ public:
     /// Asks how the current context's is made.
     BackBuffer();
 
-    /// While it lives, GL reads from and draws to the back buffer, whatever the program had chosen.
-    class Selection : Pinned {
-    public:
-        explicit Selection(const BackBuffer& back);
-        ~Selection() override;
-
-    private:
-        GLuint read_framebuffer_;
-        GLuint draw_framebuffer_;
-        GLenum read_buffer_ = GL_NONE;
-        GLenum draw_buffer_ = GL_NONE;
-    };
-
-    /// Resolves any samples. It needs a `Selection`.
+    /// Resolves any samples.
     void copy(Size size, bool with_depth);
 
     [[nodiscard]] Format format() const { return format_; }
@@ -33,7 +20,6 @@ public:
     [[nodiscard]] GLuint depth() const { return depth_.get(); }
 
 private:
-    GLenum buffer_ = GL_BACK;
     Format format_ = Format::rgba8;
     GLenum depth_format_ = 0;
     Size size_;

@@ -1,13 +1,12 @@
 #include "tools/inject/window.hpp"
 
-#include <algorithm>
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
+#include <algorithm>
 
-#include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "device/gl/context.hpp"
-#include "tools/inject/borrowing.hpp"
+#include "baton/reflection.hpp"
 
 namespace baton::inject {
 namespace {
@@ -45,22 +44,15 @@ Window::~Window() {
     }
 }
 
-bool Window::must_leave_context() const {
-    return surface_->borrowed() != nullptr && (!surface_->is_current() || is_in_delicate_state());
-}
-
 void Window::wait_for_builds() {
     if (pipeline_) pipeline_->wait_for_builds();
 }
 
 /// A GPU's driver keeps the work of two contexts in order. A software renderer's threads may not.
 void Window::in_context(const std::function<void()>& work) {
-    const auto hand_over = [&] {
-        if (surface_->borrowed() == nullptr) software_ ? glFinish() : glFlush();
-    };
+    const auto hand_over = [&] { software_ ? glFinish() : glFlush(); };
     hand_over();
     surface_->in_context(true, [&] {
-        const BackBuffer::Selection selection(*back_);
         work();
         hand_over();
     });
@@ -76,11 +68,8 @@ Settings Window::settings_for(const LookReloader& look) const {
                             .background_build = true,
                             .has_camera = reads_depth()};
     Settings whole = with_look(settings, look.look, look.images);
-    const auto runs_under_gl = [](const EffectInfo& effect) {
-        return effect.backends.empty() || effect.backends.contains("gl");
-    };
-    if (request_.prefers_gl != 0 && std::ranges::all_of(describe_chain(whole), runs_under_gl))
-        whole.mode.backend = "gl";
+    const auto runs_under_gl = [](const EffectInfo& effect) { return effect.backends.empty() || effect.backends.contains("gl"); };
+    if (request_.prefers_gl != 0 && std::ranges::all_of(describe_chain(whole), runs_under_gl)) whole.mode.backend = "gl";
     return whole;
 }
 
