@@ -1,12 +1,12 @@
 #include "tools/inject/window.hpp"
 
+#include <algorithm>
 #include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
-#include <algorithm>
 
+#include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "device/gl/context.hpp"
-#include "baton/reflection.hpp"
 
 namespace baton::inject {
 namespace {
@@ -68,8 +68,11 @@ Settings Window::settings_for(const LookReloader& look) const {
                             .background_build = true,
                             .has_camera = reads_depth()};
     Settings whole = with_look(settings, look.look, look.images);
-    const auto runs_under_gl = [](const EffectInfo& effect) { return effect.backends.empty() || effect.backends.contains("gl"); };
-    if (request_.prefers_gl != 0 && std::ranges::all_of(describe_chain(whole), runs_under_gl)) whole.mode.backend = "gl";
+    const auto runs_under_gl = [](const EffectInfo& effect) {
+        return effect.backends.empty() || effect.backends.contains("gl");
+    };
+    if (request_.prefers_gl != 0 && std::ranges::all_of(describe_chain(whole), runs_under_gl))
+        whole.mode.backend = "gl";
     return whole;
 }
 
