@@ -157,22 +157,27 @@ void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
     Rewiring rewiring(chain, describer(sources));
     for (int i = 0; i < std::ssize(chain); ++i) {
         Step& step = chain[i];
-        const auto effect = find_effect(sources, step.effect);
-        if (effect) drop_stale_values(step, *effect);
+        const auto loaded = find_effect(sources, step.effect);
+        if (loaded) {
+            drop_stale_values(step, *loaded);
+            last_good_.insert_or_assign(step.effect, *loaded);
+        }
+        const auto known = last_good_.find(step.effect);
+        const EffectInfo* effect = known != last_good_.end() ? &known->second : nullptr;
         ImGui::PushID(fmt::format("{} {}", step.effect, uses[step.effect]++).c_str());
         ImGui::Checkbox("##on", &step.enabled);
         ImGui::SameLine();
-        const bool is_curve = effect && effect->role == EffectInfo::Role::tone_curve;
+        const bool is_curve = effect != nullptr && effect->role == EffectInfo::Role::tone_curve;
         const bool starts_open = is_path(step.effect) || (!deformers && i == 0) || is_curve;
         const bool open = ImGui::CollapsingHeader(
             Path(step.effect).stem().c_str(),
             allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
-        if (effect) draw_summary(Path(step.effect).stem(), summary_of(step, *effect));
-        tooltip(effect ? effect->description : "This file has an error.");
+        if (loaded) draw_summary(Path(step.effect).stem(), summary_of(step, *effect));
+        tooltip(loaded ? loaded->description : "This file has an error.");
         ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
                         ImGui::GetFrameHeight() * 1.3F);
         bool moved = step_menu(chain, i, rewiring);
-        if (open && effect && !moved) {
+        if (open && effect != nullptr && !moved) {
             edit_values(step, *effect, sources.seconds);
             moved = !deformers &&
                     LinkRows(chain, rewiring, sources.layers).draw(i, *effect, sources.seconds);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "baton/reflection.hpp"
 
@@ -22,6 +23,8 @@ public:
 private:
     void browser(Chain& chain, const Sources& sources);
 
+    /// Each effect as it last loaded, so that its sliders stay while its file has an error.
+    std::map<std::string, EffectInfo> last_good_;
     std::string search_;
     std::vector<std::string> addable_;
 };

@@ -44,7 +44,7 @@ static void measurements(App& app) {
                false, "", -1) &&
         app.timings.left() == 0)
         app.timings.start(app.studio);
-    tooltip("Times this scene and chain, at this size, in each mode. Key: M.");
+    tooltip("Times this chain in each mode, on a grey frame of this size. Key: M.");
     if (app.timings.finished.empty()) return;
     const auto name_of = [](const ModeTimings::Entry& entry) {
         return title_of({entry.mode}, {.in_flight = entry.in_flight});

@@ -33,16 +33,12 @@ std::vector<int> ModeTimings::ranks() const {
 bool ModeTimings::time(Entry& entry, const Studio& studio) {
     constexpr double budget = 100;
     Settings settings = OffscreenRenderer::settings_like(studio.live.pipeline, entry.mode);
-    settings.deformers = studio.live.pipeline.settings().deformers;
-    settings.generator = studio.live.pipeline.settings().generator;
     settings.in_flight = entry.in_flight;
     if (!offscreen_.prepare(studio.live.pipeline, settings)) return false;
 
     Pipeline& pipeline = *offscreen_.pipeline;
-    const TimedFrame frame{size_, [&](const Canvas& canvas, FrameTime time) {
-                               time.seconds += studio.playback.time.seconds;
-                               draw_or_cancel(pipeline, studio.loaded, canvas, time);
-                           }};
+    // Drawing the scene costs the same in every mode, and would hide their differences.
+    const TimedFrame frame{size_};
     entry.frame = time_mode(pipeline, frame, budget);
     entry.latency = time_latency(pipeline, frame, 3).median;
     return true;

@@ -1,4 +1,4 @@
-// Times the scene and the chain that are on the screen in each mode, on a pipeline of its own.
+// Times the chain that is on the screen in each mode, on a pipeline of its own.
 #pragma once
 
 #include <deque>

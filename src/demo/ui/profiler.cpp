@@ -1,8 +1,24 @@
 #include "demo/ui/profiler.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 namespace baton::ui {
+
+static trace::Figures medians_of(const std::deque<trace::Figures>& history) {
+    using trace::Figures;
+    Figures medians;
+    for (const auto figure :
+         {&Figures::frame, &Figures::latency, &Figures::drawing, &Figures::copying,
+          &Figures::kernels, &Figures::gaps, &Figures::host_waits, &Figures::bytes_copied}) {
+        std::vector<double> samples(history.size());
+        std::ranges::transform(history, samples.begin(), figure);
+        medians.*figure = median(samples);
+    }
+    // The timeline lays out the latest frames by this.
+    medians.in_flight = history.back().in_flight;
+    return medians;
+}
 
 std::string title_of(const PipelineStatus& status, const Settings& settings) {
     return status.mode.name() +
@@ -50,7 +66,10 @@ void Profiler::after_frame(const Studio& studio, bool drew) {
 
 void Profiler::keep(trace::Capture capture, const std::string& title) {
     const std::vector<std::int64_t> frames = capture.whole_frames();
-    if (!std::exchange(is_current_, true)) kernels.clear();
+    if (!std::exchange(is_current_, true)) {
+        kernels.clear();
+        history_.clear();
+    }
     if (frames.empty()) return;
     capture.derive_waits();
     for (const std::int64_t frame : frames) {
@@ -66,8 +85,9 @@ void Profiler::keep(trace::Capture capture, const std::string& title) {
         }
         kernels.resize(count);
     }
-    const trace::Figures figures = capture.figures();
-    latest = {title, std::move(capture), figures};
+    history_.push_back(capture.figures());
+    if (history_.size() > 25) history_.pop_front();
+    latest = {title, std::move(capture), medians_of(history_)};
 }
 
 std::string Profiler::finish() {

@@ -12,8 +12,8 @@ namespace baton::ui {
 struct Recording {
     std::string title{};  ///< Empty if there is none yet.
     trace::Capture capture{};
-    trace::Figures figures{};
-    std::string stop{};  ///< The title of the tour's stop that it was kept from.
+    trace::Figures figures{};  ///< Medians over the recordings since the mode or chain changed.
+    std::string stop{};        ///< The title of the tour's stop that it was kept from.
 };
 
 struct KernelTime {
@@ -47,10 +47,11 @@ private:
 
     trace::Recorder recorder_;
     std::optional<trace::TraceFile> file_;
-    std::string subject_;      ///< All that makes frames comparable.
-    bool is_current_ = false;  ///< `latest` is of that.
-    bool is_spoilt_ = false;   ///< It changed while frames were being recorded.
-    bool is_open_ = false;     ///< Recorded frames are still to be taken.
+    std::string subject_;                 ///< All that makes frames comparable.
+    std::deque<trace::Figures> history_;  ///< Of that subject's latest recordings.
+    bool is_current_ = false;             ///< `latest` is of that.
+    bool is_spoilt_ = false;              ///< It changed while frames were being recorded.
+    bool is_open_ = false;                ///< Recorded frames are still to be taken.
     int in_flight_ = 1;
     int frames_left_ = 0;
     Stopwatch rest_;

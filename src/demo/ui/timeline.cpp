@@ -22,7 +22,8 @@ float names_width() {
     return 4.2F * ImGui::GetFontSize();
 }
 
-/// From the start of the frame that is shown first, to the end of the last that overlaps it.
+/// From the start of the frame that is shown first, to the end of the last that overlaps it. If a
+/// single frame is mostly drawing, the view starts just before its hand-over.
 struct View {
     std::int64_t first = 0;
     double start = INFINITY;
@@ -35,17 +36,22 @@ View view_of(const Recording& recording) {
     const std::size_t first = std::min(frames.size() - std::min(depth, frames.size()), depth);
     View view{frames[first]};
     double issued = INFINITY;
+    double drawn = 0;
     for (const Span& span : recording.capture.spans) {
         if (span.frame == view.first && span.lane == Lane::host)
             issued = std::min(issued, span.start);
         if (!span.is_work()) continue;
         if (span.frame == view.first) view.start = std::min(view.start, span.start);
+        if (span.frame == view.first && span.kind == Kind::draw && span.lane == Lane::gl)
+            drawn = std::max(drawn, span.end);
         if (span.frame >= view.first && span.frame < view.first + static_cast<int>(depth))
             view.end = std::max(view.end, span.end);
     }
     // The host may be several frames ahead.
     if (view.start - issued < (view.end - view.start) / 2)
         view.start = std::min(view.start, issued);
+    if (depth == 1 && drawn < view.end)
+        view.start = std::max(view.start, drawn - (view.end - drawn) / 4);
     return view;
 }
 
@@ -117,7 +123,10 @@ void Timeline::header(const Recording& recording, bool is_pinned) {
                                       {"copies", figures.copying},
                                       {"kernels", figures.kernels},
                                       {"idle at hand-over", figures.gaps}}) {
+        const std::string whole = fmt::format("{}  {} ms", name, format_time(value));
         ImGui::SameLine(0, ImGui::GetFontSize());
+        if (ImGui::CalcTextSize(whole.c_str()).x > ImGui::GetContentRegionAvail().x)
+            ImGui::NewLine();
         ImGui::TextDisabled("%s", name);
         ImGui::SameLine();
         ImGui::Text("%s ms", format_time(value).c_str());
@@ -130,7 +139,7 @@ void Timeline::follow_mouse(float left, float width) {
     if (!ImGui::IsItemHovered()) return;
     const double at = (io.MousePos.x - left) / width;
     const double before =
-        std::exchange(zoom_, std::clamp(zoom_ * std::pow(1.3, io.MouseWheel), 0.2, 500.0));
+        std::exchange(zoom_, std::clamp(zoom_ * std::pow(1.3, io.MouseWheel), 0.02, 500.0));
     offset_ += at * fit_ * (1 / before - 1 / zoom_);
     if (!ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) return;
     zoom_ = 1;

@@ -8,16 +8,16 @@ namespace {
 void compare(const Stop& stop, const Recording& now, const Recording& before) {
     using trace::Figures;
     if (!ImGui::BeginTable("figures", 3)) return;
-    for (const float fraction : {3.0F, 2.0F, 5.0F})
+    for (const float fraction : {3.0F, 5.0F, 2.0F})
         ImGui::TableSetupColumn(nullptr, ImGuiTableColumnFlags_WidthStretch, fraction);
     const auto cell = [](const std::string& text, ImU32 colour) {
         ImGui::TableNextColumn();
         wrapped(text, colour);
     };
     const bool has_before = !before.title.empty();
-    cell("", quiet);
-    cell("now", quiet);
-    cell(!has_before ? "" : before.stop.empty() ? "pinned" : before.stop, quiet);
+    cell("medians", quiet);
+    cell(has_before ? "before: " + (before.stop.empty() ? before.title : before.stop) : "", quiet);
+    cell(has_before ? "after" : "this stop", quiet);
     for (const auto& [name, figure] : {std::pair{"frame to frame", &Figures::frame},
                                        {"latency", &Figures::latency},
                                        {"kernels", &Figures::kernels},
@@ -30,8 +30,8 @@ void compare(const Stop& stop, const Recording& now, const Recording& before) {
         };
         const bool stands_out = figure == stop.figure;
         cell(name, stands_out ? accent : quiet);
-        cell(formatted(now), stands_out ? accent : ImGui::GetColorU32(ImGuiCol_Text));
         cell(has_before ? formatted(before) : "", stands_out ? accent : quiet);
+        cell(formatted(now), stands_out ? accent : ImGui::GetColorU32(ImGuiCol_Text));
     }
     ImGui::EndTable();
 }
