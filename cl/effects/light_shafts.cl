@@ -1,4 +1,4 @@
-// Draws the bright sky out into rays, which whatever stands before the sun cuts into shafts.
+// Rays from the sun, with shadows cast by the objects in front of it.
 #include "camera.h"
 #include "colour.h"
 #include "sampling.h"

@@ -10,8 +10,8 @@
 #bind layer &history size=dst.res state format=rgba16f val=0
 #bind layer &memory size=dst.res state format=rgba16f val=0  // The history's weight, its depth in stops, its speed, and its lag.
 #bind parm scale float val=1 min=1 max=3  // Above 1, the result is that many times as large, and gains detail as frames come.
-#bind parm width int val=0 min=0 max=16384  // The result's exact size, in place of `scale`. With both, it stays as frames change theirs.
-#bind parm height int val=0 min=0 max=16384
+#bind parm width int val=0 min=0 max=16384  // The result's exact width, in place of `scale`. Set the height too for dynamic resolution.
+#bind parm height int val=0 min=0 max=16384  // The result's exact height.
 #bind parm frames float val=16 min=2 max=32  // How many frames a still pixel remembers.
 #bind parm jitter float2 name=camera:jitter
 #alpha premultiplied

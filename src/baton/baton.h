@@ -112,7 +112,7 @@ typedef struct baton_source {
     const char* text;
 } baton_source;
 
-/* ---- A function of your own as a step. docs/native.md is the guide, and baton/native.hpp says
+/* ---- A function of your own as a step. docs/native.md is the manual, and baton/native.hpp says
  * more of each member. All that baton gives is good only during the call. */
 
 typedef struct baton_native_device {

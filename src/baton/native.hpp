@@ -1,4 +1,4 @@
-// A function of your own as a step of a chain. docs/native.md is the guide.
+// A function of your own as a step of a chain. docs/native.md is the manual.
 //
 //     settings.callbacks["invert"] = std::make_shared<baton::NativeStep>(baton::NativeStep{
 //         .declaration = "#bind layer &src",

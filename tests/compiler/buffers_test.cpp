@@ -117,6 +117,7 @@ TEST(Buffers, AFileIsReadAgainWhenItIsSaved) {
 
 TEST(Buffers, ALongOneSurvivesInAPreset) {
     std::vector<std::string> numbers;
+    numbers.reserve(6000);
     for (int i = 0; i < 6000; ++i) numbers.push_back(fmt::format("{}", 0.25 * i));
     const Preset preset{.effects = Chain{{"lit", {{"lights", join(numbers, ",")}}}}};
     EXPECT_EQ(parse_preset(spell_preset(preset, ""), "look.toml").effects, preset.effects);

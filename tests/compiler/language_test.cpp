@@ -227,7 +227,8 @@ TEST(Language, TheDiskCacheRebuildsDamageAndKeepsToItsSize) {
 TEST(Language, TheManualsExamplesRun) {
     const Path manual = Path(BATON_SOURCE_FOLDER) / "docs/effects.md";
     if (!std::filesystem::exists(manual)) GTEST_SKIP() << "the source tree is not on this machine";
-    const std::string text = read_text(manual, 1 << 20);
+    const std::string text = read_text(manual, 1 << 20) +
+                             read_text(manual.parent_path() / "guides/write-an-effect.md", 1 << 20);
     const Folder folder;
     int examples = 0;
     for (auto from = text.find("```c\n"); from != std::string::npos;
@@ -242,7 +243,7 @@ TEST(Language, TheManualsExamplesRun) {
         EXPECT_EQ(outcome.status, 0) << code << outcome.error;
         EXPECT_THAT(outcome.error, testing::Not(HasSubstr("warning")));
     }
-    EXPECT_GE(examples, 4);
+    EXPECT_GE(examples, 7);
 }
 
 }  // namespace

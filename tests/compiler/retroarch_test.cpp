@@ -37,8 +37,8 @@ protected:
 
 TEST_F(RetroArch, TheOriginIsAtTheTopLeft) {
     EXPECT_EQ(shade({"same.slang"}).pixels, steps_picture().pixels);
-    shader("place.slang", "", "", "uv * 0.8, gl_FragCoord.y * 0.4, 0");
-    EXPECT_EQ(bytes_at(shade({"place.slang"}), 0, 1), (Colour{26, 51, 51, 255}));
+    shader("place.slang", "", "", "uv * vec2(1.6, 0.8), gl_FragCoord.y * 0.4, 0");
+    EXPECT_EQ(bytes_at(shade({"place.slang"}), 0, 1), (Colour{51, 51, 51, 255}));
 }
 
 TEST_F(RetroArch, ScalesAliasesAndTheSourceSizeGiveEachPassItsSize) {

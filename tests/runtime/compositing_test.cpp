@@ -74,6 +74,7 @@ TEST(Compositing, MatteChoosesByEachRule) {
                                 const std::vector<std::array<int, 2>>& places) {
             const Image out = shoot(pipeline_for(mode, "matte:" + keys), view_size, shading);
             std::vector<double> values;
+            values.reserve(places.size());
             for (const auto& [x, y] : places)
                 values.push_back(std::round(100 * at(out, x, y)[1]) / 100);
             return values;

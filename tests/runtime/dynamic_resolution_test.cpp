@@ -36,6 +36,7 @@ TEST(DynamicResolution, EveryModeDeliversEveryFrameAsAPipelineOfThatSizeWould) {
                 .mode = mode,
                 .has_depth = true};
             std::vector<Image> wanted;
+            wanted.reserve(7);
             for (int frame = 0; frame < 7; ++frame)
                 wanted.push_back(image_of(submit(pipeline_with(settings), frame)));
             settings.max_size = largest;

@@ -167,6 +167,7 @@ TEST(Links, MixFollowsKeysAndStateStandsStillWhileItIsZero) {
         Pipeline& pipeline = pipeline_with(settings);
         const int builds = tools_of(pipeline).compiler.builds;
         std::vector<double> seen;
+        seen.reserve(6);
         for (int second = 0; second < 6; ++second)
             seen.push_back(at(run(pipeline, flat(grey(9)), {1.0 * second, 1, second}), 3, 3)[0]);
         EXPECT_EQ(seen, (std::vector<double>{1, 2, 9, 9, 9, 6})) << mode.name();

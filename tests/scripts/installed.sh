@@ -18,6 +18,7 @@ cmake --build examples
 examples/host_memory
 examples/custom_effect "$examples/scanlines.cl"
 xvfb-run -a examples/glfw_program 5
+xvfb-run -a examples/viewports 5
 
 # A user's own program gets from files what baton render does.
 examples/render_file demo.png own.png vignette

@@ -49,7 +49,9 @@ private:
     [[nodiscard]] std::int64_t trips_of(std::size_t at, std::size_t close) const {
         const std::string counter = peek(code_, at + 1).text;
         const auto take = [&](std::string_view spellings) {
-            return peek(code_, at).is_any(spellings) && ++at != 0;
+            const bool found = peek(code_, at).is_any(spellings);
+            if (found) ++at;
+            return found;
         };
         const auto take_number = [&] {
             const int sign = take("-") ? -1 : 1;

@@ -105,7 +105,8 @@ private:
 
     void read(const std::shared_ptr<const Source>& file) {
         open_.push_back(file->path);
-        if ((bytes_ += file->text.size() + 100) > limits::shader_bytes)
+        bytes_ += file->text.size() + 100;
+        if (bytes_ > limits::shader_bytes)
             bad_input("{}: with its includes it has more than {} MiB", open_[0],
                       limits::shader_bytes >> 20U);
         int number = 0;

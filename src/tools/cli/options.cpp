@@ -141,7 +141,7 @@ void add_mode(CLI::App& command, Options& o) {
     add_backend(command, o);
     add_device(command, o);
     Group g(command, "Mode");
-    g.text("--route", choices_of(&Mode::route), "How frames get there and back",
+    g.text("--route", choices_of(&Mode::route), "How frames pass between OpenGL and the back end",
            o.settings.mode.route);
     g.text("--sync", choices_of(&Mode::sync), "How each side waits for the other",
            o.settings.mode.sync);
@@ -163,8 +163,8 @@ void add_chain(CLI::App& command, Options& o) {
     g.flag("--allow-native", "Let presets run the kernel files and plug-ins that they name",
            [&o] { o.native = NativeCode::allowed; });
     g.list("--layer", "NAME=FILE",
-           "A picture or clip for effects that bind NAME; FILE:LAYER picks, and FILE:raw is not "
-           "converted",
+           "A picture or clip for effects that bind NAME; FILE:LAYER picks a layer of the file, "
+           "and FILE:raw skips colour conversion",
            [&o](const auto& layers) {
                for (Text layer : layers) {
                    const std::size_t equals = layer.find('=');
@@ -193,7 +193,7 @@ void add_look(CLI::App& command, Options& o) {
             bad_usage("--grid: each side has 2 to 4096 points");
         }
     });
-    g.whole("--iterations", "Repeats of the steps that iterate", o.look.iterations, 1,
+    g.whole("--iterations", "How many times each iterating step runs", o.look.iterations, 1,
             limits::iterations);
     g.value("--precision", "32|64", "Bits of fpreal in deformers", [&o](Text bits) {
         if (bits != "32" && bits != "64")
@@ -204,16 +204,17 @@ void add_look(CLI::App& command, Options& o) {
             [&o](Text size) { o.scene.size = parse_size("--size", size); });
     g.value("--time", "SECONDS", "The time of frame 0",
             [&o](Text t) { o.time = parse_number("--time", t, -1e9, 1e9); });
-    g.format("--format", "The shared frame", o.scene.format, formats);
-    g.format("--out-format", "The result", o.picture.format, formats);
+    g.format("--format", "The pixel format of the frame that effects read", o.scene.format,
+             formats);
+    g.format("--out-format", "The pixel format of the result", o.picture.format, formats);
     g.value("--alpha", "none|straight|premultiplied",
             "What the input's alpha is, whatever its file says", [&o](Text name) {
                 o.scene.alpha = alpha_named(name);
                 if (!o.scene.alpha)
                     bad_usage("--alpha: '{}' is not one of none, straight, premultiplied", name);
             });
-    g.value("--in-space", space_choices() + "|raw", "The same for a picture's colours",
-            [&o](Text name) {
+    g.value("--in-space", space_choices() + "|raw",
+            "The input's colour space, whatever its file says", [&o](Text name) {
                 if (name != "raw") named_space(name, false);
                 o.scene.in_space = name;
             });
@@ -254,8 +255,8 @@ void add_output(CLI::App& command, Options& o) {
     g.whole("--quality", "A video's constant rate factor: lower is better (18 for h264)", o.quality,
             0, 63);
     g.text("--ext", "EXT", "The kind of file to write into a folder (png)", o.extension);
-    g.value("--bits", "8|10|12|16|32", "For each channel; by default as the input has",
-            [&o](Text bits) {
+    g.value("--bits", "8|10|12|16|32",
+            "Bits for each channel of the output; by default the input's", [&o](Text bits) {
                 if (!is_one_of(bits, "8 10 12 16 32"))
                     bad_usage("--bits: expected 8, 10, 12, 16 or 32, not '{}'", bits);
                 o.picture.bits = std::stoi(bits);
@@ -284,7 +285,7 @@ void add_injection(CLI::App& command, Options& o) {
             [&](Text text) { request.near = parse_number("--near", text, 1e-9, 1e12); });
     g.value("--far", "DISTANCE", "Its far plane; for reversed depth, swap the two",
             [&](Text text) { request.far = parse_number("--far", text, 1e-9, 1e12); });
-    g.value("--fov", "DEGREES", "What it sees from bottom to top (60)",
+    g.value("--fov", "DEGREES", "Its vertical field of view (60)",
             [&](Text text) { request.fov = parse_number("--fov", text, 1, 179); });
     g.text("--toggle-key", "KEY", "Turns the effects off and on (F8)", request.toggle_key);
     g.text("--screenshot-key", "KEY", "Saves the frame in screenshots/ (F12)",
