@@ -27,6 +27,7 @@ constexpr std::size_t shader_passes = 256;     ///< Of other people's shaders, i
 constexpr std::size_t shader_samplers = 32;    ///< OpenGL promises 16, and current drivers have 32.
 constexpr std::size_t shader_uniforms = 1000;  ///< OpenGL promises 1024 words.
 constexpr std::size_t shader_bytes = std::size_t{8} << 20U;  ///< One shader, with its includes.
+constexpr std::size_t shader_tokens = 800'000;  ///< One pass, which may hold a network's weights.
 constexpr int radius = 256;
 constexpr int bins = 4096;
 constexpr int iterations = 10'000;  ///< A step's iterations times a block's repeats, too.

@@ -152,6 +152,15 @@ TEST_F(Mpv, MistakesHaveTheUsersLines) {
     }
 }
 
+TEST_F(Mpv, AFileMayBeAsLargeAsANetworksWeightsMakeIt) {
+    std::string weights;
+    for (int i = 0; i < 60'000; ++i) weights += "(0.00000000000000) + ";
+    folder.write("large.glsl", "//!HOOK MAIN\n//!BIND HOOKED\n#if 0\n" + weights +
+                                   "\n#endif\nvec4 hook() { float sum = 0.0; for (int i = 0; i < "
+                                   "2; i++) sum += 0.1; return vec4(sum, 0, 0, 1); }");
+    EXPECT_EQ(bytes_at(shade({"large.glsl"}), 0, 0), (Colour{51, 0, 0, 255}));
+}
+
 TEST_F(Mpv, ThePublicCollectionsRun) {
     for (const char* name : {"Anime4K", "default-shader-pack"}) {
         if (collection(name).empty())

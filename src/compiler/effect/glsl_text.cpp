@@ -229,7 +229,8 @@ std::set<std::string> defines_of(Dialect dialect) {
 Tokens expanded(const lang::Source& source, const std::set<std::string>& defines) {
     lang::Preprocessed read = preprocess(
         std::make_shared<const lang::Source>(source),
-        [](const std::string&, const lang::Source&) { return nullptr; }, defines);
+        [](const std::string&, const lang::Source&) { return nullptr; }, defines,
+        limits::shader_tokens);
     if (!read.directives.empty()) error_at(read.directives[0].name.at, "unknown directive");
     return std::move(read.code);
 }

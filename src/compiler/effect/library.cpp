@@ -85,8 +85,10 @@ void Library::watch(const Path& path) {
 
 std::shared_ptr<const Source> Library::read_source(const Path& path) {
     watch(path);
-    return std::make_shared<const Source>(
-        Source{path.string(), read_text(path, limits::text_bytes)});
+    const bool is_shader =
+        is_one_of(lower_case(path.extension().string()), ".glsl .hook .slang .inc");
+    return std::make_shared<const Source>(Source{
+        path.string(), read_text(path, is_shader ? limits::shader_bytes : limits::text_bytes)});
 }
 
 std::shared_ptr<const Effect> Library::load(const std::string& reference) {

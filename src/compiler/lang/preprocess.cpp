@@ -59,8 +59,9 @@ std::vector<Tokens> split_words(const Tokens& line) {
 
 class Preprocessor {
 public:
-    Preprocessor(const Includer& includer, const std::set<std::string>& defined)
-        : includer_(includer) {
+    Preprocessor(const Includer& includer, const std::set<std::string>& defined,
+                 std::size_t most_tokens)
+        : includer_(includer), most_tokens_(most_tokens) {
         for (const std::string& name : defined)
             macros_.define(lex(name.find(' ') == name.npos ? name + " 1" : name));
     }
@@ -69,7 +70,7 @@ public:
         const Tokens tokens = lex(source);
         if (depth == 0) result.description = opening_comment(tokens);
         tokens_read_ += tokens.size() + 100;
-        if (tokens_read_ > limits::effect_tokens) error_at({source, 1, 1}, "too much code");
+        if (tokens_read_ > most_tokens_) error_at({source, 1, 1}, "too much code");
 
         std::vector<Branch> branches;
         Tokens pending;
@@ -128,7 +129,7 @@ private:
     void flush(Tokens& pending) {
         const Tokens expanded = macros_.expand(pending);
         result.code.insert(result.code.end(), expanded.begin(), expanded.end());
-        if (result.code.size() > limits::effect_tokens) error_at(pending[0].at, "too much code");
+        if (result.code.size() > most_tokens_) error_at(pending[0].at, "too much code");
         pending.clear();
     }
 
@@ -203,6 +204,7 @@ private:
     }
 
     const Includer& includer_;
+    std::size_t most_tokens_;
     Macros macros_;
     std::set<std::string> once_;
     std::size_t tokens_read_ = 0;
@@ -222,8 +224,8 @@ std::string text_of_tokens(const Tokens& tokens) {
 }
 
 Preprocessed preprocess(const std::shared_ptr<const Source>& source, const Includer& includer,
-                        const std::set<std::string>& defined) {
-    Preprocessor preprocessor(includer, defined);
+                        const std::set<std::string>& defined, std::size_t most_tokens) {
+    Preprocessor preprocessor(includer, defined, most_tokens);
     preprocessor.read(source, 0);
     preprocessor.expand_late_macros();
     return std::move(preprocessor.result);

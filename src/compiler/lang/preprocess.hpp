@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compiler/lang/token.hpp"
+#include "core/limits.hpp"
 
 namespace baton::lang {
 
@@ -39,6 +40,7 @@ using Includer =
 
 /// Each name in `defined` starts as a macro with the value 1, or with what follows a space.
 Preprocessed preprocess(const std::shared_ptr<const Source>& source, const Includer& includer,
-                        const std::set<std::string>& defined);
+                        const std::set<std::string>& defined,
+                        std::size_t most_tokens = limits::effect_tokens);
 
 }  // namespace baton::lang
