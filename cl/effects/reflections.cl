@@ -99,19 +99,19 @@ float3 sight_at(float2 uv, float depth)
     @cone.set(trust * (float2)(radius, 1.0f));
 }
 
-// One of four bilinear samples that together give the weights 1 3 3 1 on each axis of a finer level.
-float2 finer_place(int i) { return convert_float2(2 * @ixy) + (float2)(i & 1, i >> 1) * 1.5f - 0.25f; }
-
+// Filters the finer level with the weights 1 3 3 1 on each axis.
 void halve(layer colours, layer radii)
 {
     float4 colour = (float4)(0.0f);
     float2 radius = (float2)(0.0f);
-    for (int i = 0; i < 4; ++i) {
-        colour += colours.bufferSample(finer_place(i));
-        radius += radii.bufferSample(finer_place(i));
+    for (int i = 0; i < 16; ++i) {
+        const int2 tap = (int2)(i & 3, i >> 2);
+        const float weight = (float)((tap.x % 3 == 0 ? 1 : 3) * (tap.y % 3 == 0 ? 1 : 3)) / 64.0f;
+        colour += weight * colours.bufferIndex(2 * @ixy + tap - 1);
+        radius += weight * radii.bufferIndex(2 * @ixy + tap - 1);
     }
-    @blurred.set(0.25f * colour);
-    @cones.set(0.25f * radius);
+    @blurred.set(colour);
+    @cones.set(radius);
 }
 
 @KERNEL blur_0 { halve(@found, @cone); }
