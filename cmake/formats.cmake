@@ -20,7 +20,8 @@ function(baton_codec name)
 endfunction()
 
 baton_codec(tables OpenColorIO)
-baton_codec(slang spirv glslang spirv-cross-c-shared)
+# These are static libraries, and from version 15 glslang itself calls SPIRV-Tools, so the order matters.
+baton_codec(slang spirv glslang SPIRV-Tools spirv-cross-c-shared)
 if(slang_FOUND)
   find_library(BATON_GLSLANG_LIMITS glslang-default-resource-limits REQUIRED)
   target_link_libraries(baton_slang_module PRIVATE ${BATON_GLSLANG_LIMITS})

@@ -123,7 +123,7 @@ TEST_F(Mpv, LumaAndChromaAreAClipsOwnOrElseComeFromRgb) {
             "ffmpeg -v error -y -f lavfi -i "
             "nullsrc=16x16:d=0.04,format=yuv420p,geq=40:100:200,format=" +
             format +
-            " -colorspace bt709 -color_primaries bt709 -color_trc bt709 -c:v ffv1 clip.mkv");
+            ",setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709 -c:v ffv1 clip.mkv");
         succeed("baton render clip.mkv -e planes.glsl --frames 1 --bits 8 -o out.png");
         EXPECT_THAT(stored("out.png"), is_near({40, 200, 8, 255}, 1)) << format;
     }

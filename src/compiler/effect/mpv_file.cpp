@@ -93,8 +93,9 @@ void read_hook(const Section& section, MpvFile& file) {
         } else if (name == "SAVE") {
             hook.save = command.identifier(command.word());
         } else if (is_one_of(name, "WIDTH HEIGHT WHEN")) {
-            (name == "WHEN" ? hook.when : hook.size.at(name == "WIDTH" ? 0 : 1)) = {
-                command.expect(1, 64), command.at};
+            auto& formula = name == "WHEN" ? hook.when : hook.size.at(name == "WIDTH" ? 0 : 1);
+            formula.words = command.expect(1, 64);
+            formula.at = command.at;
         } else if (name == "COMPONENTS") {
             hook.components = command.whole(0, 4);
         } else if (name == "OFFSET") {
