@@ -8,7 +8,7 @@ packages=(g++ cmake ninja-build pkg-config python3-glad libglfw3-dev libimgui-de
   libavcodec-dev libavformat-dev libswresample-dev libswscale-dev libxcb-xinput-dev libxcb-res0-dev
   libxcb-keysyms1-dev libxkbcommon-dev libx11-dev libgtk-3-dev libheif-dev libjxl-dev libexiv2-dev
   libopencolorio-dev libvkfft-dev glslang-dev spirv-tools libspirv-cross-c-shared-dev)
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xauth xdotool ffmpeg opencolorio-tools
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev xvfb xdotool ffmpeg opencolorio-tools
   openimageio-tools dpkg-dev file git pocl-opencl-icd python3-pip glslang-tools
   libsdl2-dev draco python3-pil parallel python3-venv mesa-utils mesa-utils-bin exiv2 libheif-examples libjxl-tools libavif-bin)
 # One version everywhere, because each formats a little differently.

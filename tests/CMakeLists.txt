@@ -88,7 +88,7 @@ baton_long_test(pretend_gpu force_gl_renderer=PretendGPU BATON_TEST_BACKEND=gl B
                 --gtest_filter=Glsl.APretendGpu*:Effects.*:Layers.*:Framing.*:Resampling.*:Descriptions.*:DynamicResolution.*:LayerFormats.*:Generated.*Agree*)
 if(NOT BATON_SANITIZE)
   baton_test(python ${scripts}/python.sh ${PROJECT_BINARY_DIR})
-  baton_test(run PATH=${PROJECT_BINARY_DIR}:$ENV{PATH} xvfb-run -a -s "-screen 0 1280x800x24 -noreset"
+  baton_test(run PATH=${PROJECT_BINARY_DIR}:$ENV{PATH} ${scripts}/with_display.sh 1280x800
              ${PROJECT_BINARY_DIR}/venv/bin/pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/api/python/test_run.py)
   baton_test(packages ${scripts}/packages.sh)
   baton_test(installed ${scripts}/installed.sh ${PROJECT_BINARY_DIR})

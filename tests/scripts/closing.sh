@@ -2,7 +2,7 @@
 # tests/scripts/closing.sh BATON: however the window ends, its recording plays and its unsaved edits are offered again.
 set -euo pipefail
 baton=$(realpath "$(command -v "$1")")
-[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec xvfb-run -a -s "-screen 0 640x400x24 -noreset" "$0" "$@"
+[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec "$(dirname "$0")/with_display.sh" 640x400 "$0" "$@"
 folder=$(mktemp -d)
 cd "$folder"
 export XDG_STATE_HOME=$folder/state

@@ -4,8 +4,10 @@
 set -euo pipefail
 build=$1
 examples=$(cd "$(dirname "$0")/../../docs/examples" && pwd)
+on_screen=("$(cd "$(dirname "$0")" && pwd)/with_display.sh" 1280x800)
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
+trap 'echo "line $LINENO failed with status $?: $BASH_COMMAND"' ERR
 cd "$folder"
 cmake --install "$build" --prefix "$folder/first" >/dev/null
 mv first moved
@@ -17,8 +19,8 @@ cmake -S "$examples" -B examples -G Ninja -DCMAKE_PREFIX_PATH="$folder/moved" -D
 cmake --build examples
 examples/host_memory
 examples/custom_effect "$examples/scanlines.cl"
-xvfb-run -a examples/glfw_program 5
-xvfb-run -a examples/viewports 5
+"${on_screen[@]}" examples/glfw_program 5
+"${on_screen[@]}" examples/viewports 5
 
 # A user's own program gets from files what baton render does.
 examples/render_file demo.png own.png vignette
@@ -44,7 +46,7 @@ cc -std=c99 -pedantic -Wall -Wextra -Werror "$examples/sdl_fog.c" "${flags[@]}" 
 wanted=$(awk 'function green(light, depth, density) { v = 0.08 + (light - 0.08) * exp(-density * depth); return 255 * (1.055 * v ^ (1 / 2.4) - 0.055) }
   BEGIN { for (d = 0.03; d < 1.5; d += 0.97) printf "%.0f %.0f %.0f ", green(0.004, 9.5, d), green(0.004, 17.5, d), green(0, 600, d) }')
 for backend in gl opencl; do
-  got=$(LD_LIBRARY_PATH=$(dirname "$(find "$folder/moved" -name libbaton.so)") xvfb-run -a -s "-screen 0 1280x800x24" ./sdl_fog $backend check)
+  got=$(LD_LIBRARY_PATH=$(dirname "$(find "$folder/moved" -name libbaton.so)") "${on_screen[@]}" ./sdl_fog $backend check)
   echo "sdl_fog on $backend: $got; wanted $wanted"
   [[ $got == "$wanted" ]]
 done
@@ -60,10 +62,16 @@ cpack --config "$build/CPackConfig.cmake" -B package >/dev/null
 dpkg-deb --field package/*.deb Depends | grep 'libglfw3.*libopenexr'
 dpkg-deb --extract package/*.deb unpacked
 unpacked/usr/bin/baton --version
-xvfb-run -a unpacked/usr/bin/baton run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || (($? == 7))
-grep '^baton: gl/' run.log
 
+# processes BATON: it processes the frame of a program, and the program's own status of 7 comes back.
+processes() {
+  local status=0
+  "${on_screen[@]}" "$1" run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || status=$?
+  cat run.log
+  echo "the program ended with $status"
+  ((status == 7)) && grep -q '^baton: gl/' run.log
+}
+processes unpacked/usr/bin/baton
 # LD_PRELOAD cannot hold a space.
 mv moved "moved again"
-xvfb-run -a "moved again/bin/baton" run -e grayscale -- "$build/gl_program" once >run.log 2>&1 || (($? == 7))
-grep '^baton: gl/' run.log
+processes "moved again/bin/baton"

@@ -37,5 +37,5 @@ rm -rf source
 
 PYTHONPATH=from_folder "$build/venv/bin/python" -c 'import baton; assert "bloom" in baton.effects()'
 test -f from_git/baton/py.typed
-PATH=$build:$PATH PYTHONPATH=$folder/from_git xvfb-run -a -s "-screen 0 1280x800x24 -noreset" \
+PATH=$build:$PATH PYTHONPATH=$folder/from_git "$root/tests/scripts/with_display.sh" 1280x800 \
   "$build/venv/bin/pytest" -q -rs -p no:cacheprovider "$root/tests/api/python" --ignore "$root/tests/api/python/test_run.py"

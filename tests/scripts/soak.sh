@@ -4,7 +4,7 @@
 # second half needed 5% more memory, or more files, than the first. Not run by ctest.
 set -euo pipefail
 baton=$(realpath "$1")
-[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec xvfb-run -a "$0" "$@"
+[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec "$(dirname "$0")/with_display.sh" 1280x1024 "$0" "$@"
 folder=$(mktemp -d)
 cd "$folder"
 "$baton" new rings >/dev/null 2>&1

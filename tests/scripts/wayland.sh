@@ -6,7 +6,7 @@ set -euo pipefail
 baton=$(realpath "$1")
 command -v weston >/dev/null || { echo "skipped: weston is not installed"; exit 77; }
 pkg-config --atleast-version 3.4 glfw3 || { echo "skipped: before 3.4, GLFW is built for X11 alone"; exit 77; }
-[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec xvfb-run -a -s "-screen 0 2560x1440x24" "$0" "$@"
+[[ -n ${BATON_OWN_DISPLAY:-} ]] || BATON_OWN_DISPLAY=1 exec "$(dirname "$0")/with_display.sh" 2560x1440 "$0" "$@"
 folder=$(mktemp -d)
 started=()
 trap 'kill "${started[@]}" 2>/dev/null || true; rm -rf "$folder"' EXIT

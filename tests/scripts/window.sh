@@ -9,7 +9,7 @@
 set -euo pipefail
 baton=$(command -v "$1")
 if [[ -z ${BATON_WINDOW_MODE:-} && -z ${BATON_OWN_DISPLAY:-} ]]; then
-  BATON_OWN_DISPLAY=1 exec xvfb-run -a -s "-screen 0 1280x800x24" "$0" "$@"
+  BATON_OWN_DISPLAY=1 exec "$(dirname "$0")/with_display.sh" 1280x800 "$0" "$@"
 fi
 folder=$(mktemp -d)
 cd "$folder"
