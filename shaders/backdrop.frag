@@ -19,8 +19,14 @@ void main() {
     Surface s;
     vec3 before;
     const float t = trace(eye, d, s, before);
+#if !STANDING
+    if (t >= FAR) discard;
+    light = shade(s, -d);
+#endif
     if (t < FAR) {
+#if STANDING
         light = mix(light, shade(s, -d), exp(-max(t - 15.0, 0.0) / 70.0));
+#endif
         depth = t * dot(d, forward);
         normal = s.n;
         was = vec4(before, 1.0);

@@ -1,41 +1,22 @@
 // The demo's court: balls around a pool, a spinning cage, lanterns, and a far ring of columns.
-#include "shapes.glsl"
-const int BALLS = 7;
-const int FIRST_LAMP = 5;
-// Where each stands on the floor, and its radius.
-const vec3 PLACES[BALLS] = {vec3(-3.7, -0.4, 1.25), vec3(3.9, -0.9, 1.1),   vec3(2.75, 1.75, 0.55),
-                            vec3(-2.45, 2.2, 0.45), vec3(-4.6, -5.2, 0.75), vec3(-1.45, 2.9, 0.15),
-                            vec3(3.75, 1.35, 0.17)};
-const int STONE = 7, BRASS = 8, BULB = 9, CAGE = 10, COMET = 11, COLUMN = 12, FLOOR = 13;
-// Colour, or a lamp's light; and roughness, which is negative for what is not metal and 0 for a lamp.
-const vec4 FINISHES[14] = {vec4(0.92, 0.93, 0.95, 0.03), vec4(1.0, 0.7, 0.28, 0.16),  vec4(0.8, 0.8, 0.8, -0.1),
-                           vec4(0.55, 0.03, 0.02, -0.55), vec4(0.03, 0.1, 0.3, -0.08), vec4(1.5, 14.0, 30.0, 0.0),
-                           vec4(30.0, 2.5, 10.0, 0.0),    vec4(0.5, 0.44, 0.4, -0.8),  vec4(0.3, 0.2, 0.1, 0.4),
-                           vec4(42.0, 21.0, 7.0, 0.0),    vec4(1.0, 0.66, 0.3, 0.28),  vec4(1.0, 5.0, 3.2, 0.0),
-                           vec4(0.55, 0.48, 0.43, -0.8),  vec4(0.04, 0.042, 0.05, -0.1)};
-const vec3 CAGE_CENTRE = vec3(0.3, 1.75, -4.0);
-const float CAGE_SPIN = 1.6;
-const float COLONNADE = 16.0;
-const float BAY = 2.0 * PI / 36.0;
-
-vec3 centre(int i) {
-    return vec3(PLACES[i].x, PLACES[i].z, PLACES[i].y);
-}
-
-vec3 comet_at(float time) {
-    return turned(vec3(2.1, 1.75 + 0.5 * sin(2.3 * time), 0.0), 5.0 * time);
-}
+// With STANDING a ray meets what stands still, and with MOVING the cage's hoops and the comet.
+#include "court_things.glsl"
 
 // Hoops on a sphere, seen from outside and from inside.
-void cage(inout Ray ray) {
+void hoops(inout Ray ray) {
     const vec2 through = crossings(CAGE_CENTRE - ray.from, ray.d, 1.0);
+    // Traced alone they are not smoothed, and a wire that is thinner than a pixel would break up.
+    const float wire = STANDING == 1 ? 0.012 : max(0.012, 1.3 * through.y * length(up) / frame_height);
     for (int side = 0; side < 2; ++side) {
         const vec3 n = ray.from + through[side] * ray.d - CAGE_CENTRE;
         const vec3 own = turned(n, -CAGE_SPIN * seconds);
         const vec4 wires = abs(vec4(own.xz, 0.707 * (own.x + own.z), 0.707 * (own.x - own.z)));
         const float nearest = min(min(min(wires.x, wires.y), min(wires.z, wires.w)), abs(abs(own.y) - 0.55));
-        meet(ray, nearest < 0.012 || abs(0.92 * own.y + 0.39 * own.x) < 0.07, through[side], side == 0 ? n : -n, CAGE);
+        meet(ray, nearest < wire || abs(0.92 * own.y + 0.39 * own.x) < 0.07, through[side], side == 0 ? n : -n, CAGE);
     }
+}
+
+void pedestal(inout Ray ray) {
     ball(ray, CAGE_CENTRE, 0.09, BULB);
     drum(ray, level(CAGE_CENTRE), 0.95, 0.2, STONE);
     drum(ray, level(CAGE_CENTRE), 0.65, 0.4, STONE);
@@ -75,14 +56,19 @@ void lanterns(inout Ray ray) {
 // in the last frame.
 float trace(vec3 from, vec3 d, out Surface s, out vec3 was) {
     Ray ray = Ray(from, d, FAR, vec3(0.0, 1.0, 0.0), FLOOR);
+#if STANDING
     meet(ray, d.y < -1e-4 && from.y > 1e-3, -from.y / d.y, ray.n, FLOOR);
     for (int i = 0; i < BALLS; ++i) ball(ray, centre(i), PLACES[i].z, i);
-    ball(ray, comet_at(seconds), 0.09, COMET);
     kerb(ray, POOL, POOL + 0.2, 0.16, STONE);
     kerb(ray, POOL + 0.1, POOL + 0.45, 0.07, STONE);
-    cage(ray);
+    pedestal(ray);
     colonnade(ray);
     lanterns(ray);
+#endif
+#if MOVING
+    ball(ray, comet_at(seconds), COMET_RADIUS, COMET);
+    hoops(ray);
+#endif
 
     const vec4 finish = FINISHES[ray.thing];
     s = Surface(from + ray.t * d, normalize(ray.n), finish.a == 0.0 ? vec3(0.0) : finish.rgb,
@@ -91,6 +77,7 @@ float trace(vec3 from, vec3 d, out Surface s, out vec3 was) {
           : ray.thing == CAGE ? CAGE_CENTRE + turned(s.p - CAGE_CENTRE, CAGE_SPIN * (last_seconds - seconds))
                               : s.p;
 
+#if STANDING
     const vec2 grain = ray.thing == 2 ? s.n.xy * 0.45 + 0.5 : abs(fract((s.p.xz + s.p.y) * 0.06) * 2.0 - 1.0);
     const float noise = textureLod(marble, grain, 0.0).r;
     const float r = length(s.p.xz);
@@ -103,5 +90,6 @@ float trace(vec3 from, vec3 d, out Surface s, out vec3 was) {
         s.colour *= (0.2 + 1.6 * noise) * (1.0 - joint);
         s.rough = 0.1 + 0.16 * noise + 0.5 * joint;
     }
+#endif
     return ray.t;
 }

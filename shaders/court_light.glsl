@@ -44,6 +44,9 @@ vec3 direct_light(Surface s, vec3 v) {
 
 vec3 reflection(Surface s, vec3 d) {
     const vec3 far = sky(d, s.rough);
+#if !STANDING
+    return far * (d.y < 0.0 ? 0.35 : 1.0);
+#else
     Surface other;
     vec3 was;
     const float t = trace(s.p + 1e-3 * s.n, d, other, was);
@@ -57,4 +60,5 @@ vec3 reflection(Surface s, vec3 d) {
             (vec3(0.1, 0.1, 0.2) + has_sun * SUNLIGHT * max(dot(other.n, SUN), 0.0) / PI);
     // One ray cannot blur, so a rough surface fades what it reflects with distance.
     return mix(far * (d.y < 0.0 ? 0.35 : 1.0), near, exp(-s.rough * s.rough * (t + 1.0) * 6.0));
+#endif
 }

@@ -1,6 +1,6 @@
 // A fountain of sparks, pulled down by gravity and stirred by curl noise.
 #include "noise.h"
-#points 1000000 cpu=12000
+#points 1000000 cpu=8000
 #bind point &P float3 state
 #bind point &v float3 state
 #bind point &age float state val=-1

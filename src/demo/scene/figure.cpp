@@ -45,11 +45,8 @@ void attach(const gl::VertexArray& array, const Geometry& geometry) {
     glBindVertexArray(array.get());
 }
 
-Figure::Figure(const media::Model& model, const std::string& defines)
-    : program_(gl::make_program(
-          {{GL_VERTEX_SHADER, "mesh.vert"}, {GL_FRAGMENT_SHADER, "mesh.frag"}}, defines)),
-      points_(model.mesh.point_count()),
-      movement_(model.movement) {
+Figure::Figure(const media::Model& model)
+    : points_(model.mesh.point_count()), movement_(model.movement) {
     upload(model.mesh);
     std::ranges::transform(model.textures, std::back_inserter(textures_), make_map);
     const std::vector<double>& positions = model.mesh.attributes.at("P").values;
@@ -106,7 +103,6 @@ void Figure::draw(const Moment& moment) {
     bind_attribute(vertices_, last_P, 3,
                    moment.follows && last_points_ ? last_points_.get() : surface.buffer, 0);
     attach(vertices_, surface);
-    glUseProgram(program_.get());
     for (const Part& part : solid_) draw(part);
 
     // From the back, and over the colour only.

@@ -18,8 +18,7 @@ void attach(const gl::VertexArray& array, const Geometry& geometry);
 
 class Figure {
 public:
-    /// `defines` is for shaders/mesh.*.
-    Figure(const media::Model& model, const std::string& defines);
+    explicit Figure(const media::Model& model);
 
     struct Moment {
         FrameTime time;
@@ -28,7 +27,8 @@ public:
         bool follows = false;  ///< The last frame that was drawn is the one before this.
         bool wants_motion = false;
     };
-    /// Into the bound framebuffer, with the depth test on and the view's block bound.
+    /// Into the bound framebuffer, with the depth test on, and shaders/mesh.* and the view's block
+    /// bound.
     void draw(const Moment& moment);
 
 private:
@@ -41,7 +41,6 @@ private:
     void draw(const Part& part) const;
     void keep_points(const std::optional<Geometry>& surface);
 
-    gl::Program program_;
     std::vector<Part> solid_;
     std::vector<Part> blended_;
     std::vector<gl::Texture> textures_;

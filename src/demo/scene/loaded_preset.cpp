@@ -94,8 +94,9 @@ void check_normals(const Preset& preset, Scene& scene, Layers& layers) {
 
 }  // namespace
 
-std::optional<FrameCamera> LoadedPreset::draw(const Canvas& canvas, const FrameTime& time) const {
-    const auto view = scene->draw(canvas, preset.camera.value_or(Camera{}), time);
+std::optional<FrameCamera> LoadedPreset::draw(const Canvas& canvas, const FrameTime& time,
+                                              Detail detail) const {
+    const auto view = scene->draw(canvas, preset.camera.value_or(Camera{}), time, detail);
     for (const auto& [name, layer] : layers.clips) {
         const unsigned texture = canvas.input(name);
         if (texture == 0) continue;

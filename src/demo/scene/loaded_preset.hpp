@@ -33,8 +33,8 @@ struct LoadedPreset {
     /// What was guessed or left out in reading its files.
     [[nodiscard]] std::vector<std::string> notes() const;
     /// Gives the camera for the pipeline, if the scene has one.
-    [[nodiscard]] std::optional<FrameCamera> draw(const Canvas& canvas,
-                                                  const FrameTime& time) const;
+    [[nodiscard]] std::optional<FrameCamera> draw(const Canvas& canvas, const FrameTime& time,
+                                                  Detail detail = Detail::full) const;
     /// Puts the camera where its keys have it.
     void move_camera(double seconds);
 };

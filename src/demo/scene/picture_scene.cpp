@@ -30,8 +30,8 @@ public:
         for (const auto& [name, read] : unread_) passes.push_back(name);
     }
 
-    std::optional<FrameCamera> draw(const Canvas& canvas, const Camera&,
-                                    const FrameTime& time) override {
+    std::optional<FrameCamera> draw(const Canvas& canvas, const Camera&, const FrameTime& time,
+                                    Detail /*detail*/) override {
         if (clip) turn_to(clip->timeline().index_at(time.seconds), clip->field_at(time.seconds));
         canvas.size == image_.size ? copy(canvas) : draw_scaled(canvas);
         for (const InputTexture& input : canvas.inputs) {

@@ -55,7 +55,7 @@ Camera framing(const media::Model& model, Size frame) {
 std::unique_ptr<Scene> make_model_scene(const Preset& preset, Image panorama) {
     media::Model model = media::read_model(preset.scene);
     const Camera camera = framing(model, preset.size.value_or(default_size));
-    auto stage = make_stage(std::move(model), Surroundings::studio, std::move(panorama));
+    auto stage = make_stage({.model = std::move(model), .panorama = std::move(panorama)});
     stage->defaults = {.camera = camera,
                        .format = Format::rgba16f,
                        .effects = default_chain("model"),
@@ -63,13 +63,36 @@ std::unique_ptr<Scene> make_model_scene(const Preset& preset, Image panorama) {
     return stage;
 }
 
+/// The quads that join every `step`th row and column of a grid, and its last ones.
+std::vector<std::uint32_t> grid_faces(Size points, int step) {
+    std::vector<std::uint32_t> corners;
+    for (int z = 0; z + 1 < points.height; z += step) {
+        for (int x = 0; x + 1 < points.width; x += step) {
+            const int next_x = std::min(x + step, points.width - 1);
+            const int next_z = std::min(z + step, points.height - 1);
+            for (const auto& [column, row] :
+                 {std::pair{x, z}, {x, next_z}, {next_x, next_z}, {next_x, z}})
+                corners.push_back(row * points.width + column);
+        }
+    }
+    return corners;
+}
+
 std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image panorama) {
-    media::Model model;
-    model.mesh = make_grid(preset.grid.value_or(demo ? Size{96, 96} : default_grid));
-    model.parts.push_back({.indices = model.mesh.indices.size() / 4 * 6,
-                           .material = {.roughness = demo ? 0.06F : 0.3F, .double_sided = true}});
-    auto stage = make_stage(std::move(model), demo ? Surroundings::court : Surroundings::sunset,
-                            std::move(panorama));
+    const Size points = preset.grid.value_or(demo ? Size{96, 96} : default_grid);
+    const auto model_with = [&](int step) {
+        media::Model model;
+        model.mesh = make_grid(points);
+        if (step > 1) model.mesh.indices = grid_faces(points, step);
+        model.parts.push_back(
+            {.indices = model.mesh.indices.size() / 4 * 6,
+             .material = {.roughness = demo ? 0.06F : 0.3F, .double_sided = true}});
+        return model;
+    };
+    auto stage = make_stage({.model = model_with(1),
+                             .around = demo ? Surroundings::court : Surroundings::sunset,
+                             .panorama = std::move(panorama),
+                             .coarse = demo ? std::optional(model_with(2)) : std::nullopt});
     stage->defaults = load_preset("dusk");
     stage->defaults.format = Format::rgba16f;
     if (demo) {
@@ -97,20 +120,16 @@ Image Scene::converted(Image image, const ImageDescription& to) {
 }
 
 Mesh make_grid(Size points) {
-    Mesh mesh{.attributes = {}, .indices = {}, .face_size = 4};
+    Mesh mesh{.attributes = {}, .indices = grid_faces(points, 1), .face_size = 4};
     const auto add = [&](const char* name, std::initializer_list<double> value) {
         std::vector<double>& values = mesh.attributes[name].values;
         values.insert(values.end(), value);
     };
-    const auto across = static_cast<std::uint32_t>(points.width);
     for (int z = 0; z < points.height; ++z) {
         for (int x = 0; x < points.width; ++x) {
             add("P", {10.0 * x / (points.width - 1) - 5, 0, 10.0 * z / (points.height - 1) - 5});
             add("N", {0, 1, 0});
             add("Cd", {0.5, 0.5, 0.5});
-            const std::uint32_t at = z * across + x;
-            if (x > 0 && z > 0)
-                mesh.indices.insert(mesh.indices.end(), {at - across - 1, at - 1, at, at - across});
         }
     }
     return mesh;

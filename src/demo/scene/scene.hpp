@@ -17,13 +17,23 @@ inline Format pass_format(std::string_view name) {
     return name == "depth" ? Format::r32f : Format::rgba32f;
 }
 
+/// How much of a scene in space is drawn. The last two are for a window without a GPU.
+enum class Detail {
+    full,
+    /// What stands still in the court is kept while the view stays, and what moves reflects only
+    /// the sky and is not reflected.
+    quick,
+    /// Only the sky, since the rest takes seconds to compile.
+    sky
+};
+
 /// Needs a current GL context for its whole life.
 class Scene : public Pinned {
 public:
     /// Fills every pixel of the canvas. Changes GL's state freely, but leaves the default
     /// framebuffer bound, and blending and depth tests off. Gives its camera, if it is in space.
     virtual std::optional<FrameCamera> draw(const Canvas& canvas, const Camera& camera,
-                                            const FrameTime& time) = 0;
+                                            const FrameTime& time, Detail detail) = 0;
     /// Has the driver compile what `draw` needs for a frame of this format. No later frame changes.
     virtual void rehearse(Format /*format*/) {}
 
@@ -46,8 +56,6 @@ public:
     Overscan overscan;
     std::vector<std::string> passes;  ///< The layers that it can fill, with a picture's frames.
     std::vector<std::string> warnings;
-    /// While this is set, only the sky is drawn. Without a GPU the rest takes seconds to compile.
-    bool sky_only = false;
 
     /// The image with another description.
     Image converted(Image image, const ImageDescription& to);
@@ -64,8 +72,15 @@ std::unique_ptr<Scene> make_picture_scene(media::Picture picture);
 std::unique_ptr<Scene> make_clip_scene(std::shared_ptr<video::Clip> clip);
 /// The court is the demo's, under the sunset.
 enum class Surroundings { court, sunset, studio };
-/// A lit model. A panorama that is not empty takes the place of the sky or the studio.
-std::unique_ptr<Scene> make_stage(media::Model model, Surroundings around, Image panorama);
+struct StageContents {
+    media::Model model;
+    Surroundings around = Surroundings::studio;
+    Image panorama{};  ///< Unless it is empty, it takes the place of the sky or the studio.
+    /// The same points with fewer faces, for `Detail::quick`. Without it, that is the full scene.
+    std::optional<media::Model> coarse{};
+};
+/// A lit model.
+std::unique_ptr<Scene> make_stage(StageContents contents);
 
 /// 10 by 10 units in the XZ plane, centred, in quads; x changes fastest.
 Mesh make_grid(Size points);

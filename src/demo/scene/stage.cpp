@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "demo/scene/figure.hpp"
+#include "demo/scene/kept_backdrop.hpp"
 #include "demo/scene/scene.hpp"
 #include "demo/scene/shot.hpp"
 #include "demo/scene/sky.hpp"
@@ -14,19 +15,20 @@ namespace {
 
 class Stage : public Scene {
 public:
-    Stage(media::Model model, Surroundings around, Image panorama)
-        : panorama_(std::move(panorama)),
-          studio_(around == Surroundings::studio && panorama_.size.empty()),
+    explicit Stage(StageContents contents)
+        : panorama_(std::move(contents.panorama)),
+          studio_(contents.around == Surroundings::studio && panorama_.size.empty()),
           sun_(!studio_ && panorama_.size.empty()),
-          defines_(defines_for(around == Surroundings::court)),
-          figure_(model, defines_) {
-        mesh = std::make_shared<const Mesh>(std::move(model.mesh));
-        movement = std::move(model.movement);
-        warnings = std::move(model.warnings);
+          court_(contents.around == Surroundings::court),
+          figure_(contents.model),
+          coarse_figure_(contents.coarse) {
+        mesh = std::make_shared<const Mesh>(std::move(contents.model.mesh));
+        movement = std::move(contents.model.movement);
+        warnings = std::move(contents.model.warnings);
     }
 
     std::optional<FrameCamera> draw(const Canvas& canvas, const Camera& camera,
-                                    const FrameTime& time) override {
+                                    const FrameTime& time, Detail detail) override {
         // Made here, so that exporting a mesh never pays for it.
         if (!sky_.sharp)
             sky_ = make_sky(std::exchange(panorama_, {}), studio_ ? "studio.comp" : "sunset.comp");
@@ -38,31 +40,25 @@ public:
         shot.block.last.x = static_cast<float>(time.seconds - time.step);
         last_view_ = shot.view;
         last_index_ = time.index;
-        glNamedBufferSubData(view_.get(), 0, sizeof shot.block, &shot.block);
         glBindBufferBase(GL_UNIFORM_BUFFER, 0, view_.get());
         glBindFramebuffer(GL_FRAMEBUFFER, canvas.framebuffer);
         glViewport(0, 0, canvas.size.width, canvas.size.height);
         const std::array<GLuint, 3> units{sky_.sharp.get(), sky_.blurred.get(), canvas.generated};
         glBindTextures(0, units.size(), units.data());
         glEnable(GL_DEPTH_TEST);
-        glDepthFunc(GL_ALWAYS);
-        gl::Program& backdrop = sky_only ? bare_backdrop_ : backdrop_;
-        if (!backdrop)
-            backdrop = gl::make_program(
-                {{GL_VERTEX_SHADER, "quad.vert"}, {GL_FRAGMENT_SHADER, "backdrop.frag"}},
-                sky_only ? defines_for(false) : defines_);
-        glUseProgram(backdrop.get());
-        glBindVertexArray(nothing_.get());
-        glDrawArrays(GL_TRIANGLES, 0, 3);
-        glDepthFunc(GL_LESS);
+        if (detail == Detail::quick && !coarse_figure_) detail = Detail::full;
+        draw_backdrop(canvas, shot.block, detail);
 
         const bool deformed = !canvas.geometry.empty() && !canvas.geometry[0].cloud;
-        if (!sky_only)
-            figure_.draw({.time = time,
-                          .eye = shot.block.eye,
-                          .deformed = deformed ? std::optional(canvas.geometry[0]) : std::nullopt,
-                          .follows = follows,
-                          .wants_motion = canvas.input("motion") != 0});
+        if (detail != Detail::sky) {
+            use_program("mesh.vert", "mesh.frag", detail == Detail::quick ? moving : everything);
+            Figure& figure = detail == Detail::quick ? *coarse_figure_ : figure_;
+            figure.draw({.time = time,
+                         .eye = shot.block.eye,
+                         .deformed = deformed ? std::optional(canvas.geometry[0]) : std::nullopt,
+                         .follows = follows,
+                         .wants_motion = canvas.input("motion") != 0});
+        }
 
         sparks_.draw(canvas, follows);
         glDisable(GL_DEPTH_TEST);
@@ -83,23 +79,64 @@ public:
                                           ? gl::Texture{}
                                           : gl::make_texture(Format::rgba16f, generator.size);
         draw({.size = size, .framebuffer = target.get(), .generated = generated.get()},
-             defaults.camera.value(), {});
+             defaults.camera.value(), {}, Detail::full);
         last_view_.reset();
     }
 
 private:
-    [[nodiscard]] std::string defines_for(bool court) const {
-        return fmt::format("#define COURT {:d}\n#define STUDIO {:d}", court, studio_);
+    /// Which of the court's things a ray can meet.
+    struct Things {
+        bool standing;
+        bool moving;
+    };
+    static constexpr Things nothing{false, false};
+    static constexpr Things standing{true, false};
+    static constexpr Things moving{false, true};
+    static constexpr Things everything{true, true};
+
+    void use_program(std::string_view vertex, std::string_view fragment, Things things) {
+        const std::string defines = fmt::format(
+            "#define COURT {:d}\n#define STUDIO {:d}\n#define STANDING {:d}\n#define MOVING {:d}",
+            court_ && (things.standing || things.moving), studio_, things.standing, things.moving);
+        gl::Program& program = programs_[std::string(vertex) + defines];
+        if (!program)
+            program = gl::make_program({{GL_VERTEX_SHADER, vertex}, {GL_FRAGMENT_SHADER, fragment}},
+                                       defines);
+        glUseProgram(program.get());
+    }
+
+    /// Leaves `view` in its buffer, and the depth test at "less".
+    void draw_backdrop(const Canvas& canvas, const ViewBlock& view, Detail detail) {
+        const auto set_view = [&](const ViewBlock& block) {
+            glNamedBufferSubData(view_.get(), 0, sizeof block, &block);
+        };
+        const auto trace = [&](const ViewBlock& block) {
+            set_view(block);
+            glDrawArrays(GL_TRIANGLES, 0, 3);
+        };
+        glBindVertexArray(nothing_.get());
+        glDepthFunc(GL_ALWAYS);
+        use_program("quad.vert", "backdrop.frag",
+                    detail == Detail::quick ? standing
+                    : detail == Detail::sky ? nothing
+                                            : everything);
+        detail == Detail::quick ? kept_.draw(canvas, view, trace) : trace(view);
+        glDepthFunc(GL_LESS);
+        if (detail != Detail::quick) return;
+        set_view(view);
+        use_program("moving_things.vert", "backdrop.frag", moving);
+        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, 2);
     }
 
     Image panorama_;
     Sky sky_;
     bool studio_;
     bool sun_;
-    std::string defines_;
+    bool court_;
     Figure figure_;
-    gl::Program backdrop_;
-    gl::Program bare_backdrop_;
+    std::optional<Figure> coarse_figure_;
+    std::map<std::string, gl::Program> programs_;  ///< By vertex shader and defines.
+    KeptBackdrop kept_;
     Sparks sparks_;
     gl::Buffer view_ = gl::make_buffer(sizeof(ViewBlock), nullptr, GL_DYNAMIC_STORAGE_BIT);
     std::optional<FrameCamera> last_view_;
@@ -109,8 +146,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Scene> make_stage(media::Model model, Surroundings around, Image panorama) {
-    return std::make_unique<Stage>(std::move(model), around, std::move(panorama));
+std::unique_ptr<Scene> make_stage(StageContents contents) {
+    return std::make_unique<Stage>(std::move(contents));
 }
 
 }  // namespace baton::scene

@@ -9,7 +9,7 @@ bool FrameMaker::is_animated() const {
                                  !loaded_.layers.clips.empty() || live_.pipeline.is_animated());
 }
 
-bool FrameMaker::render(Size size) {
+bool FrameMaker::render(Size size, scene::Detail detail) {
     const int in_flight = live_.base.in_flight;
     // Enough frames to show a change, whatever is in flight.
     if (is_outdated()) owed_ = 2 * in_flight + 2 + frames_to_settle();
@@ -44,15 +44,17 @@ bool FrameMaker::render(Size size) {
     owed_ = std::max(owed_ - 1, is_animated() ? frames_to_settle() : 0);
     drawn_camera_ = loaded_.preset.camera;
     drawn_size_ = size;
-    return messages_.attempt([&] { make(size, ordered); });
+    return messages_.attempt(
+        [&] { make(size, live_.shows_only_the_sky() ? scene::Detail::sky : detail, ordered); });
 }
 
-void FrameMaker::make(Size size, const std::optional<ResultForm>& ordered) {
+void FrameMaker::make(Size size, scene::Detail detail, const std::optional<ResultForm>& ordered) {
     Pipeline& pipeline = live_.pipeline;
     const FrameTime& time = playback_.time;
     pipeline.hold_state(time.step == 0);
     const Canvas canvas = pipeline.begin(size, time);
-    const std::optional<FrameCamera> camera = draw_or_cancel(pipeline, loaded_, canvas, time);
+    const std::optional<FrameCamera> camera =
+        draw_or_cancel(pipeline, loaded_, canvas, time, detail);
     Result other;
     if (ordered) {
         messages_.attempt([&] {

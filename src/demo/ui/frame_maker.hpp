@@ -21,7 +21,7 @@ public:
         : loaded_(loaded), live_(live), playback_(playback), messages_(messages) {}
 
     /// Draws and processes one frame, if anything has changed. Returns true if it has.
-    bool render(Size size);
+    bool render(Size size, scene::Detail detail = scene::Detail::full);
     void ask_for_frame() { owed_ = std::max(owed_, 1); }
     /// Asks that the next frame be made in this form too, and become the result. It has to be asked
     /// again until `has_form` holds, since it may need compiling.
@@ -51,7 +51,7 @@ private:
     [[nodiscard]] int frames_to_settle() const {
         return live_.pipeline.wants_jitter() ? 2 * jitter_period : 0;
     }
-    void make(Size size, const std::optional<ResultForm>& ordered);
+    void make(Size size, scene::Detail detail, const std::optional<ResultForm>& ordered);
 
     const scene::LoadedPreset& loaded_;
     LivePipeline& live_;

@@ -27,14 +27,16 @@ public:
         return std::max(median(frames), 1e-3);
     }
 
-    /// Keeps the frame rate between about 17 and 30, in few steps, because a resize takes time.
+    /// Aims at 25 to 35 frames a second, in few steps, because a resize takes time. Below half size
+    /// the picture suffers more than the motion gains, so there 17 will do.
     void adapt() {
         if (!automatic_scale || ++frames_at_scale_ < 10) return;
         const double frame = recent_frame_time();
-        if (frame > 33 && frame < 60) return;
-        render_scale = std::clamp(
-            static_cast<float>(std::round(20 * render_scale * std::sqrt(48 / frame)) / 20), 0.2F,
-            1.0F);
+        const double aim = render_scale < 0.5F || frame > 60 ? 48 : 34;
+        if (frame > 0.8 * aim && frame < 1.2 * aim) return;
+        const auto fitting =
+            static_cast<float>(std::round(20 * render_scale * std::sqrt(aim / frame)) / 20);
+        render_scale = std::clamp(fitting, aim == 34 ? 0.5F : 0.2F, 1.0F);
         frames_at_scale_ = 0;
     }
 

@@ -22,8 +22,8 @@ namespace {
 class Live : Pinned {
 public:
     Live(const Start& start, GLFWwindow* window) : start_(start), window_(window), app_(start) {
-        app_.pace.automatic_scale = studio_.live.status.cpu || gl::attach().software;
-        app_.pace.render_scale = app_.pace.automatic_scale && studio_.loaded.scene->mesh ? 0.4F : 1;
+        app_.pace.automatic_scale = studio_.live.status.cpu || is_software_;
+        app_.pace.render_scale = app_.pace.automatic_scale && studio_.loaded.scene->mesh ? 0.5F : 1;
         app_.switches.vsync = start.vsync;
         // A software renderer would pay for drawing it.
         app_.timeline.visible = studio_.loaded.scene->mesh && !app_.pace.automatic_scale;
@@ -118,10 +118,13 @@ private:
         // The window may have grown while a build is under way.
         if (const Size most = studio_.live.pipeline.settings().max_size; !most.empty())
             size = {std::min(size.width, most.width), std::min(size.height, most.height)};
-        bool drew = studio_.frames.render(size);
+        // A frame at full size may become a screenshot.
+        const scene::Detail detail =
+            app_.pace.render_scale < 1 && is_software_ ? scene::Detail::quick : scene::Detail::full;
+        bool drew = studio_.frames.render(size, detail);
         studio_.live.poll();
         // A reload may have replaced the textures of the frame that was just made.
-        if (studio_.frames.result().texture == 0) drew = studio_.frames.render(size);
+        if (studio_.frames.result().texture == 0) drew = studio_.frames.render(size, detail);
         const instrument::Unrecorded unrecorded;
         app_.viewer.compare(studio_);
         return drew;
@@ -198,6 +201,7 @@ private:
     std::optional<Kept> kept_;
     Stopwatch since_keeping_;
     Size size_;
+    bool is_software_ = gl::attach().software;
     bool tour_is_due_ = start_.tour;
     int redraws_ = 3;
     std::string title_;

@@ -48,15 +48,12 @@ LivePipeline::LivePipeline(scene::LoadedPreset& loaded, Messages& messages,
       loaded_(loaded),
       messages_(messages),
       sent_(loaded.settings(base)),
-      starting_(starts_plain(loaded)) {
-    loaded.scene->sky_only = starting_;
-}
+      starting_(starts_plain(loaded)) {}
 
 void LivePipeline::start_compiling() {
     // The panel needs two frames to appear.
     if (!starting_ || frames_shown_ > 2) return;
-    loaded_.scene->sky_only = ++frames_shown_ < 2;
-    if (frames_shown_ > 2) pipeline.configure(sent_);
+    if (++frames_shown_ > 2) pipeline.configure(sent_);
 }
 
 void LivePipeline::choose(const Mode& mode) {

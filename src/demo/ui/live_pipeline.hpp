@@ -25,6 +25,8 @@ public:
     void choose(const Mode& mode);
     /// The scene is shown plain, until the first kernels have compiled.
     [[nodiscard]] bool is_starting() const { return starting_; }
+    /// The very first frames have only the sky, so that the window appears at once.
+    [[nodiscard]] bool shows_only_the_sky() const { return starting_ && frames_shown_ < 2; }
 
     Settings base;  ///< The mode, device, schedule and frames in flight.
     /// Under dynamic resolution, the window's size. A scene's frames may then have any size up to

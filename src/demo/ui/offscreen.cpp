@@ -3,9 +3,10 @@
 namespace baton::ui {
 
 std::optional<FrameCamera> draw_or_cancel(Pipeline& pipeline, const scene::LoadedPreset& loaded,
-                                          const Canvas& canvas, const FrameTime& time) {
+                                          const Canvas& canvas, const FrameTime& time,
+                                          scene::Detail detail) {
     try {
-        const std::optional<FrameCamera> view = loaded.draw(canvas, time);
+        const std::optional<FrameCamera> view = loaded.draw(canvas, time, detail);
         if (view) pipeline.set_camera(*view);
         return view;
     } catch (...) {
@@ -53,7 +54,7 @@ Result OffscreenRenderer::redraw(const scene::LoadedPreset& loaded, const Canvas
         Canvas canvas = own.begin(size, still);
         canvas.geometry = drawn.geometry;
         canvas.generated = drawn.generated;
-        draw_or_cancel(own, loaded, canvas, still);
+        draw_or_cancel(own, loaded, canvas, still, scene::Detail::full);
         result = own.end();
     }
     return result;

@@ -26,6 +26,7 @@ public:
 
 /// Draws the scene and sets its camera. The frame is given up if that throws.
 std::optional<FrameCamera> draw_or_cancel(Pipeline& pipeline, const scene::LoadedPreset& loaded,
-                                          const Canvas& canvas, const FrameTime& time);
+                                          const Canvas& canvas, const FrameTime& time,
+                                          scene::Detail detail);
 
 }  // namespace baton::ui

@@ -31,7 +31,9 @@ Drawn draw_demo(Size size) {
     Camera camera = loaded.preset.camera.value();
     camera.orbit = 30;
     const FrameTime time{.step = 1 / 60.0};
-    Drawn drawn{{}, loaded.scene->draw(pipeline.begin(size, time), camera, time).value()};
+    Drawn drawn{
+        {},
+        loaded.scene->draw(pipeline.begin(size, time), camera, time, scene::Detail::full).value()};
     const Result result = pipeline.end();
     drawn.layers["src"] = gl::read_image(result.input, Format::rgba16f, size);
     for (const InputTexture& input : result.inputs)
