@@ -4,6 +4,7 @@
 #include "demo/ui/chain_editor.hpp"
 #include "demo/ui/file_chooser.hpp"
 #include "demo/ui/frame_pace.hpp"
+#include "demo/ui/invitation.hpp"
 #include "demo/ui/mode_timings.hpp"
 #include "demo/ui/recorder.hpp"
 #include "demo/ui/recovery.hpp"
@@ -48,6 +49,7 @@ struct App {
     FramePace pace;
     Timeline timeline;
     Tour tour;
+    Invitation invitation;
     ModeTimings timings;
     FileChooser chooser;
     Recorder recorder;

@@ -89,10 +89,10 @@ void draw_summary(const std::string& name, const std::string& summary) {
     const ImVec2 high = ImGui::GetItemRectMax();
     const float left = low.x + ImGui::GetTreeNodeToLabelSpacing() +
                        ImGui::CalcTextSize(name.c_str()).x + 1.2F * ImGui::GetFontSize();
-    const ImVec4 room{left, low.y, high.x - 1.6F * ImGui::GetFrameHeight(), high.y};
-    ImGui::GetWindowDrawList()->AddText(ImGui::GetFont(), ImGui::GetFontSize(),
-                                        {left, low.y + ImGui::GetStyle().FramePadding.y}, quiet,
-                                        summary.c_str(), nullptr, 0, &room);
+    const float room = high.x - 1.6F * ImGui::GetFrameHeight() - left;
+    if (room < 2 * ImGui::GetFontSize()) return;
+    ImGui::GetWindowDrawList()->AddText({left, low.y + ImGui::GetStyle().FramePadding.y}, quiet,
+                                        shortened(summary, room).c_str());
 }
 
 bool matches(const std::string& name, const std::string& search) {

@@ -46,10 +46,12 @@ void move_tour(App& app, int by) {
     const bool is_recorded = app.profiler.is_current() && !app.studio.live.status.building;
     app.profiler.frozen = false;
     app.tour.move(app.studio, by);
-    // A stop is compared only with one that has the same kernels, or the same hand-over.
+    // A stop is compared only with one that has the same effects, and the same kernels or
+    // hand-over.
     const auto is_like = [&](const Stop& stop) {
-        return stop.schedule == left.schedule ||
-               (stop.mode == left.mode && stop.in_flight == left.in_flight);
+        return stop.look == left.look &&
+               (stop.schedule == left.schedule ||
+                (stop.mode == left.mode && stop.in_flight == left.in_flight));
     };
     if (app.tour.is_on() && is_like(app.tour.stops[app.tour.position])) {
         app.timeline.pinned = is_recorded ? app.profiler.latest : Recording{};
@@ -61,6 +63,7 @@ void move_tour(App& app, int by) {
 
 void toggle_tour(App& app) {
     app.tour.is_on() ? app.tour.end(app.studio) : app.tour.start(app.studio);
+    app.invitation.close();
     app.timeline.visible |= app.tour.is_on();
     app.timeline.pinned = {};
     app.profiler.frozen = false;

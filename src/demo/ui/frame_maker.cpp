@@ -25,7 +25,8 @@ bool FrameMaker::render(Size size, scene::Detail detail) {
         if (!live_.is_starting())
             messages_.attempt([&] { ready = offscreen_.prepare(live_.pipeline, settings); });
         // A change of the pipeline may have deleted the texture that is on the screen.
-        if (ready || form_ != ResultForm{drawn_size_, live_.base.out_format}) ask_for_frame();
+        if (ready || form_ != ResultForm{drawn_size_, live_.base.out_format, detail})
+            ask_for_frame();
         if (!ready) ordered.reset();
     }
 
@@ -60,13 +61,13 @@ void FrameMaker::make(Size size, scene::Detail detail, const std::optional<Resul
         messages_.attempt([&] {
             const instrument::Unrecorded unrecorded;
             offscreen_.pipeline->copy_state(pipeline, ordered->size);
-            other = ordered->size == size
+            other = ordered->size == size && ordered->detail == detail
                         ? offscreen_.process(canvas.colour, size, canvas.inputs, camera, time)
                         : offscreen_.redraw(loaded_, canvas, time, ordered->size);
         });
     }
     result_ = pipeline.end();
-    form_ = other.texture != 0 ? *ordered : ResultForm{size, result_.format};
+    form_ = other.texture != 0 ? *ordered : ResultForm{size, result_.format, detail};
     if (other.texture != 0) result_ = other;
 }
 

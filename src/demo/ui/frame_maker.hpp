@@ -10,6 +10,7 @@ namespace baton::ui {
 struct ResultForm {
     Size size{};
     ImageDescription format = Format::rgba8;
+    scene::Detail detail = scene::Detail::full;
 
     bool operator==(const ResultForm&) const = default;
 };
@@ -31,7 +32,7 @@ public:
     [[nodiscard]] Result result() const {
         return seen_changes_ == live_.changes ? result_ : Result{};
     }
-    /// The size of the result's frame, and the result's format.
+    /// The size and detail of the result's frame, and the result's format.
     [[nodiscard]] const ResultForm& form() const { return form_; }
     [[nodiscard]] bool has_form(const ResultForm& form) const {
         return result().texture != 0 && form_ == form;

@@ -4,6 +4,7 @@
 #include "core/format.hpp"
 #include "demo/ui/app.hpp"
 #include "demo/ui/screenshots.hpp"
+#include "device/gl/context.hpp"
 
 namespace baton::ui {
 
@@ -12,12 +13,13 @@ public:
     /// `window` is the size of the window's framebuffer, as it changes.
     FullFrames(App& app, const Size& window) : app_(app), size_(window) {}
 
-    [[nodiscard]] Size frame_size(float scale) const {
-        if (!studio_.loaded.scene->mesh) return studio_.loaded.preset.size.value_or(size_);
-        const auto scaled = [&](int side) {
-            return std::max(static_cast<int>(static_cast<float>(side) * scale), 1);
-        };
-        return {scaled(size_.width), scaled(size_.height)};
+    /// The form of the frames that follow each other in the window.
+    [[nodiscard]] ResultForm live_form() const {
+        const FramePace& pace = app_.pace;
+        const bool is_quick = is_software_ && studio_.loaded.scene->mesh &&
+                              (pace.automatic_scale || pace.render_scale < 1);
+        return {frame_size(pace.render_scale), studio_.live.base.out_format,
+                is_quick ? scene::Detail::quick : scene::Detail::full};
     }
 
     /// A picture that has come to rest is made once more, at full size.
@@ -32,7 +34,7 @@ public:
     void order() {
         const std::optional<ResultForm> form = shot_form();
         if (form && (!studio_.frames.has_form(*form) || !studio_.frames.is_still()) &&
-            *form != ResultForm{frame_size(app_.pace.render_scale), studio_.live.base.out_format})
+            *form != live_form())
             studio_.frames.order(*form);
         if (!form && wants_refining()) studio_.frames.order(full_size());
     }
@@ -64,6 +66,14 @@ public:
     [[nodiscard]] bool is_saving() const { return screenshots_.busy(); }
 
 private:
+    [[nodiscard]] Size frame_size(float scale) const {
+        if (!studio_.loaded.scene->mesh) return studio_.loaded.preset.size.value_or(size_);
+        const auto scaled = [&](int side) {
+            return std::max(static_cast<int>(static_cast<float>(side) * scale), 1);
+        };
+        return {scaled(size_.width), scaled(size_.height)};
+    }
+
     [[nodiscard]] media::Target shot_target() const {
         const scene::LoadedPreset& loaded = studio_.loaded;
         // It holds what the window shows, so it takes no colour space and no metadata from the
@@ -94,6 +104,7 @@ private:
     App& app_;
     Studio& studio_ = app_.studio;
     const Size& size_;
+    bool is_software_ = gl::attach().software;
     Screenshots screenshots_;
 };
 

@@ -38,9 +38,11 @@ void Gui::follow_display_scale() {
     float scale = 1;
     glfwGetWindowContentScale(window_, &scale, nullptr);
     // A 4K screen often reports 96 dots an inch.
-    scale = fixed_scale_ > 0
-                ? fixed_scale_
-                : std::max(scale / density, std::floor(static_cast<float>(units.height) / 500) / 2);
+    const auto height = static_cast<float>(units.height);
+    scale = std::max(scale / density, std::floor(height / 500) / 2);
+    // The layout needs 450 of its own units from top to bottom.
+    scale = std::min(scale, std::max(std::floor(4 * height / 450) / 4, 1.0F));
+    if (fixed_scale_ > 0) scale = fixed_scale_;
     if (scale == scale_ && density == density_) return;
     set_theme(scale_ = scale, density_ = density);
     ImGui_ImplOpenGL3_DestroyDeviceObjects();

@@ -14,7 +14,7 @@ void histogram(const Readings& readings) {
     const ImVec2 at = ImGui::GetCursorScreenPos();
     const ImVec2 size{ImGui::GetContentRegionAvail().x, 6 * ImGui::GetFontSize()};
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, IM_COL32(10, 11, 16, 200));
+    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, well);
     std::uint32_t tallest = 1;
     for (const auto& bins : readings.bins) tallest = std::max(tallest, std::ranges::max(bins));
     for (std::size_t channel = 0; channel < colours.size(); ++channel) {
@@ -25,7 +25,7 @@ void histogram(const Readings& readings) {
                                            static_cast<float>(tallest));
             points[bin] = {left + size.x / 128, at.y + size.y * (1 - 0.97F * height)};
             list.AddRectFilled({left, points[bin].y}, {left + size.x / 64, at.y + size.y},
-                               (colours[channel] & 0xffffffU) | 0x30000000U);
+                               faded(colours[channel], 48));
         }
         list.AddPolyline(points.data(), points.size(), colours[channel], 0,
                          ImGui::GetFontSize() / 12);
@@ -49,7 +49,7 @@ void layer_menu(Studio& studio) {
     ShownLayer& shown = studio.live.base.shown;
     label("layer", "Any layer that an effect reads or writes, as that effect leaves it.");
     const std::string name = shown.step.empty() ? "the result" : shown.step + ": " + shown.layer;
-    if (ImGui::BeginCombo("##layer", name.c_str(), ImGuiComboFlags_HeightLarge)) {
+    if (begin_menu_box("##layer", name, ImGuiComboFlags_HeightLarge)) {
         if (ImGui::Selectable("the result")) shown = {};
         std::vector<StepInfo> steps = studio.live.pipeline.steps();
         steps.resize(studio.loaded.preset.effects.value_or(Chain{}).size());
@@ -90,8 +90,7 @@ void inspect_tab(App& app) {
     }
     if (app.viewer.view == View::difference) {
         label("against");
-        if (ImGui::BeginCombo("##other", app.viewer.other_mode.name().c_str(),
-                              ImGuiComboFlags_HeightLarge)) {
+        if (begin_menu_box("##other", app.viewer.other_mode.name(), ImGuiComboFlags_HeightLarge)) {
             for (const ModeInfo& each : app.studio.live.pipeline.modes()) {
                 if (each.obstacle.empty() && ImGui::Selectable(each.mode.name().c_str()))
                     app.viewer.other_mode = each.mode;
@@ -105,7 +104,7 @@ void inspect_tab(App& app) {
         const float largest = app.viewer.readings.largest_difference;
         wrapped(is_encoded(settings.out_format) ? fmt::format("{:.0f} of 255", 255 * largest)
                                                 : fmt::format("{:.3g}", largest),
-                largest > 0 ? accent : good);
+                largest > 0 ? accent : text_colour);
     }
     layer_menu(app.studio);
     histogram(app.viewer.readings);

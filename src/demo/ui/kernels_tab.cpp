@@ -125,7 +125,7 @@ void kernels_tab(App& app) {
         ImGui::EndCombo();
     }
     for (const std::string& warning : app.studio.live.status.warnings)
-        code_text(warning, accent, true);
+        code_text(warning, text_colour, true);
 }
 
 }  // namespace baton::ui

@@ -13,8 +13,8 @@ namespace {
 bool begin_menu(const std::string& key, const std::string& help, const std::string& now,
                 const char* unlinked) {
     label(key, help);
-    return ImGui::BeginCombo(("##link " + key).c_str(), now.empty() ? unlinked : now.c_str(),
-                             ImGuiComboFlags_HeightLarge);
+    return begin_menu_box(("##link " + key).c_str(), now.empty() ? unlinked : now,
+                          ImGuiComboFlags_HeightLarge);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ namespace {
 class Live : Pinned {
 public:
     Live(const Start& start, GLFWwindow* window) : start_(start), window_(window), app_(start) {
-        app_.pace.automatic_scale = studio_.live.status.cpu || is_software_;
+        app_.pace.automatic_scale = studio_.live.status.cpu || gl::attach().software;
         app_.pace.render_scale = app_.pace.automatic_scale && studio_.loaded.scene->mesh ? 0.5F : 1;
         app_.switches.vsync = start.vsync;
         // A software renderer would pay for drawing it.
@@ -114,13 +114,10 @@ private:
         studio_.live.apply();
         if (app_.profiler.needs_frames()) studio_.frames.ask_for_frame();
         full_frames_.order();
-        Size size = full_frames_.frame_size(app_.pace.render_scale);
+        auto [size, format, detail] = full_frames_.live_form();
         // The window may have grown while a build is under way.
         if (const Size most = studio_.live.pipeline.settings().max_size; !most.empty())
             size = {std::min(size.width, most.width), std::min(size.height, most.height)};
-        // A frame at full size may become a screenshot.
-        const scene::Detail detail =
-            app_.pace.render_scale < 1 && is_software_ ? scene::Detail::quick : scene::Detail::full;
         bool drew = studio_.frames.render(size, detail);
         studio_.live.poll();
         // A reload may have replaced the textures of the frame that was just made.
@@ -155,7 +152,9 @@ private:
         draw_panel(app_);
         ImGui::Render();
 
-        app_.profiler.before_frame(app_.tabs.wants_times);
+        // A compiler would take cores from the frames that are being timed.
+        const bool is_compiling = app_.tour.compile_ahead(studio_, app_.profiler.recordings());
+        app_.profiler.before_frame(app_.tabs.wants_times && !is_compiling);
         const int errors = studio_.messages.errors;
         const bool drew = render();
         {
@@ -201,7 +200,6 @@ private:
     std::optional<Kept> kept_;
     Stopwatch since_keeping_;
     Size size_;
-    bool is_software_ = gl::attach().software;
     bool tour_is_due_ = start_.tour;
     int redraws_ = 3;
     std::string title_;

@@ -16,7 +16,7 @@ static const ModeTimings::Entry* timings_chart(App& app) {
     const double latest =
         1.15 * std::ranges::max(app.timings.finished, {}, &ModeTimings::Entry::latency).latency;
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, IM_COL32(10, 11, 16, 255));
+    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, well);
     list.AddText({at.x + em / 4, at.y}, quiet,
                  fmt::format("up: latency, to {} ms", format_time(latest)).c_str());
     const std::string across = fmt::format("right: time, to {} ms", format_time(slowest));
@@ -73,7 +73,7 @@ void mode_tab(App& app) {
     Settings& base = app.studio.live.base;
     const PipelineStatus& status = app.studio.live.status;
     label("device");
-    if (ImGui::BeginCombo("##device", status.device.c_str())) {
+    if (begin_menu_box("##device", status.device)) {
         int index = 0;
         for (const std::string& device : app.studio.live.pipeline.devices(status.mode.backend)) {
             if (ImGui::Selectable(fmt::format("{}: {}", index, device).c_str(),
@@ -85,7 +85,8 @@ void mode_tab(App& app) {
         }
         ImGui::EndCombo();
     }
-    tooltip(fmt::format("{}\nOpenGL runs on {}", status.driver, status.gl_renderer));
+    tooltip(
+        fmt::format("{}\n{}\nOpenGL runs on {}", status.device, status.driver, status.gl_renderer));
     if (!status.detail.empty()) wrapped("Using " + status.detail, quiet);
 
     label("in flight", "More frames in flight share the cost of a hand-over, and arrive later.");

@@ -1,4 +1,5 @@
-// What lies over the picture: progress, messages and help.
+// What lies over the picture: progress, messages, help and generated source.
+#include <cmath>
 #include "core/error.hpp"
 #include "demo/ui/panel.hpp"
 #include "demo/ui/widgets.hpp"
@@ -18,7 +19,8 @@ void show_compiling(App& app, float above) {
         fmt::format("{:.0f}%   {:.0f} s", 100 * built, app.studio.live.build_age.elapsed() / 1000),
         built, accent);
     if (app.studio.live.is_starting())
-        wrapped("The scene has no effects until then. The next start will be quick.", quiet);
+        wrapped("The scene has no effects until they are ready. The next start will be quick.",
+                quiet);
     ImGui::End();
 }
 
@@ -47,13 +49,29 @@ void show_messages(App& app, float above) {
     ImGui::End();
 }
 
-void help_page(App& app) {
+/// Starts a window with a title over all the room beside the panel, at most `widest` across.
+static void begin_page(const App& app, const char* title, bool& is_open, float widest, int flags) {
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    ImGui::SetNextWindowPos(
-        {(screen.x + covered(app, 33 * ImGui::GetFontSize())) / 2, screen.y / 2}, ImGuiCond_Always,
-        {0.5F, 0.5F});
-    ImGui::Begin("Keys and mouse", &app.switches.help,
-                 ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse);
+    const float margin = 0.6F * ImGui::GetFontSize();
+    const float left = covered(app, 20 * ImGui::GetFontSize()) + 2 * margin;
+    const float width = std::min(screen.x - left - margin, widest);
+    ImGui::SetNextWindowPos({left, margin});
+    ImGui::SetNextWindowSizeConstraints({width, 0}, {width, screen.y - 2 * margin});
+    ImGui::Begin(title, &is_open,
+                 flags | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoCollapse |
+                     ImGuiWindowFlags_NoMove);
+}
+
+void show_source(App& app) {
+    bool is_open = true;
+    begin_page(app, "Generated source", is_open, INFINITY, ImGuiWindowFlags_HorizontalScrollbar);
+    code_text(app.tabs.source, text_colour, false);
+    ImGui::End();
+    if (!is_open) app.tabs.source.clear();
+}
+
+void help_page(App& app) {
+    begin_page(app, "Keys and mouse", app.switches.help, 36 * ImGui::GetFontSize(), 0);
     for (const auto& [keys, action] : std::initializer_list<std::pair<const char*, const char*>>{
              {"B, R, S", "Next back end, route or sync"},
              {"F2", "The tour; the arrow keys move through it"},
@@ -82,7 +100,7 @@ void help_page(App& app) {
              {"Ctrl+Q", "Quit"}}) {
         ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(accent), "%s", keys);
         ImGui::SameLine(11 * ImGui::GetFontSize());
-        ImGui::TextUnformatted(action);
+        wrapped(action);
     }
     ImGui::End();
 }

@@ -94,7 +94,7 @@ static void frame_graph(App& app) {
     const ImVec2 size{ImGui::GetContentRegionAvail().x, 2.8F * ImGui::GetFontSize()};
     const auto tallest = static_cast<float>(1.25 * percentile(totals, 0.9));
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, IM_COL32(10, 11, 16, 200));
+    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, well);
     const auto right_of = [&](std::size_t i) {
         return at.x + size.x * (1 - static_cast<float>(i) / 100);
     };
@@ -103,20 +103,19 @@ static void frame_graph(App& app) {
         list.AddRectFilled(
             {right_of(i + 1),
              at.y + size.y * std::max(1 - app.pace.history[i].milliseconds / tallest, 0.0F)},
-            {right_of(i), at.y + size.y},
-            (colour_of(title.substr(0, title.find('/'))) & 0xffffffU) | 0x70000000U);
+            {right_of(i), at.y + size.y}, faded(colour_of(title.substr(0, title.find('/'))), 112));
     }
     float room = at.x + size.x;
     for (std::size_t i = 0; i + 1 < app.pace.history.size(); ++i) {
         if (app.pace.history[i].title == app.pace.history[i + 1].title) continue;
         const float x = right_of(i + 1);
-        const float end = std::exchange(room, x);
-        const ImVec4 clip{x, at.y, end, at.y + size.y};
         const char* title = app.pace.history[i].title.c_str();
-        list.AddLine({x, at.y}, {x, at.y + size.y}, IM_COL32_WHITE);
-        // The newest title slides in from the edge. An older one is whole, or left out.
-        if (end == at.x + size.x || x + 3 + ImGui::CalcTextSize(title).x <= end)
-            list.AddText(nullptr, 0, {x + 3, at.y}, IM_COL32_WHITE, title, nullptr, 0, &clip);
+        const float width = ImGui::CalcTextSize(title).x;
+        list.AddLine({x, at.y}, {x, at.y + size.y}, text_colour);
+        // The newest title waits at the edge for its line. An older one is whole, or left out.
+        const float start = room == at.x + size.x ? std::min(x + 3, room - width) : x + 3;
+        if (start + width <= room) list.AddText({start, at.y}, text_colour, title);
+        room = std::min(x, start) - 3;
     }
     ImGui::Dummy(size);
     tooltip(
@@ -137,25 +136,8 @@ static void close_topmost(App& app) {
     app.timings.is_shown = false;
 }
 
-void draw_panel(App& app) {
-    app.tabs.inspecting = false;
-    if (std::exchange(app.switches.escapes, false)) close_topmost(app);
-    if (app.switches.help) help_page(app);
+static void side_bar(App& app) {
     const float margin = ImGui::GetFontSize() * 0.6F;
-    // The tour takes the panel's place.
-    const float beside = app.tour.is_on() ? 0 : covered(app, 20 * ImGui::GetFontSize());
-    const bool has_room =
-        app.switches.visible && (app.tour.is_on() || beside > 0) && !app.studio.live.is_starting();
-    const float above =
-        has_room ? app.timeline.draw(app.profiler, beside > 0 ? beside + margin : 0) : 0;
-    app.tabs.wants_times = above > 0 || app.tour.is_on();
-    if (app.switches.visible || !app.studio.messages.error.empty()) show_messages(app, above);
-    if (!app.switches.visible) return;
-    if (app.studio.live.is_starting() ||
-        (app.studio.live.status.building && app.studio.live.build_age.elapsed() > 400))
-        show_compiling(app, above);
-    if (app.tour.is_on()) return tour_view(app);
-    if (app.timings.is_shown) show_ranking(app, above);
     ImGui::SetNextWindowPos({margin, margin});
     ImGui::SetNextWindowSizeConstraints(
         {panel_width(), 0},
@@ -167,6 +149,9 @@ void draw_panel(App& app) {
     mode_bar(app);
     frame_graph(app);
     ImGui::Spacing();
+    if (app.studio.loaded.preset.scene == "demo" && !app.studio.live.is_starting() &&
+        app.invitation.draw())
+        toggle_tour(app);
     app.recovery.draw_offer([&app] { restore_edits(app); });
     if (ImGui::BeginTabBar("tabs")) {
         for (const auto& [name, tab] : {std::pair{"Effects", &effects_tab},
@@ -180,19 +165,35 @@ void draw_panel(App& app) {
         ImGui::EndTabBar();
     }
     ImGui::End();
+}
 
-    if (app.tabs.source.empty()) return;
-    bool open = true;
-    const ImVec2 screen = ImGui::GetIO().DisplaySize;
-    const float left = covered(app, panel_width()) + 2 * margin;
-    ImGui::SetNextWindowPos({left, margin});
-    ImGui::SetNextWindowSize({screen.x - left - margin, screen.y - 2 * margin});
-    ImGui::Begin("Generated source", &open,
-                 ImGuiWindowFlags_HorizontalScrollbar | ImGuiWindowFlags_NoCollapse |
-                     ImGuiWindowFlags_NoResize);
-    code_text(app.tabs.source, ImGui::GetColorU32(ImGuiCol_Text), false);
-    ImGui::End();
-    if (!open) app.tabs.source.clear();
+/// The tour takes the side bar's place. The help and the source each take all the room beside it.
+void draw_panel(App& app) {
+    app.tabs.inspecting = app.tabs.wants_times = false;
+    if (std::exchange(app.switches.escapes, false)) close_topmost(app);
+    const float em = ImGui::GetFontSize();
+    const LivePipeline& live = app.studio.live;
+    const bool has_error = !app.studio.messages.error.empty();
+    const bool tours = app.switches.visible && app.tour.is_on();
+    if (app.switches.visible && !tours) side_bar(app);
+    if (app.switches.help) return help_page(app);
+    if (!app.switches.visible) return has_error ? show_messages(app, 0) : void();
+    if (!tours && !app.tabs.source.empty()) return show_source(app);
+
+    const float top = tours ? tour_view(app) : 0;
+    const float beside = tours ? 0 : covered(app, 20 * em);
+    const bool ranks = !tours && app.timings.is_shown;
+    // In a low window, the ranking needs the timeline's room.
+    const bool has_room = (tours || beside > 0) && !live.is_starting() &&
+                          (!ranks || ImGui::GetIO().DisplaySize.y > 40 * em);
+    const float above =
+        has_room ? app.timeline.draw(app.profiler, beside > 0 ? beside + 0.6F * em : 0, top) : 0;
+    app.tabs.wants_times |= above > 0 || tours;
+    // The tour and the ranking say themselves what is going on.
+    if (has_error || (!tours && !ranks)) show_messages(app, above);
+    if (ranks) return show_ranking(app, above);
+    if (!tours && (live.is_starting() || (live.status.building && live.build_age.elapsed() > 400)))
+        show_compiling(app, above);
 }
 
 }  // namespace baton::ui

@@ -16,12 +16,14 @@ void mode_tab(App& app);
 void route_view(App& app);
 void inspect_tab(App& app);
 void kernels_tab(App& app);
-void tour_view(App& app);
+/// Gives the y of its lower edge.
+float tour_view(App& app);
 
 // These lie over the picture. `above` is the height that the timeline takes.
 void show_messages(App& app, float above);
 void show_compiling(App& app, float above);
 void show_ranking(App& app, float above);
 void help_page(App& app);
+void show_source(App& app);
 
 }  // namespace baton::ui

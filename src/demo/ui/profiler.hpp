@@ -35,6 +35,8 @@ public:
     /// True while frames must be drawn for it, even of a still picture.
     [[nodiscard]] bool needs_frames() const { return frames_left_ > 0 && !is_current_; }
     [[nodiscard]] bool is_current() const { return is_current_; }
+    /// How many recordings the figures of the current mode and chain are medians of.
+    [[nodiscard]] std::size_t recordings() const { return is_current_ ? history_.size() : 0; }
     /// Writes the trace, if there is one, and gives a line for the user.
     std::string finish();
 

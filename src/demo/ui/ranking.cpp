@@ -34,12 +34,12 @@ void ranking_chart(std::span<const ModeTimings::Entry> entries, const std::vecto
         return left + (at.x + width - em - left) * static_cast<float>(time / slowest);
     };
     const float bottom = at.y + pitch * static_cast<float>(entries.size());
-    const ImU32 text = ImGui::GetColorU32(ImGuiCol_Text);
+    const ImU32 text = text_colour;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     for (int i = 0; i * tick_for(slowest) <= slowest; ++i) {
         const float x = x_of(i * tick_for(slowest));
         const std::string number = fmt::format("{:.3g}", i * tick_for(slowest));
-        list.AddLine({x, at.y}, {x, bottom}, (quiet & 0xffffffU) | 0x50000000U);
+        list.AddLine({x, at.y}, {x, bottom}, faded(quiet, 80));
         list.AddText({x - ImGui::CalcTextSize(number.c_str()).x / 2, bottom}, quiet,
                      number.c_str());
     }
@@ -55,7 +55,7 @@ void ranking_chart(std::span<const ModeTimings::Entry> entries, const std::vecto
         list.AddText({left - em / 2 - ImGui::CalcTextSize(median.c_str()).x, y}, text,
                      median.c_str());
         list.AddRectFilled({left, y}, {x_of(time.median), y + em},
-                           (colour_of(entries[i].mode.backend) & 0xffffffU) | 0xa0000000U);
+                           faded(colour_of(entries[i].mode.backend), 160));
         list.AddLine({x_of(time.low), y + em / 2}, {x_of(time.high), y + em / 2}, text, em / 8);
     }
     ImGui::Dummy({width, bottom - at.y + em});

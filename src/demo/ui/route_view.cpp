@@ -33,8 +33,7 @@ void box(const std::string& text, ImU32 colour) {
     const ImVec2 size{ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight()};
     const ImVec2 words = ImGui::CalcTextSize(text.c_str());
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, (colour & 0xffffffU) | 0x38000000U,
-                       size.y / 4);
+    list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, faded(colour, 56), size.y / 4);
     list.AddText({at.x + (size.x - words.x) / 2, at.y + (size.y - words.y) / 2}, colour,
                  text.c_str());
     ImGui::Dummy({size.x, size.y - ImGui::GetStyle().ItemSpacing.y});
@@ -49,14 +48,14 @@ void arrows(const Hop& hop, const std::string& copier) {
         const float x = at.x + (there == 1 ? em : width - em);
         const float tip = at.y + em * (there == 1 ? 1.25F : 0.1F);
         const float base = tip + em * (there == 1 ? -0.5F : 0.5F);
-        list.AddLine({x, at.y + em * (there == 1 ? 0.1F : 1.25F)}, {x, base}, bad, em / 8);
-        list.AddTriangleFilled({x - em / 3, base}, {x + em / 3, base}, {x + 0.5F, tip}, bad);
+        list.AddLine({x, at.y + em * (there == 1 ? 0.1F : 1.25F)}, {x, base}, copying, em / 8);
+        list.AddTriangleFilled({x - em / 3, base}, {x + em / 3, base}, {x + 0.5F, tip}, copying);
         const std::string bytes =
             fmt::format("{:.1f} MB", static_cast<double>(hop.bytes[there]) / 1e6);
         list.AddText(
             {there == 1 ? x + em * 0.7F : x - em * 0.7F - ImGui::CalcTextSize(bytes.c_str()).x,
              at.y + em / 6},
-            bad, bytes.c_str());
+            copying, bytes.c_str());
     }
     const std::string who = copier + " copies";
     list.AddText({at.x + (width - ImGui::CalcTextSize(who.c_str()).x) / 2, at.y + em / 6}, quiet,
@@ -79,17 +78,18 @@ std::string waiting_of(const std::string& sync) {
 void route_view(App& app) {
     const trace::Capture& capture = app.profiler.latest.capture;
     const std::vector<std::int64_t> frames = capture.whole_frames();
-    heading("A frame's way");
+    heading("The route of one frame");
     if (frames.empty() || !app.profiler.is_current())
         return wrapped(app.profiler.frozen ? "The timeline is frozen." : "Recording...", quiet);
     const std::vector<Hop> hops = hops_of(capture, frames.back());
     const std::string user = capture.queue.empty() ? "GLSL" : capture.queue;
-    if (hops.empty()) box(fmt::format("One texture: GL draws, {} works on it", user), good);
-    if (!hops.empty()) box("GL draws into a texture", frame_blue);
+    if (hops.empty())
+        box(fmt::format("One texture: GL draws, {} works on it", user), colour_of(user));
+    if (!hops.empty()) box("GL draws into a texture", colour_of("gl"));
     for (const Hop& hop : hops) {
         arrows(hop, hop.copier == Lane::host ? "the host" : capture.lane_name(hop.copier));
         box(&hop == &hops.back() ? fmt::format("{} works on {}", user, hop.memory) : hop.memory,
-            &hop == &hops.back() ? accent : quiet);
+            &hop == &hops.back() ? colour_of(user) : quiet);
     }
     ImGui::Spacing();
     const double bytes = app.profiler.latest.figures.bytes_copied;
@@ -104,7 +104,7 @@ void route_view(App& app) {
         if (calls.frame != frames.back()) continue;
         if (std::exchange(phase, calls.phase) != phase) wrapped(phase, quiet);
         code_text("  " + calls.function + (calls.count > 1 ? fmt::format(" x{}", calls.count) : ""),
-                  ImGui::GetColorU32(ImGuiCol_Text), true);
+                  text_colour, true);
     }
 }
 

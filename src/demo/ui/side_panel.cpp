@@ -60,7 +60,7 @@ public:
             if (known != effects_.end() && known->second.name.empty())
                 code_text(known->second.description, bad, true);
         }
-        if (!message_.empty()) wrapped(message_, failed_ ? bad : good);
+        if (!message_.empty()) wrapped(message_, failed_ ? bad : text_colour);
         ImGui::End();
         attempt([&] {
             chooser_.poll();

@@ -9,14 +9,7 @@ using trace::Kind;
 using trace::Lane;
 using trace::Span;
 
-constexpr std::array frame_colours{IM_COL32(255, 176, 92, 255), IM_COL32(112, 170, 255, 255),
-                                   IM_COL32(126, 214, 160, 255), IM_COL32(200, 150, 255, 255),
-                                   IM_COL32(240, 220, 110, 255)};
 constexpr ImU32 ink = IM_COL32(18, 18, 24, 255);
-
-ImU32 faded(ImU32 colour, unsigned alpha) {
-    return (colour & 0xffffffU) | alpha << 24U;
-}
 
 float names_width() {
     return 4.2F * ImGui::GetFontSize();
@@ -64,30 +57,50 @@ std::string caption_of(const Span& span) {
                : span.name;
 }
 
-void draw_span(const Span& span, ImVec2 low, ImVec2 high, ImU32 colour) {
+/// A span as it lies on the screen.
+struct Bar {
+    const Span* span;
+    ImVec2 low;
+    ImVec2 high;
+    std::int64_t turn;  ///< Its frame, counted from the oldest one that can be in view.
+};
+
+/// Every other frame is darker.
+void draw_bar(const Bar& bar, ImU32 lane_colour) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const float em = ImGui::GetFontSize();
-    const bool is_idle = span.kind == Kind::wait || span.kind == Kind::gap;
-    if (span.kind == Kind::gap) {
-        list.AddRectFilled(low, high, IM_COL32(225, 62, 72, 255));
-    } else if (span.kind == Kind::wait) {
-        list.AddRectFilled(low, high, IM_COL32(26, 28, 38, 255));
-        list.AddRectFilled({low.x, high.y - em / 8}, high, faded(colour, 170));
-    } else {
-        const bool is_light = span.lane == Lane::host && span.kind != Kind::copy;
-        list.AddRectFilled(low, high, faded(colour, is_light ? 150 : 255));
-        if (span.kind == Kind::copy) list.AddRectFilled(low, high, IM_COL32(255, 255, 255, 140));
+    const Kind kind = bar.span->kind;
+    if (kind == Kind::wait) {
+        list.AddRectFilled(bar.low, bar.high, IM_COL32(26, 28, 38, 255));
+        list.AddRectFilled({bar.low.x, bar.high.y - ImGui::GetFontSize() / 8}, bar.high,
+                           faded(lane_colour, 170));
+        return;
     }
+    const ImU32 colour = kind == Kind::gap ? bad : kind == Kind::copy ? copying : lane_colour;
+    list.AddRectFilled(bar.low, bar.high, well);
+    list.AddRectFilled(bar.low, bar.high, faded(colour, bar.turn % 2 == 0 ? 255 : 165));
+}
+
+/// Only if it fits, and none of the bars that are drawn `later` would lie on it.
+void draw_caption(const Bar& bar, std::span<const Bar> later, bool is_numbered) {
+    const Span& span = *bar.span;
+    const auto fits = [&](const std::string& text) {
+        return ImGui::CalcTextSize(text.c_str()).x + ImGui::GetFontSize() / 4 <=
+               bar.high.x - bar.low.x;
+    };
     std::string caption = caption_of(span);
-    if (span.kind == Kind::wait && ImGui::CalcTextSize(caption.c_str()).x + em / 4 > high.x - low.x)
-        caption = "waits";
+    if (is_numbered && span.is_work()) {
+        const std::string number = std::to_string(bar.turn + 1);
+        caption = fits(caption + " " + number) ? caption + " " + number : number;
+    }
+    if (span.kind == Kind::wait && !fits(caption)) caption = "waits";
     const ImVec2 size = ImGui::CalcTextSize(caption.c_str());
-    if (size.x + em / 4 > high.x - low.x) return;
-    list.AddText({(low.x + high.x - size.x) / 2, (low.y + high.y - size.y) / 2},
-                 span.kind == Kind::gap ? IM_COL32_WHITE
-                 : is_idle              ? quiet
-                                        : ink,
-                 caption.c_str());
+    const ImVec2 at{(bar.low.x + bar.high.x - size.x) / 2, (bar.low.y + bar.high.y - size.y) / 2};
+    const auto covers = [&](const Bar& other) {
+        return other.span->lane == span.lane && other.low.x < at.x + size.x && other.high.x > at.x;
+    };
+    if (fits(caption) && std::ranges::none_of(later, covers))
+        ImGui::GetWindowDrawList()->AddText(at, span.kind == Kind::wait ? quiet : ink,
+                                            caption.c_str());
 }
 
 std::string explanation_of(const Span& span, const trace::Capture& capture) {
@@ -117,12 +130,12 @@ std::string format_time(double milliseconds) {
 void Timeline::header(const Recording& recording, bool is_pinned) {
     const trace::Figures& figures = recording.figures;
     ImGui::AlignTextToFramePadding();
-    ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(is_pinned ? quiet : accent), "%s%s",
+    ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(is_pinned ? quiet : text_colour), "%s%s",
                        is_pinned ? "pinned: " : "", recording.title.c_str());
-    for (const auto& [name, value] : {std::pair{"drawing", figures.drawing},
+    for (const auto& [name, value] : {std::pair{"draw and present", figures.drawing},
                                       {"copies", figures.copying},
                                       {"kernels", figures.kernels},
-                                      {"idle at hand-over", figures.gaps}}) {
+                                      {"idle", figures.gaps}}) {
         const std::string whole = fmt::format("{}  {} ms", name, format_time(value));
         ImGui::SameLine(0, ImGui::GetFontSize());
         if (ImGui::CalcTextSize(whole.c_str()).x > ImGui::GetContentRegionAvail().x)
@@ -162,7 +175,7 @@ void Timeline::lanes(const Recording& recording) {
     for (const Lane lane : {Lane::host, Lane::gl, Lane::device}) {
         list.AddText({corner.x, top_of(lane) + em / 5}, quiet, capture.lane_name(lane).c_str());
         list.AddRectFilled({left, top_of(lane)}, {left + width, top_of(lane) + pitch - em / 6},
-                           IM_COL32(10, 11, 16, 255));
+                           well);
     }
     if (capture.queue.empty())
         list.AddText({left + em / 2, top_of(Lane::device) + em / 5}, quiet,
@@ -172,17 +185,24 @@ void Timeline::lanes(const Recording& recording) {
         return left + width * static_cast<float>(std::clamp(
                                   (time - view.start - offset_) * zoom_ / fit_ + 0.01, 0.0, 1.0));
     };
-    const Span* hovered = nullptr;
+    const auto in_flight = static_cast<int>(recording.figures.in_flight);
+    std::vector<Bar> bars;
     for (const Span& span : capture.spans) {
         const float inset = span.lane == Lane::host && span.depth > 0 ? em / 6 : 0;
         const ImVec2 low{x_of(span.start), top_of(span.lane) + inset};
         if (low.x >= left + width || x_of(span.end) <= left) continue;
         const ImVec2 high{std::max(x_of(span.end) - 1, low.x + 1),
                           top_of(span.lane) + pitch - em / 6};
-        const auto turn =
-            static_cast<std::size_t>(span.frame - view.first + 100 * std::ssize(frame_colours));
-        draw_span(span, low, high, frame_colours[turn % frame_colours.size()]);
-        if (ImGui::IsMouseHoveringRect(low, {high.x + 1, high.y})) hovered = &span;
+        bars.push_back(
+            {&span, low, high, span.frame - view.first + (in_flight > 1 ? in_flight : 0)});
+    }
+    const Span* hovered = nullptr;
+    for (std::size_t i = 0; i < bars.size(); ++i) {
+        const auto& [span, low, high, turn] = bars[i];
+        draw_bar(bars[i],
+                 span->lane == Lane::host ? quiet : colour_of(capture.lane_name(span->lane)));
+        draw_caption(bars[i], std::span(bars).subspan(i + 1), in_flight > 1);
+        if (ImGui::IsMouseHoveringRect(low, {high.x + 1, high.y})) hovered = span;
     }
     if (hovered != nullptr) tooltip(explanation_of(*hovered, capture));
 }
@@ -197,15 +217,16 @@ void Timeline::ruler() const {
     for (auto tick = static_cast<std::int64_t>(std::ceil(offset_ / step));; ++tick) {
         const double time = static_cast<double>(tick) * step;
         const double fraction = (time - offset_) / shown + 0.01;
-        if (fraction > 0.93) break;
         const float x = corner.x + names_width() + width * static_cast<float>(fraction);
+        const std::string text = fmt::format("{:.4g} ms", time);
+        if (x + 4 + ImGui::CalcTextSize(text.c_str()).x > corner.x + names_width() + width) break;
         list.AddLine({x, corner.y - 4}, {x, corner.y + ImGui::GetFontSize() * 0.8F}, quiet);
-        list.AddText({x + 4, corner.y - 2}, quiet, fmt::format("{:.4g} ms", time).c_str());
+        list.AddText({x + 4, corner.y - 2}, quiet, text.c_str());
     }
     ImGui::Dummy({1, ImGui::GetFontSize() * 0.8F});
 }
 
-float Timeline::draw(Profiler& profiler, float left) {
+float Timeline::draw(Profiler& profiler, float left, float top) {
     if (!visible) return 0;
     const ImVec2 screen = ImGui::GetIO().DisplaySize;
     const float em = ImGui::GetFontSize();
@@ -215,14 +236,16 @@ float Timeline::draw(Profiler& profiler, float left) {
     ImGui::Begin("timeline", nullptr,
                  fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
                      ImGuiWindowFlags_NoFocusOnAppearing);
+    const bool shows_pinned = !pinned.title.empty() && screen.y - top > 19.5F * em;
     double needed = 1e-3;
     for (const Recording* each : {&pinned, &profiler.latest}) {
         const View view = view_of(*each);
-        if (!each->title.empty()) needed = std::max(needed, 1.03 * (view.end - view.start));
+        if (each == &pinned ? shows_pinned : !each->title.empty())
+            needed = std::max(needed, 1.03 * (view.end - view.start));
     }
     // In steps, so that the picture holds still.
     if (needed > fit_ || needed < 0.7 * fit_) fit_ = 1.1 * needed;
-    if (!pinned.title.empty()) {
+    if (shows_pinned) {
         header(pinned, true);
         lanes(pinned);
     }

@@ -7,8 +7,9 @@ namespace baton::ui {
 
 class Timeline {
 public:
-    /// Across the bottom of the window, from `left`. Returns its height.
-    float draw(Profiler& profiler, float left);
+    /// Across the bottom of the window, from `left`. It leaves out the pinned frames if they would
+    /// reach above `top`. Returns its height.
+    float draw(Profiler& profiler, float left, float top);
     void toggle_pin(const Profiler& profiler) {
         pinned = pinned.title.empty() ? profiler.latest : Recording{};
     }

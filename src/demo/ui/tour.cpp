@@ -30,8 +30,9 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     add(named("copy", "finish"), "A copy through the host", &Figures::bytes_copied,
         "OpenGL draws each frame, and another API runs the effects on it. Here each frame is "
         "copied from GL to the host's memory to that API, and then back, and each side finishes "
-        "its whole queue first. In the timeline, pale blocks are copies, dark ones are waits and "
-        "red ones are idle time; hover over a block to see what it is.");
+        "its whole queue first. In the timeline, pale yellow bars are copies, dark ones are waits "
+        "and "
+        "red ones are idle time.");
     const std::optional<Mode> shared = named("texture", "finish");
     add(shared, "Zero-copy", &Figures::bytes_copied,
         "Now both APIs use the same texture, and the copies are gone. They must still take turns: "
@@ -56,8 +57,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
         "switches from one API's context "
         "to the other's and back, and does nothing meanwhile.");
     add(external ? external : named(route, "fence"), "Three frames in flight", &Figures::latency,
-        "GL works on other frames while the kernels have this one. Each frame has its "
-        "colour, so you can see them overlap. "
+        "GL works on other frames while the kernels have this one. The timeline numbers "
+        "the frames, so you can see them overlap. "
         "Where that fills idle time the rate goes up, but each frame arrives later.",
         3);
     const std::optional<Mode> best = find([](const ModeInfo& each) { return each.hands_over; });
@@ -74,7 +75,7 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
         "cache can hide the difference.");
     add(home, "A kernel for each stage", &Figures::kernels,
         "Unfused, every stage of every effect is a kernel, which reads a whole picture and writes "
-        "another. The pinned timeline is the same chain "
+        "another. The last stop had the same chain "
         "fused, where pixels pass from one effect to the next in registers.",
         1, {.fuse = false});
     add(alone, "No hand-over", &Figures::frame,
@@ -103,16 +104,35 @@ void Tour::restore_chain(Studio& studio) {
 void Tour::enter(Studio& studio) {
     const Stop& stop = stops[position];
     restore_chain(studio);
-    if (!stop.look.empty()) {
+    if (!stop.look.empty())
         own_chain_ = std::exchange(studio.loaded.preset.effects, load_preset(stop.look).effects);
-        // The demo's camera starts with the sun in view.
-        if (studio.loaded.preset.scene == "demo") studio.playback.seek(0);
-    }
+    is_next_compiled_ = false;
     studio.live.choose(stop.mode);
     studio.live.base.in_flight = stop.in_flight;
     studio.live.base.schedule = stop.schedule;
     studio.playback.paused = false;
     studio.messages.log(fmt::format("tour {}/{}: {}", position + 1, stops.size(), stop.title));
+}
+
+bool Tour::compile_ahead(const Studio& studio, std::size_t recordings) {
+    if (position + 1 >= std::ssize(stops) || is_next_compiled_ || recordings < 3 ||
+        !stops[position].runs_with(studio.live.pipeline.settings()))
+        return false;
+    const Stop& next = stops[position + 1];
+    Settings settings = OffscreenRenderer::settings_like(studio.live.pipeline, next.mode);
+    settings.deformers = studio.live.pipeline.settings().deformers;
+    settings.generator = studio.live.pipeline.settings().generator;
+    settings.in_flight = next.in_flight;
+    settings.schedule = next.schedule;
+    try {
+        if (!next.look.empty()) settings.effects = load_preset(next.look).effects.value();
+        is_next_compiled_ = ahead_.prepare(studio.live.pipeline, settings);
+    } catch (const Error&) {
+        // The stop itself will show the error.
+        is_next_compiled_ = true;
+    }
+    if (is_next_compiled_) ahead_.pipeline.reset();
+    return !is_next_compiled_;
 }
 
 void Tour::start(Studio& studio) {
@@ -131,6 +151,7 @@ void Tour::move(Studio& studio, int by) {
 void Tour::end(Studio& studio) {
     if (std::exchange(stops, {}).empty()) return;
     restore_chain(studio);
+    ahead_.pipeline.reset();
     studio.live.base.mode = before_.mode;
     studio.live.base.device = before_.device;
     studio.live.base.in_flight = before_.in_flight;

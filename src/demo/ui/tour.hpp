@@ -14,6 +14,11 @@ struct Stop {
     int in_flight = 1;
     Schedule schedule{};
     std::string look{};  ///< A built-in look whose effects it shows in place of the user's.
+
+    [[nodiscard]] bool runs_with(const Settings& settings) const {
+        return settings.mode == mode && settings.in_flight == in_flight &&
+               settings.schedule == schedule;
+    }
 };
 
 /// The stops that the modes allow, all on one back end if possible.
@@ -24,6 +29,9 @@ public:
     void start(Studio& studio);
     /// Going past the last stop ends it.
     void move(Studio& studio, int by);
+    /// Once the stop has a few `recordings` for its figures, compiles the next one's kernels in the
+    /// background. Call it in each frame. True while it compiles.
+    bool compile_ahead(const Studio& studio, std::size_t recordings);
     /// Puts back the mode, the schedule and the chain that were there before.
     void end(Studio& studio);
 
@@ -39,6 +47,8 @@ private:
     void restore_chain(Studio& studio);
 
     Settings before_;
+    OffscreenRenderer ahead_;
+    bool is_next_compiled_ = false;
     std::optional<Chain> own_chain_;  ///< The user's, while a stop shows a look.
 };
 

@@ -8,7 +8,7 @@ namespace {
 void compare(const Stop& stop, const Recording& now, const Recording& before) {
     using trace::Figures;
     if (!ImGui::BeginTable("figures", 3)) return;
-    for (const float fraction : {3.0F, 5.0F, 2.0F})
+    for (const float fraction : {3.0F, 4.5F, 2.5F})
         ImGui::TableSetupColumn(nullptr, ImGuiTableColumnFlags_WidthStretch, fraction);
     const auto cell = [](const std::string& text, ImU32 colour) {
         ImGui::TableNextColumn();
@@ -31,46 +31,64 @@ void compare(const Stop& stop, const Recording& now, const Recording& before) {
         const bool stands_out = figure == stop.figure;
         cell(name, stands_out ? accent : quiet);
         cell(has_before ? formatted(before) : "", stands_out ? accent : quiet);
-        cell(formatted(now), stands_out ? accent : ImGui::GetColorU32(ImGuiCol_Text));
+        cell(formatted(now), stands_out ? accent : text_colour);
     }
     ImGui::EndTable();
 }
 
-}  // namespace
-
-void tour_view(App& app) {
-    const float em = ImGui::GetFontSize();
-    const Stop& stop = app.tour.stops[app.tour.position];
-    ImGui::SetNextWindowPos({0.6F * em, 0.6F * em});
-    ImGui::SetNextWindowSize({std::min(31 * em, ImGui::GetIO().DisplaySize.x - 1.2F * em), 0});
-    ImGui::Begin("tour", nullptr, fixed_window | ImGuiWindowFlags_NoScrollbar);
-    large_text(stop.title, accent);
-    wrapped(stop.caption);
-    ImGui::Spacing();
-    const Settings& running = app.studio.live.pipeline.settings();
-    const bool arrived = running.mode == stop.mode && running.in_flight == stop.in_flight &&
-                         running.schedule == stop.schedule;
-    if (!arrived || !app.profiler.is_current()) {
-        wrapped(app.studio.live.status.building
-                    ? "Compiling; the timeline still shows the last stop."
-                : arrived ? "Recording..."
-                          : "This stop could not be set up.",
+void figures(App& app, const Stop& stop) {
+    const LivePipeline& live = app.studio.live;
+    const bool arrived = stop.runs_with(live.pipeline.settings());
+    if (live.status.building) {
+        wrapped(fmt::format("Compiling, {:.0f}% done. The timeline still shows the last stop.",
+                            100 * live.status.built),
                 quiet);
+    } else if (!arrived || !app.profiler.is_current()) {
+        wrapped(arrived ? "Recording..." : "This stop could not be set up.", quiet);
     } else {
         compare(stop, app.profiler.latest, app.timeline.pinned);
     }
-    ImGui::Spacing();
-    const std::string place = fmt::format("{} of {}    arrow keys; Esc leaves",
-                                          app.tour.position + 1, app.tour.stops.size());
+}
+
+/// Gives the number of stops to move by.
+int buttons(const Tour& tour) {
+    const float em = ImGui::GetFontSize();
     const bool back =
-        choice("Back", false, app.tour.position == 0 ? "This is the first stop." : "", 5 * em);
+        choice("Back", false, tour.position == 0 ? "This is the first stop." : "", 5 * em);
     ImGui::SameLine();
-    const bool next = choice(app.tour.position + 1 == std::ssize(app.tour.stops) ? "End" : "Next",
-                             true, "", 5 * em);
+    const bool next =
+        choice(tour.position + 1 == std::ssize(tour.stops) ? "End" : "Next", true, "", 5 * em);
     ImGui::SameLine(0, em);
-    wrapped(place, quiet);
+    wrapped(fmt::format("{} of {}    arrow keys; Esc leaves", tour.position + 1, tour.stops.size()),
+            quiet);
+    return next ? 1 : back ? -1 : 0;
+}
+
+}  // namespace
+
+float tour_view(App& app) {
+    const float em = ImGui::GetFontSize();
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    const Stop& stop = app.tour.stops[app.tour.position];
+    // In a low window the figures stand beside the caption, and leave room for the timeline.
+    const bool is_wide = screen.y < 42 * em && screen.x > 50 * em;
+    ImGui::SetNextWindowPos({0.6F * em, 0.6F * em});
+    ImGui::SetNextWindowSize({std::min((is_wide ? 58.0F : 31.0F) * em, screen.x - 1.2F * em), 0});
+    ImGui::Begin("tour", nullptr, fixed_window | ImGuiWindowFlags_NoScrollbar);
+    int move = 0;
+    if (ImGui::BeginTable("parts", is_wide ? 2 : 1, ImGuiTableFlags_PadOuterX)) {
+        ImGui::TableNextColumn();
+        large_text(stop.title, accent);
+        wrapped(stop.caption);
+        ImGui::TableNextColumn();
+        figures(app, stop);
+        move = buttons(app.tour);
+        ImGui::EndTable();
+    }
+    const float bottom = ImGui::GetCursorScreenPos().y + ImGui::GetStyle().WindowPadding.y;
     ImGui::End();
-    if (back || next) move_tour(app, next ? 1 : -1);
+    if (move != 0) move_tour(app, move);
+    return bottom;
 }
 
 }  // namespace baton::ui

@@ -28,8 +28,7 @@ bool edit_colour(double* numbers, int components) {
 bool edit_labelled(const std::map<int, std::string>& labels, double& number) {
     const double before = number;
     const auto current = labels.find(static_cast<int>(number));
-    if (!ImGui::BeginCombo("##label", current == labels.end() ? "" : current->second.c_str()))
-        return false;
+    if (!begin_menu_box("##label", current == labels.end() ? "" : current->second)) return false;
     for (const auto& [value, text] : labels) {
         if (ImGui::Selectable(fmt::format("{}##{}", text, value).c_str(), value == number))
             number = value;
@@ -156,7 +155,7 @@ bool edit_ramp(const ParameterInfo& parameter, Numbers& keys) {
 
 bool edit_choice(const ParameterInfo& parameter, double& index) {
     const double before = index;
-    if (!ImGui::BeginCombo("##choice", parameter.choices[static_cast<std::size_t>(index)].c_str()))
+    if (!begin_menu_box("##choice", parameter.choices[static_cast<std::size_t>(index)]))
         return false;
     for (int i = 0; i < std::ssize(parameter.choices); ++i) {
         if (ImGui::Selectable(parameter.choices[i].c_str(), i == index)) index = i;

@@ -50,7 +50,7 @@ void set_theme(float scale, float density) {
         for (const ImGuiCol part : parts)
             style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
     };
-    paint(IM_COL32(228, 230, 238, 255), {ImGuiCol_Text});
+    paint(text_colour, {ImGuiCol_Text});
     paint(quiet, {ImGuiCol_TextDisabled});
     paint(IM_COL32(19, 20, 28, 240), {ImGuiCol_WindowBg});
     paint(IM_COL32(27, 29, 40, 255), {ImGuiCol_PopupBg, ImGuiCol_TitleBg, ImGuiCol_TitleBgActive});
@@ -62,7 +62,7 @@ void set_theme(float scale, float density) {
            ImGuiCol_TabHovered, ImGuiCol_TabActive, ImGuiCol_ScrollbarGrab, ImGuiCol_ResizeGrip});
     paint(IM_COL32(72, 77, 101, 255),
           {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive});
-    paint(IM_COL32(255, 170, 80, 150), {ImGuiCol_SliderGrab});
+    paint(faded(accent, 150), {ImGuiCol_SliderGrab});
     paint(accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
 }
 
@@ -91,6 +91,21 @@ void large_text(const std::string& text, ImU32 colour) {
 void heading(const char* text) {
     ImGui::Spacing();
     wrapped(text, accent);
+}
+
+std::string shortened(std::string text, float width) {
+    if (ImGui::CalcTextSize(text.c_str()).x <= width) return text;
+    const char* end = nullptr;
+    ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), width - ImGui::CalcTextSize("...").x, 0,
+                                    text.c_str(), nullptr, &end);
+    text.resize(end - text.c_str());
+    return text + "...";
+}
+
+bool begin_menu_box(const char* id, const std::string& shown, ImGuiComboFlags flags) {
+    const float room =
+        ImGui::CalcItemWidth() - ImGui::GetFrameHeight() - 2 * ImGui::GetStyle().FramePadding.x;
+    return ImGui::BeginCombo(id, shortened(shown, room).c_str(), flags);
 }
 
 void tooltip(const std::string& text) {
@@ -137,12 +152,10 @@ void bar(const std::string& name, const std::string& value, double fraction, ImU
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const float filled = std::max(width * static_cast<float>(fraction), 2.0F);
     if (colour != 0)
-        list.AddRectFilled(at, {at.x + filled, at.y + text.y + em / 5},
-                           (colour & 0xffffffU) | 0x55000000U, em / 5);
-    list.AddText(nullptr, 0, {at.x + em / 4, at.y + em / 10}, ImGui::GetColorU32(ImGuiCol_Text),
-                 name.c_str(), nullptr, room);
-    list.AddText({at.x + room + em * 3 / 4, at.y + em / 10}, ImGui::GetColorU32(ImGuiCol_Text),
-                 value.c_str());
+        list.AddRectFilled(at, {at.x + filled, at.y + text.y + em / 5}, faded(colour, 85), em / 5);
+    list.AddText(nullptr, 0, {at.x + em / 4, at.y + em / 10}, text_colour, name.c_str(), nullptr,
+                 room);
+    list.AddText({at.x + room + em * 3 / 4, at.y + em / 10}, text_colour, value.c_str());
     ImGui::Dummy({width, text.y});
 }
 

@@ -10,13 +10,21 @@
 
 namespace baton::ui {
 
-constexpr ImU32 accent = IM_COL32(255, 170, 80, 255);
-constexpr ImU32 good = IM_COL32(120, 210, 150, 255);
-constexpr ImU32 bad = IM_COL32(255, 125, 115, 255);
-constexpr ImU32 quiet = IM_COL32(150, 155, 172, 255);
-constexpr ImU32 frame_blue = IM_COL32(112, 170, 255, 255);
-inline ImU32 colour_of(std::string_view backend) {
-    return backend == "cuda" ? good : backend == "opencl" ? accent : frame_blue;
+// Each colour has one meaning.
+constexpr ImU32 text_colour = IM_COL32(228, 230, 238, 255);
+constexpr ImU32 quiet = IM_COL32(150, 155, 172, 255);  ///< Names, remarks, and the host's work.
+constexpr ImU32 accent = IM_COL32(255, 170, 80, 255);  ///< What is chosen, or is to be read first.
+constexpr ImU32 bad = IM_COL32(255, 110, 105, 255);    ///< An error, or time that is lost.
+constexpr ImU32 copying = IM_COL32(245, 238, 200, 255);
+constexpr ImU32 well = IM_COL32(10, 11, 16, 255);  ///< Behind a chart.
+/// An API's, by the name of its back end or of its lane.
+inline ImU32 colour_of(std::string_view api) {
+    return api == "cuda" || api == "CUDA"       ? IM_COL32(120, 210, 130, 255)
+           : api == "opencl" || api == "OpenCL" ? IM_COL32(200, 150, 255, 255)
+                                                : IM_COL32(100, 180, 255, 255);
+}
+constexpr ImU32 faded(ImU32 colour, unsigned alpha) {
+    return (colour & 0xffffffU) | alpha << 24U;
 }
 
 constexpr int fixed_window = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
@@ -25,10 +33,14 @@ constexpr int fixed_window = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoRe
 /// Loads the fonts at this scale: for text, for code and for titles.
 void set_theme(float scale, float density);
 
-void wrapped(const std::string& text, ImU32 colour = IM_COL32(228, 230, 238, 255));
+void wrapped(const std::string& text, ImU32 colour = text_colour);
 void code_text(const std::string& text, ImU32 colour, bool wrap);
 void large_text(const std::string& text, ImU32 colour);
 void heading(const char* text);
+/// The text, or as much of its start as fits in `width` with three dots.
+std::string shortened(std::string text, float width);
+/// `BeginCombo` for a text that may be too long for its box.
+bool begin_menu_box(const char* id, const std::string& shown, ImGuiComboFlags flags = 0);
 /// For the last item, also if it is disabled.
 void tooltip(const std::string& text);
 /// Starts a row: the name at the left, and the next item across the rest.
