@@ -107,7 +107,11 @@ for event in '"name":"tonemap.*"cat":"kernel","ph":"X"' '"name":"present"' '"cat
 done
 [[ $(size_of "$(shot 4)") == $(xdotool getdisplaygeometry | tr ' ' x) ]]
 [[ $(size_of "$(shot 1)") == 1280x720 && $(size_of "$(shot 2)") == 701x403 ]]
-# A black frame would compress to almost nothing.
-(($(stat -c %s "$(shot 2)") > 100000))
+# The screenshot shows what its preset renders. Only the sparks differ, since they start afresh.
 "$baton" render --preset "$(shot 2)" -o again.png
 [[ $(size_of again.png) == 701x403 ]]
+if command -v ffmpeg >/dev/null; then
+  ffmpeg -i "$(shot 2)" -i again.png -lavfi psnr -f null - 2>&1 | grep -E 'average:(inf|2[1-9]|[3-9][0-9])'
+else
+  echo "skipped comparing the screenshot: there is no FFmpeg"
+fi

@@ -42,23 +42,16 @@ void toggle_recording(App& app) {
 
 void move_tour(App& app, int by) {
     if (!app.tour.is_on() || app.tour.position + by < 0) return;
-    const Stop left = app.tour.stops[app.tour.position];
+    const std::string left = app.tour.stops[app.tour.position].title;
     const bool is_recorded = app.profiler.is_current() && !app.studio.live.status.building;
     app.profiler.frozen = false;
     app.tour.move(app.studio, by);
-    // A stop is compared only with one that has the same effects, and the same kernels or
-    // hand-over.
-    const auto is_like = [&](const Stop& stop) {
-        return stop.look == left.look &&
-               (stop.schedule == left.schedule ||
-                (stop.mode == left.mode && stop.in_flight == left.in_flight));
-    };
-    if (app.tour.is_on() && is_like(app.tour.stops[app.tour.position])) {
-        app.timeline.pinned = is_recorded ? app.profiler.latest : Recording{};
-        if (is_recorded) app.timeline.pinned.stop = left.title;
-    } else if (!app.tour.is_on() || left.schedule.fuse) {
-        app.timeline.pinned = {};
-    }
+    app.timeline.pinned = {};
+    if (!is_recorded || by != 1 || !app.tour.is_on() ||
+        app.tour.stops[app.tour.position].starts_afresh)
+        return;
+    app.timeline.pinned = app.profiler.latest;
+    app.timeline.pinned.stop = left;
 }
 
 void toggle_tour(App& app) {

@@ -59,8 +59,7 @@ void Input::press(int key, int modifiers) {
     app_.profiler.frozen ^= letter == 'f';
     app_.switches.vsync ^= letter == 'v';
     if (letter == 'p') app_.timeline.toggle_pin(app_.profiler);
-    if (letter == 'm' && app_.timings.left() == 0 && !studio_.live.is_starting())
-        app_.timings.start(studio_);
+    if (letter == 'm' && app_.timings.left() == 0) app_.timings.start();
     if (!app_.tour.is_on() && (key == GLFW_KEY_RIGHT || key == GLFW_KEY_LEFT))
         return studio_.playback.step(key == GLFW_KEY_RIGHT ? 1 : -1);
     // A presenter's clicker sends the page keys.

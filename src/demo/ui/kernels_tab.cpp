@@ -102,7 +102,8 @@ void kernels_tab(App& app) {
                     continue;
                 }
                 tooltip(fmt::format(
-                    "{}: {:.1f} MB, blocks of {}x{}, {} work-items, {} bytes of shared memory",
+                    "{}: {:.1f} MB, {}x{} pixels and {} work-items to a work-group, {} bytes of "
+                    "shared memory",
                     found->name, static_cast<double>(kernel->bytes) / 1e6, found->block.width,
                     found->block.height, found->work_items, found->shared_bytes));
             }

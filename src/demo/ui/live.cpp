@@ -181,7 +181,7 @@ private:
                        title_of(studio_.live.status, studio_.live.pipeline.settings())});
         // Stops of the tour, and a pinned timeline, are compared at one size.
         if (!studio_.live.status.building && app_.timings.left() == 0 && !studio_.playback.paused &&
-            app_.timeline.pinned.title.empty() && studio_.loaded.scene->mesh)
+            !app_.tour.is_on() && app_.timeline.pinned.title.empty() && studio_.loaded.scene->mesh)
             app_.pace.adapt();
     }
 

@@ -14,7 +14,7 @@ static const ModeTimings::Entry* timings_chart(App& app) {
     const ImVec2 size{ImGui::GetContentRegionAvail().x, 9 * em};
     const double slowest = 1.1 * app.timings.finished.back().frame.median;
     const double latest =
-        1.15 * std::ranges::max(app.timings.finished, {}, &ModeTimings::Entry::latency).latency;
+        1.25 * std::ranges::max(app.timings.finished, {}, &ModeTimings::Entry::latency).latency;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled(at, {at.x + size.x, at.y + size.y}, well);
     list.AddText({at.x + em / 4, at.y}, quiet,
@@ -43,7 +43,7 @@ static void measurements(App& app) {
                                       : "Measure the modes",
                false, "", -1) &&
         app.timings.left() == 0)
-        app.timings.start(app.studio);
+        app.timings.start();
     tooltip("Times this chain in each mode, on a grey frame of this size. Key: M.");
     if (app.timings.finished.empty()) return;
     const auto name_of = [](const ModeTimings::Entry& entry) {
@@ -92,14 +92,15 @@ void mode_tab(App& app) {
     label("in flight", "More frames in flight share the cost of a hand-over, and arrive later.");
     ImGui::SliderInt("##depth", &base.in_flight, 1, limits::frames_in_flight, "%d",
                      ImGuiSliderFlags_AlwaysClamp);
-    label("schedule",
-          "How the chain is cut into kernels. It changes speed, and the picture only within "
-          "rounding.");
-    ImGui::Checkbox("fuse", &base.schedule.fuse);
-    ImGui::SameLine();
-    bool tiles = base.schedule.tiles.value_or(true);
-    if (ImGui::Checkbox("tiles", &tiles)) base.schedule.tiles = tiles;
-    tooltip("Stage neighbourhoods in shared memory, or read them directly.");
+    label("tiles",
+          "A filter reads its neighbours from a tile in shared memory, or straight from memory.");
+    constexpr std::array<std::optional<bool>, 3> tiles{std::nullopt, true, false};
+    auto chosen = static_cast<int>(std::ranges::find(tiles, base.schedule.tiles) - tiles.begin());
+    if (ImGui::Combo("##tiles", &chosen, "where they pay\0always\0never\0"))
+        base.schedule.tiles = tiles.at(chosen);
+    label("");
+    ImGui::Checkbox("fuse kernels", &base.schedule.fuse);
+    tooltip("Join neighbouring passes into one kernel. The picture changes only within rounding.");
     ImGui::SameLine();
     ImGui::Checkbox("vsync", &app.switches.vsync);
     tooltip("Wait for the display. Key: V.");

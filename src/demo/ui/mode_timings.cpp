@@ -7,9 +7,12 @@
 
 namespace baton::ui {
 
-void ModeTimings::start(const Studio& studio) {
+void ModeTimings::start() {
     *this = {};
-    is_shown = true;
+    is_shown = is_due_ = true;
+}
+
+void ModeTimings::list_modes(const Studio& studio) {
     size_ = studio.frames.drawn_size();
     for (const ModeInfo& each : studio.live.pipeline.modes()) {
         if (!each.obstacle.empty()) continue;
@@ -45,6 +48,9 @@ bool ModeTimings::time(Entry& entry, const Studio& studio) {
 }
 
 void ModeTimings::advance(Studio& studio) {
+    // Which modes can run depends on the chain, so a chain that is still compiling is waited for.
+    if (is_due_ && (studio.live.is_starting() || studio.live.status.building)) return;
+    if (std::exchange(is_due_, false)) list_modes(studio);
     if (waiting_.empty()) return offscreen_.pipeline.reset();
     const instrument::Unrecorded unrecorded;
     Entry& entry = waiting_.front();

@@ -18,10 +18,10 @@ public:
         double latency = 0;  ///< From the start of a frame's drawing until GL has its result.
     };
 
-    void start(const Studio& studio);
+    void start();
     /// Times one entry, or returns at once while that compiles. Call it between frames.
     void advance(Studio& studio);
-    [[nodiscard]] std::size_t left() const { return waiting_.size(); }
+    [[nodiscard]] std::size_t left() const { return waiting_.size() + (is_due_ ? 1 : 0); }
 
     /// For each finished entry, its place from 1. It shares that of the last entry with a place of
     /// its own if their spreads overlap.
@@ -32,9 +32,11 @@ public:
     std::vector<std::string> failures;
 
 private:
+    void list_modes(const Studio& studio);
     /// False while it compiles.
     bool time(Entry& entry, const Studio& studio);
 
+    bool is_due_ = false;  ///< It has been started, and the modes are not yet listed.
     Size size_;
     std::deque<Entry> waiting_;
     OffscreenRenderer offscreen_;

@@ -82,7 +82,7 @@ static void frame_graph(App& app) {
     const double frame = app.pace.recent_frame_time();
     if (ImGui::SmallButton("Tour (F2)")) toggle_tour(app);
     ImGui::SameLine();
-    if (ImGui::SmallButton("Measure (M)") && app.timings.left() == 0) app.timings.start(app.studio);
+    if (ImGui::SmallButton("Measure (M)") && app.timings.left() == 0) app.timings.start();
     const std::string rate = app.studio.live.status.building ? "compiling..."
                              : totals.empty()
                                  ? ""

@@ -24,7 +24,9 @@ std::string title_of(const PipelineStatus& status, const Settings& settings) {
     return status.mode.name() +
            (settings.in_flight > 1 ? fmt::format(", {} in flight", settings.in_flight) : "") +
            (settings.schedule.fuse ? "" : ", unfused") +
-           (settings.schedule.tiles.value_or(true) ? "" : ", no tiles");
+           (!settings.schedule.tiles   ? ""
+            : *settings.schedule.tiles ? ", tiles"
+                                       : ", no tiles");
 }
 
 Profiler::Profiler(const Path& trace_file) {

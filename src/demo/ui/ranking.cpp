@@ -78,14 +78,20 @@ void show_ranking(App& app, float above) {
     const auto room = static_cast<std::size_t>(
         std::max((screen.y - above - 12 * em) / (1.35F * scale * em), 1.0F));
     const std::size_t shown = std::min(room, timings.finished.size());
-    ImGui::SetWindowFontScale(scale);
+    // The large font made smaller is sharper than the usual one made larger.
+    ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[scale > 1 ? 2 : 0]);
+    ImGui::SetWindowFontScale(scale * em / ImGui::GetFontSize());
     if (shown > 0) ranking_chart(std::span(timings.finished).first(shown), timings.ranks());
     ImGui::SetWindowFontScale(1);
+    ImGui::PopFont();
     std::string note =
         "A bar is the median, and its line the spread. Modes whose spreads overlap are tied (=).";
     if (shown < timings.finished.size())
         note +=
             fmt::format(" The Interop tab has {} slower ones.", timings.finished.size() - shown);
+    if (!timings.failures.empty())
+        note +=
+            fmt::format(" {} could not run; the Interop tab says why.", timings.failures.size());
     wrapped(
         timings.left() > 0 ? fmt::format("Measuring; {} modes are left.", timings.left()) : note,
         quiet);

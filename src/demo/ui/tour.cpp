@@ -23,9 +23,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
         });
     };
     const auto add = [&](const std::optional<Mode>& mode, const char* title,
-                         double Figures::* figure, const char* caption, int in_flight = 1,
-                         const Schedule& schedule = {}) {
-        if (mode) stops.push_back({title, caption, *mode, figure, in_flight, schedule});
+                         double Figures::* figure, const char* caption, int in_flight = 1) {
+        if (mode) stops.push_back({title, caption, *mode, figure, in_flight});
     };
     add(named("copy", "finish"), "A copy through the host", &Figures::bytes_copied,
         "OpenGL draws each frame, and another API runs the effects on it. Here each frame is "
@@ -64,22 +63,42 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     const std::optional<Mode> best = find([](const ModeInfo& each) { return each.hands_over; });
     const std::optional<Mode> alone = find([](const ModeInfo& each) { return !each.hands_over; });
     const std::optional<Mode> home = best ? best : alone;
-    add(home, "Direct reads", &Figures::kernels,
-        "Back to one frame at a time, and on to the kernels. The stops so far used tiles. Here "
-        "each filter reads its neighbours straight from memory, so each pixel is fetched many "
-        "times.",
-        1, {.tiles = false});
-    add(home, "Tiles", &Figures::kernels,
-        "Now a work-group loads a tile once, into its local memory, and the filters read "
-        "that. Compare the kernels' time; a large "
-        "cache can hide the difference.");
-    add(home, "A kernel for each stage", &Figures::kernels,
-        "Unfused, every stage of every effect is a kernel, which reads a whole picture and writes "
-        "another. The last stop had the same chain "
-        "fused, where pixels pass from one effect to the next in registers.",
-        1, {.fuse = false});
+    const auto add_pair = [&](Stop first, Stop second) {
+        first.starts_afresh = true;
+        stops.insert(stops.end(), {std::move(first), std::move(second)});
+    };
+    if (home) {
+        add_pair(
+            {.title = "Direct reads",
+             .caption = "Back to one frame at a time, and on to the kernels. A filter such as a "
+                        "blur reads the pixels around each pixel. Here it reads them straight "
+                        "from memory, so each is fetched many times.",
+             .mode = *home,
+             .figure = &Figures::kernels,
+             .schedule = {.tiles = false}},
+            {.title = "Tiles",
+             .caption = "Now each work-group loads a tile of the picture once, into its shared "
+                        "memory, and the filters read that. A large cache can make up for direct "
+                        "reads, as a CPU's does, so baton uses tiles only where they pay.",
+             .mode = *home,
+             .figure = &Figures::kernels,
+             .schedule = {.tiles = true}});
+        add_pair(
+            {.title = "A kernel for each pass",
+             .caption = "Here every pass of every effect is a kernel of its own, which reads a "
+                        "whole picture from memory and writes another.",
+             .mode = *home,
+             .figure = &Figures::kernels,
+             .schedule = {.fuse = false}},
+            {.title = "Fused kernels",
+             .caption = "By default baton fuses neighbouring passes into one kernel, and pixels go "
+                        "from one effect to the next in registers. That saves time wherever "
+                        "memory is slower than the arithmetic.",
+             .mode = *home,
+             .figure = &Figures::kernels});
+    }
     add(alone, "No hand-over", &Figures::frame,
-        "The same effect files, compiled to GLSL and fused again, run in GL's own queue, with no "
+        "The same effect files, compiled to GLSL, run in GL's own queue, with no "
         "copy or wait between APIs. Interop pays only if the other API's kernels save more than "
         "the hand-over costs, as they do where GL itself runs in software.");
     const std::vector<std::string> effects = effect_names();
@@ -93,7 +112,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
                                     "in the same way, and share this one hand-over.",
                          .mode = *best,
                          .figure = &Figures::kernels,
-                         .look = "glare"});
+                         .look = "glare",
+                         .starts_afresh = true});
     return stops;
 }
 

@@ -13,7 +13,9 @@ struct Stop {
     double trace::Figures::* figure;  ///< The one that its change is about.
     int in_flight = 1;
     Schedule schedule{};
-    std::string look{};  ///< A built-in look whose effects it shows in place of the user's.
+    std::string look{};          ///< A built-in look whose effects it shows in place of the user's.
+    bool starts_afresh = false;  ///< It differs in more than one way from the stop before, so the
+                                 ///< two are not compared.
 
     [[nodiscard]] bool runs_with(const Settings& settings) const {
         return settings.mode == mode && settings.in_flight == in_flight &&

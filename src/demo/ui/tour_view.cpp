@@ -76,10 +76,12 @@ float tour_view(App& app) {
     ImGui::SetNextWindowSize({std::min((is_wide ? 58.0F : 31.0F) * em, screen.x - 1.2F * em), 0});
     ImGui::Begin("tour", nullptr, fixed_window | ImGuiWindowFlags_NoScrollbar);
     int move = 0;
-    if (ImGui::BeginTable("parts", is_wide ? 2 : 1, ImGuiTableFlags_PadOuterX)) {
+    if (ImGui::BeginTable("parts", is_wide ? 2 : 1)) {
         ImGui::TableNextColumn();
         large_text(stop.title, accent);
-        wrapped(stop.caption);
+        ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x - em);
+        ImGui::TextUnformatted(stop.caption.c_str());
+        ImGui::PopTextWrapPos();
         ImGui::TableNextColumn();
         figures(app, stop);
         move = buttons(app.tour);
