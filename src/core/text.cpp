@@ -99,6 +99,13 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
     return text;
 }
 
+std::string join_with_and(std::vector<std::string> pieces) {
+    if (pieces.size() < 2) return join(pieces, "");
+    const std::string last = std::move(pieces.back());
+    pieces.pop_back();
+    return join(pieces, ", ") + " and " + last;
+}
+
 bool is_one_of(std::string_view word, std::string_view list) {
     if (word.empty() || word.find(' ') != std::string_view::npos) return false;
     for (auto at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {

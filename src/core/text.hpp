@@ -16,6 +16,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The pieces between spaces, tabs and line ends.
 std::vector<std::string_view> words(std::string_view text);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// "a", "a and b" or "a, b and c".
+std::string join_with_and(std::vector<std::string> pieces);
 /// True if `word` stands in the space-separated `list`.
 bool is_one_of(std::string_view word, std::string_view list);
 

@@ -1,5 +1,6 @@
 // Code that a compiler must understand to get right, its errors, and its limits.
 #include "runtime/exec/compiler.hpp"
+#include "compiler/effect/resolve.hpp"
 #include "core/text.hpp"
 #include "support/host_cuda.hpp"
 #include "support/internals.hpp"
@@ -188,7 +189,8 @@ TEST(Compiler, WhatIsTooDeepOrTooLargeIsRefused) {
 plan::Plan plan_of(const std::string& code, const std::string& values = "") {
     effect::Library library;
     library.define("e", head + code);
-    const auto steps = library.resolve(parse_chain({"e" + values}), effect::Library::Kind::effects);
+    const auto steps =
+        effect::resolve(library, parse_chain({"e" + values}), effect::Library::Kind::effects);
     return plan::plan_pixels({.graph = steps});
 }
 
@@ -274,8 +276,9 @@ TEST(Compiler, IterationsAreLaunchesOfTheSameFewKernels) {
 }
 
 TEST(Compiler, EqualKernelsAreCompiledOnce) {
+    effect::Library library;
     const auto steps =
-        effect::Library().resolve(parse_chain({"bloom"}), effect::Library::Kind::effects);
+        effect::resolve(library, parse_chain({"bloom"}), effect::Library::Kind::effects);
     const plan::Plan plan = plan::plan_pixels({.graph = steps, .schedule = {.fuse = false}});
     EXPECT_EQ(plan.launches.size(), 18U);
     EXPECT_LE(plan.entries.size(), 6U);

@@ -2,6 +2,7 @@
 // BATON_TEST_SEEDS=FIRST:COUNT runs others than the usual few.
 #include <fmt/ranges.h>
 
+#include "compiler/effect/resolve.hpp"
 #include "core/text.hpp"
 #include "device/opencl/api.hpp"
 #include "support/generator.hpp"
@@ -116,7 +117,7 @@ TEST(Generated, ProgramsArePlannedAndPrintedForEveryKindOfDevice) {
                                    "@KERNEL {{ @dst.set((float4)(program_{}(@src, @given))); }}",
                                    generated_program(seed), seed));
         const std::string error = error_of([&] {
-            const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
+            const auto steps = effect::resolve(library, {{"own"}}, effect::Library::Kind::effects);
             const auto print = [&](const plan::Target& target, std::string_view language) {
                 runtime::print_kernels(plan::plan_pixels({.graph = steps, .target = target}),
                                        language);

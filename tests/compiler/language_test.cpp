@@ -1,6 +1,7 @@
 // The parser's messages, the meaning of bindings and blocks, and live reloading.
 #include <rapidcheck.h>
 
+#include "compiler/effect/resolve.hpp"
 #include "core/text.hpp"
 #include "device/compute/kernel_cache.hpp"
 #include "support/internals.hpp"
@@ -53,7 +54,7 @@ TEST(Language, UsualMistakesGetSpecificHelp) {
     effect::Library library;
     const auto resolving = [&](const std::string& step) {
         return error_of(
-            [&] { library.resolve(parse_chain({step}), effect::Library::Kind::effects); });
+            [&] { effect::resolve(library, parse_chain({step}), effect::Library::Kind::effects); });
     };
     EXPECT_THAT(resolving("tonemap:curv=aces"),
                 HasSubstr("no parameter 'curv'; did you mean 'curve'?"));

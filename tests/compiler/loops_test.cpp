@@ -1,4 +1,5 @@
 // Loops that never end. Each has its guard, so they are safe on a GPU.
+#include "compiler/effect/resolve.hpp"
 #include "support/internals.hpp"
 #include "support/support.hpp"
 
@@ -42,7 +43,8 @@ TEST(Loops, OneThatDoesNotEndIsAnErrorAtItsLine) {
 TEST(Loops, BuiltInEffectsNeedNoGuard) {
     effect::Library library;
     for (const std::string& name : library.names(effect::Library::Kind::effects)) {
-        const auto steps = library.resolve(parse_chain({name}), effect::Library::Kind::effects);
+        const auto steps =
+            effect::resolve(library, parse_chain({name}), effect::Library::Kind::effects);
         EXPECT_TRUE(
             plan::plan_pixels({.graph = steps, .inputs = renderer_inputs()}).guarded_loops.empty())
             << name;
@@ -54,7 +56,7 @@ TEST(Loops, AnEndThatCanBeNanNeedsAGuard) {
         effect::Library library;
         const std::string loop = "for (int i = 0; i < " + end + "; ++i) c.y += 1;";
         library.define("own", effect_with(loop));
-        const auto steps = library.resolve({{"own"}}, effect::Library::Kind::effects);
+        const auto steps = effect::resolve(library, {{"own"}}, effect::Library::Kind::effects);
         return plan::plan_pixels({.graph = steps}).guarded_loops.size();
     };
     EXPECT_EQ(guards("clamp(c.x, 0.0f, 9.0f)"), 0);

@@ -2,6 +2,7 @@
 // they are cl/runtime/maths.cl.
 #include <random>
 
+#include "compiler/effect/resolve.hpp"
 #include "compiler/emit/glsl_values.hpp"
 #include "compiler/passes/lower.hpp"
 #include "compiler/plan/plan.hpp"
@@ -103,7 +104,7 @@ TEST(Maths, NoLoopInThemEndsOnAFloatAlone) {
     for (const char* type : {"float", "double"}) {
         effect::Library library;
         library.define("all", effect_for(type));
-        const auto steps = library.resolve({{"all"}}, effect::Library::Kind::effects);
+        const auto steps = effect::resolve(library, {{"all"}}, effect::Library::Kind::effects);
         const plan::Plan plan = plan::plan_pixels({.graph = steps});
         const lang::Entry entry = passes::lower(plan.entries, emit::GlslValues::has).at(0);
         for (const lang::FunctionPtr& function : functions_of(entry.function)) {

@@ -1,6 +1,7 @@
 // What chains become, and that no schedule changes the picture.
 #include <random>
 
+#include "compiler/effect/resolve.hpp"
 #include "core/text.hpp"
 #include "runtime/exec/compiler.hpp"
 #include "support/internals.hpp"
@@ -15,7 +16,7 @@ plan::Plan plan_of(const std::vector<std::string>& chain, plan::PixelRequest req
                    const std::string& custom = "") {
     effect::Library library;
     if (!custom.empty()) library.define("custom", custom);
-    const auto steps = library.resolve(parse_chain(chain), effect::Library::Kind::effects);
+    const auto steps = effect::resolve(library, parse_chain(chain), effect::Library::Kind::effects);
     request.graph = steps;
     return plan_pixels(request);
 }

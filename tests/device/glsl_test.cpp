@@ -2,6 +2,7 @@
 #include <EGL/egl.h>
 
 #include "baton/native.hpp"
+#include "compiler/effect/resolve.hpp"
 #include "core/text.hpp"
 #include "support/internals.hpp"
 #include "support/support.hpp"
@@ -43,7 +44,7 @@ TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
     const plan::Target gpu{.gl = GlLimits{}};
     for (const std::string& name : library.names(Kind::effects)) {
         if (!library.load(name)->reason_against("gl").empty()) continue;
-        const auto steps = library.resolve(parse_chain({name}), Kind::effects);
+        const auto steps = effect::resolve(library, parse_chain({name}), Kind::effects);
         for (const Format out : {Format::rgba8, Format::rgb8}) {
             EXPECT_EQ(glsl_faults(plan::plan_pixels({.graph = steps,
                                                      .target = gpu,
@@ -55,7 +56,7 @@ TEST(Glsl, TheReferenceCompilerAcceptsEveryBuiltInAsAGpuGetsIt) {
         }
     }
     for (const std::string& name : library.names(Kind::deformers)) {
-        const auto steps = library.resolve(parse_chain({name}), Kind::deformers);
+        const auto steps = effect::resolve(library, parse_chain({name}), Kind::deformers);
         for (const int precision : {32, 64}) {
             plan::PointRequest request{.steps = steps, .target = gpu, .precision = precision};
             if (name != "particles") request.attributes = {{"P", 3}, {"N", 3}};

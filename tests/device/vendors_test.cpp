@@ -1,5 +1,6 @@
 // Every built-in and look on a driver that may draw no pixel, as tests/scripts/radeonsi.sh has it.
 // A Pipeline would refuse such a driver, so the jobs are run directly.
+#include "compiler/effect/resolve.hpp"
 #include "core/embedded.hpp"
 #include "demo/scene/loaded_preset.hpp"
 #include "device/backends.hpp"
@@ -26,7 +27,7 @@ protected:
     }
 
     void run_effects(const Settings& settings) {
-        const runtime::Steps steps = library.resolve(settings.effects, Kind::effects);
+        const runtime::Steps steps = effect::resolve(library, settings.effects, Kind::effects);
         if (!runtime::reason_against(steps, "gl").empty()) return;
         plan::PixelRequest request = runtime::pixel_request(settings, steps, target(), true, "gl");
         runtime::Job job(compiler.compile(device, request).get(), steps, settings.layers, nullptr);
@@ -46,7 +47,7 @@ protected:
 
     void run_deformers(const Settings& settings) {
         for (const Step& step : settings.deformers) {
-            const runtime::Steps own = library.resolve({step}, Kind::deformers);
+            const runtime::Steps own = effect::resolve(library, {step}, Kind::deformers);
             const auto mesh = own[0].effect->points_on_gpu > 0 ? nullptr : settings.mesh;
             const runtime::Steps steps = mesh ? runtime::mesh_steps(own, *mesh, library) : own;
             const auto request = runtime::point_request(settings, steps, target(), mesh.get());

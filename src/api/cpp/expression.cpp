@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/effect/resolve.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/limits.hpp"
@@ -80,7 +81,8 @@ private:
 
     effect::Instance effect_step(const Node& node) {
         effect::Instance step =
-            library_.resolve({node.step.value_or(Step{})}, effect::Library::Kind::effects).at(0);
+            effect::resolve(library_, {node.step.value_or(Step{})}, effect::Library::Kind::effects)
+                .at(0);
         for (const auto& [name, operand] : node.operands) step.inputs[name] = layer(*operand);
         return step;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/cpp/parts.hpp"
+#include "compiler/effect/resolve.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "device/backends.hpp"
@@ -114,7 +115,7 @@ PlanInfo Toolchain::plan(const Settings& settings, Size size, const std::string&
     const effect::EffectGraph graph =
         points ? effect::EffectGraph() : runtime::graph_of(settings, library);
     runtime::Steps steps =
-        points ? library.resolve(settings.deformers, effect::Library::Kind::deformers,
+        points ? effect::resolve(library, settings.deformers, effect::Library::Kind::deformers,
                                  settings.iterations)
                : graph.nodes;
 
@@ -168,7 +169,7 @@ std::vector<std::string> Toolchain::check(const Step& step, const std::string& b
     const effect::Effect& effect = *steps[0].effect;
     // Only to see that they can be read.
     effect::Instance with_pictures = steps[0];
-    if (!effect.is_shader) state_->library.import_pictures(with_pictures);
+    if (!effect.is_shader) effect::import_pictures(state_->library, with_pictures);
     for (int index = 0; index < std::ssize(steps[0].values); ++index)
         steps[0].given_attributes.insert(index);
     if (!effect.mistakes.empty()) bad_input("{}", join(effect.mistakes, "\n"));

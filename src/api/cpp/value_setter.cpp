@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/effect/resolve.hpp"
 #include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 
@@ -160,8 +161,8 @@ void ValueSetter::set_text(std::span<const StepPlace> places, std::string_view k
         step.values[is_respelt ? prefixed : std::string(key)] = text;
         // Checked here, since the step may be disabled, or the build may have to wait.
         using Kind = effect::Library::Kind;
-        library_.resolve({{step.effect, {{std::string(key), text}}}},
-                         place.chain == StepPlace::deformers ? Kind::deformers : Kind::effects);
+        effect::resolve(library_, {{step.effect, {{std::string(key), text}}}},
+                        place.chain == StepPlace::deformers ? Kind::deformers : Kind::effects);
     }
     if (frames_.is_open()) return builds_.defer(std::move(changed));
     configurator_.configure(changed);

@@ -218,7 +218,7 @@ int Effect::find(std::string_view binding) const {
 
 std::string Effect::reason_against(const std::string& backend) const {
     if (backends.empty() || backends.contains(backend)) return "";
-    const std::string all = join({backends.begin(), backends.end()}, " and ");
+    const std::string all = join_with_and({backends.begin(), backends.end()});
     return is_shader ? name + " is GLSL, which only the gl back end runs"
                      : fmt::format("{} has code only for {}", name, all);
 }

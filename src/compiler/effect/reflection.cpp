@@ -162,7 +162,7 @@ std::vector<EffectInfo> describe_chain(const Settings& settings) {
 }
 
 std::string user_effect_folder() {
-    return effect::Library::user_folder();
+    return effect::user_folder();
 }
 
 }  // namespace baton

@@ -157,10 +157,11 @@ void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
     Rewiring rewiring(chain, describer(sources));
     for (int i = 0; i < std::ssize(chain); ++i) {
         Step& step = chain[i];
-        const auto loaded = find_effect(sources, step.effect);
-        if (loaded) {
-            drop_stale_values(step, *loaded);
-            last_good_.insert_or_assign(step.effect, *loaded);
+        std::optional<EffectInfo> found = find_effect(sources, step.effect);
+        const bool loaded = found.has_value();
+        if (found) {
+            drop_stale_values(step, *found);
+            last_good_.insert_or_assign(step.effect, std::move(*found));
         }
         const auto known = last_good_.find(step.effect);
         const EffectInfo* effect = known != last_good_.end() ? &known->second : nullptr;
@@ -173,7 +174,7 @@ void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
             Path(step.effect).stem().c_str(),
             allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));
         if (loaded) draw_summary(Path(step.effect).stem(), summary_of(step, *effect));
-        tooltip(loaded ? loaded->description : "This file has an error.");
+        tooltip(loaded ? effect->description : "This file has an error.");
         ImGui::SameLine(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
                         ImGui::GetFrameHeight() * 1.3F);
         bool moved = step_menu(chain, i, rewiring);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/effect/resolve.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 #include "core/text.hpp"
@@ -31,7 +32,7 @@ void add_geometry(Build& build, Tools& tools) {
     const Settings& settings = build.settings;
     const DevicePtr& device = build.selection.choice.device;
     const Steps deformers =
-        tools.library.resolve(settings.deformers, Kind::deformers, settings.iterations);
+        effect::resolve(tools.library, settings.deformers, Kind::deformers, settings.iterations);
     if (!deformers.empty() && settings.precision == 64 && !device->info().doubles) {
         throw Unsupported(Error::Kind::unavailable, device->info().name + " has no doubles",
                           {Hint::Kind::use_floats});

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/effect/reflection.hpp"
+#include "compiler/effect/resolve.hpp"
 #include "compiler/effect/step_keys.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -164,7 +165,7 @@ private:
 EffectGraph link_steps(const Chain& chain, int iterations, const std::set<std::string>& outside,
                        effect::Library& library) {
     std::vector<Instance> enabled =
-        library.resolve(chain, effect::Library::Kind::effects, iterations);
+        effect::resolve(library, chain, effect::Library::Kind::effects, iterations);
     return Linker(chain, outside, library).run(std::move(enabled));
 }
 

@@ -17,7 +17,7 @@ bool is_file_value(const std::string& key, const std::string& value) {
 static bool is_users_own(const Path& file) {
     // The folders themselves are compared, so that ".." cannot lead out of the user's.
     std::error_code unknown;
-    const Path folder = effect::Library::user_folder();
+    const Path folder = effect::user_folder();
     return !folder.empty() && std::filesystem::equivalent(file.parent_path(), folder, unknown);
 }
 

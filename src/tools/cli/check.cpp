@@ -14,7 +14,7 @@ int check_effects(const Options& options) {
         const Chain named = std::filesystem::exists(file, missing) ? Chain{} : parse_chain({file});
         const std::vector<std::string> passed = toolchain.check(
             named.empty() ? Step{file} : named[0], options.settings.mode.backend, say);
-        print(fmt::format("{}: ok under {}\n", file, join(passed, " and ")));
+        print(fmt::format("{}: ok under {}\n", file, join_with_and(passed)));
     }
     return 0;
 }

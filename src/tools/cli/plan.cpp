@@ -138,16 +138,16 @@ int show_plan(const Options& options) {
         print(plan.source);
     } else {
         print_graph(nodes);
-        print(fmt::format("{} kernel{} for {}x{} on a {}\n\n{:>3}  {:>9}  {:>8}  {:>7}  stages\n",
-                          plan.kernels.size(), plan.kernels.size() == 1 ? "" : "s", size.width,
-                          size.height,
-                          plan.lanes > 1 ? fmt::format("CPU with {} lanes", plan.lanes)
-                          : plan.cpu     ? "CPU"
-                                         : "GPU",
-                          "", "moves", "shared", "block"));
+        print(fmt::format(
+            "{} kernel{} for {}x{} on a {}\n\n{:>3}  {:>16}  {:>13}  {:>19}  stages\n",
+            plan.kernels.size(), plan.kernels.size() == 1 ? "" : "s", size.width, size.height,
+            plan.lanes > 1 ? fmt::format("CPU with {} lanes", plan.lanes)
+            : plan.cpu     ? "CPU"
+                           : "GPU",
+            "", "read and written", "shared memory", "work-group's pixels"));
         for (const ProgramInfo::Kernel& kernel : plan.kernels) {
             const int launches = kernel.launches;
-            print(fmt::format("{:>3}  {:>6.2f} MB  {:>6} B  {:>7}  {}\n",
+            print(fmt::format("{:>3}  {:>13.2f} MB  {:>11} B  {:>19}  {}\n",
                               &kernel - plan.kernels.data(),
                               static_cast<double>(kernel.bytes_moved) / 1e6, kernel.shared_bytes,
                               kernel.block.empty()
@@ -158,7 +158,7 @@ int show_plan(const Options& options) {
                                                                : "")));
             if (!kernel.not_widened.empty())
                 print(
-                    fmt::format("{:35}one pixel at a time, because {}\n", "", kernel.not_widened));
+                    fmt::format("{:59}one pixel at a time, because {}\n", "", kernel.not_widened));
         }
     }
     return 0;
