@@ -121,11 +121,16 @@ static void frame_graph(App& app) {
     tooltip(
         "The time from each frame to the next. A line marks each switch. The timeline (T) shows "
         "where the time goes.");
-    if (app.pace.render_scale < 1 && app.studio.loaded.scene->mesh) {
-        wrapped(fmt::format("Drawn at {:.0f}% size{}", 100 * app.pace.render_scale,
-                            app.pace.automatic_scale ? ", to keep the frame rate up" : ""),
-                quiet);
-    }
+}
+
+static void size_remark(const App& app) {
+    if (app.pace.render_scale == 1 || !app.studio.loaded.scene->mesh) return;
+    const bool is_refined = app.studio.frames.form().size != app.studio.frames.drawn_size();
+    wrapped(is_refined && app.studio.playback.paused
+                ? "Paused, and drawn again at full size"
+                : fmt::format("Drawn at {:.0f}% size{}", 100 * app.pace.render_scale,
+                              app.pace.automatic_scale ? ", to keep the frame rate up" : ""),
+            quiet);
 }
 
 static void close_topmost(App& app) {
@@ -148,6 +153,7 @@ static void side_bar(App& app) {
     menus(app);
     mode_bar(app);
     frame_graph(app);
+    size_remark(app);
     ImGui::Spacing();
     if (app.studio.loaded.preset.scene == "demo" && !app.studio.live.is_starting() &&
         app.invitation.draw())
