@@ -163,7 +163,9 @@ TEST_F(Panel, AParameterIsHiddenWhileTheChoiceIgnoresIt) {
 
 TEST_F(Panel, SlidersStayWhileTheirFileHasAnError) {
     const std::string head = "#bind layer &src\n#bind parm shine float val=0.25\n";
-    open({folder.write("own.cl", head + "@KERNEL { @src.set(@src * @shine); }")});
+    open({"bloom", "tonemap",
+          folder.write("own.cl", head + "@KERNEL { @src.set(@src * @shine); }")});
+    EXPECT_THAT(screen.text(), HasSubstr("bloom ... tonemap ... own ... shine 0.250"));
     folder.write("own.cl", head + "@KERNEL { @src.set(@src * @shnie); }");
     run_until([&] { return !app->studio.messages.error.empty(); });
     EXPECT_THAT(screen.text(), AllOf(HasSubstr("shine 0.250"), HasSubstr("@shnie")));

@@ -79,6 +79,17 @@ TEST_F(Studio, AnEffectThatArrivedBrokenRunsOnceFixedAndCanBeUndone) {
     EXPECT_EQ(shown(), 255);
 }
 
+TEST_F(Studio, AValueWhoseParameterHasLeftTheFileIsDroppedWithoutAnError) {
+    open_file(
+        studio,
+        folder.write("own.cl", "#bind layer !&dst\n#bind parm a float\n@KERNEL { @dst.set(@a); }"));
+    studio.loaded.preset.effects.value().back().values["a"] = "1";
+    EXPECT_EQ(shown(), 255);
+    effect("0.0f");
+    EXPECT_EQ(shown(), 0);
+    EXPECT_EQ(studio.messages.errors, 0);
+}
+
 TEST_F(Studio, AChosenChainGoesOverTheNextPictureIfItCanRunThere) {
     open_file(studio, effect("1.0f"));
     open_file(studio, grey("second.png", 0.4));

@@ -101,25 +101,6 @@ bool matches(const std::string& name, const std::string& search) {
     });
 }
 
-/// Such a key may be a define.
-bool is_capitals(const std::string& key) {
-    return std::ranges::none_of(key, [](char c) { return c >= 'a' && c <= 'z'; });
-}
-
-/// A parameter that was renamed or removed in the file would otherwise block every reload.
-void drop_stale_values(Step& step, const EffectInfo& effect) {
-    std::erase_if(step.values, [&](const auto& entry) {
-        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
-               std::ranges::count(effect.attributes, entry.first) == 0 &&
-               std::ranges::count(effect.layer_keys, entry.first) == 0 &&
-               !is_capitals(entry.first) && !is_step_key(entry.first);
-    });
-    std::erase_if(step.keys, [&](const auto& entry) {
-        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
-               !is_step_key(entry.first);
-    });
-}
-
 }  // namespace
 
 void ChainEditor::browser(Chain& chain, const Sources& sources) {
@@ -153,6 +134,9 @@ void ChainEditor::browser(Chain& chain, const Sources& sources) {
 
 void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
     ImGui::PushID(deformers ? 1 : 0);
+    // Open built-ins would push the user's own effect out of view.
+    const auto is_own = [](const Step& step) { return is_path(step.effect); };
+    const bool has_own = std::ranges::any_of(chain, is_own);
     std::map<std::string, int> uses;
     Rewiring rewiring(chain, describer(sources));
     for (int i = 0; i < std::ssize(chain); ++i) {
@@ -169,7 +153,7 @@ void ChainEditor::draw(Chain& chain, bool deformers, const Sources& sources) {
         ImGui::Checkbox("##on", &step.enabled);
         ImGui::SameLine();
         const bool is_curve = effect != nullptr && effect->role == EffectInfo::Role::tone_curve;
-        const bool starts_open = is_path(step.effect) || (!deformers && i == 0) || is_curve;
+        const bool starts_open = is_own(step) || (!has_own && ((!deformers && i == 0) || is_curve));
         const bool open = ImGui::CollapsingHeader(
             Path(step.effect).stem().c_str(),
             allow_overlap | (starts_open ? ImGuiTreeNodeFlags_DefaultOpen : 0));

@@ -50,7 +50,7 @@ void move_tour(App& app, int by) {
     if (!is_recorded || by != 1 || !app.tour.is_on() ||
         app.tour.stops[app.tour.position].starts_afresh)
         return;
-    app.timeline.pinned = app.profiler.latest;
+    app.timeline.pinned = app.profiler.typical;
     app.timeline.pinned.stop = left;
 }
 

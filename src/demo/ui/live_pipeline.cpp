@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "demo/ui/rewiring.hpp"
 #include "device/gl/context.hpp"
 
 namespace baton::ui {
@@ -104,11 +105,26 @@ void LivePipeline::replace(scene::LoadedPreset next) {
     ++changes;
 }
 
+void LivePipeline::drop_stale_values_of_chains() {
+    for (std::optional<Chain>* chain : {&loaded_.preset.effects, &loaded_.preset.deformers}) {
+        for (std::size_t i = 0; *chain && i < (*chain)->size(); ++i) {
+            Step& step = (**chain)[i];
+            try {
+                drop_stale_values(step, pipeline.describe(step.effect));
+            } catch (const Error&) {
+                // Configuring reports it, if the step is enabled.
+                continue;
+            }
+        }
+    }
+}
+
 void LivePipeline::poll() {
     if (since_poll_.elapsed() > 200) {
         since_poll_.lap();
         messages_.attempt([&] {
             if (!pipeline.forget_changed_files()) return;
+            drop_stale_values_of_chains();
             // Not `reload`: a step that was refused for its error may have been fixed.
             pipeline.configure(sent_ = settings_for(loaded_));
             messages_.error.clear();

@@ -40,6 +40,7 @@ public:
 private:
     /// The old mode is still running, and the panel must show that one.
     void keep_running_mode();
+    void drop_stale_values_of_chains();
     [[nodiscard]] Settings settings_for(const scene::LoadedPreset& loaded) const;
 
     scene::LoadedPreset& loaded_;

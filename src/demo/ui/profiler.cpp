@@ -5,18 +5,17 @@
 
 namespace baton::ui {
 
-static trace::Figures medians_of(const std::deque<trace::Figures>& history) {
+static trace::Figures medians_of(const std::deque<Recording>& history) {
     using trace::Figures;
     Figures medians;
     for (const auto figure :
          {&Figures::frame, &Figures::latency, &Figures::drawing, &Figures::copying,
           &Figures::kernels, &Figures::gaps, &Figures::host_waits, &Figures::bytes_copied}) {
         std::vector<double> samples(history.size());
-        std::ranges::transform(history, samples.begin(), figure);
+        std::ranges::transform(history, samples.begin(),
+                               [&](const Recording& each) { return each.figures.*figure; });
         medians.*figure = median(samples);
     }
-    // The timeline lays out the latest frames by this.
-    medians.in_flight = history.back().in_flight;
     return medians;
 }
 
@@ -87,9 +86,18 @@ void Profiler::keep(trace::Capture capture, const std::string& title) {
         }
         kernels.resize(count);
     }
-    history_.push_back(capture.figures());
+    const trace::Figures own = capture.figures();
+    history_.push_back({title, std::move(capture), own});
     if (history_.size() > 25) history_.pop_front();
-    latest = {title, std::move(capture), medians_of(history_)};
+    trace::Figures medians = medians_of(history_);
+    // Bars from one slow frame would contradict the medians above them.
+    const Recording& nearest = *std::ranges::min_element(history_, {}, [&](const Recording& each) {
+        return std::abs(each.figures.latency - medians.latency) +
+               std::abs(each.figures.kernels - medians.kernels);
+    });
+    // The timeline lays out those frames by this.
+    medians.in_flight = nearest.figures.in_flight;
+    typical = {title, nearest.capture, medians};
 }
 
 std::string Profiler::finish() {

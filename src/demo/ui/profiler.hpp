@@ -40,7 +40,8 @@ public:
     /// Writes the trace, if there is one, and gives a line for the user.
     std::string finish();
 
-    Recording latest;
+    Recording
+        typical;  ///< The recent one that is nearest to the medians, with those as its figures.
     std::vector<KernelTime> kernels;  ///< In the order of launch.
     bool frozen = false;
 
@@ -49,11 +50,11 @@ private:
 
     trace::Recorder recorder_;
     std::optional<trace::TraceFile> file_;
-    std::string subject_;                 ///< All that makes frames comparable.
-    std::deque<trace::Figures> history_;  ///< Of that subject's latest recordings.
-    bool is_current_ = false;             ///< `latest` is of that.
-    bool is_spoilt_ = false;              ///< It changed while frames were being recorded.
-    bool is_open_ = false;                ///< Recorded frames are still to be taken.
+    std::string subject_;            ///< All that makes frames comparable.
+    std::deque<Recording> history_;  ///< That subject's latest, each with its own figures.
+    bool is_current_ = false;        ///< `typical` is of that.
+    bool is_spoilt_ = false;         ///< It changed while frames were being recorded.
+    bool is_open_ = false;           ///< Recorded frames are still to be taken.
     int in_flight_ = 1;
     int frames_left_ = 0;
     Stopwatch rest_;

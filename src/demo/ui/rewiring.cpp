@@ -103,4 +103,22 @@ void Rewiring::remove(int step) {
     chain_.erase(chain_.begin() + step);
 }
 
+/// Such a key may be a define.
+static bool is_capitals(const std::string& key) {
+    return std::ranges::none_of(key, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+void drop_stale_values(Step& step, const EffectInfo& effect) {
+    std::erase_if(step.values, [&](const auto& entry) {
+        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
+               std::ranges::count(effect.attributes, entry.first) == 0 &&
+               std::ranges::count(effect.layer_keys, entry.first) == 0 &&
+               !is_capitals(entry.first) && !is_step_key(entry.first);
+    });
+    std::erase_if(step.keys, [&](const auto& entry) {
+        return std::ranges::count(effect.parameters, entry.first, &ParameterInfo::name) == 0 &&
+               !is_step_key(entry.first);
+    });
+}
+
 }  // namespace baton::ui

@@ -7,6 +7,10 @@
 
 namespace baton::ui {
 
+/// Drops the values and keyframes of parameters that the effect's file no longer has, which would
+/// block every reload.
+void drop_stale_values(Step& step, const EffectInfo& effect);
+
 class Rewiring {
 public:
     /// `describe` gives nothing for an effect that does not load. The chain must outlive this.

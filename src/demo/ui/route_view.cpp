@@ -76,7 +76,7 @@ std::string waiting_of(const std::string& sync) {
 }  // namespace
 
 void route_view(App& app) {
-    const trace::Capture& capture = app.profiler.latest.capture;
+    const trace::Capture& capture = app.profiler.typical.capture;
     const std::vector<std::int64_t> frames = capture.whole_frames();
     heading("The route of one frame");
     if (frames.empty() || !app.profiler.is_current())
@@ -92,7 +92,7 @@ void route_view(App& app) {
             &hop == &hops.back() ? colour_of(user) : quiet);
     }
     ImGui::Spacing();
-    const double bytes = app.profiler.latest.figures.bytes_copied;
+    const double bytes = app.profiler.typical.figures.bytes_copied;
     wrapped(fmt::format("{} {}",
                         hops.empty() ? "Nothing is copied."
                                      : fmt::format("{:.1f} MB are copied each frame.", bytes / 1e6),

@@ -1,5 +1,6 @@
 #include "demo/ui/timeline.hpp"
 
+#include <algorithm>
 #include "demo/ui/widgets.hpp"
 
 namespace baton::ui {
@@ -51,9 +52,8 @@ View view_of(const Recording& recording) {
 std::string caption_of(const Span& span) {
     if (span.kind == Kind::copy) return "copy";
     if (span.kind == Kind::gap) return "idle " + format_time(span.length());
-    const std::size_t last = span.name.rfind("> ");
-    return span.kind == Kind::kernel && last != std::string::npos
-               ? span.name.substr(0, span.name.find(' ')) + " and more"
+    return span.kind == Kind::kernel && span.name.find("> ") != std::string::npos
+               ? fmt::format("{} passes, fused", std::ranges::count(span.name, '>') + 1)
                : span.name;
 }
 
@@ -132,7 +132,7 @@ void Timeline::header(const Recording& recording, bool is_pinned) {
     ImGui::AlignTextToFramePadding();
     ImGui::TextColored(ImGui::ColorConvertU32ToFloat4(is_pinned ? quiet : text_colour), "%s%s",
                        is_pinned ? "pinned: " : "", recording.title.c_str());
-    for (const auto& [name, value] : {std::pair{"draw and present", figures.drawing},
+    for (const auto& [name, value] : {std::pair{"medians: draw and present", figures.drawing},
                                       {"copies", figures.copying},
                                       {"kernels", figures.kernels},
                                       {"idle", figures.gaps}}) {
@@ -238,7 +238,7 @@ float Timeline::draw(Profiler& profiler, float left, float top) {
                      ImGuiWindowFlags_NoFocusOnAppearing);
     const bool shows_pinned = !pinned.title.empty() && screen.y - top > 19.5F * em;
     double needed = 1e-3;
-    for (const Recording* each : {&pinned, &profiler.latest}) {
+    for (const Recording* each : {&pinned, &profiler.typical}) {
         const View view = view_of(*each);
         if (each == &pinned ? shows_pinned : !each->title.empty())
             needed = std::max(needed, 1.03 * (view.end - view.start));
@@ -249,7 +249,7 @@ float Timeline::draw(Profiler& profiler, float left, float top) {
         header(pinned, true);
         lanes(pinned);
     }
-    header(profiler.latest.title.empty() ? Recording{"recording..."} : profiler.latest, false);
+    header(profiler.typical.title.empty() ? Recording{"recording..."} : profiler.typical, false);
     const float buttons = ImGui::GetContentRegionMax().x - 8.4F * em;
     if (ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x < buttons) ImGui::SameLine(buttons);
     profiler.frozen ^= choice("Freeze", profiler.frozen, "", 4 * em);
@@ -257,7 +257,7 @@ float Timeline::draw(Profiler& profiler, float left, float top) {
     ImGui::SameLine();
     if (choice("Pin", !pinned.title.empty(), "", 4 * em)) toggle_pin(profiler);
     tooltip("Keeps these frames above, on the same scale, while you try another mode. Key: P.");
-    lanes(profiler.latest);
+    lanes(profiler.typical);
     ruler();
     const float height = ImGui::GetWindowHeight() + margin;
     ImGui::End();

@@ -11,7 +11,7 @@ public:
     /// reach above `top`. Returns its height.
     float draw(Profiler& profiler, float left, float top);
     void toggle_pin(const Profiler& profiler) {
-        pinned = pinned.title.empty() ? profiler.latest : Recording{};
+        pinned = pinned.title.empty() ? profiler.typical : Recording{};
     }
 
     bool visible = false;

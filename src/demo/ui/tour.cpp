@@ -28,10 +28,9 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     };
     add(named("copy", "finish"), "A copy through the host", &Figures::bytes_copied,
         "OpenGL draws each frame, and another API runs the effects on it. Here each frame is "
-        "copied from GL to the host's memory to that API, and then back, and each side finishes "
-        "its whole queue first. In the timeline, pale yellow bars are copies, dark ones are waits "
-        "and "
-        "red ones are idle time.");
+        "copied from GL to the host's memory to that API, and back. Each side finishes its whole "
+        "queue first. In the timeline, grey is the host's work, pale yellow a copy, dark a wait "
+        "and red idle time.");
     const std::optional<Mode> shared = named("texture", "finish");
     add(shared, "Zero-copy", &Figures::bytes_copied,
         "Now both APIs use the same texture, and the copies are gone. They must still take turns: "
@@ -40,7 +39,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     if (!shared)
         add(named("map", "finish"), "Fewer copies", &Figures::bytes_copied,
             "This machine's APIs cannot share a texture. But the kernels can work in the memory "
-            "that GL copies to, which saves one copy each way.");
+            "that GL copies to, which saves one copy each way. At this size that is less than a "
+            "frame's time varies.");
     const std::string route = shared ? "texture" : "map";
     add(named(route, "fence"), "Waiting on a fence", &Figures::host_waits,
         "A fence marks one point in a queue. The other side waits for that point, not for the "
@@ -58,7 +58,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     add(external ? external : named(route, "fence"), "Three frames in flight", &Figures::latency,
         "GL works on other frames while the kernels have this one. The timeline numbers "
         "the frames, so you can see them overlap. "
-        "Where that fills idle time the rate goes up, but each frame arrives later.",
+        "Where that fills idle time the rate goes up, but each frame arrives later. Without a GPU, "
+        "both sides share the same cores, and each slows the other.",
         3);
     const std::optional<Mode> best = find([](const ModeInfo& each) { return each.hands_over; });
     const std::optional<Mode> alone = find([](const ModeInfo& each) { return !each.hands_over; });
@@ -77,9 +78,10 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
              .figure = &Figures::kernels,
              .schedule = {.tiles = false}},
             {.title = "Tiles",
-             .caption = "Now each work-group loads a tile of the picture once, into its shared "
-                        "memory, and the filters read that. A large cache can make up for direct "
-                        "reads, as a CPU's does, so baton uses tiles only where they pay.",
+             .caption = "Here tiles are forced on: each work-group loads its part of the picture "
+                        "once, into shared memory, and the filters read that. A CPU's cache does "
+                        "this already, so there tiles are slower. By default baton uses them only "
+                        "where they are faster.",
              .mode = *home,
              .figure = &Figures::kernels,
              .schedule = {.tiles = true}});
@@ -98,9 +100,9 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
              .figure = &Figures::kernels});
     }
     add(alone, "No hand-over", &Figures::frame,
-        "The same effect files, compiled to GLSL, run in GL's own queue, with no "
-        "copy or wait between APIs. Interop pays only if the other API's kernels save more than "
-        "the hand-over costs, as they do where GL itself runs in software.");
+        "The same effect files, compiled to GLSL, run in GL's own queue, with no copy or wait "
+        "between APIs. On a GPU this is usually the fastest mode. Without a GPU it is the slowest, "
+        "because software GL runs compute shaders badly.");
     const std::vector<std::string> effects = effect_names();
     if (best && std::ranges::count(effects, "glare") > 0)
         stops.push_back({.title = "What the hand-over is for",

@@ -46,7 +46,7 @@ void figures(App& app, const Stop& stop) {
     } else if (!arrived || !app.profiler.is_current()) {
         wrapped(arrived ? "Recording..." : "This stop could not be set up.", quiet);
     } else {
-        compare(stop, app.profiler.latest, app.timeline.pinned);
+        compare(stop, app.profiler.typical, app.timeline.pinned);
     }
 }
 

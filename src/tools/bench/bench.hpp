@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "baton/measure.hpp"
 #include "baton/pipeline.hpp"
 
 namespace baton::bench {
@@ -21,6 +22,7 @@ struct Row {
     // In the suite "modes", for baton's own.
     std::optional<Mode> mode{};
     int in_flight = 1;
+    Timing spread{};  ///< Of the batches that gave the median.
 };
 
 struct Setup {

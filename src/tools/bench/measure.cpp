@@ -13,9 +13,9 @@ namespace baton::bench {
 void settle(Row& row, const std::function<Timing()>& timer) {
     row.median = 0;
     for (int round = 0; round < 3 && row.median < 5; ++round) {
-        const Timing timing = timer();
-        row.median = timing.median;
-        row.p99 = timing.high;
+        row.spread = timer();
+        row.median = row.spread.median;
+        row.p99 = row.spread.high;
     }
 }
 

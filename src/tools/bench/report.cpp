@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/text.hpp"
 #include "tools/bench/bench.hpp"
 
 namespace baton::bench {
@@ -28,8 +29,19 @@ std::vector<std::string> findings(const std::vector<Row>& rows) {
             continue;
         lines.push_back(fmt::format(
             "For {}: --backend {} --route {} --sync {} --in-flight {} ({:.3f} ms a frame).",
-            row == quickest ? "the least latency" : "throughput", row->mode->backend,
+            row == quickest ? "one frame at a time" : "throughput", row->mode->backend,
             row->mode->route, row->mode->sync, row->in_flight, row->median));
+    }
+    if (quickest != nullptr) {
+        std::vector<std::string> tied;
+        for (const Row& row : rows) {
+            if (row.mode && row.in_flight == 1 && &row != quickest &&
+                row.spread.low <= quickest->spread.high)
+                tied.push_back(row.runner);
+        }
+        if (!tied.empty())
+            lines.push_back(fmt::format("{} cannot be told apart from {}: their times overlap.",
+                                        quickest->runner, join_with_and(tied)));
     }
     if (const Row* handed = fastest(rows, 1, true); handed != nullptr && handed != quickest) {
         lines.push_back(fmt::format(
@@ -90,9 +102,15 @@ std::string table_of(const Report& report) {
             text += fmt::format("  {} {:.3g}", name.substr(0, name.rfind("_ms")), value);
         text += '\n';
     }
+    if (fastest(report.rows, 1) != nullptr)
+        text +=
+            "\nFor modes, cpu is the time that all threads spend on a frame, and handover is the "
+            "median less the kernels.\n"
+            "p99, latency and kernels come from a second run, with timers.\n";
     if (!skipped.empty()) text += "\nNot timed:\n";
     for (const auto& [reason, count] : skipped)
-        text += fmt::format("  {:>2}: {}\n", count, reason.substr(reason.starts_with(' ') ? 1 : 0));
+        text += fmt::format("  {:>2} row{}: {}\n", count, count == 1 ? "" : "s",
+                            reason.substr(reason.starts_with(' ') ? 1 : 0));
     for (const std::string& line : findings(report.rows)) text += "\n" + line;
     return text + "\n";
 }

@@ -196,16 +196,15 @@ int new_effect(const Options& options) {
         if (stamp_of(name.string() + text.first))
             bad_input("{}{}: it exists already, and is left as it is", name.string(), text.first);
     }
-    std::string path;
     for (const auto& [extension, text] : texts) {
-        path = name.string() + extension;
+        const std::string path = name.string() + extension;
         if (!write_file(path, text, Existing::keep))
             bad_input("{}: it exists already, and is left as it is", path);
         print(path + "\n");
     }
     say(fmt::format(
         "see it with 'baton {}'; the window reloads it when you save. In {} it works by name.",
-        path, user_effect_folder()));
+        name.string() + texts.begin()->first, user_effect_folder()));
     return 0;
 }
 

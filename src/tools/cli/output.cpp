@@ -92,7 +92,8 @@ void announce(const PipelineStatus& status) {
     for (const std::string& warning : status.warnings) say(warning);
     say(fmt::format("{} on {}{}", status.mode.name(), status.device,
                     status.in_place ? ", in place" : ""));
-    if (!status.fallback.empty()) say("not zero-copy: " + status.fallback);
+    // On a CPU no route is zero-copy, so there is nothing to mend.
+    if (!status.fallback.empty() && !status.cpu) say("not zero-copy: " + status.fallback);
 }
 
 }  // namespace baton::cli

@@ -26,7 +26,7 @@ void GlClock::follow() {
         offset_ = asked + error - static_cast<double>(now - *origin_) * 1e-6;
     }
     if (!is_first) drift += offset_ - before;
-    if (is_first && !gl::is_software(gl::text_of(GL_RENDERER))) start_trials();
+    if (is_first && !is_software_) start_trials();
 }
 
 void GlClock::start_trials() {
@@ -49,6 +49,8 @@ gl::Query GlClock::stamp() {
     gl::Query query = std::move(spare_.back());
     spare_.pop_back();
     glQueryCounter(query.get(), GL_TIMESTAMP);
+    // llvmpipe would give the stamp the time at which the drawing after it ends.
+    if (is_software_) glFlush();
     return query;
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/timing.hpp"
 #include "device/compute/device.hpp"
+#include "device/gl/context.hpp"
 #include "device/gl/objects.hpp"
 
 namespace baton::trace {
@@ -36,6 +37,7 @@ private:
     std::vector<std::array<gl::Query, 3>>
         trials_;  ///< Around one empty dispatch, and a row of them.
     double stamp_cost_ = 0;
+    bool is_software_ = gl::is_software(gl::text_of(GL_RENDERER));
 };
 
 class DeviceClock {
