@@ -28,7 +28,7 @@ protected:
     void frame() {
         ui::Studio& studio = app->studio;
         app->timings.advance(studio);
-        const bool is_compiling = app->tour.compile_ahead(studio, app->profiler.recordings());
+        const bool is_compiling = app->tour.advance(studio, app->profiler.recordings());
         app->profiler.before_frame(!is_compiling);
         studio.live.apply();
         studio.frames.ask_for_frame();
@@ -205,7 +205,8 @@ TEST_F(Panel, EachStopOfTheTourIsCompiledAheadAndShowsItsFigures) {
     for (const ui::Stop& stop : stops) {
         const int builds = tools_of(app->studio.live.pipeline).compiler.builds;
         run_until([&] {
-            return stop.runs_with(app->studio.live.pipeline.settings()) &&
+            return app->tour.has_entered() &&
+                   stop.runs_with(app->studio.live.pipeline.settings()) &&
                    app->profiler.recordings() >= 3 && !app->studio.live.status.building;
         });
         if (&stop != stops.data()) {
@@ -220,7 +221,7 @@ TEST_F(Panel, EachStopOfTheTourIsCompiledAheadAndShowsItsFigures) {
                                                      " [0-9.]+ ms .* after [0-9.]+ ms"));
         }
         expect_whole_labels(stop.title);
-        run_until([&] { return !app->tour.compile_ahead(app->studio, 3); });
+        run_until([&] { return !app->tour.advance(app->studio, 3); });
         screen.click(&stop == &stops.back() ? "End" : "Next");
     }
     EXPECT_THAT(screen.text(), HasSubstr("Back end (B)"));

@@ -43,7 +43,8 @@ void toggle_recording(App& app) {
 void move_tour(App& app, int by) {
     if (!app.tour.is_on() || app.tour.position + by < 0) return;
     const std::string left = app.tour.stops[app.tour.position].title;
-    const bool is_recorded = app.profiler.is_current() && !app.studio.live.status.building;
+    const bool is_recorded =
+        app.tour.has_entered() && app.profiler.is_current() && !app.studio.live.status.building;
     app.profiler.frozen = false;
     app.tour.move(app.studio, by);
     app.timeline.pinned = {};

@@ -153,7 +153,7 @@ private:
         ImGui::Render();
 
         // A compiler would take cores from the frames that are being timed.
-        const bool is_compiling = app_.tour.compile_ahead(studio_, app_.profiler.recordings());
+        const bool is_compiling = app_.tour.advance(studio_, app_.profiler.recordings());
         app_.profiler.before_frame(app_.tabs.wants_times && !is_compiling);
         const int errors = studio_.messages.errors;
         const bool drew = render();

@@ -136,6 +136,13 @@ void Tour::enter(Studio& studio) {
     studio.messages.log(fmt::format("tour {}/{}: {}", position + 1, stops.size(), stop.title));
 }
 
+bool Tour::advance(Studio& studio, std::size_t recordings) {
+    if (!is_on()) return false;
+    if (has_entered()) return compile_ahead(studio, recordings);
+    if (--frames_until_entry_ == 0) enter(studio);
+    return false;
+}
+
 bool Tour::compile_ahead(const Studio& studio, std::size_t recordings) {
     if (position + 1 >= std::ssize(stops) || is_next_compiled_ || recordings < 3 ||
         !stops[position].runs_with(studio.live.pipeline.settings()))
@@ -161,13 +168,16 @@ void Tour::start(Studio& studio) {
     before_ = studio.live.base;
     stops = stops_for(studio.live.pipeline.modes(), studio.live.status.mode.backend);
     position = 0;
-    if (is_on()) enter(studio);
+    frames_until_entry_ = 1;
 }
 
 void Tour::move(Studio& studio, int by) {
     if (!is_on() || position + by < 0) return;
     position += by;
-    position < std::ssize(stops) ? enter(studio) : end(studio);
+    // A native library compiles in a stop's first frame, which blocks. So the caption comes first,
+    // and its box needs two frames to find its size.
+    frames_until_entry_ = 3;
+    if (position == std::ssize(stops)) end(studio);
 }
 
 void Tour::end(Studio& studio) {

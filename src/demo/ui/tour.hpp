@@ -31,14 +31,16 @@ public:
     void start(Studio& studio);
     /// Going past the last stop ends it.
     void move(Studio& studio, int by);
-    /// Once the stop has a few `recordings` for its figures, compiles the next one's kernels in the
-    /// background. Call it in each frame. True while it compiles.
-    bool compile_ahead(const Studio& studio, std::size_t recordings);
+    /// Call it before each frame is made. It sets the stop up, and once that has a few `recordings`
+    /// for its figures, compiles the next one's kernels in the background. True while it compiles.
+    bool advance(Studio& studio, std::size_t recordings);
     /// Puts back the mode, the schedule and the chain that were there before.
     void end(Studio& studio);
 
     [[nodiscard]] bool is_on() const { return !stops.empty(); }
 
+    /// False while the studio still has the settings of an earlier stop.
+    [[nodiscard]] bool has_entered() const { return frames_until_entry_ == 0; }
     [[nodiscard]] bool shows_a_look() const { return own_chain_.has_value(); }
 
     std::vector<Stop> stops;
@@ -46,10 +48,12 @@ public:
 
 private:
     void enter(Studio& studio);
+    bool compile_ahead(const Studio& studio, std::size_t recordings);
     void restore_chain(Studio& studio);
 
     Settings before_;
     OffscreenRenderer ahead_;
+    int frames_until_entry_ = 0;
     bool is_next_compiled_ = false;
     std::optional<Chain> own_chain_;  ///< The user's, while a stop shows a look.
 };

@@ -39,7 +39,10 @@ void compare(const Stop& stop, const Recording& now, const Recording& before) {
 void figures(App& app, const Stop& stop) {
     const LivePipeline& live = app.studio.live;
     const bool arrived = stop.runs_with(live.pipeline.settings());
-    if (live.status.building) {
+    if (!app.tour.has_entered()) {
+        wrapped(stop.look.empty() ? "Switching..." : "The library is compiling its own kernels...",
+                quiet);
+    } else if (live.status.building) {
         wrapped(fmt::format("Compiling, {:.0f}% done. The timeline still shows the last stop.",
                             100 * live.status.built),
                 quiet);
