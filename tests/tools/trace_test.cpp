@@ -136,8 +136,8 @@ TEST(Tour, LeavesOutWhatTheMachineLacks) {
     };
     const ModeInfo gl{{"gl", "none", "barrier"}, "", true, false};
     EXPECT_THAT(titles({{{"cuda", "external", "semaphore"}, "no driver"}, gl}),
-                ElementsAre("Direct reads, gl", "Tiles, gl", "A kernel for each stage, gl",
-                            "No hand-over, gl"));
+                ElementsAre("Direct reads, gl", "Tiles, gl", "A kernel for each pass, gl",
+                            "Fused kernels, gl", "No hand-over, gl"));
     EXPECT_THAT(titles({{{"opencl", "texture", "finish"}},
                         {{"cuda", "texture", "finish"}},
                         {{"opencl", "external", "semaphore"}}}),
