@@ -131,6 +131,27 @@ TEST_F(Panel, EveryTabShowsTheModeAndItsKeysAndHasWholeLabels) {
     expect_whole_labels("the help");
 }
 
+TEST_F(Panel, LabelsStayWholeHoweverLongTheFramesTake) {
+    open({"bloom", "tonemap"});
+    screen.click("Kernels");
+    const ui::Recording recorded = app->profiler.typical;
+    for (int step = 0; step < 36; ++step) {
+        const double factor = 0.01 * std::pow(1.45, step) / recorded.figures.latency;
+        ui::Recording& scaled = app->profiler.typical = recorded;
+        for (trace::Span& span : scaled.capture.spans) {
+            span.start *= factor;
+            span.end *= factor;
+        }
+        using trace::Figures;
+        for (const auto figure : {&Figures::frame, &Figures::latency, &Figures::drawing,
+                                  &Figures::copying, &Figures::kernels, &Figures::host_waits})
+            scaled.figures.*figure *= factor;
+        app->timeline.pinned = scaled;
+        step % 2 == 0 ? app->tour.start(app->studio) : app->tour.end(app->studio);
+        expect_whole_labels(fmt::format("a latency of {} ms", scaled.figures.latency));
+    }
+}
+
 TEST_F(Panel, TheFirstStartPointsToTheTourUntilItIsAnswered) {
     open({"tonemap"});
     EXPECT_THAT(screen.text(), HasSubstr("New here?"));
@@ -192,7 +213,8 @@ TEST_F(Panel, TheRankingOfModesShowsOverAnyTab) {
     }
     for (const char* tab : {"Effects", "Interop"}) {
         screen.click(tab);
-        EXPECT_THAT(screen.text(), HasSubstr("0 1 2 3 " + rows));
+        // The ticks come first. How many there are depends on the room that the names leave.
+        EXPECT_THAT(screen.text(), ContainsRegex(" 0 (0.5 )?1 (1.5 )?2 (2.5 )?3 " + rows));
         expect_whole_labels("the ranking");
     }
 }

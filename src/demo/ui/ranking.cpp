@@ -8,13 +8,6 @@
 namespace baton::ui {
 namespace {
 
-/// 1, 2 or 5 times a power of ten, such that about four of them reach `span`.
-double tick_for(double span) {
-    const double power = std::pow(10, std::floor(std::log10(span / 4)));
-    const double rest = span / 4 / power;
-    return power * (rest > 5 ? 10 : rest > 2 ? 5 : 2);
-}
-
 /// A row for each entry, with a bar to its median and a line over its spread; and a row of ticks.
 void ranking_chart(std::span<const ModeTimings::Entry> entries, const std::vector<int>& ranks) {
     const float em = ImGui::GetFontSize();
@@ -36,9 +29,10 @@ void ranking_chart(std::span<const ModeTimings::Entry> entries, const std::vecto
     const float bottom = at.y + pitch * static_cast<float>(entries.size());
     const ImU32 text = text_colour;
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    for (int i = 0; i * tick_for(slowest) <= slowest; ++i) {
-        const float x = x_of(i * tick_for(slowest));
-        const std::string number = fmt::format("{:.3g}", i * tick_for(slowest));
+    const double tick = tick_step(slowest, x_of(slowest) - left, 3.5F * em);
+    for (int i = 0; i * tick <= slowest; ++i) {
+        const float x = x_of(i * tick);
+        const std::string number = fmt::format("{:.3g}", i * tick);
         list.AddLine({x, at.y}, {x, bottom}, faded(quiet, 80));
         list.AddText({x - ImGui::CalcTextSize(number.c_str()).x / 2, bottom}, quiet,
                      number.c_str());

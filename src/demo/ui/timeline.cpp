@@ -211,8 +211,7 @@ void Timeline::ruler() const {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float width = ImGui::GetContentRegionAvail().x - names_width();
     const double shown = fit_ / zoom_;
-    const double decade = std::pow(10, std::floor(std::log10(shown / 4)));
-    const double step = decade * (shown / decade > 20 ? 5 : shown / decade > 8 ? 2 : 1);
+    const double step = tick_step(shown, width, 6 * ImGui::GetFontSize());
     ImDrawList& list = *ImGui::GetWindowDrawList();
     for (auto tick = static_cast<std::int64_t>(std::ceil(offset_ / step));; ++tick) {
         const double time = static_cast<double>(tick) * step;
@@ -236,7 +235,9 @@ float Timeline::draw(Profiler& profiler, float left, float top) {
     ImGui::Begin("timeline", nullptr,
                  fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
                      ImGuiWindowFlags_NoFocusOnAppearing);
-    const bool shows_pinned = !pinned.title.empty() && screen.y - top > 19.5F * em;
+    // In a narrow window, the rows of figures wrap.
+    const float height_of_both = (screen.x - left < 70 * em ? 24.0F : 18.0F) * em;
+    const bool shows_pinned = !pinned.title.empty() && screen.y - top > height_of_both;
     double needed = 1e-3;
     for (const Recording* each : {&pinned, &profiler.typical}) {
         const View view = view_of(*each);

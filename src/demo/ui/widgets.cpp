@@ -159,6 +159,12 @@ void bar(const std::string& name, const std::string& value, double fraction, ImU
     ImGui::Dummy({width, text.y});
 }
 
+double tick_step(double span, float width, float apart) {
+    const double least = span * apart / std::max(width, 1.0F);
+    const double power = std::pow(10, std::floor(std::log10(least)));
+    return power * (least > 5 * power ? 10 : least > 2 * power ? 5 : 2);
+}
+
 bool text_input(const char* id, const char* hint, std::string& text) {
     std::array<char, 4096> buffer{};
     text.copy(buffer.data(), buffer.size() - 1);

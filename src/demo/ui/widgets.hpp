@@ -51,6 +51,9 @@ bool choice(const std::string& name, bool chosen, const std::string& reason = ""
 /// right.
 void bar(const std::string& name, const std::string& value, double fraction, ImU32 colour,
          float margin = 0);
+/// 1, 2 or 5 times a power of ten: the least such step whose ticks are `apart` or more, on an axis
+/// that shows `span` across `width`.
+double tick_step(double span, float width, float apart);
 /// True when Enter is pressed.
 bool text_input(const char* id, const char* hint, std::string& text);
 
