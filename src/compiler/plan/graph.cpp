@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/plan/add_step.hpp"
 #include "compiler/plan/gates.hpp"
 #include "compiler/plan/placement.hpp"
-#include "compiler/plan/step_builder.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 

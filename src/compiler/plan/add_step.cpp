@@ -1,4 +1,4 @@
-#include "compiler/plan/step_builder.hpp"
+#include "compiler/plan/add_step.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -26,9 +26,9 @@ Resource carried(const Value& value, const ImageDescription& format, std::string
             .element_bytes = PixelLayout(format).bytes()};
 }
 
-class StepBuilder {
+class StepAdder {
 public:
-    StepBuilder(const GraphInProgress& progress, Framing& framing)
+    StepAdder(const GraphInProgress& progress, Framing& framing)
         : request_(progress.request),
           assembly_(progress.assembly),
           graph_(progress.graph),
@@ -474,7 +474,7 @@ private:
 
 AddedStep add_step(const GraphInProgress& progress, const effect::Instance& instance,
                    Framing& framing) {
-    return StepBuilder(progress, framing).run(instance);
+    return StepAdder(progress, framing).run(instance);
 }
 
 }  // namespace baton::plan
