@@ -45,6 +45,13 @@ void attach(const gl::VertexArray& array, const Geometry& geometry) {
     glBindVertexArray(array.get());
 }
 
+void blend_only_colour(bool on) {
+    (on ? glEnable : glDisable)(GL_BLEND);
+    const GLboolean writes = on ? GL_FALSE : GL_TRUE;
+    glDepthMask(writes);
+    for (GLuint layer = 1; layer < 4; ++layer) glColorMaski(layer, writes, writes, writes, writes);
+}
+
 Figure::Figure(const media::Model& model)
     : points_(model.mesh.point_count()), movement_(model.movement) {
     upload(model.mesh);
@@ -108,17 +115,10 @@ void Figure::draw(const Moment& moment) {
     // From the back, and over the colour only.
     std::ranges::stable_sort(
         blended_, {}, [&](const Part& part) { return -glm::distance(part.centre, moment.eye); });
-    const auto set_blending = [](bool on) {
-        (on ? glEnable : glDisable)(GL_BLEND);
-        const GLboolean writes = on ? GL_FALSE : GL_TRUE;
-        glDepthMask(writes);
-        for (GLuint layer = 1; layer < 4; ++layer)
-            glColorMaski(layer, writes, writes, writes, writes);
-    };
-    set_blending(true);
+    blend_only_colour(true);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     for (const Part& part : blended_) draw(part);
-    set_blending(false);
+    blend_only_colour(false);
     glDisable(GL_CULL_FACE);
 
     // Lent objects may be deleted before the next frame, and a binding would keep their memory.

@@ -16,6 +16,10 @@ void bind_attribute(const gl::VertexArray& array, GLuint input, int components, 
 /// Reads P, N and Cd from the geometry as attributes 0 to 2, and binds the array.
 void attach(const gl::VertexArray& array, const Geometry& geometry);
 
+/// While it is on, drawing is blended into the colour, and leaves the depth and the other layers
+/// alone.
+void blend_only_colour(bool on);
+
 class Figure {
 public:
     explicit Figure(const media::Model& model);

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
+#include "demo/scene/figure.hpp"
+
 namespace baton::scene {
 namespace {
 
-constexpr int strips_in_a_frame = 24;
+constexpr int strips_in_a_round = 24;
 /// In pixels. With the first sample at the centre, they cover a pixel evenly.
 constexpr std::array<glm::vec2, 4> shifts{
     {{-0.2F, -0.4F}, {0.2F, 0.4F}, {0.4F, -0.2F}, {-0.4F, 0.2F}}};
-constexpr int all_strips = strips_in_a_frame * shifts.size();
+constexpr int all_strips = strips_in_a_round * shifts.size();
 
 bool sees_the_same(const ViewBlock& a, const ViewBlock& b) {
     return a.to_clip == b.to_clip && a.to_last_clip == b.to_last_clip && a.jitter == b.jitter;
@@ -56,26 +58,20 @@ void KeptBackdrop::draw(const Canvas& canvas, const ViewBlock& view, const Trace
 
 /// Only the colour is averaged: a mean of depths or normals would belong to no surface.
 void KeptBackdrop::smooth_next_strip(const Trace& trace) {
-    const int round = strips_ / strips_in_a_frame;
-    const int strip = strips_++ % strips_in_a_frame;
+    const int round = strips_ / strips_in_a_round;
+    const int strip = strips_++ % strips_in_a_round;
     const glm::ivec2 size(view_.jitter.z, view_.jitter.w);
-    const int bottom = size.y * strip / strips_in_a_frame;
-    glScissor(0, bottom, size.x, size.y * (strip + 1) / strips_in_a_frame - bottom);
+    const int bottom = size.y * strip / strips_in_a_round;
+    glScissor(0, bottom, size.x, size.y * (strip + 1) / strips_in_a_round - bottom);
     glBlendColor(0, 0, 0, 1 / static_cast<float>(round + 2));
     glBlendFunc(GL_CONSTANT_ALPHA, GL_ONE_MINUS_CONSTANT_ALPHA);
-    const auto set_averaging = [](bool on) {
-        for (const GLenum feature : {GL_SCISSOR_TEST, GL_BLEND})
-            (on ? glEnable : glDisable)(feature);
-        const GLboolean writes = on ? GL_FALSE : GL_TRUE;
-        glDepthMask(writes);
-        for (GLuint layer = 1; layer < 4; ++layer)
-            glColorMaski(layer, writes, writes, writes, writes);
-    };
     ViewBlock shifted = view_;
     shifted.jitter += glm::vec4(shifts.at(round), 0, 0);
-    set_averaging(true);
+    glEnable(GL_SCISSOR_TEST);
+    blend_only_colour(true);
     trace(shifted);
-    set_averaging(false);
+    blend_only_colour(false);
+    glDisable(GL_SCISSOR_TEST);
 }
 
 void KeptBackdrop::keep(const std::vector<Attachment>& attachments, Size size) {

@@ -80,7 +80,7 @@ std::vector<std::uint32_t> grid_faces(Size points, int step) {
 
 std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image panorama) {
     const Size points = preset.grid.value_or(demo ? Size{96, 96} : default_grid);
-    const auto model_with = [&](int step) {
+    const auto model_with = [points, demo](int step) {
         media::Model model;
         model.mesh = make_grid(points);
         if (step > 1) model.mesh.indices = grid_faces(points, step);
@@ -89,10 +89,11 @@ std::unique_ptr<Scene> make_grid_scene(const Preset& preset, bool demo, Image pa
              .material = {.roughness = demo ? 0.06F : 0.3F, .double_sided = true}});
         return model;
     };
-    auto stage = make_stage({.model = model_with(1),
-                             .around = demo ? Surroundings::court : Surroundings::sunset,
-                             .panorama = std::move(panorama),
-                             .coarse = demo ? std::optional(model_with(2)) : std::nullopt});
+    StageContents contents{.model = model_with(1),
+                           .around = demo ? Surroundings::court : Surroundings::sunset,
+                           .panorama = std::move(panorama)};
+    if (demo) contents.make_coarse = std::bind_front(model_with, 2);
+    auto stage = make_stage(std::move(contents));
     stage->defaults = load_preset("dusk");
     stage->defaults.format = Format::rgba16f;
     if (demo) {

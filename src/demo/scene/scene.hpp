@@ -76,8 +76,9 @@ struct StageContents {
     media::Model model;
     Surroundings around = Surroundings::studio;
     Image panorama{};  ///< Unless it is empty, it takes the place of the sky or the studio.
-    /// The same points with fewer faces, for `Detail::quick`. Without it, that is the full scene.
-    std::optional<media::Model> coarse{};
+    /// Makes the same points with fewer faces, when `Detail::quick` is first drawn. Without it,
+    /// that detail shows the full scene.
+    std::function<media::Model()> make_coarse{};
 };
 /// A lit model.
 std::unique_ptr<Scene> make_stage(StageContents contents);

@@ -21,7 +21,7 @@ public:
           sun_(!studio_ && panorama_.size.empty()),
           court_(contents.around == Surroundings::court),
           figure_(contents.model),
-          coarse_figure_(contents.coarse) {
+          make_coarse_(std::move(contents.make_coarse)) {
         mesh = std::make_shared<const Mesh>(std::move(contents.model.mesh));
         movement = std::move(contents.model.movement);
         warnings = std::move(contents.model.warnings);
@@ -46,7 +46,8 @@ public:
         const std::array<GLuint, 3> units{sky_.sharp.get(), sky_.blurred.get(), canvas.generated};
         glBindTextures(0, units.size(), units.data());
         glEnable(GL_DEPTH_TEST);
-        if (detail == Detail::quick && !coarse_figure_) detail = Detail::full;
+        if (detail == Detail::quick && !make_coarse_) detail = Detail::full;
+        if (detail == Detail::quick && !coarse_figure_) coarse_figure_.emplace(make_coarse_());
         draw_backdrop(canvas, shot.block, detail);
 
         const bool deformed = !canvas.geometry.empty() && !canvas.geometry[0].cloud;
@@ -134,6 +135,7 @@ private:
     bool sun_;
     bool court_;
     Figure figure_;
+    std::function<media::Model()> make_coarse_;
     std::optional<Figure> coarse_figure_;
     std::map<std::string, gl::Program> programs_;  ///< By vertex shader and defines.
     KeptBackdrop kept_;

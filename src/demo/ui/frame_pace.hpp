@@ -32,11 +32,12 @@ public:
     void adapt() {
         if (!automatic_scale || ++frames_at_scale_ < 10) return;
         const double frame = recent_frame_time();
-        const double aim = render_scale < 0.5F || frame > 60 ? 48 : 34;
+        const bool is_struggling = render_scale < 0.5F || frame > 60;
+        const double aim = is_struggling ? 48 : 34;
         if (frame > 0.8 * aim && frame < 1.2 * aim) return;
         const auto fitting =
             static_cast<float>(std::round(20 * render_scale * std::sqrt(aim / frame)) / 20);
-        render_scale = std::clamp(fitting, aim == 34 ? 0.5F : 0.2F, 1.0F);
+        render_scale = std::clamp(fitting, is_struggling ? 0.2F : 0.5F, 1.0F);
         frames_at_scale_ = 0;
     }
 

@@ -27,7 +27,6 @@ void ranking_chart(std::span<const ModeTimings::Entry> entries, const std::vecto
         return left + (at.x + width - em - left) * static_cast<float>(time / slowest);
     };
     const float bottom = at.y + pitch * static_cast<float>(entries.size());
-    const ImU32 text = text_colour;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const double tick = tick_step(slowest, x_of(slowest) - left, 3.5F * em);
     for (int i = 0; i * tick <= slowest; ++i) {
@@ -45,12 +44,13 @@ void ranking_chart(std::span<const ModeTimings::Entry> entries, const std::vecto
             {at.x, y}, quiet,
             fmt::format("{}{}", ranks[i], std::ranges::count(ranks, ranks[i]) > 1 ? "=" : "")
                 .c_str());
-        list.AddText({at.x + 2.2F * em, y}, text, names[i].c_str());
-        list.AddText({left - em / 2 - ImGui::CalcTextSize(median.c_str()).x, y}, text,
+        list.AddText({at.x + 2.2F * em, y}, text_colour, names[i].c_str());
+        list.AddText({left - em / 2 - ImGui::CalcTextSize(median.c_str()).x, y}, text_colour,
                      median.c_str());
         list.AddRectFilled({left, y}, {x_of(time.median), y + em},
                            faded(colour_of(entries[i].mode.backend), 160));
-        list.AddLine({x_of(time.low), y + em / 2}, {x_of(time.high), y + em / 2}, text, em / 8);
+        list.AddLine({x_of(time.low), y + em / 2}, {x_of(time.high), y + em / 2}, text_colour,
+                     em / 8);
     }
     ImGui::Dummy({width, bottom - at.y + em});
 }

@@ -23,8 +23,9 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
         });
     };
     const auto add = [&](const std::optional<Mode>& mode, const char* title,
-                         double Figures::* figure, const char* caption, int in_flight = 1) {
-        if (mode) stops.push_back({title, caption, *mode, figure, in_flight});
+                         double Figures::* figure, const char* caption, int in_flight = 1,
+                         const Schedule& schedule = {}) {
+        if (mode) stops.push_back({title, caption, *mode, figure, in_flight, schedule});
     };
     add(named("copy", "finish"), "A copy through the host", &Figures::bytes_copied,
         "OpenGL draws each frame, and another API runs the effects on it. Here each frame is "
@@ -64,41 +65,28 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     const std::optional<Mode> best = find([](const ModeInfo& each) { return each.hands_over; });
     const std::optional<Mode> alone = find([](const ModeInfo& each) { return !each.hands_over; });
     const std::optional<Mode> home = best ? best : alone;
-    const auto add_pair = [&](Stop first, Stop second) {
-        first.starts_afresh = true;
-        stops.insert(stops.end(), {std::move(first), std::move(second)});
+    const auto add_baseline = [&](const char* title, const char* caption,
+                                  const Schedule& schedule) {
+        add(home, title, &Figures::kernels, caption, 1, schedule);
+        if (home) stops.back().starts_afresh = true;
     };
-    if (home) {
-        add_pair(
-            {.title = "Direct reads",
-             .caption = "Back to one frame at a time, and on to the kernels. A filter such as a "
-                        "blur reads the pixels around each pixel. Here it reads them straight "
-                        "from memory, so each is fetched many times.",
-             .mode = *home,
-             .figure = &Figures::kernels,
-             .schedule = {.tiles = false}},
-            {.title = "Tiles",
-             .caption = "Here tiles are forced on: each work-group loads its part of the picture "
-                        "once, into shared memory, and the filters read that. A CPU's cache does "
-                        "this already, so there tiles are slower. By default baton uses them only "
-                        "where they are faster.",
-             .mode = *home,
-             .figure = &Figures::kernels,
-             .schedule = {.tiles = true}});
-        add_pair(
-            {.title = "A kernel for each pass",
-             .caption = "Here every pass of every effect is a kernel of its own, which reads a "
-                        "whole picture from memory and writes another.",
-             .mode = *home,
-             .figure = &Figures::kernels,
-             .schedule = {.fuse = false}},
-            {.title = "Fused kernels",
-             .caption = "By default baton fuses neighbouring passes into one kernel, and pixels go "
-                        "from one effect to the next in registers. That saves time wherever "
-                        "memory is slower than the arithmetic.",
-             .mode = *home,
-             .figure = &Figures::kernels});
-    }
+    add_baseline("Direct reads",
+                 "Back to one frame at a time, and on to the kernels. A filter such as a blur "
+                 "reads the pixels around each pixel. Here it reads them straight from memory, so "
+                 "each is fetched many times.",
+                 {.tiles = false});
+    add(home, "Tiles", &Figures::kernels,
+        "Here tiles are forced on: each work-group loads its part of the picture once, into shared "
+        "memory, and the filters read that. A CPU's cache does this already, so there tiles are "
+        "slower. By default baton uses them only where they are faster.",
+        1, {.tiles = true});
+    add_baseline("A kernel for each pass",
+                 "Here every pass of every effect is a kernel of its own, which reads a whole "
+                 "picture from memory and writes another.",
+                 {.fuse = false});
+    add(home, "Fused kernels", &Figures::kernels,
+        "By default baton fuses neighbouring passes into one kernel, and pixels go from one effect "
+        "to the next in registers. That saves time wherever memory is slower than the arithmetic.");
     add(alone, "No hand-over", &Figures::frame,
         "The same effect files, compiled to GLSL, run in GL's own queue, with no copy or wait "
         "between APIs. On a GPU this is usually the fastest mode. Without a GPU it is the slowest, "
