@@ -191,6 +191,11 @@ TEST_F(Panel, SlidersStayWhileTheirFileHasAnError) {
     run_until([&] { return !app->studio.messages.error.empty(); });
     EXPECT_THAT(screen.text(), AllOf(HasSubstr("shine 0.250"), HasSubstr("@shnie")));
     expect_whole_labels("an error");
+    app->tabs.source = "kernel void generated() {}";
+    screen.settle();
+    EXPECT_THAT(screen.text(), AllOf(HasSubstr("generated()"), HasSubstr("@shnie")));
+    screen.click("Help");
+    EXPECT_THAT(screen.text(), AllOf(HasSubstr("Keys and mouse"), HasSubstr("@shnie")));
 }
 
 TEST_F(Panel, TheRankingOfModesShowsOverAnyTab) {

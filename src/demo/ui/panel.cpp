@@ -182,9 +182,16 @@ void draw_panel(App& app) {
     const bool has_error = !app.studio.messages.error.empty();
     const bool tours = app.switches.visible && app.tour.is_on();
     if (app.switches.visible && !tours) side_bar(app);
-    if (app.switches.help) return help_page(app);
-    if (!app.switches.visible) return has_error ? show_messages(app, 0) : void();
-    if (!tours && !app.tabs.source.empty()) return show_source(app);
+    const bool shows_source = app.switches.visible && !tours && !app.tabs.source.empty();
+    if (app.switches.help || shows_source || !app.switches.visible) {
+        if (app.switches.help) {
+            help_page(app);
+        } else if (shows_source) {
+            show_source(app);
+        }
+        if (has_error) show_messages(app, 0);
+        return;
+    }
 
     const float top = tours ? tour_view(app) : 0;
     const float beside = tours ? 0 : covered(app, 20 * em);

@@ -40,8 +40,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
     if (!shared)
         add(named("map", "finish"), "Fewer copies", &Figures::bytes_copied,
             "This machine's APIs cannot share a texture. But the kernels can work in the memory "
-            "that GL copies to, which saves one copy each way. At this size that is less than a "
-            "frame's time varies.");
+            "that GL copies to, which saves one copy each way. In a small frame, the time saved "
+            "can be lost in the noise.");
     const std::string route = shared ? "texture" : "map";
     add(named(route, "fence"), "Waiting on a fence", &Figures::host_waits,
         "A fence marks one point in a queue. The other side waits for that point, not for the "
