@@ -1,10 +1,13 @@
 // A program that knows nothing of baton, for `baton run`. It finds GL as SDL does, through dlsym.
 //
-//   gl_program [core|es] [samples] [two] [once|time] [print] [fork] [no_swap]
+//   gl_program [core|es] [samples] [two] [once|time] [print] [fork] [no_swap] [counts] [renews]
+//   [deselects]
 //
 // The left half is red at a distance of 2, and the right half blue at 5, with planes at 1 and 10.
 // It ends with 7 at SIGTERM, and with 1 if a swap has changed its GL state, or 3 if its child
-// crashes.
+// crashes. With `counts` a query is open during later swaps, and `renews` replaces the context.
+// `deselects` chooses no draw buffer for a swap even on a surface that has only one.
+// `print` ends with whether the context holds textures, which would be baton's.
 #include <SDL.h>
 #include <SDL_opengl.h>
 #include <sys/wait.h>
@@ -30,6 +33,32 @@ void fill(int x, int width, int height, std::array<float, 3> colour, float dista
     GL(glClear)(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
 }
 
+template <class Function, class... Arguments>
+void call(const char* name, Arguments... arguments) {
+    reinterpret_cast<Function>(SDL_GL_GetProcAddress(name))(arguments...);
+}
+
+bool is_core() {
+    int profile = 0;
+    SDL_GL_GetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, &profile);
+    return profile == SDL_GL_CONTEXT_PROFILE_CORE;
+}
+
+bool always_deselects = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+/// More state that would spoil a copy or a drawing, in a context that baton may work in.
+void set_hostile(bool hostile) {
+    for (const GLenum name : {GL_RASTERIZER_DISCARD, GL_FRAMEBUFFER_SRGB, GL_CULL_FACE})
+        hostile ? GL(glEnable)(name) : GL(glDisable)(name);
+    GL(glCullFace)(GL_FRONT_AND_BACK);
+    static GLint usual = GL_NONE;
+    GLint has_two = 0;
+    GL(glGetIntegerv)(GL_DOUBLEBUFFER, &has_two);
+    if (hostile && (has_two != 0 || always_deselects)) GL(glGetIntegerv)(GL_DRAW_BUFFER, &usual);
+    if (usual != GL_NONE) GL(glDrawBuffer)(hostile ? GL_NONE : usual);
+    if (usual != GL_NONE) GL(glReadBuffer)(hostile ? GL_NONE : usual);
+}
+
 std::vector<GLint> state() {
     std::vector<GLint> all;
     for (const GLenum name :
@@ -38,6 +67,10 @@ std::vector<GLint> state() {
         all.resize(all.size() + 4);
         GL(glGetIntegerv)(name, &all[all.size() - 4]);
     }
+    for (const GLenum name :
+         {GL_RASTERIZER_DISCARD, GL_FRAMEBUFFER_SRGB, GL_CULL_FACE, GL_DRAW_BUFFER, GL_READ_BUFFER,
+          GL_READ_FRAMEBUFFER_BINDING, GL_VERTEX_ARRAY_BINDING, GL_ACTIVE_TEXTURE})
+        if (is_core()) GL(glGetIntegerv)(name, &all.emplace_back());
     return all;
 }
 
@@ -54,11 +87,26 @@ bool draw(SDL_Window* window) {
     GL(glViewport)(1, 2, 3, 4);
     GL(glEnable)(GL_BLEND);
     GL(glPixelStorei)(GL_PACK_ALIGNMENT, 8);
+    if (is_core()) set_hostile(true);
     GL(glEnable)(GL_ONE);
     const std::vector<GLint> before = state();
     SDL_GL_SwapWindow(window);
-    return state() == before && GL(glGetError)() == GL_INVALID_ENUM &&
-           GL(glGetError)() == GL_NO_ERROR;
+    const bool is_kept =
+        state() == before && GL(glGetError)() == GL_INVALID_ENUM && GL(glGetError)() == GL_NO_ERROR;
+    if (is_core()) set_hostile(false);
+    return is_kept;
+}
+
+/// True if a swap adds nothing to the program's count of samples.
+bool draw_while_counting(SDL_Window* window) {
+    GLuint query = 0;
+    GLint samples = -1;
+    call<PFNGLGENQUERIESPROC>("glGenQueries", 1, &query);
+    call<PFNGLBEGINQUERYPROC>("glBeginQuery", GL_SAMPLES_PASSED, query);
+    const bool is_kept = draw(window);
+    call<PFNGLENDQUERYPROC>("glEndQuery", GL_SAMPLES_PASSED);
+    call<PFNGLGETQUERYOBJECTIVPROC>("glGetQueryObjectiv", query, GL_QUERY_RESULT, &samples);
+    return is_kept && samples == 0;
 }
 
 void print_frame_time(SDL_Window* window) {
@@ -79,10 +127,11 @@ void print_frame_time(SDL_Window* window) {
 
 int main(int count, char** arguments) {
     const std::set<std::string> words(arguments + 1, arguments + count);
+    always_deselects = words.contains("deselects");
     SDL_Init(SDL_INIT_VIDEO);
     if (words.contains("core") || words.contains("es")) {
         SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, words.contains("es") ? 2 : 4);
-        SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, words.contains("es") ? 0 : 1);
+        SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, words.contains("es") ? 0 : 5);
         SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, words.contains("es")
                                                              ? SDL_GL_CONTEXT_PROFILE_ES
                                                              : SDL_GL_CONTEXT_PROFILE_CORE);
@@ -113,6 +162,12 @@ int main(int count, char** arguments) {
         }
         SDL_Delay(20);
     } while (!words.contains("once") && !SDL_QuitRequested());
+    if (words.contains("counts") && !draw_while_counting(windows[0])) return 1;
+    for (int turn = 0; words.contains("renews") && turn < 3; ++turn) {
+        SDL_GL_DeleteContext(context);
+        context = SDL_GL_CreateContext(windows[0]);
+        if (!draw(windows[0])) return 1;
+    }
     if (words.contains("fork")) {
         SDL_Delay(500);
         if (fork() == 0) {
@@ -128,6 +183,9 @@ int main(int count, char** arguments) {
     if (words.contains("print")) {
         GL(glReadPixels)(99, 50, 2, 1, GL_RGBA, GL_UNSIGNED_BYTE, halves.data());
         for (const int channel : {0, 1, 2, 4, 5, 6}) std::printf("%d ", halves.at(channel));
+        bool has_textures = false;
+        for (GLuint name = 1; name < 20; ++name) has_textures |= GL(glIsTexture)(name) == GL_TRUE;
+        std::printf("%s", has_textures ? "borrowed" : "untouched");
     }
     SDL_GL_DeleteContext(context);
     SDL_Quit();

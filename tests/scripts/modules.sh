@@ -67,7 +67,7 @@ cuda|nvrtc device/cuda/
 vulkan/ device/interop/exporter.cpp
 imgui|backends/imgui demo/ui/
 GLFW/ device/gl/window.cpp|demo/ui/(display|live|input|gui|side_panel).cpp
-EGL/ device/gl/context.cpp|tools/inject/egl_surface.cpp
+EGL/ device/gl/context.cpp|tools/inject/(egl_surface|borrowing).cpp
 xcb/ tools/inject/keys.cpp
 libav|libsw media/ffmpeg/
 libheif/ media/codecs/heif.cpp

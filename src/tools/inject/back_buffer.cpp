@@ -1,6 +1,7 @@
 #include "tools/inject/back_buffer.hpp"
 
 #include "core/error.hpp"
+#include "device/gl/draw_state.hpp"
 
 namespace baton::inject {
 namespace {
@@ -8,11 +9,21 @@ namespace {
 /// 0 if there is no such buffer.
 GLint ask(GLenum buffer, GLenum question) {
     GLint value = 0;
-    glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, buffer,
-                                          GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, &value);
-    if (value != GL_NONE)
-        glGetFramebufferAttachmentParameteriv(GL_READ_FRAMEBUFFER, buffer, question, &value);
+    glGetNamedFramebufferAttachmentParameteriv(0, buffer, GL_FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
+                                               &value);
+    if (value != GL_NONE) glGetNamedFramebufferAttachmentParameteriv(0, buffer, question, &value);
     return value;
+}
+
+/// What GL answers while the window's own framebuffer is bound.
+GLint of_window(GLenum question) {
+    const GLint read = gl::integer_of(GL_READ_FRAMEBUFFER_BINDING);
+    const GLint drawn = gl::integer_of(GL_DRAW_FRAMEBUFFER_BINDING);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    const GLint answer = gl::integer_of(question);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, read);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, drawn);
+    return answer;
 }
 
 /// A blit needs exactly the same.
@@ -28,11 +39,30 @@ GLenum depth_format() {
 
 }  // namespace
 
-BackBuffer::BackBuffer() : depth_format_(depth_format()) {
-    // An offscreen surface may have only a front.
-    const GLenum colour = gl::integer_of(GL_DOUBLEBUFFER) != 0 ? GL_BACK_LEFT : GL_FRONT_LEFT;
-    if (ask(colour, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT)
+BackBuffer::Selection::Selection(const BackBuffer& back)
+    : read_buffer_(of_window(GL_READ_BUFFER)), draw_buffer_(of_window(GL_DRAW_BUFFER0)) {
+    if (!back.has_front_) return;
+    glNamedFramebufferReadBuffer(0, GL_BACK);
+    glNamedFramebufferDrawBuffer(0, GL_BACK);
+}
+
+BackBuffer::Selection::~Selection() {
+    glNamedFramebufferReadBuffer(0, read_buffer_);
+    glNamedFramebufferDrawBuffer(0, draw_buffer_);
+}
+
+BackBuffer::BackBuffer()
+    : has_front_(of_window(GL_DOUBLEBUFFER) != 0),
+      has_samples_(of_window(GL_SAMPLE_BUFFERS) != 0),
+      depth_format_(depth_format()) {
+    if (ask(has_front_ ? GL_BACK_LEFT : GL_FRONT_LEFT, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) ==
+        GL_FLOAT)
         format_ = Format::rgba16f;
+}
+
+bool BackBuffer::can_be_selected() const {
+    return has_front_ ||
+           (of_window(GL_READ_BUFFER) != GL_NONE && of_window(GL_DRAW_BUFFER0) != GL_NONE);
 }
 
 void BackBuffer::copy(Size size, bool with_depth) {
@@ -46,11 +76,23 @@ void BackBuffer::copy(Size size, bool with_depth) {
         }
         size_ = size;
     }
+    const gl::DrawState state(framebuffer_.get(), 0, {});
     glBlitNamedFramebuffer(
         0, framebuffer_.get(), 0, 0, size.width, size.height, 0, 0, size.width, size.height,
         GL_COLOR_BUFFER_BIT | (with_depth ? GL_DEPTH_BUFFER_BIT : 0), GL_NEAREST);
-    if (const GLenum error = glGetError(); error != GL_NO_ERROR)
+    // Only a copy of depth can fail. It is made in baton's own context, so the error is baton's.
+    if (const GLenum error = with_depth ? glGetError() : GL_NO_ERROR; error != GL_NO_ERROR)
         driver_failure("the program's window cannot be read (GL error {:#x})", error);
+}
+
+bool BackBuffer::replace(GLuint texture) {
+    if (has_samples_) return false;
+    if (!source_) source_ = gl::create<gl::Framebuffer>(glCreateFramebuffers);
+    glNamedFramebufferTexture(source_.get(), GL_COLOR_ATTACHMENT0, texture, 0);
+    const gl::DrawState state(0, 0, {});
+    glBlitNamedFramebuffer(source_.get(), 0, 0, 0, size_.width, size_.height, 0, 0, size_.width,
+                           size_.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    return true;
 }
 
 }  // namespace baton::inject

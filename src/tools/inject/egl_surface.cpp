@@ -30,7 +30,12 @@ private:
 
 class EglSurface : public Surface {
 public:
-    EglSurface(EGLDisplay display, EGLSurface surface) : display_(display), surface_(surface) {
+    EglSurface(EGLDisplay display, EGLSurface surface, bool borrows)
+        : display_(display), surface_(surface) {
+        if (borrows && has_drawable()) {
+            context_ = borrowed_ = eglGetCurrentContext();
+            return;
+        }
         const std::array<EGLint, 3> wanted{EGL_CONFIG_ID, query(EGL_CONFIG_ID), EGL_NONE};
         constexpr std::array<EGLint, 5> version{EGL_CONTEXT_MAJOR_VERSION, 4,
                                                 EGL_CONTEXT_MINOR_VERSION, 5, EGL_NONE};
@@ -43,11 +48,19 @@ public:
         if (context_ == EGL_NO_CONTEXT)
             unavailable("the driver gives no OpenGL 4.5 for the program's window");
     }
-    ~EglSurface() override { eglDestroyContext(display_, context_); }
+    ~EglSurface() override {
+        if (borrowed_ == EGL_NO_CONTEXT) eglDestroyContext(display_, context_);
+    }
+
+    [[nodiscard]] void* borrowed() const override { return borrowed_; }
+    [[nodiscard]] bool is_current() const override {
+        return eglGetCurrentContext() == context_ && has_drawable();
+    }
 
     [[nodiscard]] Size size() const override { return {query(EGL_WIDTH), query(EGL_HEIGHT)}; }
 
     void in_context(bool drawable, const std::function<void()>& work) override {
+        if (is_current()) return work();
         const Homecoming homecoming(display_);
         EGLSurface target = drawable ? surface_ : EGL_NO_SURFACE;
         eglBindAPI(EGL_OPENGL_API);
@@ -58,6 +71,10 @@ public:
     }
 
 private:
+    [[nodiscard]] bool has_drawable() const {
+        return eglGetCurrentSurface(EGL_DRAW) == surface_ &&
+               eglGetCurrentSurface(EGL_READ) == surface_;
+    }
     [[nodiscard]] EGLint query(EGLint name) const {
         EGLint value = 0;
         eglQuerySurface(display_, surface_, name, &value);
@@ -67,12 +84,13 @@ private:
     EGLDisplay display_;
     EGLSurface surface_;
     EGLContext context_ = EGL_NO_CONTEXT;
+    EGLContext borrowed_ = EGL_NO_CONTEXT;
 };
 
 }  // namespace
 
-std::unique_ptr<Surface> make_egl_surface(void* display, std::uintptr_t surface) {
-    return std::make_unique<EglSurface>(display, reinterpret_cast<EGLSurface>(surface));
+std::unique_ptr<Surface> make_egl_surface(void* display, std::uintptr_t surface, bool borrows) {
+    return std::make_unique<EglSurface>(display, reinterpret_cast<EGLSurface>(surface), borrows);
 }
 
 }  // namespace baton::inject

@@ -86,3 +86,10 @@ void baton_inject_forget(void* display, uintptr_t drawable) {
     const Visit visit;
     injector().forget({display, drawable});
 }
+
+void baton_inject_forget_context(void* context) {
+    using namespace baton::inject;
+    if (!can_enter()) return;
+    const Visit visit;
+    injector().forget_context(context);
+}

@@ -14,6 +14,8 @@ extern "C" {
 void baton_inject_swap(bool egl, void* display, uintptr_t drawable);
 /* Before a drawable is destroyed; with 0, before its display is closed. */
 void baton_inject_forget(void* display, uintptr_t drawable);
+/* Before a GLXContext or an EGLContext is destroyed. */
+void baton_inject_forget_context(void* context);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

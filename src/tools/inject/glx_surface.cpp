@@ -74,7 +74,12 @@ GLXFBConfig config_of(Display* display, GLXDrawable drawable) {
 
 class GlxSurface : public Surface {
 public:
-    GlxSurface(Display* display, GLXDrawable drawable) : display_(display), drawable_(drawable) {
+    GlxSurface(Display* display, GLXDrawable drawable, bool borrows)
+        : display_(display), drawable_(drawable) {
+        if (borrows && has_drawable()) {
+            context_ = borrowed_ = glXGetCurrentContext();
+            return;
+        }
         const auto create = reinterpret_cast<PFNGLXCREATECONTEXTATTRIBSARBPROC>(
             glXGetProcAddressARB(reinterpret_cast<const GLubyte*>("glXCreateContextAttribsARB")));
         constexpr std::array<int, 5> version{GLX_CONTEXT_MAJOR_VERSION_ARB, 4,
@@ -85,10 +90,15 @@ public:
             unavailable("the driver gives no OpenGL 4.5 for the program's window");
     }
     ~GlxSurface() override {
+        if (borrowed_ != nullptr) return;
         const ErrorTrap trap(display_);
         glXDestroyContext(display_, context_);
     }
 
+    [[nodiscard]] void* borrowed() const override { return borrowed_; }
+    [[nodiscard]] bool is_current() const override {
+        return glXGetCurrentContext() == context_ && has_drawable();
+    }
     [[nodiscard]] Size size() const override {
         const auto side = [&](int name) {
             unsigned value = 0;
@@ -99,6 +109,7 @@ public:
     }
 
     void in_context(bool drawable, const std::function<void()>& work) override {
+        if (is_current()) return work();
         // A trap takes two round trips to the server, so a frame like the last goes without.
         std::optional<ErrorTrap> trap;
         if (!drawable || !has_drawn_) trap.emplace(display_);
@@ -111,16 +122,21 @@ public:
     }
 
 private:
+    [[nodiscard]] bool has_drawable() const {
+        return glXGetCurrentDrawable() == drawable_ && glXGetCurrentReadDrawable() == drawable_;
+    }
+
     Display* display_;
     GLXDrawable drawable_;
     GLXContext context_ = nullptr;
+    GLXContext borrowed_ = nullptr;
     bool has_drawn_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Surface> make_glx_surface(void* display, std::uintptr_t drawable) {
-    return std::make_unique<GlxSurface>(static_cast<Display*>(display), drawable);
+std::unique_ptr<Surface> make_glx_surface(void* display, std::uintptr_t drawable, bool borrows) {
+    return std::make_unique<GlxSurface>(static_cast<Display*>(display), drawable, borrows);
 }
 
 }  // namespace baton::inject

@@ -1,5 +1,7 @@
 #include "tools/inject/injector.hpp"
 
+#include "tools/inject/borrowing.hpp"
+
 #include <algorithm>
 #include <cstdio>
 
@@ -39,14 +41,23 @@ void Injector::remove(const std::function<bool(Place, const Entry&)>& which) {
 }
 
 Injector::Entry& Injector::entry_for(bool egl, Place place) {
-    if (const auto known = windows_.find(place); known != windows_.end()) return known->second;
+    const auto known = windows_.find(place);
+    Entry& entry = known != windows_.end() ? known->second
+                                           : open(egl, place,
+                                                  request_.near == 0 && is_capable_context() &&
+                                                      !is_in_delicate_state());
+    return entry.window && entry.window->must_leave_context() ? open(egl, place, false) : entry;
+}
+
+Injector::Entry& Injector::open(bool egl, Place place, bool borrows) {
+    remove([&](Place each, const Entry&) { return each == place; });
     // GLX does not tell when a plain X window is destroyed.
     if (!egl) remove([](Place, const Entry& entry) { return entry.idle.elapsed() > 10'000; });
     Entry entry;
     attempt(unprocessed, [&] {
         entry.window = std::make_unique<Window>(
-            (egl ? make_egl_surface : make_glx_surface)(place.display, place.drawable), request_,
-            std::bind_front(&Injector::say, this));
+            (egl ? make_egl_surface : make_glx_surface)(place.display, place.drawable, borrows),
+            request_, std::bind_front(&Injector::say, this));
     });
     const std::lock_guard lock(places_mutex_);
     return windows_[place] = std::move(entry);
@@ -94,18 +105,28 @@ void Injector::before_swap(bool egl, Place place) {
     entry.idle.lap();
 }
 
-void Injector::forget(Place place) {
-    const auto matches = [&](Place each) {
-        return each.display == place.display && (place.drawable == 0 || each == place);
-    };
+void Injector::forget(const std::function<bool(Place, const Entry&)>& which) {
     {
         const std::lock_guard lock(places_mutex_);
-        if (std::ranges::none_of(windows_, [&](const auto& each) { return matches(each.first); }))
+        if (std::ranges::none_of(windows_,
+                                 [&](const auto& each) { return which(each.first, each.second); }))
             return;
     }
     const std::lock_guard lock(mutex_);
     // Once the process is ending, the drivers may be partly gone.
-    if (!settled_) remove([&](Place each, const Entry&) { return matches(each); });
+    if (!settled_) remove(which);
+}
+
+void Injector::forget(Place place) {
+    forget([&](Place each, const Entry&) {
+        return each.display == place.display && (place.drawable == 0 || each == place);
+    });
+}
+
+void Injector::forget_context(void* context) {
+    forget([&](Place, const Entry& entry) {
+        return entry.window && entry.window->borrowed_context() == context;
+    });
 }
 
 void Injector::settle() {

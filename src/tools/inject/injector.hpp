@@ -21,6 +21,8 @@ public:
     void before_swap(bool egl, Place place);
     /// A drawable of 0 stands for all of the display's.
     void forget(Place place);
+    /// For a context of the program's that is about to be destroyed.
+    void forget_context(void* context);
     /// For a process that is ending: compilers do not survive its destructors. No frame follows.
     void settle();
 
@@ -31,7 +33,11 @@ private:
         bool owes_screenshot = false;
     };
     Entry& entry_for(bool egl, Place place);
+    /// Takes the place of any entry that is there. With `borrows` it works in the current context.
+    Entry& open(bool egl, Place place, bool borrows);
     void remove(const std::function<bool(Place, const Entry&)>& which);
+    /// `remove`, for a call from outside a frame.
+    void forget(const std::function<bool(Place, const Entry&)>& which);
     void hear_keys();
     void take_screenshot(Window& window);
     /// Says what `work` throws, after `outcome`.

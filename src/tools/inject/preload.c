@@ -23,6 +23,7 @@ typedef void* (*Dlsym)(void*, const char*);
     EACH(glXMakeContextCurrent, "libGL.so.1") \
     EACH(glXQueryDrawable, "libGL.so.1")      \
     EACH(glXDestroyWindow, "libGL.so.1")      \
+    EACH(glXDestroyContext, "libGL.so.1")     \
     EACH(glXGetProcAddress, "libGL.so.1")     \
     EACH(glXGetProcAddressARB, "libGL.so.1")  \
     EACH(XCloseDisplay, "libX11.so.6")        \
@@ -32,6 +33,7 @@ typedef void* (*Dlsym)(void*, const char*);
     EACH(eglMakeCurrent, "libEGL.so.1")       \
     EACH(eglQuerySurface, "libEGL.so.1")      \
     EACH(eglDestroySurface, "libEGL.so.1")    \
+    EACH(eglDestroyContext, "libEGL.so.1")    \
     EACH(eglTerminate, "libEGL.so.1")         \
     EACH(eglGetProcAddress, "libEGL.so.1")
 #define INDEX(name, library) hook_##name,
@@ -58,6 +60,7 @@ static void* real_dlsym(void* handle, const char* name);
 
 static __typeof__(&baton_inject_swap) injected_swap;
 static _Atomic(__typeof__(&baton_inject_forget)) injected_forget;
+static _Atomic(__typeof__(&baton_inject_forget_context)) injected_forget_context;
 
 static void load_injected(void) {
     const char* path = getenv("BATON_RUN_LIBRARY");
@@ -69,6 +72,7 @@ static void load_injected(void) {
     }
     injected_swap = real_dlsym(library, "baton_inject_swap");
     injected_forget = real_dlsym(library, "baton_inject_forget");
+    injected_forget_context = real_dlsym(library, "baton_inject_forget_context");
 }
 
 static void before_swap(bool egl, void* display, uintptr_t drawable) {
@@ -87,6 +91,13 @@ static void before_closing(void* display, uintptr_t drawable) {
     if (depth > 0 || injected_forget == NULL) return;
     ++depth;
     injected_forget(display, drawable);
+    --depth;
+}
+
+static void before_destroying(void* context) {
+    if (depth > 0 || injected_forget_context == NULL || context == NULL) return;
+    ++depth;
+    injected_forget_context(context);
     --depth;
 }
 
@@ -150,6 +161,16 @@ static unsigned eglQuerySurface_hook(void* display, void* surface, int name, int
 static void glXDestroyWindow_hook(void* display, unsigned long window) {
     if (window != 0) before_closing(display, window);
     CALL_REAL(glXDestroyWindow, display, window);
+}
+
+static void glXDestroyContext_hook(void* display, void* context) {
+    before_destroying(context);
+    CALL_REAL(glXDestroyContext, display, context);
+}
+
+static unsigned eglDestroyContext_hook(void* display, void* context) {
+    before_destroying(context);
+    return CALL_REAL(eglDestroyContext, display, context);
 }
 
 static int XCloseDisplay_hook(void* display) {

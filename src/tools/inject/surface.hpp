@@ -1,5 +1,4 @@
-// One of the program's drawables, with an OpenGL 4.5 context of baton's own. The program's context
-// is never touched, so it can be of any age or kind.
+// One of the program's drawables, with the OpenGL 4.5 context in which baton works on it.
 #pragma once
 
 #include <functional>
@@ -13,13 +12,18 @@ namespace baton::inject {
 class Surface : public Pinned {
 public:
     [[nodiscard]] virtual Size size() const = 0;
-    /// Runs `work` in baton's context, and then makes the program's current again. Without
-    /// `drawable` there is no default framebuffer, and the program's may be gone.
+    /// The program's context, if baton works in that; null if baton has its own.
+    [[nodiscard]] virtual void* borrowed() const = 0;
+    /// True if that context is current, and draws to and reads from this drawable.
+    [[nodiscard]] virtual bool is_current() const = 0;
+    /// Runs `work` in that context, and then makes current what was so before. Without `drawable`
+    /// there may be no default framebuffer, and the program's may be gone.
     virtual void in_context(bool drawable, const std::function<void()>& work) = 0;
 };
 
-/// Both throw `unavailable`.
-std::unique_ptr<Surface> make_glx_surface(void* display, std::uintptr_t drawable);
-std::unique_ptr<Surface> make_egl_surface(void* display, std::uintptr_t surface);
+/// With `borrows`, baton works in the current context, if that has this drawable. Else it makes its
+/// own, so the program's can be of any age or kind. Both throw `unavailable`.
+std::unique_ptr<Surface> make_glx_surface(void* display, std::uintptr_t drawable, bool borrows);
+std::unique_ptr<Surface> make_egl_surface(void* display, std::uintptr_t surface, bool borrows);
 
 }  // namespace baton::inject

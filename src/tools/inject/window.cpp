@@ -7,6 +7,7 @@
 #include "baton/reflection.hpp"
 #include "core/error.hpp"
 #include "device/gl/context.hpp"
+#include "tools/inject/borrowing.hpp"
 
 namespace baton::inject {
 namespace {
@@ -44,15 +45,23 @@ Window::~Window() {
     }
 }
 
+bool Window::must_leave_context() const {
+    return surface_->borrowed() != nullptr &&
+           (!surface_->is_current() || is_in_delicate_state() || !back_->can_be_selected());
+}
+
 void Window::wait_for_builds() {
     if (pipeline_) pipeline_->wait_for_builds();
 }
 
 /// A GPU's driver keeps the work of two contexts in order. A software renderer's threads may not.
 void Window::in_context(const std::function<void()>& work) {
-    const auto hand_over = [&] { software_ ? glFinish() : glFlush(); };
+    const auto hand_over = [&] {
+        if (surface_->borrowed() == nullptr) software_ ? glFinish() : glFlush();
+    };
     hand_over();
     surface_->in_context(true, [&] {
+        const BackBuffer::Selection selection(*back_);
         work();
         hand_over();
     });
@@ -116,8 +125,10 @@ void Window::process(const LookReloader& look) {
         state_ = State::stopped;
         back_->copy(size, reads_depth());
         if (reads_depth()) pipeline_->set_camera(still_camera(request_, size));
-        pipeline_->process(back_->colour(), {}, back_->depth());
-        pipeline_->present(0, {.size = size});
+        const Result result = pipeline_->process(back_->colour(), {}, back_->depth());
+        const bool fits =
+            result.texture != 0 && result.size == size && result.format.storage == back_->format();
+        if (!fits || !back_->replace(result.texture)) pipeline_->present(0, {.size = size});
         state_ = State::running;
     });
 }

@@ -24,6 +24,9 @@ public:
     /// The back buffer as it is. Blocks.
     Image picture();
     void wait_for_builds();
+    [[nodiscard]] void* borrowed_context() const { return surface_->borrowed(); }
+    /// True if it works in a context of the program's that cannot serve this frame.
+    [[nodiscard]] bool must_leave_context() const;
 
 private:
     void in_context(const std::function<void()>& work);

@@ -87,7 +87,7 @@ def run(*arguments, **options):
 
 
 @pytest.mark.parametrize("environment", [{}, EGL], ids=["glx", "egl"])
-@pytest.mark.parametrize("kind", ["", "core samples", "es"])
+@pytest.mark.parametrize("kind", ["", "core", "core samples", "es"])
 def test_each_kind_of_context_is_processed_and_keeps_its_state(kind, environment):
     with running(f"baton run -e swap.cl -- gl_program {kind}", environment) as process:
         until(halves, SWAPPED)
@@ -103,11 +103,18 @@ def test_two_windows_and_a_resize(environment):
         until(lambda: halves(400, 334, 250) + halves(800, 334, 0), SWAPPED * 2)
 
 
-@pytest.mark.parametrize("kind", ["old", "core", "es"])
-def test_egl_with_no_display(kind):
+@pytest.mark.parametrize("kind", ["old", "core", "es", "core renews", "core counts", "core deselects"])
+def test_egl_with_no_display_and_a_capable_context_is_borrowed(kind):
     offscreen = os.environ | {"SDL_VIDEODRIVER": "offscreen", "DISPLAY": ""}
-    done = run("-e", "swap.cl", "--", "gl_program", "once", "print", kind, env=offscreen)
-    assert (done.stdout, done.returncode) == ("20 40 200 220 60 20 ", 7), done.stderr
+    done = run("-e", "swap.cl", "--", "gl_program", "once", "print", *kind.split(), env=offscreen)
+    context = "borrowed" if kind in ("core", "core renews") else "untouched"
+    assert (done.stdout, done.returncode) == (f"20 40 200 220 60 20 {context}", 7), done.stderr
+
+
+@pytest.mark.parametrize("kind", ["renews", "counts"])
+def test_glx_leaves_a_borrowed_context_in_time(kind):
+    done = run("-e", "swap.cl", "--", "gl_program", "once", "core", kind)
+    assert done.returncode == 7 and "unprocessed" not in done.stderr, done.stderr
 
 
 def test_native_code_runs_only_if_it_is_named_or_allowed():
