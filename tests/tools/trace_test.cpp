@@ -119,12 +119,17 @@ TEST_F(TraceFile, RenderWritesCompleteEventsOnAThreadForEachLane) {
                 HasSubstr("must end in .json"));
 }
 
-TEST(Ranking, ModesAreTiedWithALeaderWhoseSpreadTheyOverlap) {
+TEST(Ranking, ModesAreTiedOnlyIfAllTheirSpreadsOverlap) {
     ui::ModeTimings timings;
-    for (const Timing time :
-         {Timing{1, 0.9, 1.1}, {1.2, 1, 1.5}, {1.4, 1.3, 1.6}, {1.7, 1.5, 1.8}, {3, 3, 3}})
+    for (const Timing time : {Timing{1, 0.9, 1.1},
+                              {1.2, 1, 1.5},
+                              {1.4, 1.3, 1.6},
+                              {1.7, 1.5, 1.8},
+                              {3, 2, 9},
+                              {4, 4, 4},
+                              {5, 5, 5}})
         timings.finished.push_back({.mode = {}, .frame = time});
-    EXPECT_THAT(timings.ranks(), ElementsAre(1, 1, 3, 3, 5));
+    EXPECT_THAT(timings.ranks(), ElementsAre(1, 1, 3, 3, 5, 5, 7));
 }
 
 TEST(Tour, LeavesOutWhatTheMachineLacks) {

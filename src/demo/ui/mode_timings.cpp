@@ -27,7 +27,11 @@ void ModeTimings::list_modes(const Studio& studio) {
 std::vector<int> ModeTimings::ranks() const {
     std::vector<int> places;
     for (int i = 0, leader = 0; i < std::ssize(finished); ++i) {
-        if (finished[i].frame.low > finished[leader].frame.high) leader = i;
+        // Every two in a tie must overlap, or one wide spread would tie modes that clearly differ.
+        const auto is_ahead = [&](const Entry& each) {
+            return each.frame.high < finished[i].frame.low;
+        };
+        if (std::any_of(finished.begin() + leader, finished.begin() + i, is_ahead)) leader = i;
         places.push_back(leader + 1);
     }
     return places;

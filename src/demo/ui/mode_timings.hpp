@@ -23,8 +23,8 @@ public:
     void advance(Studio& studio);
     [[nodiscard]] std::size_t left() const { return waiting_.size() + (is_due_ ? 1 : 0); }
 
-    /// For each finished entry, its place from 1. It shares that of the last entry with a place of
-    /// its own if their spreads overlap.
+    /// For each finished entry, its place from 1. Entries share a place if all their spreads
+    /// overlap.
     [[nodiscard]] std::vector<int> ranks() const;
 
     bool is_shown = false;        ///< The ranking lies over the picture.
