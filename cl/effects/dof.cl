@@ -123,14 +123,17 @@ float reaching(float radius, int tiles) { return radius > 16.0f * (float)((int)a
 float aperture_through(float2 p, float radius)
 {
     if (@blades < 3) return fast_length(p);
-    if (radius < 0.0f) p = -p;
     const float half_side = M_PI_F / (float)@blades;
     const float2 turn = (float2)(cos(2.0f * half_side), sin(2.0f * half_side));
-    float2 side = (float2)(cos(radians(@rotation)), sin(radians(@rotation))) / cos(half_side);
-    float most = 0.0f;
-    for (int i = 0; i < @blades; ++i) {
-        most = fmax(most, dot(p, side));
-        side = (float2)(side.x * turn.x - side.y * turn.y, side.x * turn.y + side.y * turn.x);
+    const float2 first = (float2)(cos(radians(@rotation)), sin(radians(@rotation))) / cos(half_side);
+    // A polygon is symmetric about a side's normal; one with an even number of sides is symmetric across it too.
+    const bool even = @blades % 2 == 0;
+    const float along = dot(p, first);
+    float2 q = (float2)((even ? along : radius) < 0.0f ? -along : along, fabs(p.x * first.y - p.y * first.x));
+    float most = fmax(q.x, dot(q, turn));
+    for (int side = 2; side <= @blades / (even ? 4 : 2); ++side) {
+        q = (float2)(dot(q, turn), q.y * turn.x - q.x * turn.y);
+        most = fmax(most, dot(q, turn));
     }
     return most;
 }
