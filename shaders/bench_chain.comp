@@ -3,7 +3,7 @@
 //   DOWN   a level of bloom from the finer one, and UP from the coarser one
 //   BLOOM  the frame with its bloom, then AgX, vignette and dither
 #include "srgb.glsl"
-layout(local_size_x = 32, local_size_y = 4) in;
+layout(local_size_x = 128) in;
 layout(binding = 0) uniform sampler2D source;
 layout(binding = 1) uniform sampler2D blue_noise;
 layout(binding = 2) uniform sampler2D glow;
@@ -17,6 +17,13 @@ layout(location = 0) uniform vec4 settings;
 const mat3 INSET =
     mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
 const mat3 OUTSET = inverse(INSET);
+
+// Invocations lie in quads, 32 across and 4 up, which is how a texture is read fastest. Each takes
+// `count` pixels of a column, from every other row.
+ivec2 first_pixel(int count) {
+    const int i = int(gl_LocalInvocationIndex);
+    return ivec2(gl_WorkGroupID.xy) * ivec2(32, 4 * count) + ivec2((i >> 1 & 30) + (i & 1), (i >> 6) * 2 * count + (i >> 1 & 1));
+}
 
 vec3 finished(vec3 c, ivec2 at, float vignette) {
     const ivec2 size = textureSize(source, 0);
@@ -32,7 +39,7 @@ vec3 finished(vec3 c, ivec2 at, float vignette) {
 #if defined(DOWN) || defined(UP)
 // settings: the size of one of glow's pixels, and its weight.
 void main() {
-    const ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    const ivec2 at = first_pixel(1);
 #if defined(DOWN)
     // Four bilinear taps give the weights 1 3 3 1 on each axis.
     const vec2 centre = vec2(2 * at + 1) * settings.xy;
@@ -47,13 +54,13 @@ void main() {
 #endif
 }
 #else
-// Each invocation takes four pixels of a column, and loads them all first.
+// Each invocation loads all four of its pixels first.
 void main() {
-    const ivec2 first = ivec2(gl_GlobalInvocationID.xy) * ivec2(1, 4);
+    const ivec2 first = first_pixel(4);
     vec4 pixels[4];
-    for (int k = 0; k < 4; ++k) pixels[k] = texelFetch(source, first + ivec2(0, k), 0);
+    for (int k = 0; k < 4; ++k) pixels[k] = texelFetch(source, first + ivec2(0, 2 * k), 0);
     for (int k = 0; k < 4; ++k) {
-        const ivec2 at = first + ivec2(0, k);
+        const ivec2 at = first + ivec2(0, 2 * k);
 #if defined(GRADE)
         // settings: gain, contrast, saturation, vignette.
         vec3 c = 0.18 * pow(max(pixels[k].rgb * (settings.x / 0.18), 1e-30), vec3(settings.y));
@@ -64,6 +71,6 @@ void main() {
 #endif
         pixels[k].rgb = finished(c, at, settings.w);
     }
-    for (int k = 0; k < 4; ++k) imageStore(target, first + ivec2(0, k), pixels[k]);
+    for (int k = 0; k < 4; ++k) imageStore(target, first + ivec2(0, 2 * k), pixels[k]);
 }
 #endif

@@ -51,21 +51,6 @@ Settings settings_for(const std::string& work, const Schedule& schedule, Setting
     return settings;
 }
 
-/// Gives each kernel's own time as a figure.
-void time_each_kernel(Row& row, DeviceChain& chain, const std::function<void(int)>& step) {
-    Settings settings = chain.settings;
-    settings.time_kernels = true;
-    chain.configure(settings);
-    for (int i = 0; i < 8; ++i) step(i);
-    chain.executor.device().finish();
-    Timings timings;
-    chain.executor.collect(timings);
-    for (const Timings::Kernel& kernel : timings.kernels)
-        row.figures[kernel.stages] = kernel.milliseconds;
-    settings.time_kernels = false;
-    chain.configure(settings);
-}
-
 void time_step(Row& row, DeviceChain& chain, const Drawn& drawn) {
     runtime::Executor& executor = chain.executor;
     compute::Device& device = executor.device();
@@ -91,7 +76,7 @@ void time_step(Row& row, DeviceChain& chain, const Drawn& drawn) {
         step(0);
         results.push_back(chain.download(*out, format, made));
         if (schedule.fuse) measure(row, step, [&] { device.finish(); });
-        if (schedule.fuse && row.work == "cinema") time_each_kernel(row, chain, step);
+        if (schedule.fuse) time_each_kernel(row, chain, step);
     }
     row.figures["launches"] = static_cast<double>(executor.effects().plan().launches.size());
     expect_close(results[1], results[0], 0.03, "the unfused effect");

@@ -235,6 +235,11 @@ private:
             });
             row.figures["launches"] =
                 static_cast<double>(chain_.executor.effects().running_plan().launches.size());
+            if (work.peers != Work::Peers::blur)
+                time_each_kernel(row, chain_, [&](int i) {
+                    step(sets_[i % sets_.size()][0]->memory(),
+                         sets_[i % sets_.size()][1]->memory());
+                });
 
             chain_.configure(settings_for(work, {"", plainest}));
             chain_.run({.frame = sets_[0][0]->memory(), .result = sets_[1][1]->memory()},

@@ -83,6 +83,21 @@ void DeviceChain::configure(const Settings& wanted) {
     settings = wanted;
 }
 
+void time_each_kernel(Row& row, DeviceChain& chain, const std::function<void(int)>& step) {
+    if (chain.executor.effects().plan().launches.size() < 2) return;
+    Settings settings = chain.settings;
+    settings.time_kernels = true;
+    chain.configure(settings);
+    for (int i = 0; i < 8; ++i) step(i);
+    chain.executor.device().finish();
+    Timings timings;
+    chain.executor.collect(timings);
+    for (const Timings::Kernel& kernel : timings.kernels)
+        row.figures[kernel.stages] = kernel.milliseconds;
+    settings.time_kernels = false;
+    chain.configure(settings);
+}
+
 std::vector<std::string> backends_of(const Setup& setup) {
     std::vector<std::string> names;
     for (const auto& backend : backends::all()) {

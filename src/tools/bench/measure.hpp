@@ -69,6 +69,9 @@ public:
     Settings settings;
 };
 
+/// Gives each kernel's own time as a figure, if the chain has several.
+void time_each_kernel(Row& row, DeviceChain& chain, const std::function<void(int)>& step);
+
 /// The back ends that the setup allows, and those of them that have frames handed over.
 std::vector<std::string> backends_of(const Setup& setup);
 std::vector<std::string> interop_backends_of(const Setup& setup);
