@@ -60,7 +60,9 @@ uint bt_to_bytes(vec4 c) {
     const uvec4 b = bt_bytes_of(c);
     return b.x + (b.y << 8) + (b.z << 16) + (b.w << 24) - 0x4b000000u;
 }
-vec4 bt_nearest_bytes(vec4 c) { return bt_of_bytes(bt_bytes_of(c)); }
+// The mask changes nothing, but keeps the compiler from cancelling the two 2^23. `precise` would
+// too, but it spreads to all that the pixel is made from, and forbids every fused multiply-add there.
+vec4 bt_nearest_bytes(vec4 c) { return (uintBitsToFloat(bt_bytes_of(c) & 0x4b0000ffu) - 8388608.0) * (1.0 / 255.0); }
 #else
 vec4 bt_from_bytes(uint bytes) { return unpackUnorm4x8(bytes); }
 uint bt_to_bytes(vec4 c) { return packUnorm4x8(min(max(c, 0.0), 1.0)); }

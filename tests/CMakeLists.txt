@@ -85,7 +85,7 @@ endforeach()
 baton_long_test(many_programs BATON_TEST_SEEDS=200:2000 ${gtest} --gtest_filter=Generated.*Planned*)
 # Under another name llvmpipe is taken for a GPU, and runs the kernels that are planned for one.
 baton_long_test(pretend_gpu force_gl_renderer=PretendGPU BATON_TEST_BACKEND=gl BATON_TEST_SEEDS=32:8 ${gtest}
-                --gtest_filter=Glsl.APretendGpu*:Effects.*:Layers.*:Framing.*:Resampling.*:Descriptions.*:DynamicResolution.*:LayerFormats.*:Generated.*Agree*)
+                --gtest_filter=Glsl.APretendGpu*:Schedule.*:RandomChains.*:Effects.*:Layers.*:Framing.*:Resampling.*:Descriptions.*:DynamicResolution.*:LayerFormats.*:Generated.*Agree*)
 if(NOT BATON_SANITIZE)
   baton_test(python ${scripts}/python.sh ${PROJECT_BINARY_DIR})
   baton_test(run PATH=${PROJECT_BINARY_DIR}:$ENV{PATH} ${scripts}/with_display.sh 1280x800

@@ -13,7 +13,7 @@
 
 // ---- The parts of a number
 
-T real_copysign(T x, T y) { return as_T((as_U(x) & ~SIGN_BIT) | (as_U(y) & SIGN_BIT)); }
+T real_copysign(T x, T y) { return as_T(as_U(x) ^ ((as_U(x) ^ as_U(y)) & SIGN_BIT)); }
 
 int real_ilogb(T x) {
     const int biased = (int)((as_U(x) & ~SIGN_BIT) >> FRACTION_BITS);

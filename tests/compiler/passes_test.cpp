@@ -75,6 +75,20 @@ TEST(Passes, UnrollWritesOutOnlyShortKnownLoops) {
     }
 }
 
+TEST(Passes, UnrollWritesOutALoopUpToItsCapWithATestForEachIteration) {
+    const Expr given = use(make_variable("given", ints(), Storage::input));
+    const FunctionPtr unrolled =
+        passes::unroll(build_function("f", {}, [&](Builder& out, const Exprs&) {
+            const Expr sum = out.let("sum", integer(0));
+            out.count("i", integer(0), builtin("min", {given, integer(5)}), 1,
+                      Stmt::Unroll::as_the_compiler_likes,
+                      [&](const Expr& i) { out.assign(sum, sum + i); });
+            return sum;
+        }));
+    EXPECT_EQ(count_of(unrolled->body, Kind::loop), 0);
+    EXPECT_EQ(count_of(unrolled->body, Kind::branch), 5);
+}
+
 TEST(Passes, JumpsBecomeFlagsWithTheSameResult) {
     const FunctionPtr original = checked(
         "int f(int n) { if (n < 0) return -1; int sum = 0; for (int i = 0; i < 20; ++i) {"

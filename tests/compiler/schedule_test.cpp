@@ -1,5 +1,6 @@
 // What chains become, and that no schedule changes the picture.
 #include <random>
+#include <regex>
 
 #include "compiler/effect/resolve.hpp"
 #include "core/text.hpp"
@@ -218,6 +219,26 @@ TEST(Planner, ABoundOnTheRadiusMakesTilesThatFit) {
     EXPECT_EQ(plan_of({"blur"}, {.widest_radius = 8}).kernels.size(), 1);
 }
 
+TEST(Planner, ARunLoadsEachOfAFiltersTapsOnceEvenIfOnlyABoundOnItsRadiusIsKnown) {
+    const auto cell_reads = [](const plan::PixelRequest& request) {
+        const std::string text = print_kernels(plan_of({"blur:radius=7"}, request), "cuda").text;
+        const std::regex read(R"(from_halves\(tiles_\w*\[)");
+        return std::distance(std::sregex_iterator(text.begin(), text.end(), read), {});
+    };
+    // A work-item computes over 20 pixels of the two passes, from 15 or 17 taps each.
+    EXPECT_THAT(cell_reads({.schedule = {.bake_radius = true}}),
+                testing::AllOf(testing::Gt(45), testing::Lt(100)));
+    EXPECT_THAT(cell_reads({.widest_radius = 8}),
+                testing::AllOf(testing::Gt(45), testing::Lt(100)));
+}
+
+TEST(Planner, CountsOnlyTheBytesThatAFewTapsCanReach) {
+    const plan::Plan plan = plan_of({"auto_exposure"});
+    const plan::Moment moment{.frame = {1024, 1024}};
+    // One tap for 16 pixels takes a sector of 32 bytes, where all of them would take 128.
+    EXPECT_NEAR(bytes_moved(plan, plan.kernels[0], moment) / (1024.0 * 1024), 2, 0.01);
+}
+
 TEST(Planner, AResultThatIsAlsoStateIsStoredOnce) {
     const auto stores = [](const std::string& ending) {
         const std::string code =
@@ -232,16 +253,22 @@ TEST(Planner, AResultThatIsAlsoStateIsStoredOnce) {
     EXPECT_EQ(stores("@past.set(c * 2); if (c.x > 1) return; @dst.set(c); @past.set(c);"), 2);
 }
 
-TEST(Planner, UnderAGpusGlLayersAreTexturesUnlessTheyAreWrittenAnywhere) {
-    const plan::Plan plan = plan_of({"auto_exposure", "bloom"},
-                                    {.target = {.gl = GlLimits{}, .prefers_textures = true}});
-    for (const plan::Resource& resource : plan.resources) {
-        if (resource.role == plan::Resource::Role::temporary) {
-            EXPECT_EQ(resource.texture,
-                      resource.extent.is_fixed() ? Texture::none : Texture::fetched)
-                << resource.name;
-        }
-    }
+TEST(Planner, UnderAGpusGlALayerIsATextureIfALoopRoamsOverIt) {
+    const auto kept_as = [](const std::string& format, const std::string& reading) {
+        const plan::Plan plan =
+            plan_of({"custom"}, {.target = {.gl = GlLimits{}, .prefers_textures = true}},
+                    "#bind layer &src\n#bind layer !&made format=" + format +
+                        "\n#bind parm n int val=3 max=50\n"
+                        "@KERNEL { @made.set(sin(@src)); }\n@KERNEL { float4 sum = 0; " +
+                        reading + " @src.set(sum); }");
+        return std::ranges::find(plan.resources, plan::Resource::Role::temporary,
+                                 &plan::Resource::role)
+            ->texture;
+    };
+    const std::string roaming = "for (int i = 0; i < @n; ++i) sum += @made.bufferIndex(@ixy + i);";
+    EXPECT_EQ(kept_as("rgba16f", roaming), Texture::fetched);
+    EXPECT_EQ(kept_as("rgba32f", roaming), Texture::none);
+    EXPECT_EQ(kept_as("rgba16f", "sum = @made.bufferIndex(@ixy + @n);"), Texture::none);
 }
 
 TEST(Planner, WidensKernelsForACpuOrSaysWhyNot) {
@@ -342,6 +369,13 @@ TEST(Schedule, HalvesThatAreNotFiniteAreSanitisedBeforeAnyTap) {
             };
             EXPECT_LE(difference(result(bad), result(spoilt(0, 65504))), 2e-3)
                 << mode.name() << first;
+        }
+        for (const char* alone : {"lens_distortion", "blur:radius=5"}) {
+            const auto result = [&](const Image& in) {
+                return run(mode, {alone}, in, Format::rgba16f, {.bake_radius = true});
+            };
+            EXPECT_LE(difference(result(bad), result(spoilt(0, 65504))), 2e-3)
+                << mode.name() << alone;
         }
     }
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/lang/build.hpp"
+#include "compiler/lang/rewrite.hpp"
 #include "compiler/passes/unroll.hpp"
 #include "core/text.hpp"
 
@@ -97,6 +98,7 @@ Linears lanes_of(const Expr& expr, const Known& known) {
 struct Read {
     Linears position;  ///< Empty if it cannot be followed.
     Location at;
+    bool blends;  ///< It may take four pixels.
 };
 
 void add_reads(const Function& function, Known known, int binding, std::vector<Read>& reads) {
@@ -112,8 +114,8 @@ void add_reads(const Function& function, Known known, int binding, std::vector<R
         }
         if (expr->op != Op::access || expr->picks[0] != binding || expr->member.ends_with("res"))
             return;
-        reads.push_back(
-            {expr->member == "bufferIndex" ? lanes_of(expr->operands[0], known) : Linears(), at});
+        const bool indexes = expr->member == "bufferIndex";
+        reads.push_back({indexes ? lanes_of(expr->operands[0], known) : Linears(), at, !indexes});
     };
     visit(function.body, [&](const Stmt& stmt) {
         if (stmt.variable && stmt.value && !assigned.contains(stmt.variable.get()))
@@ -122,6 +124,73 @@ void add_reads(const Function& function, Known known, int binding, std::vector<R
             visit(root, [&](const Expr& expr) { add(expr, stmt.at); });
     });
 }
+
+std::optional<Size> fixed_offset(const Linears& position) {
+    const Linears offset = combined(Op::subtract, position, {own_position[0], own_position[1]});
+    if (offset.empty() || varies(offset[0]) || varies(offset[1])) return std::nullopt;
+    return Size{static_cast<int>(offset[0][0]), static_cast<int>(offset[1][0])};
+}
+
+/// Makes a copy of a function for each call, since its arguments decide where it reads.
+class TapMarker : public Rewriter {
+public:
+    explicit TapMarker(const std::set<int>& bindings) : bindings_(bindings) {}
+
+    FunctionPtr marked(const FunctionPtr& original, Known arguments) {
+        Scope outer = std::exchange(scope_, {std::move(arguments), {}});
+        for (const Stmt& stmt : original->body) add_assigned(stmt, scope_.assigned);
+        std::erase_if(scope_.known,
+                      [&](const auto& entry) { return scope_.assigned.contains(entry.first); });
+        const Location at = out.at;
+        Block body = block(original->body);
+        out.at = at;
+        scope_ = std::move(outer);
+        if (body == original->body) return original;
+        return make_function(original->name, original->result, original->parameters,
+                             std::move(body));
+    }
+
+    std::set<std::array<int, 3>> taps;  ///< A binding and an offset.
+
+private:
+    void statement(const Stmt& stmt) override {
+        if (stmt.variable && stmt.value && !scope_.assigned.contains(stmt.variable.get()))
+            scope_.known[stmt.variable.get()] = lanes_of(stmt.value, scope_.known);
+        Rewriter::statement(stmt);
+    }
+
+    Expr expression(const Expr& expr) override {
+        if (expr->op == Op::call) {
+            Known arguments;
+            Exprs operands;
+            for (std::size_t i = 0; i < expr->operands.size(); ++i) {
+                arguments[expr->function->parameters[i].get()] =
+                    lanes_of(expr->operands[i], scope_.known);
+                operands.push_back(expression(expr->operands[i]));
+            }
+            return call(marked(expr->function, std::move(arguments)), std::move(operands));
+        }
+        const bool reads = expr->op == Op::access && expr->member == "bufferIndex" &&
+                           bindings_.contains(expr->picks[0]);
+        const std::optional<Size> offset =
+            reads ? fixed_offset(lanes_of(expr->operands[0], scope_.known)) : std::nullopt;
+        if (!offset) return parts_of(expr);
+        taps.insert({expr->picks[0], offset->width, offset->height});
+        return make(
+            {.op = Op::access,
+             .type = expr->type,
+             .operands = {compose(ints(2), {integer(offset->width), integer(offset->height)})},
+             .picks = expr->picks,
+             .member = "tap"});
+    }
+
+    struct Scope {
+        Known known;
+        std::set<const Variable*> assigned;
+    };
+    const std::set<int>& bindings_;
+    Scope scope_;
+};
 
 /// Each two of the block's pixels span `span` of the layer's.
 std::optional<Size> reach_of(const FunctionPtr& block, int binding, int span) {
@@ -157,17 +226,31 @@ std::optional<Size> reach_when_doubling(const FunctionPtr& block, int binding) {
     return reach_of(block, binding, 1);
 }
 
+std::optional<int> pixels_read(const FunctionPtr& block, int binding) {
+    if (block->weight >= most_weight) return std::nullopt;
+    const FunctionPtr straight = unroll(block);
+    if (has_loop(straight)) return std::nullopt;
+    std::vector<Read> reads;
+    add_reads(*straight, {}, binding, reads);
+    return static_cast<int>(reads.size() + 3 * std::ranges::count(reads, true, &Read::blends));
+}
+
 std::vector<FixedRead> fixed_reads(const FunctionPtr& block, int binding) {
     std::vector<Read> reads;
     if (block->weight < most_weight) add_reads(*unroll(block), {}, binding, reads);
     std::vector<FixedRead> fixed;
-    for (const auto& [position, at] : reads) {
-        if (position.size() != 2) continue;
-        const Linears offset = combined(Op::subtract, position, {own_position[0], own_position[1]});
-        if (offset.empty() || varies(offset[0]) || varies(offset[1])) continue;
-        fixed.push_back({{static_cast<int>(offset[0][0]), static_cast<int>(offset[1][0])}, at});
+    for (const Read& read : reads) {
+        if (const std::optional<Size> offset = fixed_offset(read.position))
+            fixed.push_back({*offset, read.at});
     }
     return fixed;
+}
+
+std::pair<FunctionPtr, std::size_t> mark_taps(const FunctionPtr& block,
+                                              const std::set<int>& bindings) {
+    TapMarker marker(bindings);
+    FunctionPtr code = marker.marked(block, {});
+    return {std::move(code), marker.taps.size()};
 }
 
 bool ends_by_setting_alike(const Function& block, int binding, int other) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "compiler/lang/builtins.hpp"
 #include "compiler/lang/rewrite.hpp"
 
 namespace baton::passes {
@@ -17,7 +18,15 @@ constexpr double most_iterations = 16;
 /// compile.
 constexpr double most_unrolled_weight = 3000;
 
-/// The counter's values in `for (int i = a; i < b; i += c)` with constants, or with `<=`.
+/// A constant; or of `min(x, constant)`, where the host knows x, that constant. Else null.
+Expr constant_bound(const Expr& end) {
+    const bool is_capped = end->builtin != nullptr && end->builtin->name == "min" && end->closed;
+    const Expr& bound = is_capped ? end->operands[1] : end;
+    return is_constant(bound) ? bound : Expr();
+}
+
+/// The values that the counter can take in `for (int i = a; i < b; i += c)`, or with `<=`, where a
+/// and c are constants and b has a constant bound.
 std::optional<Exprs> iterations_of(const Stmt& start, const Stmt& loop) {
     if (!start.counter || !start.value || !is_constant(start.value) ||
         start.value->type != ints() || !loop.value || loop.other.size() != 1)
@@ -27,17 +36,17 @@ std::optional<Exprs> iterations_of(const Stmt& start, const Stmt& loop) {
     const auto is_counter = [&](const Expr& expr) {
         return expr && expr->op == Op::variable && expr->variable == start.variable;
     };
-    const auto with_constant = [&](const Expr& expr) {
-        return is_counter(expr->operands[0]) && is_constant(expr->operands[1]);
-    };
-    if ((test->op != Op::less && test->op != Op::less_equal) || !with_constant(test) ||
-        !is_counter(step.target) || step.value->op != Op::add || !with_constant(step.value))
+    if ((test->op != Op::less && test->op != Op::less_equal) || !is_counter(test->operands[0]) ||
+        !constant_bound(test->operands[1]) || !is_counter(step.target) ||
+        step.value->op != Op::add || !is_counter(step.value->operands[0]) ||
+        !is_constant(step.value->operands[1]))
         return std::nullopt;
     std::set<const Variable*> assigned;
     for (const Stmt& stmt : loop.body) add_assigned(stmt, assigned);
     const double first = number_in(start.value);
     const double stride = number_in(step.value->operands[1]);
-    const double span = number_in(test->operands[1]) - first + (test->op == Op::less ? 0 : 1);
+    const double span =
+        number_in(constant_bound(test->operands[1])) - first + (test->op == Op::less ? 0 : 1);
     if (assigned.contains(start.variable.get()) || stride <= 0 || span > most_iterations * stride)
         return std::nullopt;
     Exprs values;
@@ -103,7 +112,12 @@ private:
             Block body = block(loop.body);
             body.erase(std::ranges::find(body, Kind::next, &Stmt::kind), body.end());
             const bool straight = !jumps_out(body, Kind::next) && !jumps_out(body, Kind::leave);
-            std::ranges::move(body, std::back_inserter(*all));
+            Builder guarded;
+            guarded.add({.kind = Kind::branch,
+                         .value = expression(loop.value),
+                         .body = std::move(body),
+                         .at = loop.at});
+            std::ranges::move(guarded.block, std::back_inserter(*all));
             if (!straight) all.reset();
         }
         if (!all) jumping_.insert(&loop);
@@ -126,7 +140,8 @@ private:
         if (!iterations) {
             replaced_[start.variable.get()] = use(out.block.back().variable);
             Stmt kept = parts_of(stmt);
-            if (is_too_large(start, stmt)) kept.unroll = Stmt::Unroll::too_large;
+            if (is_too_large(start, stmt) && is_constant(stmt.value->operands[1]))
+                kept.unroll = Stmt::Unroll::too_large;
             return out.add(std::move(kept));
         }
         out.block.pop_back();
@@ -141,6 +156,13 @@ private:
 };
 
 }  // namespace
+
+bool has_loop(const FunctionPtr& function) {
+    bool found = false;
+    for (const FunctionPtr& each : functions_of(function))
+        visit(each->body, [&](const Stmt& stmt) { found |= stmt.kind == Kind::loop; });
+    return found;
+}
 
 FunctionPtr unroll(const FunctionPtr& function) {
     return Unroller().function(function);

@@ -10,4 +10,7 @@ namespace baton::passes {
 /// can break or continue it.
 lang::FunctionPtr unroll(const lang::FunctionPtr& function);
 
+/// True if the function, or one that it calls, has a loop.
+bool has_loop(const lang::FunctionPtr& function);
+
 }  // namespace baton::passes

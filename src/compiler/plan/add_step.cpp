@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/passes/footprint.hpp"
+#include "compiler/passes/unroll.hpp"
 #include "compiler/plan/layer_ranges.hpp"
 #include "compiler/plan/placement.hpp"
 #include "core/error.hpp"
@@ -257,6 +258,8 @@ private:
             [&](const lang::Node& access) { return range_of(graph_, assembly_, stage, access); },
             limits::loop_iterations);
         stage.code = code;
+        stage.keeps_loop = passes::has_loop(code) &&
+                           (request_.target.cpu || passes::has_loop(passes::unroll(code)));
         for (const int bound : written) {
             const Binding& binding = unit.binding(bound);
             const Format format = format_of(binding, stage.extent, request_);

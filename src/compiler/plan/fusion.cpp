@@ -262,7 +262,7 @@ private:
         // in GLSL.
         const bool dear = request_.images || request_.target.gl;
         return input.apron != Size{} && parent.level == 0 &&
-               request_.schedule.tiles.value_or(on_gpu && dear && source == Extent{});
+               request_.schedule.tiles.value_or(on_gpu && dear && source.downscale == 1);
     }
 
     void compute_in(int p, StageId id) {

@@ -58,7 +58,8 @@ struct Group {
     int tile_pixels = 0;
     std::size_t shared_bytes = 0;
     bool half_tiles = false;
-    bool rows = false;  ///< One work-item loops along the rows, as suits a CPU.
+    bool rows = false;   ///< One work-item loops along the rows, as suits a CPU.
+    bool woven = false;  ///< Its images are textures; see `Runs::weave`.
     int longest_run = 16;
 };
 

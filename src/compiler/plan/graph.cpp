@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/passes/unroll.hpp"
 #include "compiler/plan/add_step.hpp"
 #include "compiler/plan/gates.hpp"
 #include "compiler/plan/placement.hpp"
@@ -154,11 +155,7 @@ void Graph::relocate(ValueId id, const Resource& resource) {
 }
 
 bool Graph::has_loop(const Stage& stage) const {
-    bool found = false;
-    for (const lang::FunctionPtr& each : functions_of(block_of(stage).function))
-        visit(each->body,
-              [&](const lang::Stmt& stmt) { found |= stmt.kind == lang::Stmt::Kind::loop; });
-    return found;
+    return passes::has_loop(block_of(stage).function);
 }
 
 Graph build_graph(const PixelRequest& request, Assembly& assembly) {

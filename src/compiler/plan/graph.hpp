@@ -106,6 +106,7 @@ struct Stage {
     Expr repeats{};  ///< For a block with `repeat(...)`, the count as the host evaluates it.
     /// What each repeat reads from the one before, and what it leaves for the next.
     std::vector<std::pair<ValueId, ValueId>> swaps{};
+    bool keeps_loop = false;  ///< Its code has a loop that is not unrolled for a GPU.
     bool live = false;
 
     /// Null if it does not read that binding.

@@ -61,11 +61,11 @@ Size preferred_block(const Value& value, Size margin, bool tiled, const PixelReq
     return margin != Size{} ? Size{64, 32} : Size{128, 8};
 }
 
-/// True if the stage loops over taps that may lie anywhere in a picture of its own size.
+/// True if the stage loops over taps that may lie anywhere, so that a run's pixels share none.
 bool roams(const Stage& stage, const Graph& graph) {
     return graph.has_loop(stage) && std::ranges::any_of(stage.inputs, [&](const Input& input) {
-               return input.access == Input::Access::free &&
-                      graph.values[input.value].extent == Extent{} && stage.extent == Extent{};
+               const bool is_as_large = graph.values[input.value].extent == stage.extent;
+               return input.access == Input::Access::free && (stage.keeps_loop || is_as_large);
            });
 }
 
@@ -87,9 +87,24 @@ int shape_without_margins(Group& group, const Phase& root, const Graph& graph,
     }
     if (target.emulated) return 256;
     // A work-group holds its place until its last work-item ends, so small ones waste less.
-    group.block.height /= 2;
+    (group.woven && group.block.width > 64 ? group.block.width : group.block.height) /= 2;
     group.resident = 6;
     return 128;
+}
+
+/// Textures are read in quads of work-items. Tiles are read in rows of 16, which fall in different
+/// banks, and then only a store to memory gains.
+int weave_of(const Fusion& fusion, int index) {
+    const Phase& phase = fusion.phases[index];
+    const Group& group = fusion.groups[phase.group];
+    const std::vector<int> tiles = fusion.tiles_of(index);
+    // A woven run shares fewer taps, which costs a tall filter more than its narrow store gains.
+    const bool is_tall = group.half_tiles && std::ranges::any_of(tiles, [&](int tile) {
+                             return fusion.phases[tile].apron.height > 2;
+                         });
+    if (!group.woven || is_tall || (!tiles.empty() && phase.kind != Phase::Kind::root)) return 0;
+    const int weave = tiles.empty() ? 2 : 16;
+    return phase.region.width % weave == 0 && phase.region.height % 2 == 0 ? weave : 0;
 }
 
 bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
@@ -103,7 +118,21 @@ bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
     });
 }
 
-Resource temporary_for(const Value& value, const PixelRequest& request) {
+/// A loop over taps is bound by its instructions, of which a texture needs fewer. Other reads, and
+/// those of 16 bytes, come faster from a buffer.
+bool gains_from_texture(const Graph& graph, ValueId id) {
+    for (int s = 0; s < graph.stages.size(); ++s) {
+        const Stage& stage = graph.stages[StageId{s}];
+        for (const Input& input : stage.inputs) {
+            if (input.value == id && input.access == Input::Access::free && stage.keeps_loop)
+                return bytes_per_pixel(graph.values[id].format) <= 8;
+        }
+    }
+    return false;
+}
+
+Resource temporary_for(const Graph& graph, ValueId id, const PixelRequest& request) {
+    const Value& value = graph.values[id];
     if (value.bins > 0)
         return {
             .format = Format::r32f, .extent = Extent::fixed({value.bins, 1}), .element_bytes = 4};
@@ -112,9 +141,10 @@ Resource temporary_for(const Value& value, const PixelRequest& request) {
     return {.format = format,
             .extent = value.extent,
             .element_bytes = bytes_per_pixel(value.format),
-            .texture = value.texture != Texture::none || value.scattered
-                           ? value.texture
-                           : usual_texture(value.format, value.extent, request)};
+            .texture =
+                value.texture != Texture::none || value.scattered || !gains_from_texture(graph, id)
+                    ? value.texture
+                    : usual_texture(value.format, value.extent, request)};
 }
 
 /// For each value in memory, the last kernel that reads it. What an iteration reads must last until
@@ -182,6 +212,7 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     // A tile with no apron is read once, so rounding it to halves would save nothing.
     group.half_tiles = margin != Size{} && halves;
     group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
+    group.woven = request.target.prefers_textures;
     const bool is_free = request.schedule.block.empty();
     int most_items = 256;
     if (is_free && finest > 0) {
@@ -197,13 +228,14 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
     // A separable filter repeats its first pass in the margin, and keeps a window of pixels in
     // registers. So it gains from taller blocks and more registers, if the tiles leave room.
-    // Under GLSL such long runs are slower, so there they stay short.
-    if (is_free && request.target.gl && group.block == Size{64, 32} && finest == coarsest) {
-        group.block.width = 32;
-    } else if (nested && group.half_tiles && is_free && margin.height > 2 && finest == coarsest) {
+    if (nested && group.half_tiles && is_free && margin.height > 2 && finest == coarsest) {
         group.block.height = group.block.height * 3 / 2;
         group.resident = 2;
     }
+    // GLSL cannot limit a work-item's registers, but shorter runs need fewer.
+    if (nested && is_free && request.target.gl && !request.target.emulated && margin.height > 2 &&
+        finest == coarsest)
+        most_items = 512;
     group.rows = request.target.cpu && is_free;
     // A CPU fetches ahead only along a longer row, and its tiles are ordinary memory.
     const int stretch = group.rows && margin != Size{} && bins == 0 ? 2 : 1;
@@ -248,7 +280,9 @@ void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& reque
         for (Output& output : stored_by(fusion, g)) {
             const Value& value = graph.values[output.value];
             Resource wanted =
-                output.is_result ? result : value.resource.value_or(temporary_for(value, request));
+                output.is_result
+                    ? result
+                    : value.resource.value_or(temporary_for(graph, output.value, request));
             if (wanted.role == Role::temporary) {
                 const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
                     const Resource& known = resources[entry.first];
@@ -287,13 +321,15 @@ Runs runs_of(const Fusion& fusion, int index) {
         });
     const int along = along_x ? phase.region.width : phase.region.height;
     const int across = along_x ? phase.region.height : phase.region.width;
+    const int weave = along_x ? 0 : weave_of(fusion, index);
     Runs best{.passes = 1 << 20};
-    for (int length = 1; length <= std::min(along, fusion.groups[phase.group].longest_run);
-         ++length) {
+    for (int length = 1; length <= fusion.groups[phase.group].longest_run; ++length) {
+        Runs runs{.along_x = along_x, .length = length, .weave = weave};
         // The root writes memory and counts, so its runs must not overlap.
-        if (phase.kind == Phase::Kind::root && along % length != 0) continue;
-        const int count = across * divide_up(along, length);
-        const Runs runs{along_x, length, count, divide_up(count, items)};
+        if (runs.span() > along || (phase.kind == Phase::Kind::root && along % runs.span() != 0))
+            continue;
+        runs.count = across * divide_up(along, runs.span()) * (runs.span() / length);
+        runs.passes = divide_up(runs.count, items);
         // Each run costs about two pixels of set-up.
         if (runs.passes * (length + 2) < best.passes * (best.length + 2)) best = runs;
     }

@@ -206,8 +206,13 @@ std::size_t bytes_moved(const Plan& plan, const Kernel& kernel, const Moment& mo
         const Resource& resource = plan.resources[argument.resource];
         const int directions = (argument.read ? 1 : 0) + (argument.written ? 1 : 0);
         const Size size = size_of(plan, resource.extent, moment);
-        bytes += directions * (resource.format.ycbcr ? byte_count(resource.format, size)
-                                                     : size.area() * resource.element_bytes);
+        std::size_t each_way = resource.format.ycbcr ? byte_count(resource.format, size)
+                                                     : size.area() * resource.element_bytes;
+        // A GPU reads memory in sectors of 32 bytes.
+        if (argument.taps)
+            each_way =
+                std::min(each_way, size_of(plan, kernel.grid, moment).area() * *argument.taps * 32);
+        bytes += directions * each_way;
     }
     return bytes;
 }

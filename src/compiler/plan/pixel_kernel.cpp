@@ -1,7 +1,9 @@
 // The entry point of a pixel kernel: its loops, tiles and barriers.
 #include "compiler/plan/pixel_kernel.hpp"
 
+#include <algorithm>
 #include "compiler/lang/runtime.hpp"
+#include "compiler/passes/footprint.hpp"
 #include "compiler/passes/lanes.hpp"
 #include "compiler/plan/layout.hpp"
 #include "compiler/plan/pixel_memory.hpp"
@@ -114,11 +116,18 @@ private:
             if (runs.count % group_.items != 0)
                 out_.when(binary(Op::greater_equal, run, runs.count),
                           [&] { out_.jump(Stmt::Kind::next); });
-            const Expr first = out_.let("first", convert(ints(), run / across) * runs.length);
-            const Expr begin = along % runs.length == 0
-                                   ? first
-                                   : builtin("min", {first, integer(along - runs.length)});
-            const Expr line = convert(ints(), binary(Op::remainder, run, across));
+            const int in_band = runs.weave > 0 ? 2 * across : across;
+            const Expr first = out_.let("first", convert(ints(), run / in_band) * runs.span());
+            Expr begin = along % runs.span() == 0
+                             ? first
+                             : builtin("min", {first, integer(along - runs.span())});
+            Expr line = binary(Op::remainder, run, in_band);
+            if (runs.weave > 0) {
+                begin = begin + convert(ints(), binary(Op::bit_and, line / runs.weave, 1));
+                line =
+                    line / (2 * runs.weave) * runs.weave + binary(Op::remainder, line, runs.weave);
+            }
+            line = convert(ints(), line);
             const Expr start =
                 out_.let("start", runs.along_x ? pair(begin, line) : pair(line, begin));
             Expr count = integer(runs.length);
@@ -141,7 +150,8 @@ private:
                     const std::function<void(const Expr&, const Expr&)>& body) {
         const Unroll unroll = unrolled && !runs.looped ? Unroll::fully : Unroll::never;
         out_.count("k", integer(0), place.count, 1, unroll, [&](const Expr& k) {
-            const Expr along = runs.along_x ? pair(k, integer(0)) : pair(integer(0), k);
+            const Expr along =
+                runs.along_x ? pair(k, integer(0)) : pair(integer(0), k * runs.step().height);
             body(k, out_.let("at", corner_of(phase) + place.start + along));
         });
     }
@@ -151,7 +161,7 @@ private:
     static Expr cell_in(const Phase& tile, Size shift, const Runs& runs, const Place& place,
                         const Expr& k) {
         const Expr first = part(place.start, 1) * tile.pitch + part(place.start, 0);
-        return first + (k * (runs.along_x ? 1 : tile.pitch) +
+        return first + (k * (runs.step().height * tile.pitch + runs.step().width) +
                         (tile.offset + shift.height * tile.pitch + shift.width));
     }
 
@@ -175,12 +185,14 @@ private:
                     ? cell_in(tile, tile.apron, runs, place, k)
                     : integer(tile.offset) - (part(corner, 1) * tile.pitch + part(corner, 0));
         }
-        // The root's runs go up, each from a multiple of its length.
-        if (phase.kind == Phase::Kind::root && !runs.along_x && runs.length % 2 == 0) {
+        // The root's runs go up, each from a multiple of its span or from the row after one.
+        if (phase.kind == Phase::Kind::root && !runs.along_x && runs.span() % 2 == 0) {
             const Expr first = pair_of(origin_ + place.start);
-            result.pair =
-                compose(ints(4), {part(first, 0), part(first, 1) + binary(Op::shift_right, k, 1),
-                                  part(first, 2), binary(Op::bit_and, k, 1)});
+            const bool woven = runs.weave > 0;
+            result.pair = compose(
+                ints(4),
+                {part(first, 0), part(first, 1) + (woven ? k : binary(Op::shift_right, k, 1)),
+                 part(first, 2), woven ? part(first, 3) : binary(Op::bit_and, k, 1)});
         }
         return result;
     }
@@ -188,7 +200,9 @@ private:
     Exprs compute_run(int index, const Steps& steps, const Runs& runs, const Place& place) {
         const auto each = [&](const std::function<void(const Expr&, const Here&)>& body) {
             each_pixel(phases_[index], runs, place, true, [&](const Expr& k, const Expr& at) {
-                body(k, here(index, runs, place, k, at));
+                Here pixel = here(index, runs, place, k, at);
+                if (!runs.looped) pixel.slide = {binary(Op::greater, k, 0), runs.step()};
+                body(k, pixel);
             });
         };
         return whole_run(steps, out_, {runs.length, place.count, runs.looped, each});
@@ -219,8 +233,8 @@ private:
         };
         across_tile(phase, [&](const Place& place, const Expr& k) {
             const Expr at = out_.let("at", corner_of(phase) + place.start + pair(k, integer(0)));
-            const Expr made =
-                cell_for(phase, one_pixel(steps, out_, here(tile, runs, place, k, at))[0], at);
+            const Expr made = cell_for(
+                phase, steps, one_pixel(steps, out_, here(tile, runs, place, k, at))[0], at);
             out_.assign(cell(place, k, aside),
                         group_.half_tiles ? builtin("from_halves", {made}) : made);
         });
@@ -249,7 +263,7 @@ private:
     }
 
     /// A pixel as the tile holds it.
-    Expr cell_for(const Phase& phase, const Expr& pixel, const Expr& at) {
+    Expr cell_for(const Phase& phase, const Steps& steps, const Expr& pixel, const Expr& at) {
         for (const int axis : {0, 1}) {
             const int apron = axis == 0 ? phase.apron.width : phase.apron.height;
             // Twice a size that was rounded up reaches past the edge too.
@@ -263,7 +277,7 @@ private:
         const bool fits = value.kind == Value::Kind::given &&
                           (is_normalised(value.format) || (value.format == Format::rgba16f &&
                                                            value.space == phase.outputs[0].space));
-        return builtin(fits ? "round_to_halves" : "to_halves", {pixel});
+        return builtin(fits || steps.fills_with_halves ? "round_to_halves" : "to_halves", {pixel});
     }
 
     /// A level that later kernels read too is stored by the work-group whose block it lies under.
@@ -288,11 +302,14 @@ private:
         const Expr held = waits ? out_.declare("held", array_of(cells_type, runs.passes)) : Expr();
         // The last run starts early, on cells that belong to the one before it.
         const int along = runs.along_x ? phase.region.width : phase.region.height;
-        const int overlap = (runs.length - along % runs.length) % runs.length;
+        const int overlap = (runs.span() - along % runs.span()) % runs.span();
         const auto write = [&](const Place& place, const Expr& cells) {
             each_pixel(phase, runs, place, true, [&](const Expr& k, const Expr&) {
-                const Expr owned = binary(Op::logical_or, binary(Op::greater_equal, k, overlap),
-                                          binary(Op::less_equal, place.first, along - runs.length));
+                const Expr passed = k * (runs.span() / runs.length);
+                const Expr owned =
+                    binary(Op::logical_or, binary(Op::greater_equal, passed, overlap),
+                           binary(Op::greater_equal,
+                                  part(place.start, runs.along_x ? 0 : 1) + passed, place.first));
                 out_.when(overlap == 0 ? number(boolean(), 1) : owned, [&] {
                     out_.assign(index(parts_.tiles, cell_in(phase, {}, runs, place, k)),
                                 index(cells, k));
@@ -304,7 +321,7 @@ private:
             const Exprs made = compute_run(tile, steps, runs, place);
             each_pixel(phase, runs, place, true, [&](const Expr& k, const Expr& at) {
                 if (made.size() > 1) store_level(phase, index(made[1], k), at);
-                out_.assign(index(cells, k), cell_for(phase, index(made[0], k), at));
+                out_.assign(index(cells, k), cell_for(phase, steps, index(made[0], k), at));
             });
             if (!waits) write(place, cells);
         });
@@ -356,17 +373,23 @@ private:
             };
             if (lanes_ > 1) return finish_in_lanes(steps, runs, place);
             if (runs.looped) return store_all(compute_run(root, steps, runs, place));
-            if (runs.length == 1) return one_by_one();
-            out_.when(inside(origin_ + place.start + pair({0, runs.length - 1})), [&] {
-                const RangeSums sums{per_item("squares", floats()), per_item("products", floats())};
-                for (const Expr& sum : {sums.squares, sums.products})
-                    out_.assign(sum, zero(floats()));
-                const Exprs arrays = compute_run(root, unsanitised_steps(steps, sums), runs, place);
-                out_.when(negation(needs_sanitising(sums)), [&] {
-                    store_all(arrays);
-                    out_.jump(Stmt::Kind::next);
+            const bool defers =
+                resamples_raw_halves(context_, root) && can_defer_sanitising(context_, root);
+            if (runs.length == 1 && !defers) return one_by_one();
+            out_.when(
+                inside(origin_ + place.start + pair({0, (runs.length - 1) * runs.step().height})),
+                [&] {
+                    const RangeSums sums{per_item("squares", floats()),
+                                         per_item("products", floats())};
+                    for (const Expr& sum : {sums.squares, sums.products})
+                        out_.assign(sum, zero(floats()));
+                    const Exprs arrays =
+                        compute_run(root, unsanitised_steps(steps, sums), runs, place);
+                    out_.when(negation(needs_sanitising(sums)), [&] {
+                        store_all(arrays);
+                        out_.jump(Stmt::Kind::next);
+                    });
                 });
-            });
             one_by_one();
         });
     }
@@ -382,6 +405,26 @@ private:
     Expr origin_;
 };
 
+/// The pixels of the resource that each pixel of a shrinking kernel reads, if that is known.
+std::optional<int> taps_in(const KernelContext& context, int resource) {
+    const Fusion& fusion = context.fusion;
+    const Phase& root = fusion.phases[context.group.root];
+    const auto loads = [&](const Phase& phase) {
+        return phase.group == root.group && std::ranges::any_of(phase.loads, [&](ValueId id) {
+                   return fusion.resource_of.contains(id) && fusion.resource_of.at(id) == resource;
+               });
+    };
+    if (std::ranges::count_if(fusion.phases, loads) != 1) return std::nullopt;
+    for (const Phase::Child& child : root.children) {
+        const Phase& source = fusion.phases[child.phase];
+        const Stage& stage = context.graph.stages[child.stage];
+        if (loads(source) && source.kind == Phase::Kind::sampled &&
+            (source.shrinks || stage.extent.is_fixed()))
+            return passes::pixels_read(stage.code, child.binding);
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 void add_pixel_kernel(const KernelContext& context) {
@@ -391,6 +434,9 @@ void add_pixel_kernel(const KernelContext& context) {
         EntryBuilder(context, has_rows ? lanes : 1).build();
     } catch (const passes::NotWidened& refusal) {
         EntryBuilder(context, 1).build(refusal.reason);
+    }
+    for (Argument& argument : context.assembly.plan.kernels.back().arguments) {
+        if (!argument.written) argument.taps = taps_in(context, argument.resource);
     }
 }
 

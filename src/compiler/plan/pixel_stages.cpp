@@ -4,6 +4,7 @@
 
 #include "compiler/lang/rewrite.hpp"
 #include "compiler/lang/runtime.hpp"
+#include "compiler/plan/layout.hpp"
 #include "compiler/plan/pixel_memory.hpp"
 #include "compiler/plan/pixel_steps.hpp"
 
@@ -60,12 +61,32 @@ PhaseScope::PhaseScope(const KernelContext& context, KernelParts& parts, int pha
     : pixel(per_item("pixel", ints(2))),
       pair(per_item("pair", ints(4))),
       context_(context),
-      parts_(parts) {
+      parts_(parts),
+      phase_(phase) {
     for (const int tile : context.fusion.tiles_of(phase)) cursors[tile] = per_item("cell", ints());
     for (const Phase::Child& child : context.fusion.phases[phase].children) {
         if (context.graph.values[context.fusion.phases[child.phase].value()].bins == 0)
             readers_[{child.stage, child.binding}] = make_reader(child);
     }
+}
+
+Expr PhaseScope::cell(int tile, const Expr& reach) const {
+    const int pitch = context_.fusion.phases[tile].pitch;
+    const Expr stored =
+        index(parts_.tiles, cursors.at(tile) + (part(reach, 1) * pitch + part(reach, 0)));
+    return stored->type == floats(4) ? stored : builtin("from_halves", {stored});
+}
+
+std::set<int> PhaseScope::tiled_windows(StageId id) const {
+    std::set<int> bindings;
+    for (const Phase::Child& child : context_.fusion.phases[phase_].children) {
+        const Phase& source = context_.fusion.phases[child.phase];
+        if (child.stage == id && source.kind == Phase::Kind::tile && source.level == 0)
+            bindings.insert(child.binding);
+    }
+    if (bindings.empty()) return {};
+    const Runs runs = runs_of(context_.fusion, phase_);
+    return runs.looped || runs.length == 1 ? std::set<int>() : bindings;
 }
 
 /// The functions behind `bufferIndex` and `bufferSample`.
@@ -84,12 +105,7 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
                         ? at
                         : runtime("reach_to",
                                   {at, pixel, offset(input.apron.width, input.apron.height)}));
-                if (source.kind == Phase::Kind::tile) {
-                    const Expr cell =
-                        index(parts_.tiles, cursors.at(child.phase) +
-                                                (part(reach, 1) * source.pitch + part(reach, 0)));
-                    return cell->type == floats(4) ? cell : builtin("from_halves", {cell});
-                }
+                if (source.kind == Phase::Kind::tile) return cell(child.phase, reach);
                 out.assign(at, pixel + reach);
             }
             const Expr size = context_.assembly.size(context_.graph.values[source.value()].extent);
@@ -112,7 +128,7 @@ PhaseScope::Reader PhaseScope::make_reader(const Phase::Child& child) {
                                         call(nearest, {low + offset(0, 1)}),
                                         call(nearest, {low + 1}), tame - whole});
         });
-    return {nearest, between};
+    return {child.phase, nearest, between};
 }
 
 FunctionPtr PhaseScope::through_view(const Phase& source, const LayerView& view,
@@ -132,9 +148,10 @@ FunctionPtr PhaseScope::through_view(const Phase& source, const LayerView& view,
     return build_function(stored->name + "_in_view", {{"at", ints(2)}}, read);
 }
 
-Expr PhaseScope::own_pixel(StageId id, int binding) {
+Expr PhaseScope::own_pixel(StageId id, int binding, BoundStage& bound) {
     const auto found = readers_.find({id, binding});
     if (found == readers_.end()) return {};
+    if (bound.taps.contains(found->second.phase)) return bound.taps[found->second.phase].at({});
     const Stage& stage = context_.graph.stages[id];
     const Extent& source = stage.sizes.at(binding);
     if (source == stage.extent) return call(found->second.nearest, {pixel});
@@ -196,6 +213,15 @@ Expr PhaseScope::layer(StageId id, const Node& access, const Exprs& in, BoundSta
     }
     if (member.ends_with("res")) return member == "res" ? size : part(size, member[0] - 'x');
     const Reader& reader = readers_.at({id, binding});
+    if (member == "tap") {
+        const Size apron = stage.input(binding)->apron;
+        const auto within = [&](int axis, int most) {
+            return std::clamp(static_cast<int>(number_in(in[0], axis)), -most, most);
+        };
+        return narrowed(
+            bound.taps[reader.phase].at({within(0, apron.width), within(1, apron.height)}),
+            access.type);
+    }
     if (member == "bufferIndex") return narrowed(call(reader.nearest, in), access.type);
     const Expr at =
         member == "bufferSample" ? in[0]
@@ -246,14 +272,15 @@ BoundStage PhaseScope::bind(StageId id) {
         if (binding.kind == Binding::Kind::layer && (use.reads_own || use.writes_own))
             bound.own[index] = per_item(binding.name, binding.type.in_code().with(4));
     }
-    FunctionPtr code =
-        bind_accesses(stage.code, [&](const Node& access, const Exprs& in, Builder& out) {
-            if (Expr known = context_.assembly.common(unit, access, in)) return known;
-            if (access.picks[0] < 0) return position(stage, access.member);
-            return unit.binding(access.picks[0]).kind == Binding::Kind::layer
-                       ? layer(id, access, in, bound, out)
-                       : bins(stage, access, in, out);
-        });
+    FunctionPtr code = with_taps(stage, tiled_windows(id), unit, context_.assembly,
+                                 context_.request.widest_radius);
+    code = bind_accesses(code, [&](const Node& access, const Exprs& in, Builder& out) {
+        if (Expr known = context_.assembly.common(unit, access, in)) return known;
+        if (access.picks[0] < 0) return position(stage, access.member);
+        return unit.binding(access.picks[0]).kind == Binding::Kind::layer
+                   ? layer(id, access, in, bound, out)
+                   : bins(stage, access, in, out);
+    });
     if (!context_.request.target.cpu) code = Pairing(pixel, pair).function(code);
     bound.code = make_function(stage.label, {}, {}, code->body);
     parts_.stage_names.push_back(stage.label);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/plan/pixel_kernel.hpp"
+#include "compiler/plan/tile_taps.hpp"
 
 namespace baton::plan {
 
@@ -25,10 +26,12 @@ struct KernelParts {
 /// `at >> 1` and `at & 1`, as an int4.
 Expr pair_of(const Expr& at);
 
-/// A stage, ready to run in a phase. Set `pixel`, `pair`, the cursors and `own`, and call `code`.
+/// A stage, ready to run in a phase. Set `pixel`, `pair`, the cursors and `own`, load the taps, and
+/// call `code`.
 struct BoundStage {
     lang::FunctionPtr code;
     std::map<int, Expr> own;  ///< By binding: a per-item vector that holds the layer's own pixel.
+    std::map<int, TileTaps> taps;  ///< By tile.
 };
 
 /// The per-item variables through which a phase's blocks, and all that they call, see where they
@@ -40,7 +43,9 @@ public:
 
     BoundStage bind(StageId id);
     /// The input at the stage's own position, if a child phase serves it; else null.
-    Expr own_pixel(StageId id, int binding);
+    Expr own_pixel(StageId id, int binding, BoundStage& bound);
+    /// The tile's cell at an offset from the pixel's own.
+    [[nodiscard]] Expr cell(int tile, const Expr& reach) const;
 
     Expr pixel;
     Expr pair;  ///< `pair_of(pixel)`.
@@ -49,6 +54,7 @@ public:
 
 private:
     struct Reader {
+        int phase;
         lang::FunctionPtr nearest;
         lang::FunctionPtr
             between;  ///< Bilinear, but for whole numbers, where it takes the nearest.
@@ -57,6 +63,8 @@ private:
     /// `stored`, which reads a value's own pixels, as a function of the view's.
     [[nodiscard]] lang::FunctionPtr through_view(const Phase& source, const LayerView& view,
                                                  const lang::FunctionPtr& stored) const;
+    /// The stage's bindings whose windows are tiles that runs of pixels go over.
+    [[nodiscard]] std::set<int> tiled_windows(StageId id) const;
     Expr position(const Stage& stage, const std::string& name);
     Expr layer(StageId id, const lang::Node& access, const Exprs& in, BoundStage& bound,
                Builder& out);
@@ -64,6 +72,7 @@ private:
 
     const KernelContext& context_;
     KernelParts& parts_;
+    int phase_;
     std::map<std::pair<StageId, int>, Reader> readers_;
 };
 

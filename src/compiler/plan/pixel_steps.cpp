@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "compiler/lang/runtime.hpp"
+#include "compiler/passes/unroll.hpp"
 #include "compiler/plan/pixel_memory.hpp"
 #include "core/limits.hpp"
 
@@ -50,6 +51,19 @@ FunctionPtr decided(const Function& code, const Exprs& tests, unsigned outcomes)
         out.add(std::move(stmt));
     }
     return make_function(code.name, {}, {}, std::move(out.block));
+}
+
+/// What kernels wrote, in this frame or the last, is already free of NaN and infinity.
+bool is_trusted(const Value& value) {
+    if (value.kind == Value::Kind::computed) return !value.foreign;
+    return value.kind == Value::Kind::given && value.resource &&
+           (value.resource->role == Resource::Role::state_before ||
+            value.resource->role == Resource::Role::carried);
+}
+
+bool is_raw_halves(const Value& value) {
+    return value.kind == Value::Kind::given && value.format == Format::rgba16f &&
+           !is_trusted(value);
 }
 
 class StepBuilder {
@@ -146,15 +160,10 @@ private:
         const auto stored = context_.fusion.stored_in.find(id);
         const Space space =
             stored == context_.fusion.stored_in.end() ? value.space : stored->second;
-        // What kernels wrote, in this frame or the last, is already free of NaN and infinity.
-        const bool trusted = (value.kind == Value::Kind::computed && !value.foreign) ||
-                             (value.kind == Value::Kind::given && value.resource &&
-                              (value.resource->role == Resource::Role::state_before ||
-                               value.resource->role == Resource::Role::carried));
+        const bool trusted = is_trusted(value);
         const KernelContext& context = context_;
         // GLSL has no cheap way to sanitise halves, as PTX has. So one test serves a whole run.
-        const bool raw_halves = !trusted && value.kind == Value::Kind::given &&
-                                value.format == Format::rgba16f && context.request.target.gl;
+        const bool raw_halves = is_raw_halves(value) && context.request.target.gl;
         const bool summed = raw_halves && sums_;
         const bool sanitised_later = raw_halves && !sums_ && phase_.kind == Phase::Kind::tile;
         const Slot& slot = add_slot(id, space, trusted ? value.range_in(space) : value.range,
@@ -185,7 +194,7 @@ private:
     void stage(StageId id) {
         const Stage& stage = graph_.stages[id];
         const Unit& unit = graph_.units[stage.step];
-        const BoundStage bound = scope_->bind(id);
+        BoundStage bound = scope_->bind(id);
         Step step;
         Exprs from_slots;                           // The variables that take the step's inputs,
         std::vector<std::pair<Expr, Expr>> others;  // and the rest, with their values.
@@ -199,7 +208,7 @@ private:
                 const Type type =
                     variable->type.with(unit.binding(binding).type.components == 1 ? 1 : 4);
                 others.emplace_back(variable, as_pixel(zero(type)));
-            } else if (const Expr read = scope_->own_pixel(id, binding)) {
+            } else if (const Expr read = scope_->own_pixel(id, binding, bound)) {
                 others.emplace_back(variable, read);
             } else {
                 step.inputs.push_back(sanitised_slot(in_space(input->value, input->space)));
@@ -219,13 +228,19 @@ private:
             "max", {integer(limits::loop_iterations),
                     integer(limits::shared_loop_iterations) / (part(size, 0) * part(size, 1))});
         const auto running = [&](const FunctionPtr& code) -> Step::Work {
-            return [=, scope = scope_, &assembly = context_.assembly](
+            return [=, taps = bound.taps, scope = scope_, &assembly = context_.assembly](
                        Builder& out, const Here& here, const Exprs& in) {
                 out.assign(scope->pixel, here.position);
                 if (code->read.contains(scope->pair->variable.get()))
                     out.assign(scope->pair, here.pair ? here.pair : pair_of(here.position));
                 for (const auto& [tile, cursor] : scope->cursors)
                     out.assign(cursor, here.cells.at(tile));
+                for (const auto& each : taps) {
+                    each.second.load(out, here.slide, [&](Size reach) {
+                        return scope->cell(each.first, compose(ints(2), {integer(reach.width),
+                                                                         integer(reach.height)}));
+                    });
+                }
                 for (std::size_t i = 0; i < in.size(); ++i) out.assign(from_slots[i], in[i]);
                 for (const auto& [variable, value] : others) out.assign(variable, value);
                 assembly.run_block(out, code, iterations);
@@ -248,6 +263,12 @@ private:
                                                                             : Format::rgba32f;
         const bool clips = is_normalised(format) && (own != Limit::bytes || !output.is_result);
         Slot& slot = in_space(output.value, output.space, clips && phase_.outputs.size() == 1);
+        // Under GLSL one test for a run is cheaper than what a tile's store would do.
+        if (format == Format::rgba16f && output.resource < 0 && slot.limit == Limit::halves &&
+            context_.request.target.gl) {
+            steps.fills_with_halves = true;
+            return sanitised_slot(slot);
+        }
         return clips || (format == Format::rgba16f && slot.limit != Limit::bytes)
                    ? slot.number
                    : sanitised_slot(slot);
@@ -377,8 +398,10 @@ bool can_defer_sanitising(const KernelContext& context, int index) {
         return !context.graph.values[output.value].is_written_anywhere();
     });
     for (const StageId id : phase.stages) {
-        for (const FunctionPtr& each : functions_of(context.graph.stages[id].code)) {
-            visit(each->body, [&](const Stmt& stmt) { safe &= stmt.kind != Stmt::Kind::loop; });
+        const Stage& stage = context.graph.stages[id];
+        // A pixel's value may decide how long a loop that is kept runs. Others make long code.
+        safe &= !passes::has_loop(stage.code) || resamples_raw_halves(context, index);
+        for (const FunctionPtr& each : functions_of(stage.code)) {
             visit_expressions(each->body, [&](const Expr& expr) {
                 safe &=
                     expr->op != Op::remainder && (expr->op != Op::divide || expr->type.has_reals());
@@ -390,6 +413,18 @@ bool can_defer_sanitising(const KernelContext& context, int index) {
                    context.graph.values[context.fusion.phases[child.phase].value()].bins > 0;
                return bins || can_defer_sanitising(context, child.phase);
            });
+}
+
+bool resamples_raw_halves(const KernelContext& context, int index) {
+    const Phase& phase = context.fusion.phases[index];
+    const Target& target = context.request.target;
+    if (!target.gl || target.emulated || phase.children.size() != 1 || phase.stages.size() != 1)
+        return false;
+    const Phase& source = context.fusion.phases[phase.children[0].phase];
+    const Value& value = context.graph.values[source.value()];
+    return source.kind == Phase::Kind::sampled && is_raw_halves(value) &&
+           !converts(value.space, source.outputs[0].space) &&
+           !context.graph.stages[phase.stages[0]].keeps_loop;
 }
 
 Expr needs_sanitising(const RangeSums& sums) {

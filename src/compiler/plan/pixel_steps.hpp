@@ -11,6 +11,7 @@ struct Here {
     Expr position;
     std::map<int, Expr> cells;
     Expr pair{};  ///< `pair_of(position)`, if a run knows a form that its pixels can share.
+    TileTaps::Slide slide{};
 };
 
 /// Steps pass pixels through numbered slots.
@@ -33,13 +34,16 @@ struct Step {
 
 struct Steps {
     std::vector<Step> steps;
-    std::vector<int> results;       ///< For each of the phase's outputs; -1 for bins.
-    std::vector<lang::Type> types;  ///< By slot: float4 or int4.
+    std::vector<int> results;        ///< For each of the phase's outputs; -1 for bins.
+    std::vector<lang::Type> types;   ///< By slot: float4 or int4.
+    bool fills_with_halves = false;  ///< A tile's pixels are already within a half's range.
 };
 Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
 
 /// True if values that were not sanitised can do no more in the phase than spoil its results.
 bool can_defer_sanitising(const KernelContext& context, int phase);
+/// True if most of the phase's work under a GPU's GLSL would be to sanitise its taps one by one.
+bool resamples_raw_halves(const KernelContext& context, int phase);
 Expr needs_sanitising(const RangeSums& sums);
 
 /// Gives the results.

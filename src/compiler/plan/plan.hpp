@@ -106,6 +106,7 @@ struct Argument {
     int resource = 0;
     bool read = false;
     bool written = false;
+    std::optional<int> taps{};  ///< The most pixels that are read for each of the grid's, if known.
 };
 
 /// One use of a compiled kernel. Those that differ only in fields and arguments share their entry.
