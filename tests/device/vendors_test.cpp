@@ -2,6 +2,7 @@
 // A Pipeline would refuse such a driver, so the jobs are run directly.
 #include "compiler/effect/resolve.hpp"
 #include "core/embedded.hpp"
+#include "core/format.hpp"
 #include "demo/scene/loaded_preset.hpp"
 #include "device/backends.hpp"
 #include "runtime/exec/build.hpp"
@@ -26,10 +27,11 @@ protected:
         ASSERT_THAT(device->info().name, HasSubstr(std::getenv("BATON_TEST_VENDOR")));
     }
 
-    void run_effects(const Settings& settings) {
+    void run_effects(const Settings& settings, int widest_radius = limits::radius) {
         const runtime::Steps steps = effect::resolve(library, settings.effects, Kind::effects);
         if (!runtime::reason_against(steps, "gl").empty()) return;
         plan::PixelRequest request = runtime::pixel_request(settings, steps, target(), true, "gl");
+        request.widest_radius = widest_radius;
         runtime::Job job(compiler.compile(device, request).get(), steps, settings.layers, nullptr);
         std::vector<std::unique_ptr<compute::Buffer>> images;
         const auto image = [&](Format format, Size of) {
@@ -79,6 +81,17 @@ TEST_F(Vendors, EveryBuiltInAndLookCompilesAndLaunchesWithNoGlError) {
     for (const std::string& name : library.names(Kind::effects)) {
         announce(name);
         run_effects({.effects = parse_chain({name}), .inputs = renderer_inputs()});
+    }
+    // The kernels of a radius at rest, and of one that moves.
+    for (const Format format : {Format::rgba8, Format::rgba32f}) {
+        for (const bool rests : {true, false}) {
+            announce(fmt::format("blur,{},{}", name_of(format), rests ? "resting" : "moving"));
+            run_effects({.effects = parse_chain({rests ? "blur:radius=12" : "blur"}),
+                         .format = format,
+                         .out_format = format,
+                         .schedule = {.bake_radius = rests}},
+                        8);
+        }
     }
     const auto grid = scene::load({.scene = "grid"}).settings({}).mesh;
     for (const std::string& name : library.names(Kind::deformers)) {

@@ -228,14 +228,13 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
         fusion.tiles_of(group.root), [&](int tile) { return !fusion.tiles_of(tile).empty(); });
     // A separable filter repeats its first pass in the margin, and keeps a window of pixels in
     // registers. So it gains from taller blocks and more registers, if the tiles leave room.
-    if (nested && group.half_tiles && is_free && margin.height > 2 && finest == coarsest) {
-        group.block.height = group.block.height * 3 / 2;
-        group.resident = 2;
+    if (nested && is_free && margin.height > 2 && finest == coarsest) {
+        if (group.half_tiles) group.block.height = group.block.height * 3 / 2;
+        // A radius that may move needs them too, for the tests between its taps.
+        if (group.half_tiles || !request.schedule.bake_radius) group.resident = 2;
+        // GLSL cannot set a work-item's registers, but shorter runs need fewer.
+        if (request.target.gl && !request.target.emulated) most_items = 512;
     }
-    // GLSL cannot limit a work-item's registers, but shorter runs need fewer.
-    if (nested && is_free && request.target.gl && !request.target.emulated && margin.height > 2 &&
-        finest == coarsest)
-        most_items = 512;
     group.rows = request.target.cpu && is_free;
     // A CPU fetches ahead only along a longer row, and its tiles are ordinary memory.
     const int stretch = group.rows && margin != Size{} && bins == 0 ? 2 : 1;

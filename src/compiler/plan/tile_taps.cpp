@@ -27,7 +27,8 @@ private:
                                unit_.binding(expr->picks[0]).is_radius && expr->type == ints() &&
                                expr->member.empty();
         if (!is_radius) return parts_of(expr);
-        return builtin("min", {assembly_.value(unit_, expr->picks[0]), integer(widest_)});
+        const Expr radius = assembly_.value(unit_, expr->picks[0]);
+        return is_constant(radius) ? radius : builtin("min", {radius, integer(widest_)});
     }
 
     const Unit& unit_;
