@@ -52,9 +52,7 @@ BackBuffer::Selection::~Selection() {
 }
 
 BackBuffer::BackBuffer()
-    : has_front_(of_window(GL_DOUBLEBUFFER) != 0),
-      has_samples_(of_window(GL_SAMPLE_BUFFERS) != 0),
-      depth_format_(depth_format()) {
+    : has_front_(of_window(GL_DOUBLEBUFFER) != 0), depth_format_(depth_format()) {
     if (ask(has_front_ ? GL_BACK_LEFT : GL_FRONT_LEFT, GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) ==
         GL_FLOAT)
         format_ = Format::rgba16f;
@@ -83,16 +81,6 @@ void BackBuffer::copy(Size size, bool with_depth) {
     // Only a copy of depth can fail. It is made in baton's own context, so the error is baton's.
     if (const GLenum error = with_depth ? glGetError() : GL_NO_ERROR; error != GL_NO_ERROR)
         driver_failure("the program's window cannot be read (GL error {:#x})", error);
-}
-
-bool BackBuffer::replace(GLuint texture) {
-    if (has_samples_) return false;
-    if (!source_) source_ = gl::create<gl::Framebuffer>(glCreateFramebuffers);
-    glNamedFramebufferTexture(source_.get(), GL_COLOR_ATTACHMENT0, texture, 0);
-    const gl::DrawState state(0, 0, {});
-    glBlitNamedFramebuffer(source_.get(), 0, 0, 0, size_.width, size_.height, 0, 0, size_.width,
-                           size_.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    return true;
 }
 
 }  // namespace baton::inject

@@ -27,11 +27,6 @@ public:
     /// Resolves any samples. It needs a `Selection`.
     void copy(Size size, bool with_depth);
 
-    /// Copies a texture of the back buffer's size and format over it, which some GPUs do several
-    /// times as fast as they draw. It needs a `Selection`. Returns false if the buffer has several
-    /// samples.
-    bool replace(GLuint texture);
-
     [[nodiscard]] Format format() const { return format_; }
     [[nodiscard]] bool has_depth() const { return depth_format_ != 0; }
     [[nodiscard]] GLuint colour() const { return colour_.get(); }
@@ -40,14 +35,12 @@ public:
 
 private:
     bool has_front_;  ///< There is a front buffer beside it.
-    bool has_samples_;
     Format format_ = Format::rgba8;
     GLenum depth_format_ = 0;
     Size size_;
     gl::Texture colour_;
     gl::Texture depth_;
     gl::Framebuffer framebuffer_;
-    gl::Framebuffer source_;  ///< Of `replace`.
 };
 
 }  // namespace baton::inject

@@ -125,10 +125,8 @@ void Window::process(const LookReloader& look) {
         state_ = State::stopped;
         back_->copy(size, reads_depth());
         if (reads_depth()) pipeline_->set_camera(still_camera(request_, size));
-        const Result result = pipeline_->process(back_->colour(), {}, back_->depth());
-        const bool fits =
-            result.texture != 0 && result.size == size && result.format.storage == back_->format();
-        if (!fits || !back_->replace(result.texture)) pipeline_->present(0, {.size = size});
+        pipeline_->process(back_->colour(), {}, back_->depth());
+        pipeline_->present(0, {.size = size});
         state_ = State::running;
     });
 }
