@@ -450,6 +450,8 @@ TEST(Conformance, ASteadyFrameAllocatesAndRegistersNothing) {
         HandleCensus warm;
         for (int i = 0; i < 40; ++i) {
             if (i == 20) warm = handle_census();
+            // With semaphores the host never waits, so on a busy GPU no timer might have ended yet.
+            if (i == 39) glFinish();
             pipeline.begin({64, 64});
             pipeline.end();
         }
