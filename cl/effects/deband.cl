@@ -1,7 +1,7 @@
 // Smooths the steps in gradients that had too few bits, and leaves detail alone. Follow it with dither.
 #include "colour.h"
 #bind layer src
-#bind layer !&shown  // The frame, encoded once and not for each tap.
+#bind layer !&shown  // The frame, encoded once and not for each tap. It counts in steps of 255, which a half holds exactly.
 #bind layer blue_noise float border=WRAP
 #bind layer !&dst
 #bind parm threshold float val=3 min=0 max=16  // The largest difference that counts as a band, in steps of 255.
@@ -18,7 +18,7 @@ float3 tap(int2 at)
     return @shown.bufferIndex(min(inward, 2 * @res - 1 - inward)).xyz;
 }
 
-@KERNEL encode { @shown.set(@src); }
+@KERNEL encode { @shown.set((float4)(255.0f * @src.xyz, @src.w)); }
 
 @KERNEL smooth
 {
@@ -28,7 +28,7 @@ float3 tap(int2 at)
     const float noise = @blue_noise.bufferIndex((int2)(@ix >> 3, @iy));
     float2 way = (float2)(native_cos(M_PI_F * noise), native_sin(M_PI_F * noise));
     const float3 centre = @shown.xyz;
-    const float limit = @threshold / 255.0f;
+    const float limit = @threshold;
     float3 change = (float3)(0.0f);
     float total = 1.0f;
     for (int i = 0; i < PAIRS; ++i) {
@@ -42,5 +42,5 @@ float3 tap(int2 at)
         way = (float2)(-0.737369f * way.x - 0.67549f * way.y, 0.67549f * way.x - 0.737369f * way.y);
     }
     // Rounding cannot have moved a value by more than half a band's step.
-    @dst.set((float4)(centre + clamp(change / total, -0.25f * limit, 0.25f * limit), @shown.w));
+    @dst.set((float4)((centre + clamp(change / total, -0.25f * limit, 0.25f * limit)) * (1.0f / 255.0f), @shown.w));
 }

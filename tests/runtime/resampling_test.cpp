@@ -100,7 +100,7 @@ TEST_F(Resampling, UpscaleBeatsBicubicOnPhotographs) {
 }
 
 TEST_F(Resampling, DebandRestoresAQuantisedRampAndKeepsAnEdge) {
-    const auto ramp = [](int x) { return (60 + x / 9.0 + (x < 200 ? 0 : 40)) / 255; };
+    const auto ramp = [](int x) { return (160 + x / 9.0 + (x < 200 ? 0 : 40)) / 255; };
     const Image banded =
         make_image({256, 256}, Format::rgba8, [&](int x, int) { return grey(ramp(x)); });
     for (const Mode& mode : backend_modes()) {
@@ -111,7 +111,7 @@ TEST_F(Resampling, DebandRestoresAQuantisedRampAndKeepsAnEdge) {
             ASSERT_LT(error, 1 / 255.0);
             errors = {errors[0] + error, errors[1] + std::abs(at(banded, i, 0)[1] - ramp(i % 256))};
         }
-        EXPECT_LT(errors[0], 0.4 * errors[1]);
+        EXPECT_LT(errors[0], 0.23 * errors[1]);
     }
 }
 
