@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compiler/plan/assign_memory.hpp"
 #include "compiler/plan/layout.hpp"
 
 namespace baton::plan {

@@ -1,22 +1,15 @@
 #include "compiler/plan/layout.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "compiler/plan/placement.hpp"
 #include "core/error.hpp"
+#include "core/format.hpp"
 
 namespace baton::plan {
 namespace {
 
-using Role = Resource::Role;
-
 constexpr Size smallest_block{16, 16};
 constexpr Size smallest_nested_block{32, 32};
-
-int divide_up(int a, int b) {
-    return (a + b - 1) / b;
-}
 
 /// An odd pitch puts the pixels of one column in different banks.
 int pitch_of(Size region, Size margin) {
@@ -90,91 +83,6 @@ int shape_without_margins(Group& group, const Phase& root, const Graph& graph,
     (group.woven && group.block.width > 64 ? group.block.width : group.block.height) /= 2;
     group.resident = 6;
     return 128;
-}
-
-/// Textures are read in quads of work-items. Tiles are read in rows of 16, which fall in different
-/// banks, and then only a store to memory gains.
-int weave_of(const Fusion& fusion, int index) {
-    const Phase& phase = fusion.phases[index];
-    const Group& group = fusion.groups[phase.group];
-    const std::vector<int> tiles = fusion.tiles_of(index);
-    // A woven run shares fewer taps, which costs a tall filter more than its narrow store gains.
-    const bool is_tall = group.half_tiles && std::ranges::any_of(tiles, [&](int tile) {
-                             return fusion.phases[tile].apron.height > 2;
-                         });
-    if (!group.woven || is_tall || (!tiles.empty() && phase.kind != Phase::Kind::root)) return 0;
-    const int weave = tiles.empty() ? 2 : 16;
-    return phase.region.width % weave == 0 && phase.region.height % 2 == 0 ? weave : 0;
-}
-
-bool reads_frame_only_in_place(const Fusion& fusion, const Graph& graph) {
-    return std::ranges::none_of(fusion.phases, [&](const Phase& phase) {
-        const bool elsewhere = phase.kind == Phase::Kind::sampled || phase.margin != Size{};
-        return phase.group + 1 == std::ssize(fusion.groups) && elsewhere &&
-               std::ranges::any_of(phase.loads, [&](ValueId value) {
-                   const auto& resource = graph.values[value].resource;
-                   return resource && resource->role == Role::frame;
-               });
-    });
-}
-
-/// A loop over taps is bound by its instructions, of which a texture needs fewer. Other reads, and
-/// those of 16 bytes, come faster from a buffer.
-bool gains_from_texture(const Graph& graph, ValueId id) {
-    for (int s = 0; s < graph.stages.size(); ++s) {
-        const Stage& stage = graph.stages[StageId{s}];
-        for (const Input& input : stage.inputs) {
-            if (input.value == id && input.access == Input::Access::free && stage.keeps_loop)
-                return bytes_per_pixel(graph.values[id].format) <= 8;
-        }
-    }
-    return false;
-}
-
-Resource temporary_for(const Graph& graph, ValueId id, const PixelRequest& request) {
-    const Value& value = graph.values[id];
-    if (value.bins > 0)
-        return {
-            .format = Format::r32f, .extent = Extent::fixed({value.bins, 1}), .element_bytes = 4};
-    ImageDescription format = value.format;
-    format.top_row_first = value.top_row_first;
-    return {.format = format,
-            .extent = value.extent,
-            .element_bytes = bytes_per_pixel(value.format),
-            .texture =
-                value.texture != Texture::none || value.scattered || !gains_from_texture(graph, id)
-                    ? value.texture
-                    : usual_texture(value.format, value.extent, request)};
-}
-
-/// For each value in memory, the last kernel that reads it. What an iteration reads must last until
-/// the end of the loop.
-std::map<ValueId, int> last_readers(const Fusion& fusion, const Graph& graph) {
-    std::map<ValueId, int> last;
-    for (const Phase& phase : fusion.phases) {
-        const Round round = fusion.groups[phase.group].round;
-        for (const ValueId id : phase.loads) {
-            const Value& value = graph.values[id];
-            const bool outlasts = round.kind == Round::Kind::middle &&
-                                  value.kind == Value::Kind::computed &&
-                                  graph.stages[value.stage].round != round;
-            int group = phase.group;
-            while (outlasts && fusion.groups[group].round == round) ++group;
-            last[id] = std::max(last[id], group);
-        }
-    }
-    return last;
-}
-
-std::vector<std::reference_wrapper<Output>> stored_by(Fusion& fusion, int group) {
-    std::vector<std::reference_wrapper<Output>> outputs;
-    for (Phase& phase : fusion.phases) {
-        if (phase.group != group) continue;
-        outputs.insert(outputs.end(),
-                       phase.outputs.begin() + (phase.kind == Phase::Kind::root ? 0 : 1),
-                       phase.outputs.end());
-    }
-    return outputs;
 }
 
 }  // namespace
@@ -256,83 +164,6 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     group.items = group.rows ? 1
                              : std::min({static_cast<int>(group.block.area() << 2 * finest),
                                          most_items, request.target.max_items});
-}
-
-void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request,
-                   std::vector<Resource>& resources) {
-    std::map<ValueId, int> last_reader = last_readers(fusion, graph);
-    for (const auto& [id, group] : last_reader) {
-        if (const auto& resource = graph.values[id].resource)
-            fusion.resource_of[id] = add_resource(resources, *resource);
-    }
-    const Extent& extent = graph.values[graph.result].extent;
-    fusion.in_place = request.schedule.in_place && request.format && !graph.is_result_stored() &&
-                      *request.format == request.out_format.storage && extent == Extent{} &&
-                      reads_frame_only_in_place(fusion, graph);
-    const Resource result{.role = fusion.in_place ? Role::frame : Role::result,
-                          .name = fusion.in_place ? "frame" : "result",
-                          .format = request.out_format,
-                          .extent = extent,
-                          .element_bytes = PixelLayout(request.out_format).bytes()};
-    std::map<int, int> busy_until;
-    for (int g = 0; g < std::ssize(fusion.groups); ++g) {
-        for (Output& output : stored_by(fusion, g)) {
-            const Value& value = graph.values[output.value];
-            Resource wanted =
-                output.is_result
-                    ? result
-                    : value.resource.value_or(temporary_for(graph, output.value, request));
-            if (wanted.role == Role::temporary) {
-                const auto idle = std::ranges::find_if(busy_until, [&](const auto& entry) {
-                    const Resource& known = resources[entry.first];
-                    return entry.second < g && known.format == wanted.format &&
-                           known.extent == wanted.extent && known.texture == wanted.texture;
-                });
-                wanted.name = idle != busy_until.end()
-                                  ? resources[idle->first].name
-                                  : fmt::format("temporary {}", busy_until.size());
-            }
-            output.resource = add_resource(resources, wanted);
-            if (!output.is_result) fusion.resource_of[output.value] = output.resource;
-            if (wanted.role == Role::temporary)
-                busy_until[output.resource] = std::max(g, last_reader[output.value]);
-        }
-    }
-}
-
-Runs runs_of(const Fusion& fusion, int index) {
-    const Phase& phase = fusion.phases[index];
-    const int items = fusion.groups[phase.group].items;
-    if (fusion.groups[phase.group].rows) {
-        // Only the root's runs must not overlap.
-        const int width = phase.region.width;
-        const int length = phase.kind == Phase::Kind::root ? std::gcd(width, 64)
-                                                           : divide_up(width, divide_up(width, 64));
-        const int count = divide_up(width, length) * phase.region.height;
-        return {true, length, count, divide_up(count, items), true};
-    }
-    const std::vector<int> tiles = fusion.tiles_of(index);
-    // Only a phase that stays in shared memory can afford to stride across rows.
-    const bool along_x =
-        phase.kind == Phase::Kind::tile && phase.loads.empty() &&
-        std::ranges::any_of(tiles, [&](int tile) {
-            return fusion.phases[tile].apron.width > fusion.phases[tile].apron.height;
-        });
-    const int along = along_x ? phase.region.width : phase.region.height;
-    const int across = along_x ? phase.region.height : phase.region.width;
-    const int weave = along_x ? 0 : weave_of(fusion, index);
-    Runs best{.passes = 1 << 20};
-    for (int length = 1; length <= fusion.groups[phase.group].longest_run; ++length) {
-        Runs runs{.along_x = along_x, .length = length, .weave = weave};
-        // The root writes memory and counts, so its runs must not overlap.
-        if (runs.span() > along || (phase.kind == Phase::Kind::root && along % runs.span() != 0))
-            continue;
-        runs.count = across * divide_up(along, runs.span()) * (runs.span() / length);
-        runs.passes = divide_up(runs.count, items);
-        // Each run costs about two pixels of set-up.
-        if (runs.passes * (length + 2) < best.passes * (best.length + 2)) best = runs;
-    }
-    return best;
 }
 
 }  // namespace baton::plan

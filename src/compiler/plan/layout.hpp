@@ -1,9 +1,13 @@
-// The shapes of work-groups, the layout of tiles, and which buffer holds which value.
+// The shapes of work-groups, and the layout of their tiles.
 #pragma once
 
 #include "compiler/plan/fusion.hpp"
 
 namespace baton::plan {
+
+inline int divide_up(int a, int b) {
+    return (a + b - 1) / b;
+}
 
 /// True if tiles with these margins fit side by side. `nested` tiles repeat their margin's work, so
 /// they pay only around a larger block. `halves` says that all of them could hold halves.
@@ -12,31 +16,5 @@ bool fits_in_shared(const std::vector<Size>& margins, bool nested, bool halves,
 
 /// Sets the group's block and work-items, and the region, pitch and offset of its phases.
 void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request);
-
-/// Fills in the resources. A temporary is reused once its last reader has run.
-void assign_memory(Fusion& fusion, const Graph& graph, const PixelRequest& request,
-                   std::vector<Resource>& resources);
-
-/// How a phase's region is dealt out: each work-item takes a run of neighbouring pixels, whose
-/// loads are in flight together and whose overlapping taps the compiler reads once.
-struct Runs {
-    bool along_x = false;
-    int length = 1;
-    int count = 1;
-    int passes = 1;  ///< Runs for each work-item.
-    /// The run is a loop along a row, not unrolled. A CPU overlaps the iterations of a short loop,
-    /// and cannot overlap the pixels of one long chain of stages.
-    bool looped = false;
-    /// If not 0, this many work-items lie side by side in a row, and the next as many in the row
-    /// above. Runs then take every other row. A texture is stored and cached in squares, so it
-    /// serves two short rows nearly twice as fast as one long one.
-    int weave = 0;
-
-    /// From one pixel of a run to the next.
-    [[nodiscard]] Size step() const { return along_x ? Size{1, 0} : Size{0, weave > 0 ? 2 : 1}; }
-    /// The rows or columns that a run covers, with the run that is woven into it.
-    [[nodiscard]] int span() const { return weave > 0 ? 2 * length : length; }
-};
-Runs runs_of(const Fusion& fusion, int phase);
 
 }  // namespace baton::plan

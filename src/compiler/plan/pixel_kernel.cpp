@@ -1,13 +1,11 @@
 // The entry point of a pixel kernel: its loops, tiles and barriers.
 #include "compiler/plan/pixel_kernel.hpp"
 
-#include <algorithm>
 #include "compiler/lang/runtime.hpp"
-#include "compiler/passes/footprint.hpp"
 #include "compiler/passes/lanes.hpp"
-#include "compiler/plan/layout.hpp"
 #include "compiler/plan/pixel_memory.hpp"
 #include "compiler/plan/pixel_steps.hpp"
+#include "compiler/plan/runs.hpp"
 #include "core/assert.hpp"
 
 namespace baton::plan {
@@ -404,26 +402,6 @@ private:
     Expr size_;
     Expr origin_;
 };
-
-/// The pixels of the resource that each pixel of a shrinking kernel reads, if that is known.
-std::optional<int> taps_in(const KernelContext& context, int resource) {
-    const Fusion& fusion = context.fusion;
-    const Phase& root = fusion.phases[context.group.root];
-    const auto loads = [&](const Phase& phase) {
-        return phase.group == root.group && std::ranges::any_of(phase.loads, [&](ValueId id) {
-                   return fusion.resource_of.contains(id) && fusion.resource_of.at(id) == resource;
-               });
-    };
-    if (std::ranges::count_if(fusion.phases, loads) != 1) return std::nullopt;
-    for (const Phase::Child& child : root.children) {
-        const Phase& source = fusion.phases[child.phase];
-        const Stage& stage = context.graph.stages[child.stage];
-        if (loads(source) && source.kind == Phase::Kind::sampled &&
-            (source.shrinks || stage.extent.is_fixed()))
-            return passes::pixels_read(stage.code, child.binding);
-    }
-    return std::nullopt;
-}
 
 }  // namespace
 

@@ -1,6 +1,9 @@
 #include "compiler/plan/pixel_memory.hpp"
 
+#include <algorithm>
+
 #include "compiler/lang/runtime.hpp"
+#include "compiler/passes/footprint.hpp"
 #include "compiler/plan/placement.hpp"
 #include "core/format.hpp"
 
@@ -169,6 +172,25 @@ void store_pixel(const KernelContext& context, Builder& out, int resource, const
     }
     if (place.chroma)
         out.when(place.leads_block, [&] { std::ranges::for_each(std::array{1, 2}, store); });
+}
+
+std::optional<int> taps_in(const KernelContext& context, int resource) {
+    const Fusion& fusion = context.fusion;
+    const Phase& root = fusion.phases[context.group.root];
+    const auto loads = [&](const Phase& phase) {
+        return phase.group == root.group && std::ranges::any_of(phase.loads, [&](ValueId id) {
+                   return fusion.resource_of.contains(id) && fusion.resource_of.at(id) == resource;
+               });
+    };
+    if (std::ranges::count_if(fusion.phases, loads) != 1) return std::nullopt;
+    for (const Phase::Child& child : root.children) {
+        const Phase& source = fusion.phases[child.phase];
+        const Stage& stage = context.graph.stages[child.stage];
+        if (loads(source) && source.kind == Phase::Kind::sampled &&
+            (source.shrinks || stage.extent.is_fixed()))
+            return passes::pixels_read(stage.code, child.binding);
+    }
+    return std::nullopt;
 }
 
 Expr at_level(const Expr& at, int level) {

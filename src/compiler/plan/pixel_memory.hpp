@@ -18,4 +18,7 @@ Expr bordered(const Phase& phase, const Expr& at, const Expr& size);
 /// The first pixel under a position, or the one over it, that many levels finer.
 Expr at_level(const Expr& at, int level);
 
+/// The pixels of the resource that each pixel of a shrinking kernel reads, if that is known.
+std::optional<int> taps_in(const KernelContext& context, int resource);
+
 }  // namespace baton::plan

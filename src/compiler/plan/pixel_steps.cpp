@@ -399,7 +399,8 @@ bool can_defer_sanitising(const KernelContext& context, int index) {
     });
     for (const StageId id : phase.stages) {
         const Stage& stage = context.graph.stages[id];
-        // A pixel's value may decide how long a loop that is kept runs. Others make long code.
+        // A NaN could make a loop run on. One that is unrolled is safe, but is seldom worth having
+        // twice.
         safe &= !passes::has_loop(stage.code) || resamples_raw_halves(context, index);
         for (const FunctionPtr& each : functions_of(stage.code)) {
             visit_expressions(each->body, [&](const Expr& expr) {

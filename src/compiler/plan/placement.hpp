@@ -14,7 +14,7 @@ struct Placement {
 };
 Placement placement_of(const Resource& resource, const PixelRequest& request);
 
-/// How an intermediate or a layer of state is kept, if only generated kernels use it.
+/// How state, or an intermediate that a loop samples, is kept if only generated kernels use it.
 Texture usual_texture(Format format, const Extent& extent, const PixelRequest& request);
 
 /// Memory that only this value has, in the layer's form. `id` makes its name unique.
