@@ -10,8 +10,8 @@ namespace baton::interop {
 Error other_gpu_error(const compute::DeviceInfo& device) {
     constexpr Error::Kind kind = Error::Kind::unavailable;
     if (device.cpu)
-        return {kind, device.name +
-                          " is a CPU, which cannot use GL's memory; the map route suits it best"};
+        return {kind,
+                device.name + " is a CPU, which cannot use GL's memory; use the map or copy route"};
     if (!device.apart_from_gl)
         return {kind,
                 fmt::format("the driver of {} does not share with OpenGL; use a route that copies",
