@@ -39,6 +39,16 @@ TEST(Trace, ACallThatIsHeldUntilGlHasDrawnIsAWait) {
     EXPECT_EQ(waited(2.01, 3), 0);
 }
 
+TEST(Trace, AFrameWithOneSlowCopyIsFarFromTheMedians) {
+    const trace::Capture capture{.spans = {{Lane::gl, Kind::copy, "buffer", 0, 0, 1},
+                                           {Lane::device, Kind::kernel, "blur", 0, 1, 4},
+                                           {Lane::gl, Kind::copy, "buffer", 1, 10, 16},
+                                           {Lane::device, Kind::kernel, "blur", 1, 16, 19}}};
+    const trace::Figures medians{.copying = 1, .kernels = 3};
+    EXPECT_EQ(capture.distance_from(medians, 0), 0);
+    EXPECT_EQ(capture.distance_from(medians, 1), 5);
+}
+
 TEST(Trace, TryingModesIsNoPartOfAFrame) {
     pipeline_with({});
     const Pipeline pipeline;

@@ -92,9 +92,8 @@ void Profiler::keep(trace::Capture capture, const std::string& title) {
     trace::Figures medians = medians_of(history_);
     // Bars from one slow frame would contradict the medians above them.
     const Recording& nearest = *std::ranges::min_element(history_, {}, [&](const Recording& each) {
-        // Each difference counts in proportion to its median.
-        return std::abs(each.figures.latency - medians.latency) * medians.kernels +
-               std::abs(each.figures.kernels - medians.kernels) * medians.latency;
+        return each.capture.distance_from(medians,
+                                          each.capture.shown_frame(each.figures.in_flight));
     });
     // The timeline lays out those frames by this.
     medians.in_flight = nearest.figures.in_flight;

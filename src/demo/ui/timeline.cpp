@@ -24,11 +24,9 @@ struct View {
     double end = 0;
 };
 View view_of(const Recording& recording) {
-    const std::vector<std::int64_t> frames = recording.capture.whole_frames();
-    if (frames.empty()) return {0, 0, 1};
+    if (recording.capture.whole_frames().empty()) return {0, 0, 1};
     const auto depth = static_cast<std::size_t>(std::max(recording.figures.in_flight, 1.0));
-    const std::size_t first = std::min(frames.size() - std::min(depth, frames.size()), depth);
-    View view{frames[first]};
+    View view{recording.capture.shown_frame(recording.figures.in_flight)};
     double issued = INFINITY;
     double drawn = 0;
     for (const Span& span : recording.capture.spans) {

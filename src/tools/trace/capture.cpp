@@ -69,7 +69,7 @@ std::vector<std::int64_t> Capture::whole_frames() const {
     return frames;
 }
 
-Figures Capture::figures() const {
+static std::map<std::int64_t, Tally> tallies_of(const std::vector<Span>& spans) {
     std::map<std::int64_t, Tally> tallies;
     for (const Span& span : spans) {
         Tally& tally = tallies[span.frame];
@@ -86,6 +86,26 @@ Figures Capture::figures() const {
         if (span.lane == Lane::gl && (span.kind == Kind::draw || span.kind == Kind::present))
             sums.drawing += span.length();
     }
+    return tallies;
+}
+
+std::int64_t Capture::shown_frame(double in_flight) const {
+    const std::vector<std::int64_t> frames = whole_frames();
+    const auto depth = static_cast<std::size_t>(std::max(in_flight, 1.0));
+    return frames.at(std::min(frames.size() - std::min(depth, frames.size()), depth));
+}
+
+double Capture::distance_from(const Figures& medians, std::int64_t frame) const {
+    const Figures own = tallies_of(spans)[frame].figures;
+    double distance = 0;
+    for (const auto bars :
+         {&Figures::drawing, &Figures::copying, &Figures::kernels, &Figures::gaps})
+        distance += std::abs(own.*bars - medians.*bars);
+    return distance;
+}
+
+Figures Capture::figures() const {
+    std::map<std::int64_t, Tally> tallies = tallies_of(spans);
     const std::vector<std::int64_t> frames = whole_frames();
     if (frames.empty()) return {};
     for (const std::int64_t frame : frames) {

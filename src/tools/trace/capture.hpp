@@ -64,6 +64,11 @@ struct Capture {
     /// Those that were recorded from their drawing to their delivery, in order.
     [[nodiscard]] std::vector<std::int64_t> whole_frames() const;
     [[nodiscard]] Figures figures() const;
+    /// The whole frame that a timeline starts with, which leaves room for those in flight around
+    /// it.
+    [[nodiscard]] std::int64_t shown_frame(double in_flight) const;
+    /// By how many milliseconds, in all, the frame's kinds of work differ from the medians.
+    [[nodiscard]] double distance_from(const Figures& medians, std::int64_t frame) const;
     [[nodiscard]] std::string lane_name(Lane lane) const;
 };
 
