@@ -40,6 +40,8 @@ Mode mode_with(const LivePipeline& live, std::string Mode::* part, const std::st
 }
 
 void cycle(Studio& studio, std::string Mode::* part) {
+    if (studio.live.is_starting())
+        return studio.messages.tell("the mode can be switched once the kernels are compiled");
     const std::vector<std::string> names = names_of(studio.live, part);
     const auto current = static_cast<std::size_t>(
         std::ranges::find(names, studio.live.status.mode.*part) - names.begin());

@@ -77,9 +77,8 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
                  {.tiles = false});
     add(home, "Tiles", &Figures::kernels,
         "Here tiles are forced on: each work-group loads its part of the picture once, into shared "
-        "memory, and the filters read that. A CPU's cache does this already, so there tiles are "
-        "slower. By default a GPU uses them for effects that declare a radius, and a CPU only for "
-        "filters.",
+        "memory, and the filters read that. A CPU's cache does much of this already, so forcing "
+        "tiles on is slower there.",
         1, {.tiles = true});
     add_baseline("A kernel for each pass",
                  "Here every pass of every effect is a kernel of its own, which reads a whole "

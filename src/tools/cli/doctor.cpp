@@ -82,7 +82,7 @@ void print_devices(const Json& report) {
                      "PoCL also "
                      "runs effects on a CPU faster than llvmpipe does"},
           {"cuda", "CUDA",
-           "On an NVIDIA GPU, CUDA would add its interop routes, .cu kernel files and glare"}}) {
+           "On an NVIDIA GPU, CUDA would add its interop routes and .cu kernel files"}}) {
         print(fmt::format("{}\n", title));
         if (report[key].contains("error"))
             print(fmt::format("  {}\n  Effects run without it. {}.\n",
