@@ -90,6 +90,17 @@ TEST_F(Studio, AValueWhoseParameterHasLeftTheFileIsDroppedWithoutAnError) {
     EXPECT_EQ(studio.messages.errors, 0);
 }
 
+TEST_F(Studio, ASwitchThatABrokenEffectPreventsSaysSo) {
+    open_file(studio, effect("1.0f"));
+    EXPECT_EQ(shown(), 255);
+    effect("undeclared");
+    EXPECT_EQ(shown(), 255);
+    studio.live.base.in_flight = 2;
+    EXPECT_EQ(shown(), 255);
+    EXPECT_THAT(studio.messages.error,
+                testing::AllOf(HasSubstr("own.cl:2"), HasSubstr("the mode was not switched")));
+}
+
 TEST_F(Studio, AChosenChainGoesOverTheNextPictureIfItCanRunThere) {
     open_file(studio, effect("1.0f"));
     open_file(studio, grey("second.png", 0.4));

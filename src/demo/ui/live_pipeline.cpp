@@ -91,7 +91,9 @@ void LivePipeline::apply() {
     sent_ = wanted;
     ++changes;
     if (messages_.attempt([&] { pipeline.configure(wanted); })) return messages_.error.clear();
-    if (switching) keep_running_mode();
+    if (!switching) return;
+    messages_.error += "\nBecause of this error, the mode was not switched.";
+    keep_running_mode();
 }
 
 void LivePipeline::replace(scene::LoadedPreset next) {

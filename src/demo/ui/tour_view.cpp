@@ -43,7 +43,7 @@ void figures(App& app, const Stop& stop) {
         wrapped(stop.look.empty() ? "Switching..." : "The library is compiling its own kernels...",
                 quiet);
     } else if (live.status.building) {
-        wrapped(fmt::format("Compiling, {:.0f}% done. The timeline still shows the last stop.",
+        wrapped(fmt::format("Compiling, {:.0f}% done. The timeline still shows the previous stop.",
                             100 * live.status.built),
                 quiet);
     } else if (!arrived || !app.profiler.is_current()) {
