@@ -106,6 +106,8 @@ std::string table_of(const Report& report) {
         text +=
             "\nFor modes, cpu is the time that all threads spend on a frame, and handover is the "
             "median less the kernels.\n"
+            "Under gl nothing is handed over, so that figure is only the time to fill and read the "
+            "frame.\n"
             "p99, latency and kernels come from a second run, with timers.\n";
     if (!skipped.empty()) text += "\nNot timed:\n";
     for (const auto& [reason, count] : skipped)
