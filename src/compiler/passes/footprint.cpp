@@ -101,25 +101,45 @@ struct Read {
     bool blends;  ///< It may take four pixels.
 };
 
-void add_reads(const Function& function, Known known, int binding, std::vector<Read>& reads) {
-    std::set<const Variable*> assigned;
-    for (const Stmt& stmt : function.body) add_assigned(stmt, assigned);
-    std::erase_if(known, [&](const auto& entry) { return assigned.contains(entry.first); });
+/// What is known of one call's variables. Those that are assigned anywhere in it are not followed.
+class CallScope {
+public:
+    CallScope() = default;
+    CallScope(const Function& function, Known arguments) : known_(std::move(arguments)) {
+        for (const Stmt& stmt : function.body) add_assigned(stmt, assigned_);
+        std::erase_if(known_, [&](const auto& entry) { return assigned_.contains(entry.first); });
+    }
+
+    /// Follows the variable that the statement declares, if it declares one.
+    void note(const Stmt& stmt) {
+        if (stmt.variable && stmt.value && !assigned_.contains(stmt.variable.get()))
+            known_[stmt.variable.get()] = lanes(stmt.value);
+    }
+    [[nodiscard]] Linears lanes(const Expr& expr) const { return lanes_of(expr, known_); }
+    [[nodiscard]] Known arguments_of(const Node& call) const {
+        Known arguments;
+        for (std::size_t i = 0; i < call.operands.size(); ++i)
+            arguments[call.function->parameters[i].get()] = lanes(call.operands[i]);
+        return arguments;
+    }
+
+private:
+    Known known_;
+    std::set<const Variable*> assigned_;
+};
+
+void add_reads(const Function& function, Known arguments, int binding, std::vector<Read>& reads) {
+    CallScope scope(function, std::move(arguments));
     const auto add = [&](const Expr& expr, const Location& at) {
-        if (expr->op == Op::call) {
-            Known arguments;
-            for (std::size_t i = 0; i < expr->operands.size(); ++i)
-                arguments[expr->function->parameters[i].get()] = lanes_of(expr->operands[i], known);
-            add_reads(*expr->function, std::move(arguments), binding, reads);
-        }
+        if (expr->op == Op::call)
+            add_reads(*expr->function, scope.arguments_of(*expr), binding, reads);
         if (expr->op != Op::access || expr->picks[0] != binding || expr->member.ends_with("res"))
             return;
         const bool indexes = expr->member == "bufferIndex";
-        reads.push_back({indexes ? lanes_of(expr->operands[0], known) : Linears(), at, !indexes});
+        reads.push_back({indexes ? scope.lanes(expr->operands[0]) : Linears(), at, !indexes});
     };
     visit(function.body, [&](const Stmt& stmt) {
-        if (stmt.variable && stmt.value && !assigned.contains(stmt.variable.get()))
-            known[stmt.variable.get()] = lanes_of(stmt.value, known);
+        scope.note(stmt);
         for (const Expr& root : {stmt.target, stmt.value})
             visit(root, [&](const Expr& expr) { add(expr, stmt.at); });
     });
@@ -137,10 +157,7 @@ public:
     explicit TapMarker(const std::set<int>& bindings) : bindings_(bindings) {}
 
     FunctionPtr marked(const FunctionPtr& original, Known arguments) {
-        Scope outer = std::exchange(scope_, {std::move(arguments), {}});
-        for (const Stmt& stmt : original->body) add_assigned(stmt, scope_.assigned);
-        std::erase_if(scope_.known,
-                      [&](const auto& entry) { return scope_.assigned.contains(entry.first); });
+        CallScope outer = std::exchange(scope_, {*original, std::move(arguments)});
         const Location at = out.at;
         Block body = block(original->body);
         out.at = at;
@@ -154,26 +171,20 @@ public:
 
 private:
     void statement(const Stmt& stmt) override {
-        if (stmt.variable && stmt.value && !scope_.assigned.contains(stmt.variable.get()))
-            scope_.known[stmt.variable.get()] = lanes_of(stmt.value, scope_.known);
+        scope_.note(stmt);
         Rewriter::statement(stmt);
     }
 
     Expr expression(const Expr& expr) override {
         if (expr->op == Op::call) {
-            Known arguments;
             Exprs operands;
-            for (std::size_t i = 0; i < expr->operands.size(); ++i) {
-                arguments[expr->function->parameters[i].get()] =
-                    lanes_of(expr->operands[i], scope_.known);
-                operands.push_back(expression(expr->operands[i]));
-            }
-            return call(marked(expr->function, std::move(arguments)), std::move(operands));
+            for (const Expr& operand : expr->operands) operands.push_back(expression(operand));
+            return call(marked(expr->function, scope_.arguments_of(*expr)), std::move(operands));
         }
         const bool reads = expr->op == Op::access && expr->member == "bufferIndex" &&
                            bindings_.contains(expr->picks[0]);
         const std::optional<Size> offset =
-            reads ? fixed_offset(lanes_of(expr->operands[0], scope_.known)) : std::nullopt;
+            reads ? fixed_offset(scope_.lanes(expr->operands[0])) : std::nullopt;
         if (!offset) return parts_of(expr);
         taps.insert({expr->picks[0], offset->width, offset->height});
         return make(
@@ -184,12 +195,8 @@ private:
              .member = "tap"});
     }
 
-    struct Scope {
-        Known known;
-        std::set<const Variable*> assigned;
-    };
     const std::set<int>& bindings_;
-    Scope scope_;
+    CallScope scope_;
 };
 
 /// Each two of the block's pixels span `span` of the layer's.

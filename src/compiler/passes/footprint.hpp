@@ -26,8 +26,8 @@ struct FixedRead {
 /// The reads of the binding that are at `@ixy` plus a constant, short loops included.
 std::vector<FixedRead> fixed_reads(const lang::FunctionPtr& block, int binding);
 
-/// Turns those reads of the bindings into accesses "tap", whose operand is the constant. Loops are
-/// not followed. Also gives the number of different taps.
+/// Turns each read of the bindings that is at `@ixy` plus a constant into an access "tap", whose
+/// operand is that constant. Unroll the block first. Also gives the number of different taps.
 std::pair<lang::FunctionPtr, std::size_t> mark_taps(const lang::FunctionPtr& block,
                                                     const std::set<int>& bindings);
 

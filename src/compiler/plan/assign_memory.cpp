@@ -43,13 +43,14 @@ Resource temporary_for(const Graph& graph, ValueId id, const PixelRequest& reque
             .format = Format::r32f, .extent = Extent::fixed({value.bins, 1}), .element_bytes = 4};
     ImageDescription format = value.format;
     format.top_row_first = value.top_row_first;
+    Texture texture = value.texture;
+    if (texture == Texture::none && !value.scattered && request.target.prefers_textures &&
+        gains_from_texture(graph, id))
+        texture = usual_texture(value.format, value.extent, request);
     return {.format = format,
             .extent = value.extent,
             .element_bytes = bytes_per_pixel(value.format),
-            .texture =
-                value.texture != Texture::none || value.scattered || !gains_from_texture(graph, id)
-                    ? value.texture
-                    : usual_texture(value.format, value.extent, request)};
+            .texture = texture};
 }
 
 /// For each value in memory, the last kernel that reads it. What an iteration reads must last until

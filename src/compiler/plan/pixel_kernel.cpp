@@ -271,11 +271,7 @@ private:
                       [&] { out_.assign(pixel, zero(floats(4))); });
         }
         if (!group_.half_tiles) return pixel;
-        const Value& value = context_.graph.values[phase.value()];
-        const bool fits = value.kind == Value::Kind::given &&
-                          (is_normalised(value.format) || (value.format == Format::rgba16f &&
-                                                           value.space == phase.outputs[0].space));
-        return builtin(fits || steps.fills_with_halves ? "round_to_halves" : "to_halves", {pixel});
+        return builtin(steps.fills_with_halves ? "round_to_halves" : "to_halves", {pixel});
     }
 
     /// A level that later kernels read too is stored by the work-group whose block it lies under.

@@ -263,9 +263,14 @@ private:
                                                                             : Format::rgba32f;
         const bool clips = is_normalised(format) && (own != Limit::bytes || !output.is_result);
         Slot& slot = in_space(output.value, output.space, clips && phase_.outputs.size() == 1);
+        const Value& value = graph_.values[output.value];
+        const bool is_tile = format == Format::rgba16f && output.resource < 0;
+        steps.fills_with_halves |=
+            is_tile && value.kind == Value::Kind::given &&
+            (is_normalised(value.format) ||
+             (value.format == Format::rgba16f && value.space == output.space));
         // Under GLSL one test for a run is cheaper than what a tile's store would do.
-        if (format == Format::rgba16f && output.resource < 0 && slot.limit == Limit::halves &&
-            context_.request.target.gl) {
+        if (is_tile && slot.limit == Limit::halves && context_.request.target.gl) {
             steps.fills_with_halves = true;
             return sanitised_slot(slot);
         }
@@ -399,8 +404,8 @@ bool can_defer_sanitising(const KernelContext& context, int index) {
     });
     for (const StageId id : phase.stages) {
         const Stage& stage = context.graph.stages[id];
-        // A NaN could make a loop run on. One that is unrolled is safe, but is seldom worth having
-        // twice.
+        // A NaN could keep a loop from ending. An unrolled loop is safe, but deferring emits the
+        // stage's code twice, which pays only for a resampling filter.
         safe &= !passes::has_loop(stage.code) || resamples_raw_halves(context, index);
         for (const FunctionPtr& each : functions_of(stage.code)) {
             visit_expressions(each->body, [&](const Expr& expr) {
