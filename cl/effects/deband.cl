@@ -1,7 +1,7 @@
 // Smooths the steps in gradients that had too few bits, and leaves detail alone. Follow it with dither.
 #include "colour.h"
 #bind layer src
-#bind layer !&shown  // The frame, encoded once and not for each tap. It counts in steps of 255, which a half holds exactly.
+#bind layer !&shown  // The frame, encoded once and not for each tap. It is scaled to 0..255, so that a half holds each 8-bit level exactly.
 #bind layer blue_noise float border=WRAP
 #bind layer !&dst
 #bind parm threshold float val=3 min=0 max=16  // The largest difference that counts as a band, in steps of 255.
