@@ -136,7 +136,8 @@ private:
         const Exprs& in = node.operands;
         if (name.starts_with("atomic_"))
             return invocation(name == "atomic_add" ? "atomicAdd" : "atomicMax", in);
-        if (name == "barrier") return {"memoryBarrierShared(), barrier()"};
+        // This orders shared memory by itself. `memoryBarrierShared` would add a slow fence.
+        if (name == "barrier") return {"barrier()"};
         if (!name.ends_with("_image")) return invocation(fmt::format("bt_{}", name), in);
         const GlUnit& unit = units_.at(in[0]->variable.get());
         const std::string place = expression(in[0]).text + ", " + expression(in[1]).text;

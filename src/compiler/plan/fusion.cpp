@@ -41,6 +41,8 @@ public:
         }
         for (Group& group : fusion_.groups) choose_shape(fusion_, group, graph_, request_);
         assign_memory(fusion_, graph_, request_, resources);
+        for (int phase = 0; phase < std::ssize(fusion_.phases); ++phase)
+            fusion_.phases[phase].weave = weave_of(fusion_, phase, resources, request_);
         return std::move(fusion_);
     }
 

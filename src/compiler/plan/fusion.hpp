@@ -44,6 +44,7 @@ struct Phase {
     Size region{};   ///< The pixels that one work-group computes.
     int pitch = 0;   ///< A tile's row, in pixels.
     int offset = 0;  ///< A tile's start in the kernel's shared memory, in pixels.
+    int weave = 0;   ///< As in `Runs`.
 
     [[nodiscard]] ValueId value() const { return outputs[0].value; }
 };
@@ -58,8 +59,7 @@ struct Group {
     int tile_pixels = 0;
     std::size_t shared_bytes = 0;
     bool half_tiles = false;
-    bool rows = false;   ///< One work-item loops along the rows, as suits a CPU.
-    bool woven = false;  ///< Its images are textures; see `Runs::weave`.
+    bool rows = false;  ///< One work-item loops along the rows, as suits a CPU.
     int longest_run = 16;
 };
 

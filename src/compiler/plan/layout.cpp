@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/plan/placement.hpp"
 #include "core/error.hpp"
 #include "core/format.hpp"
 
@@ -80,7 +81,8 @@ int shape_without_margins(Group& group, const Phase& root, const Graph& graph,
     }
     if (target.emulated) return 256;
     // A work-group holds its place until its last work-item ends, so small ones waste less.
-    (group.woven && group.block.width > 64 ? group.block.width : group.block.height) /= 2;
+    const bool is_woven = target.prefers_textures && group.block.width > 64;
+    (is_woven ? group.block.width : group.block.height) /= 2;
     group.resident = 6;
     return 128;
 }
@@ -120,7 +122,6 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     // A tile with no apron is read once, so rounding it to halves would save nothing.
     group.half_tiles = margin != Size{} && halves;
     group.block = preferred_block(value, margin, !fusion.tiles_of(group.root).empty(), request);
-    group.woven = request.target.prefers_textures;
     const bool is_free = request.schedule.block.empty();
     int most_items = 256;
     if (is_free && finest > 0) {
@@ -164,6 +165,29 @@ void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelR
     group.items = group.rows ? 1
                              : std::min({static_cast<int>(group.block.area() << 2 * finest),
                                          most_items, request.target.max_items});
+}
+
+int weave_of(const Fusion& fusion, int index, const std::vector<Resource>& resources,
+             const PixelRequest& request) {
+    if (!request.target.prefers_textures) return 0;
+    const Phase& phase = fusion.phases[index];
+    const auto if_it_fits = [&](int weave) {
+        return phase.region.width % weave == 0 && phase.region.height % 2 == 0 ? weave : 0;
+    };
+    // Textures are read in quads of work-items.
+    const std::vector<int> tiles = fusion.tiles_of(index);
+    if (tiles.empty()) return if_it_fits(2);
+    // Tiles are read in rows of 16, which fall in different banks. A woven run shares fewer taps,
+    // so only a store to a texture pays for it, and not that of a tall filter.
+    const bool stores_texture =
+        phase.kind == Phase::Kind::root &&
+        std::ranges::any_of(phase.outputs, [&](const Output& each) {
+            return each.resource >= 0 && placement_of(resources[each.resource], request).is_image;
+        });
+    const bool is_tall =
+        fusion.groups[phase.group].half_tiles &&
+        std::ranges::any_of(tiles, [&](int tile) { return fusion.phases[tile].apron.height > 2; });
+    return stores_texture && !is_tall ? if_it_fits(16) : 0;
 }
 
 }  // namespace baton::plan

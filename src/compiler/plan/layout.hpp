@@ -17,4 +17,8 @@ bool fits_in_shared(const std::vector<Size>& margins, bool nested, bool halves,
 /// Sets the group's block and work-items, and the region, pitch and offset of its phases.
 void choose_shape(Fusion& fusion, Group& group, const Graph& graph, const PixelRequest& request);
 
+/// The phase's `Runs::weave`, once its outputs have their memory.
+int weave_of(const Fusion& fusion, int phase, const std::vector<Resource>& resources,
+             const PixelRequest& request);
+
 }  // namespace baton::plan

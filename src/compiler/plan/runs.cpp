@@ -6,24 +6,6 @@
 #include "compiler/plan/layout.hpp"
 
 namespace baton::plan {
-namespace {
-
-/// Textures are read in quads of work-items. Tiles are read in rows of 16, which fall in different
-/// banks, and then only a store to memory gains.
-int weave_of(const Fusion& fusion, int index) {
-    const Phase& phase = fusion.phases[index];
-    const Group& group = fusion.groups[phase.group];
-    const std::vector<int> tiles = fusion.tiles_of(index);
-    // A woven run shares fewer taps, which costs a tall filter more than its narrow store gains.
-    const bool is_tall = group.half_tiles && std::ranges::any_of(tiles, [&](int tile) {
-                             return fusion.phases[tile].apron.height > 2;
-                         });
-    if (!group.woven || is_tall || (!tiles.empty() && phase.kind != Phase::Kind::root)) return 0;
-    const int weave = tiles.empty() ? 2 : 16;
-    return phase.region.width % weave == 0 && phase.region.height % 2 == 0 ? weave : 0;
-}
-
-}  // namespace
 
 Runs runs_of(const Fusion& fusion, int index) {
     const Phase& phase = fusion.phases[index];
@@ -45,7 +27,7 @@ Runs runs_of(const Fusion& fusion, int index) {
         });
     const int along = along_x ? phase.region.width : phase.region.height;
     const int across = along_x ? phase.region.height : phase.region.width;
-    const int weave = along_x ? 0 : weave_of(fusion, index);
+    const int weave = along_x ? 0 : phase.weave;
     Runs best{.passes = 1 << 20};
     for (int length = 1; length <= fusion.groups[phase.group].longest_run; ++length) {
         Runs runs{.along_x = along_x, .length = length, .weave = weave};
