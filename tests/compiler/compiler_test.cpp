@@ -333,5 +333,48 @@ constant Entry entries[2] = {{(float3)(1), (uchar3)(2), 3}, {(float3)(4), (uchar
         EXPECT_EQ(at(run(mode, {effect}, in), 0, 0), (Colour{5, 8, 63, 40})) << mode.name();
 }
 
+std::string list_of(int count, const std::function<std::string(int)>& element) {
+    std::string list;
+    for (int i = 0; i < count; ++i) list += element(i) + ",";
+    return "{" + list + "}";
+}
+
+// The first is beyond a GPU's constant memory, and Mesa would compile it for minutes.
+TEST(Compiler, LargeTablesOfEveryTypeAreReadRight) {
+    const auto number = [](int i) { return std::to_string(i); };
+    const std::string effect = define(fmt::format(
+        R"(#bind layer src
+#bind layer !&dst
+typedef struct {{ float3 a; char b[2]; bool c; long d; double e; }} Entry;
+constant float flat[20000] = {};
+constant short rows[2][300] = {{{{7}}, {}}};
+constant Entry entries[40] = {};
+float third(constant float* from) {{ return from[2]; }}
+@KERNEL {{
+    const int i = (int)@src.x;
+    int own[300] = {};
+    own[i] += 1000;
+    const Entry whole = entries[i];
+    @dst.set((float4)(flat[500 * i + 499] + third(flat + i), rows[1][i] + rows[i & 1][0] + own[i] + own[299],
+                      whole.a.z + whole.b[1] + 100 * whole.c + entries[i].a[i % 3], (entries[i].d >> 33) + entries[i].e));
+}})",
+        list_of(20000, number), list_of(300, [](int i) { return std::to_string(-i); }),
+        list_of(40,
+                [](int i) {
+                    return fmt::format(
+                        "{{(float3)(1, 2, {0}), {{1, -{0}}}, {1}, -({0}L << 34), {0}.5}}", i,
+                        i % 2);
+                }),
+        list_of(300, number)));
+    const Image in =
+        make_image({40, 1}, Format::rgba32f, [](int x, int) { return Colour{1.0 * x}; });
+    for (const Mode& mode : backend_modes()) {
+        const Image out = run(mode, {effect}, in);
+        EXPECT_EQ(at(out, 0, 0), (Colour{501, 1306, 1, 0.5})) << mode.name();
+        EXPECT_EQ(at(out, 38, 0), (Colour{19539, 1306, 38, -37.5})) << mode.name();
+        EXPECT_EQ(at(out, 39, 0), (Colour{20040, 1299, 101, -38.5})) << mode.name();
+    }
+}
+
 }  // namespace
 }  // namespace baton::test

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "compiler/emit/glsl_values.hpp"
+#include "compiler/lang/build.hpp"
 #include "compiler/lang/builtins.hpp"
-#include "compiler/lang/rewrite.hpp"
 #include "compiler/passes/lower.hpp"
 #include "core/assert.hpp"
 #include "core/files.hpp"
@@ -15,27 +15,6 @@ namespace {
 
 using namespace lang;
 using Storage = Variable::Storage;
-
-/// GLSL has no short way to say that a large array is zero, so a loop clears it.
-class Clearing : public Rewriter {
-    void clear(const Expr& place) {
-        const Type& type = place->type;
-        if (type.scalars() <= 64) return out.assign(place, zero(type));
-        for (int i = 0; type.is_record() && i < type.parts(); ++i) clear(part(place, i));
-        if (type.is_record()) return;
-        out.count("i", integer(0), integer(type.count), 1, Stmt::Unroll::as_the_compiler_likes,
-                  [&](const Expr& i) { clear(index(place, i)); });
-    }
-
-    void statement(const Stmt& stmt) override {
-        const bool blank = (stmt.variable || stmt.target) && stmt.value &&
-                           is_constant(stmt.value) &&
-                           std::ranges::all_of(stmt.value->value, std::logical_not());
-        if (!blank || stmt.value->type.scalars() <= 64) return Rewriter::statement(stmt);
-        if (stmt.variable) out.add({.kind = Stmt::Kind::declare, .variable = stmt.variable});
-        clear(stmt.variable ? use(stmt.variable) : expression(stmt.target));
-    }
-};
 
 class Shader : public GlslValues {
 public:
@@ -223,12 +202,11 @@ private:
 }  // namespace
 
 Module glsl(std::span<const Entry> entries, const Options& options) {
-    std::vector<Entry> lowered = passes::lower({entries.begin(), entries.end()}, GlslValues::has);
-    Clearing clearing;
+    const std::vector<Entry> lowered =
+        passes::lower({entries.begin(), entries.end()}, GlslValues::has);
     std::string shaders;
     bool longs = false;
-    for (Entry& entry : lowered) {
-        entry.function = clearing.function(entry.function);
+    for (const Entry& entry : lowered) {
         Shader shader(entry, options.gl);
         shaders += fmt::format("\n// ---- {}\n#if BT_KERNEL == {}\n{}#endif\n",
                                entry.function->name, &entry - lowered.data(), shader.text());

@@ -6,6 +6,7 @@
 #include "compiler/emit/emit.hpp"
 #include "compiler/lang/runtime.hpp"
 #include "compiler/passes/hoist.hpp"
+#include "compiler/passes/tables.hpp"
 #include "compiler/passes/unroll.hpp"
 #include "compiler/passes/widen.hpp"
 #include "core/error.hpp"
@@ -333,9 +334,16 @@ void Assembly::add_kernel(Kernel kernel, int resident, Block body, const Locatio
                     emit::identifier(kernel.stages.empty() ? "copy" : kernel.stages.back()));
     const FunctionPtr whole = with_prologue(name, std::move(body));
     auto [function, fields] = passes::hoist(
-        whole, argument_bytes - 8 * (std::ranges::count_if(whole->globals, is_memory) + 2));
+        whole, argument_bytes - 8 * (std::ranges::count_if(whole->globals, is_memory) + 3));
     if (kernel.lanes > 1) function = passes::widen(function, kernel.lanes);
-    if (!plan.target.cpu) function = passes::unroll(function);
+    if (!plan.target.cpu) {
+        function = passes::move_tables(passes::unroll(function), [&](const Expr& contents) {
+            return memory({.role = Resource::Role::constants,
+                           .name = fmt::format("constants {:x}", contents->hash),
+                           .contents = contents},
+                          uints());
+        });
+    }
     // CPU drivers finish compiling at the first launch, so one is made beforehand with fields of 0.
     // But not where work-items meet: if a return can pass a barrier by, PoCL may send them all the
     // way that the first one takes at a later branch.

@@ -37,7 +37,8 @@ struct Resource {
         input,  ///< A layer that comes with each frame.
         result,
         picture,
-        table,  ///< The ramp, LUT or buffer at `step` and `binding`.
+        table,      ///< The ramp, LUT or buffer at `step` and `binding`.
+        constants,  ///< A kernel's large arrays, which are in `contents`.
         temporary,
         state_before,
         state_after,
@@ -58,6 +59,7 @@ struct Resource {
     std::size_t element_bytes = 0;  ///< For one pixel, bin or point.
     Texture texture = Texture::none;
     Gates gates{};  ///< While any is shut, this state is not written.
+    lang::Expr contents{};
 };
 
 /// A number that the host knows. Sizes and fields are expressions of these.

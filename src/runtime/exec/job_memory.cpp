@@ -75,6 +75,8 @@ JobMemory::JobMemory(const Compiled& compiled, const Steps& steps, const LayerIm
             write(index, layers.at(resource.name)->pixels);
         } else if (resource.role == Role::picture && resource.name == plan::blue_noise_name) {
             write(index, std::as_bytes(blue_noise()));
+        } else if (resource.role == Role::constants) {
+            write(index, std::as_bytes(std::span(resource.contents->value)));
         } else if (resource.role == Role::rest) {
             write(index, rest_attribute(*mesh, resource));
         } else if (resource.role == Role::state_after) {
