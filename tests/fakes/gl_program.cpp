@@ -1,12 +1,13 @@
 // A program that knows nothing of baton, for `baton run`. It finds GL as SDL does, through dlsym.
 //
 //   gl_program [core|es] [samples] [two] [once|time] [print] [fork] [no_swap] [counts] [renews]
-//   [deselects]
+//   [deselects] [abandons]
 //
 // The left half is red at a distance of 2, and the right half blue at 5, with planes at 1 and 10.
 // It ends with 7 at SIGTERM, and with 1 if a swap has changed its GL state, or 3 if its child
 // crashes. With `counts` a query is open during later swaps, and `renews` replaces the context.
 // `deselects` chooses no draw buffer for a swap even on a surface that has only one.
+// `abandons` destroys nothing, and pauses after the last exit handler.
 // `print` ends with whether the context holds textures, which would be baton's.
 #include <SDL.h>
 #include <SDL_opengl.h>
@@ -44,10 +45,8 @@ bool is_core() {
     return profile == SDL_GL_CONTEXT_PROFILE_CORE;
 }
 
-bool always_deselects = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-
 /// More state that would spoil a copy or a drawing, in a context that baton may work in.
-void set_hostile(bool hostile) {
+void set_hostile(bool hostile, bool always_deselects = false) {
     for (const GLenum name : {GL_RASTERIZER_DISCARD, GL_FRAMEBUFFER_SRGB, GL_CULL_FACE})
         hostile ? GL(glEnable)(name) : GL(glDisable)(name);
     GL(glCullFace)(GL_FRONT_AND_BACK);
@@ -74,7 +73,7 @@ std::vector<GLint> state() {
     return all;
 }
 
-bool draw(SDL_Window* window) {
+bool draw(SDL_Window* window, bool always_deselects = false) {
     int width = 0;
     int height = 0;
     SDL_GL_GetDrawableSize(window, &width, &height);
@@ -87,7 +86,7 @@ bool draw(SDL_Window* window) {
     GL(glViewport)(1, 2, 3, 4);
     GL(glEnable)(GL_BLEND);
     GL(glPixelStorei)(GL_PACK_ALIGNMENT, 8);
-    if (is_core()) set_hostile(true);
+    if (is_core()) set_hostile(true, always_deselects);
     GL(glEnable)(GL_ONE);
     const std::vector<GLint> before = state();
     SDL_GL_SwapWindow(window);
@@ -123,11 +122,19 @@ void print_frame_time(SDL_Window* window) {
                 reinterpret_cast<const char*>(GL(glGetString)(GL_RENDERER)));
 }
 
+/// `exit` flushes streams last of all. Any thread that is still running then has time to crash.
+void pause_at_the_very_end() {
+    const auto write = [](void*, const char*, std::size_t bytes) {
+        sleep(2);
+        return static_cast<ssize_t>(bytes);
+    };
+    std::fputc('.', fopencookie(nullptr, "w", {nullptr, write, nullptr, nullptr}));
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
     const std::set<std::string> words(arguments + 1, arguments + count);
-    always_deselects = words.contains("deselects");
     SDL_Init(SDL_INIT_VIDEO);
     if (words.contains("core") || words.contains("es")) {
         SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, words.contains("es") ? 2 : 4);
@@ -158,7 +165,7 @@ int main(int count, char** arguments) {
     do {
         for (SDL_Window* window : windows) {
             SDL_GL_MakeCurrent(window, context);
-            if (!draw(window)) return 1;
+            if (!draw(window, words.contains("deselects"))) return 1;
         }
         SDL_Delay(20);
     } while (!words.contains("once") && !SDL_QuitRequested());
@@ -187,6 +194,7 @@ int main(int count, char** arguments) {
         for (GLuint name = 1; name < 20; ++name) has_textures |= GL(glIsTexture)(name) == GL_TRUE;
         std::printf("%s", has_textures ? "borrowed" : "untouched");
     }
+    if (words.contains("abandons")) return pause_at_the_very_end(), 7;
     SDL_GL_DeleteContext(context);
     SDL_Quit();
     return 7;

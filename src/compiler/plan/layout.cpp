@@ -51,7 +51,10 @@ Size preferred_block(const Value& value, Size margin, bool tiled, const PixelReq
     if (value.bins > 0) return {32, 32};
     // A small image needs many work-groups to fill the device more than it needs long runs.
     if (value.extent.downscale >= 4 || value.extent.is_fixed()) return {32, 8};
-    if (margin != Size{} && margin.height <= 2 && margin.width <= 2) return {64, 16};
+    // NVIDIA's GL gives all of a multiprocessor's work-groups 48 KiB together, so small tiles keep
+    // more of them at work.
+    if (margin != Size{} && margin.height <= 2 && margin.width <= 2)
+        return {request.target.prefers_textures ? 32 : 64, 16};
     return margin != Size{} ? Size{64, 32} : Size{128, 8};
 }
 
@@ -178,16 +181,18 @@ int weave_of(const Fusion& fusion, int index, const std::vector<Resource>& resou
     const std::vector<int> tiles = fusion.tiles_of(index);
     if (tiles.empty()) return if_it_fits(2);
     // Tiles are read in rows of 16, which fall in different banks. A woven run shares fewer taps,
-    // so only a store to a texture pays for it, and not that of a tall filter.
+    // so only a store to a texture pays for it, and not where most taps are shared.
     const bool stores_texture =
         phase.kind == Phase::Kind::root &&
         std::ranges::any_of(phase.outputs, [&](const Output& each) {
             return each.resource >= 0 && placement_of(resources[each.resource], request).is_image;
         });
-    const bool is_tall =
-        fusion.groups[phase.group].half_tiles &&
-        std::ranges::any_of(tiles, [&](int tile) { return fusion.phases[tile].apron.height > 2; });
-    return stores_texture && !is_tall ? if_it_fits(16) : 0;
+    const bool shares_most = std::ranges::any_of(tiles, [&](int tile) {
+        const Phase& source = fusion.phases[tile];
+        return source.level < 0 ||
+               (fusion.groups[phase.group].half_tiles && source.apron.height > 2);
+    });
+    return stores_texture && !shares_most ? if_it_fits(16) : 0;
 }
 
 }  // namespace baton::plan

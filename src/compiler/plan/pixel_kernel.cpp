@@ -4,7 +4,7 @@
 #include "compiler/lang/runtime.hpp"
 #include "compiler/passes/lanes.hpp"
 #include "compiler/plan/pixel_memory.hpp"
-#include "compiler/plan/pixel_steps.hpp"
+#include "compiler/plan/run_steps.hpp"
 #include "compiler/plan/runs.hpp"
 #include "core/assert.hpp"
 

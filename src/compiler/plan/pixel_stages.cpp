@@ -5,7 +5,7 @@
 #include "compiler/lang/rewrite.hpp"
 #include "compiler/lang/runtime.hpp"
 #include "compiler/plan/pixel_memory.hpp"
-#include "compiler/plan/pixel_steps.hpp"
+#include "compiler/plan/run_steps.hpp"
 #include "compiler/plan/runs.hpp"
 
 namespace baton::plan {

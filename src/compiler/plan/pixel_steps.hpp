@@ -1,5 +1,4 @@
-// A phase as a list of steps, and the two ways to run them: for one pixel, or for a run of pixels
-// that goes through each step in turn.
+// A phase as a list of steps, which run_steps.hpp turns into code.
 #pragma once
 
 #include "compiler/plan/pixel_stages.hpp"
@@ -44,20 +43,5 @@ Steps steps_of(const KernelContext& context, KernelParts& parts, int phase);
 bool can_defer_sanitising(const KernelContext& context, int phase);
 /// True if most of the phase's work under a GPU's GLSL would be to sanitise its taps one by one.
 bool resamples_raw_halves(const KernelContext& context, int phase);
-Expr needs_sanitising(const RangeSums& sums);
-
-/// Gives the results.
-Exprs one_pixel(const Steps& steps, Builder& out, const Here& here);
-
-struct Run {
-    int length = 1;  ///< The length of the run's arrays.
-    Expr count;      ///< The number of pixels in the run.
-    bool looped = false;
-    /// Adds a loop over the pixels, whose body gets each one's number and place.
-    std::function<void(const std::function<void(const Expr&, const Here&)>&)> each;
-};
-/// Gives an array for each result. All loads are in flight together, and a sanitising step costs
-/// one test.
-Exprs whole_run(const Steps& steps, Builder& out, const Run& run);
 
 }  // namespace baton::plan

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "core/shared_library.hpp"
+#include "device/interop/exit_guard.hpp"
 
 // Looks a function up on the exporter's instance.
 #define vulkan(function) reinterpret_cast<PFN_##function>(find(#function))
@@ -33,23 +34,14 @@ T blank(VkStructureType type, void* next = nullptr) {
     return value;
 }
 
-/// Destroying a Vulkan object takes its device and a looked-up function, so the owner holds a call.
-void run_and_delete(std::function<void()>* destroy) {
-    (*std::unique_ptr<std::function<void()>>(destroy))();
-}
-using Owner = Handle<std::function<void()>*, run_and_delete>;
-Owner own(std::function<void()> destroy) {
-    return Owner(new std::function<void()>(std::move(destroy)));
-}
-
 struct Object : Exported {
     [[nodiscard]] Descriptor descriptor() const override { return Descriptor(export_descriptor()); }
     [[nodiscard]] std::size_t bytes() const override { return size; }
 
     std::function<int()> export_descriptor;
     std::size_t size = 0;
-    Owner memory;
-    Owner resource;
+    ExitGuard memory;
+    ExitGuard resource;
 };
 
 VkFormat vulkan_format(Format format) {
@@ -86,14 +78,14 @@ public:
         if (share.format) {
             VkImage image = make_image(*share.format, share.size);
             object->resource =
-                own([this, image] { vulkan(vkDestroyImage)(device_, image, nullptr); });
+                guard([this, image] { vulkan(vkDestroyImage)(device_, image, nullptr); });
             vulkan(vkGetImageMemoryRequirements)(device_, image, &needs);
             check(vulkan(vkBindImageMemory)(device_, image, make_memory(needs, *object), 0),
                   "vkBindImageMemory");
         } else {
             VkBuffer buffer = make_buffer(share.bytes());
             object->resource =
-                own([this, buffer] { vulkan(vkDestroyBuffer)(device_, buffer, nullptr); });
+                guard([this, buffer] { vulkan(vkDestroyBuffer)(device_, buffer, nullptr); });
             vulkan(vkGetBufferMemoryRequirements)(device_, buffer, &needs);
             check(vulkan(vkBindBufferMemory)(device_, buffer, make_memory(needs, *object), 0),
                   "vkBindBufferMemory");
@@ -111,7 +103,7 @@ public:
         check(vulkan(vkCreateSemaphore)(device_, &info, nullptr, &semaphore), "vkCreateSemaphore");
         auto object = std::make_unique<Object>();
         object->resource =
-            own([this, semaphore] { vulkan(vkDestroySemaphore)(device_, semaphore, nullptr); });
+            guard([this, semaphore] { vulkan(vkDestroySemaphore)(device_, semaphore, nullptr); });
         object->export_descriptor = [this, semaphore] {
             auto request =
                 blank<VkSemaphoreGetFdInfoKHR>(VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR);
@@ -172,7 +164,8 @@ private:
         info.enabledExtensionCount = extensions.size();
         info.ppEnabledExtensionNames = extensions.data();
         check(vulkan(vkCreateDevice)(gpu, &info, nullptr, &device_), "vkCreateDevice");
-        device_owner_ = own([this] { vulkan(vkDestroyDevice)(device_, nullptr); });
+        // NVIDIA's device has threads, which crash if they outlast the driver's own clean-up.
+        device_owner_ = guard([this] { vulkan(vkDestroyDevice)(device_, nullptr); });
         vulkan(vkGetPhysicalDeviceMemoryProperties)(gpu, &heaps_);
     }
 
@@ -224,7 +217,7 @@ private:
         }
         VkDeviceMemory memory = VK_NULL_HANDLE;
         check(vulkan(vkAllocateMemory)(device_, &info, nullptr, &memory), "vkAllocateMemory");
-        object.memory = own([this, memory] { vulkan(vkFreeMemory)(device_, memory, nullptr); });
+        object.memory = guard([this, memory] { vulkan(vkFreeMemory)(device_, memory, nullptr); });
         object.export_descriptor = [this, memory] {
             auto request = blank<VkMemoryGetFdInfoKHR>(VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR);
             request.memory = memory;
@@ -240,7 +233,7 @@ private:
     VkInstance instance_ = VK_NULL_HANDLE;
     VkDevice device_ = VK_NULL_HANDLE;
     VkPhysicalDeviceMemoryProperties heaps_{};
-    Owner device_owner_;
+    ExitGuard device_owner_;
 };
 
 }  // namespace

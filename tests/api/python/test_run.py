@@ -147,6 +147,15 @@ def test_interop_modes(backend):
     assert log().startswith(f"baton: {backend}/") and process.returncode == 7
 
 
+@pytest.mark.parametrize("backend", ["gl", "opencl", "cuda"])
+@pytest.mark.parametrize("kind", ["old", "core"])
+def test_a_program_may_exit_with_its_context_alive(backend, kind):
+    if backend == "cuda" and not shutil.which("nvidia-smi"):
+        pytest.skip("there is no CUDA device")
+    done = run("-e", "swap.cl", "--backend", backend, "--", "gl_program", "once", "abandons", kind)
+    assert done.returncode == 7 and done.stderr.startswith(f"baton: {backend}/"), done.stderr
+
+
 @pytest.mark.parametrize("program", ["glxgears", "es2gears_x11"])
 def test_gears_lose_their_colour(program):
     def is_lit_and_grey():
