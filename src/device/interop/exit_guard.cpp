@@ -31,6 +31,7 @@ void clean_up_all() {
 }  // namespace
 
 void detail::clean_up(std::uint64_t number) {
+    if (getpid() != pending().process) return;
     const std::lock_guard lock(pending().mutex);
     if (const auto found = pending().work.extract(number)) found.mapped()();
 }

@@ -15,7 +15,7 @@ void clean_up(std::uint64_t number);
 using ExitGuard = Handle<std::uint64_t, detail::clean_up>;
 
 /// `work` runs once: when the guard is destroyed, or else at exit, the newest first. That is before
-/// the exit handlers of whatever was loaded before the first call. A forked child's exit runs none.
+/// the exit handlers of whatever was loaded before the first call. A forked child runs none.
 ExitGuard guard(std::function<void()> work);
 
 }  // namespace baton::interop
