@@ -71,6 +71,9 @@ std::unique_ptr<Context> try_glx_context() {
     std::unique_ptr<Context> context = create(x);
     x.XSync(x.display, False);
     x.XSetErrorHandler(x.usual_handler);
+    // libGLX unloads this at exit. While a second thread has a context, one of the driver's own
+    // threads still runs in it.
+    dlopen("libGLX_nvidia.so.0", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     return context;
 }
 

@@ -164,7 +164,7 @@ private:
         info.enabledExtensionCount = extensions.size();
         info.ppEnabledExtensionNames = extensions.data();
         check(vulkan(vkCreateDevice)(gpu, &info, nullptr, &device_), "vkCreateDevice");
-        // NVIDIA's device has threads, which crash if they outlast the driver's own clean-up.
+        // NVIDIA's device has threads, which are reported to crash if it is still open at exit.
         device_owner_ = guard([this] { vulkan(vkDestroyDevice)(device_, nullptr); });
         vulkan(vkGetPhysicalDeviceMemoryProperties)(gpu, &heaps_);
     }
