@@ -11,6 +11,11 @@
 namespace baton::bench {
 namespace {
 
+/// At least three digits, and no exponent for a large number.
+std::string figure(double value) {
+    return value < 999.5 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+}
+
 /// Rows of the same work together, in the order in which each work first came.
 std::vector<Row> grouped(const std::vector<Row>& rows) {
     std::vector<Row> sorted = rows;
@@ -99,7 +104,7 @@ std::string table_of(const Report& report) {
         text += fmt::format("  {:<48}", row.runner) +
                 (row.median > 0 ? fmt::format(" {:>9.4f} {:>9.4f}", row.median, row.p99) : "");
         for (const auto& [name, value] : row.figures)
-            text += fmt::format("  {} {:.3g}", name.substr(0, name.rfind("_ms")), value);
+            text += fmt::format("  {} {}", name.substr(0, name.rfind("_ms")), figure(value));
         text += '\n';
     }
     if (fastest(report.rows, 1) != nullptr)
@@ -158,13 +163,13 @@ std::string svg_of(const Report& report) {
         body += fmt::format(
             "<text x='292' y='{0}' text-anchor='end'>{1}</text><rect x='300' y='{2}' "
             "width='{3:.1f}' height='12' rx='2' "
-            "fill='{4}'/><text x='{5:.1f}' y='{0}'>{6:.3g}</text>\n",
+            "fill='{4}'/><text x='{5:.1f}' y='{0}'>{6}</text>\n",
             y, escaped(row.runner), y - 10, place(row.median) - 300,
             row.runner.find("cuda") != std::string::npos                      ? "#5aa469"
             : row.runner.find("opencl") != std::string::npos                  ? "#e0873a"
             : row.runner.starts_with("gl") || row.runner.ends_with("barrier") ? "#4f8fd6"
                                                                               : "#8a93a6",
-            place(row.median) + 6, row.median);
+            place(row.median) + 6, figure(row.median));
     }
     std::string axis;
     for (const double ms : {0.01, 0.1, 1.0, 10.0, 100.0, 1000.0}) {
