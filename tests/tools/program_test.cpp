@@ -72,6 +72,13 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
     EXPECT_THAT(succeed("ls -A"), testing::Not(HasSubstr(".part")));
 }
 
+TEST_F(Program, AListingEndsQuietlyWhenItsReaderLeaves) {
+    const Folder::Outcome outcome = folder.shell(
+        "(env --default-signal baton plan --preset cinema --emit gl; echo $? >status) | true");
+    EXPECT_EQ(outcome.error, "");
+    EXPECT_EQ(folder.read("status"), "141\n");
+}
+
 TEST_F(Program, ABadFileDoesNotStopTheRestAndAnInterruptLeavesWholeFiles) {
     EXPECT_EQ(folder
                   .shell("cp in.png last.png; echo junk >bad.png; baton render in.png bad.png "

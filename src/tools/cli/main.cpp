@@ -89,7 +89,9 @@ int main(int count, char** arguments) {
         if (!options) return 0;
         // The program that `run` starts must inherit the signals and the environment as they came.
         if (options->command == "run") return baton::cli::run_program(*options);
-        baton::cli::block_write_signals();
+        // A listing ends quietly when its reader has seen enough, as other programs' do.
+        if (options->command != "effects" && options->command != "plan")
+            baton::cli::block_write_signals();
         // Else PoCL compiles each kernel twice: for its size of work-group, and for the cache.
         setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
         const baton::cli::DriverCaches caches;
