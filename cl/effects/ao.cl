@@ -75,7 +75,7 @@ float arc(float cosine, float2 normal)
     @noisy.set((float4)(n, 1.0f));
     if (!(reach > 1.0f)) return;
 
-    // Sixteen pixels share out the directions and distances, and the next block averages them.
+    // Sixteen pixels share out the directions and distances, and the next pass averages them.
     const int cell = (@ix & 3) + 4 * (@iy & 3);
     const float turn = ((float)(cell * 7 & 15) + 0.5f) / 16.0f;
     const float shift = ((float)((cell * 11 + (cell >> 2)) & 15) + 0.5f) / 16.0f;

@@ -192,7 +192,7 @@ void gather(Sums* sums, layer light, layer blur, int level, Radii radii)
                 sums->cover += over;
             }
             // What lies behind shows only through this pixel's own blur. What is sharp is left to
-            // the last block, and reaches no farther than the first level.
+            // the last pass, and reaches no farther than the first level.
             const float radius = clamp(fabs(its.x), -radii.own, fabs(radii.own));
             const float share = level > 0 ? landing(out, radius, side) : clamp(4.0f * radius - 1.5f, 1e-4f, 1.0f) * landing(out, fmax(radius, 0.7f), side);
             const float beside = share - in_front * share;

@@ -61,7 +61,7 @@ struct BATON_API NativeFrame {
 using NativeWork = std::function<void(const NativeFrame&)>;
 
 struct NativeStep {
-    /// `#bind` lines, as in an effect's file. It may also have `#call` lines and `@KERNEL` blocks.
+    /// `#bind` lines, as in an effect's file. It may also have `#call` lines and `@KERNEL` passes.
     std::string declaration{};
     /// Those that it runs on. With "host" it runs on the others too, through copies and a wait.
     std::set<std::string> backends{};

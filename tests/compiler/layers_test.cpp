@@ -107,7 +107,7 @@ TEST(Layers, MistakesInThemAreNamed) {
         {"#bind layer !&a format=rgb\n@KERNEL {}", "rgba16f"},
         {"#bind layer !&a levels=3\n@KERNEL { @a.level(3).set(1); }", "no level 3"},
         {"#bind layer !&a levels=3\n@KERNEL { @dst.set(@a.level(1)); }",
-         "before a block has written it"}};
+         "before a pass has written it"}};
     for (const auto& [code, wanted] : cases) {
         const std::string text = "#bind layer src\n#bind layer !&dst\n" + code;
         EXPECT_THAT(error_of([&] { pipeline_with({.effects = {{define(text)}}}); }),

@@ -59,7 +59,7 @@ TEST(Repeats, TheCountFollowsAParameterWithNoCompile) {
         pipeline.set_value(effect, "count", 10001);
         EXPECT_THAT(
             error_of([&] { run(pipeline, blank_frame()); }),
-            HasSubstr(":6:1: error: this block would repeat 10001 times; the limit is 10000"));
+            HasSubstr(":6:1: error: this pass would repeat 10001 times; the limit is 10000"));
     }
 }
 

@@ -125,7 +125,7 @@ TEST(Glsl, AsManyLayersAsTheDriverAllowsRunAndMoreGoToAnotherBackEnd) {
     const std::string file = folder.write("many.cl", with_layers(most + 1));
     const std::string place = fmt::format("many.cl:{}:", most + 4);
     EXPECT_THAT(error_of([&] { run(in_gl, {file}, in); }),
-                testing::AllOf(HasSubstr(place), HasSubstr("split the block")));
+                testing::AllOf(HasSubstr(place), HasSubstr("split the pass")));
     for (const char* open : {"auto", "fastest"})
         EXPECT_EQ(at(run({open}, {file}, in), 1, 1)[0], most * (most + 1) / 2) << open;
     const Folder::Outcome checked = folder.shell("baton check many.cl");

@@ -101,8 +101,8 @@ void record_use(const Binding& binding, const lang::Access& access, Use& use, bo
     (member.empty() ? use.reads_own : use.reads_others) = true;
     if (binding.readable || written) return;
     if (binding.finest >= 0) {
-        error_at(access.at, "level {} of '@{}' is read before a block has written it",
-                 binding.level, binding.name.substr(0, binding.name.find('.')));
+        error_at(access.at, "level {} of '@{}' is read before a pass has written it", binding.level,
+                 binding.name.substr(0, binding.name.find('.')));
     }
     error_at(access.at, "'@{}' is read before it is written; drop the '!' from its binding",
              binding.name);
@@ -169,7 +169,7 @@ std::shared_ptr<const Code> code_of(const Effect& effect, const std::set<int>& a
     const std::vector<lang::CheckedBlock> checked =
         check_blocks(syntax, setting_for(effect, syntax.tokens(), precision));
     if (checked.empty() && effect.calls.empty())
-        error_at({effect.source, 1, 1}, "there is no @KERNEL {{ ... }} block");
+        error_at({effect.source, 1, 1}, "there is no @KERNEL {{ ... }} section");
 
     Code code;
     std::map<int, bool> written;

@@ -181,11 +181,11 @@ void add_warnings(Effect& effect, const Code& code) {
             const auto found = block.uses.find(index);
             const Use use = found == block.uses.end() ? Use{} : found->second;
             if (binding.kind == Kind::bins && use.writes() && (written || use.reads())) {
-                error_at(block.at, "one block adds to '@{}', and later blocks read it",
+                error_at(block.at, "one pass adds to '@{}', and later passes read it",
                          binding.name);
             }
             if (effect.is_deformer && use.reads_others && use.writes()) {
-                warn(block.at, fmt::format("this block writes '@{}' while it reads other points "
+                warn(block.at, fmt::format("this pass writes '@{}' while it reads other points "
                                            "of it; write a scratch attribute and use @WRITEBACK",
                                            binding.name));
             }
@@ -201,7 +201,7 @@ void add_warnings(Effect& effect, const Code& code) {
         if (unread_write != nullptr && !effect.is_deformer && !binding.state &&
             index != effect.result() && binding.levels.empty()) {
             warn(unread_write->at,
-                 fmt::format("the write to '@{}' goes nowhere: no later block "
+                 fmt::format("the write to '@{}' goes nowhere: no later pass "
                              "reads it, and the result is '{}'",
                              binding.name,
                              effect.result() < 0 ? "dst" : effect.bindings[effect.result()].name));

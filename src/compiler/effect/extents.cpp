@@ -136,10 +136,10 @@ std::optional<Condition> condition_of(const Effect& effect, std::string_view tex
 
 Expr checked_repeats(const Effect& effect, const Block& block, const Expr& count) {
     if (effect.is_deformer)
-        error_at(block.at, "'repeat' is for blocks that write layers; a deformer has iterations=");
+        error_at(block.at, "'repeat' is for passes that write layers; a deformer has iterations=");
     for (const auto& [index, use] : block.uses) {
         if (use.writes_others)
-            error_at(block.at, "a block that adds to bins, or calls setIndex, cannot repeat");
+            error_at(block.at, "a pass that adds to bins, or calls setIndex, cannot repeat");
     }
     visit(count, [&](const Expr& each) {
         if (each->op == lang::Op::call ||

@@ -274,7 +274,7 @@ private:
     bool method(const Binding& layer, const std::string& member, const Location& at,
                 const std::vector<Span>& in) {
         if (member == "setIndex" && in.size() == 2) {
-            if (!block_) error_at(at, "setIndex can stand only in a @KERNEL or @WRITEBACK block");
+            if (!block_) error_at(at, "setIndex can stand only in a @KERNEL or @WRITEBACK pass");
             if (!layer.writable)
                 error_at(at, "'@{0}' is read-only; bind it as '&{0}' to write it", layer.name);
             emit(at,

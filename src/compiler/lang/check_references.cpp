@@ -42,7 +42,7 @@ const Outside& Checker::outside_named(const Syntax& reference) const {
     const auto found = std::ranges::find(setting_.outside, name, &Outside::name);
     if (found != setting_.outside.end()) return *found;
     if (is_one_of(name, "KERNEL WRITEBACK"))
-        error_at(reference.at(), "@{} cannot stand inside another block", name);
+        error_at(reference.at(), "@{} cannot stand inside another pass", name);
     std::vector<std::string> known{"@KERNEL", "@WRITEBACK"};
     for (const Outside& each : setting_.outside) known.push_back("@" + each.name);
     const std::string near = nearest("@" + name, known);

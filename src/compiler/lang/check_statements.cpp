@@ -224,7 +224,7 @@ void Checker::jump(const Syntax& syntax) {
     }
     if (!result.is(Kind::nothing) && !expression(result).type.is_void()) {
         error_at(result.start(),
-                 "nothing can be returned here; a block gives its result with @dst.set(value)");
+                 "nothing can be returned here; a pass gives its result with @dst.set(value)");
     }
     out_.finish();
 }

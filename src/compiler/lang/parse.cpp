@@ -260,7 +260,7 @@ private:
     Syntax item() {
         if (!accept("@")) return declaration();
         if (!ahead().is_any("KERNEL WRITEBACK"))
-            error_at(previous().at, "'@{}' works only in a block or a function", ahead().text);
+            error_at(previous().at, "'@{}' works only in a pass or a function", ahead().text);
         Syntax result = node(Kind::kernel, take(), Syntax{}, Syntax{}, Syntax{}, Syntax{});
         if (ahead().kind == Token::Kind::identifier && !ahead(1).is("("))
             result.parts[0] = node(Kind::name, take());

@@ -236,10 +236,10 @@ private:
         for (const auto& [bound, use] : block.uses) {
             const Binding& binding = unit.binding(bound);
             if (binding.kind == Binding::Kind::bins && use.reads() && !current_.contains(bound))
-                error_at(block.at, "'@{}' is read before a block has added to it", binding.name);
+                error_at(block.at, "'@{}' is read before a pass has added to it", binding.name);
             if (!use.writes()) continue;
             if (!written.empty() && stage.extent != extent_of(unit, bound))
-                error_at(block.at, "the layers that one block writes must have the same size");
+                error_at(block.at, "the layers that one pass writes must have the same size");
             stage.extent = extent_of(unit, bound);
             written.push_back(bound);
         }

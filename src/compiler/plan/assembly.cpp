@@ -382,8 +382,8 @@ void Assembly::add_kernel(Kernel kernel, int resident, Block body, const Locatio
             Error::Kind::input,
             diagnostic(
                 at, "error",
-                fmt::format("this block uses {} layers, tables and attributes, and a shader of "
-                            "this OpenGL driver can write {} and read {} more; split the block, "
+                fmt::format("this pass uses {} layers, tables and attributes, and a shader of "
+                            "this OpenGL driver can write {} and read {} more; split the pass, "
                             "or use another back end",
                             entry.memories.size(), most->storage, most->textures)));
     }

@@ -124,7 +124,7 @@ int repeats_of(const Plan& plan, const Kernel& kernel, const Moment& moment) {
         static_cast<int>(evaluator_for(plan, moment, named)(kernel.repeats->count)[0]);
     if (count > kernel.repeats->most) {
         lang::error_at(
-            kernel.repeats->at, "this block would repeat {} times; the limit is {}{}", count,
+            kernel.repeats->at, "this pass would repeat {} times; the limit is {}{}", count,
             kernel.repeats->most,
             kernel.repeats->most < limits::iterations ? " with this step's iterations" : "");
     }

@@ -139,7 +139,7 @@ void settle_caching(Graph& graph, StageId first) {
         if (std::ranges::none_of(stage.outputs, is_cached)) continue;
         if (!std::ranges::all_of(stage.outputs, is_cached))
             error_at(graph.block_of(stage).at,
-                     "a block that writes a cached layer can write no other kind");
+                     "a pass that writes a cached layer can write no other kind");
         cached.insert(cached.end(), stage.outputs.begin(), stage.outputs.end());
         holds &= !stage.repeats && graph.units[stage.step].instance->iterations == 1 &&
                  std::ranges::all_of(stage.inputs, is_steady);

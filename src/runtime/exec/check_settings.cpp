@@ -29,7 +29,7 @@ void check_settings(const Settings& settings) {
     }
     if (settings.precision != 32 && settings.precision != 64)
         bad_usage("the precision must be 32 or 64");
-    if (settings.schedule.block.area() > 16384) bad_usage("a block has at most 16384 pixels");
+    if (settings.schedule.block.area() > 16384) bad_usage("a work-group has at most 16384 pixels");
     if (settings.max_size != Size{})
         check_size(settings.max_size.width, settings.max_size.height, "max_size");
     check_layout(settings.format, takes_memory(settings));
