@@ -44,7 +44,7 @@ std::vector<Stop> stops_for(const std::vector<ModeInfo>& modes, const std::strin
             "can be lost in the noise.");
     const std::string route = shared ? "texture" : "map";
     add(named(route, "fence"), "Waiting on a fence", &Figures::host_waits,
-        "A fence marks one point in a queue. The other side waits for that point, not for the "
+        "A fence marks one point in a queue. The wait is only for that point, and not for the "
         "whole queue to drain. With one frame "
         "at a time there is little else in the queue, so expect little change yet.");
     add(named(route, "implicit"), "The driver does the waiting", &Figures::host_waits,
