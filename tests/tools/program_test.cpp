@@ -47,6 +47,7 @@ TEST_F(Program, FailuresHaveTheirStatusAndCauseAndLoseNothing) {
              {"(baton render - --size 64x64 -o - </dev/zero; echo $? >status) | true; exit $(cat "
               "status)",
               1, "the pipe was closed"},
+             {"ulimit -f 1; baton plan --preset cinema --emit gl >plan.txt", 1, "File too large"},
              {"baton render in.png --pix-fmt rgb24 -o -", 2, "for raw input"},
              {"baton render in.png -o out.gif", 2, "baton writes"},
              {"baton render --frames 3 -o kept.png", 2, "needs a pattern"},

@@ -333,6 +333,7 @@ void Assembly::add_kernel(Kernel kernel, int resident, Block body, const Locatio
         fmt::format("k{}_{}", plan.entries.size(),
                     emit::identifier(kernel.stages.empty() ? "copy" : kernel.stages.back()));
     const FunctionPtr whole = with_prologue(name, std::move(body));
+    // The pointers take room too, and three words are spare for what is added below.
     auto [function, fields] = passes::hoist(
         whole, argument_bytes - 8 * (std::ranges::count_if(whole->globals, is_memory) + 3));
     if (kernel.lanes > 1) function = passes::widen(function, kernel.lanes);

@@ -58,8 +58,8 @@ struct Resource {
     int binding = -1;
     std::size_t element_bytes = 0;  ///< For one pixel, bin or point.
     Texture texture = Texture::none;
-    Gates gates{};  ///< While any is shut, this state is not written.
-    lang::Expr contents{};
+    Gates gates{};          ///< While any is shut, this state is not written.
+    lang::Expr contents{};  ///< Of `Role::constants`: a constant, whose bytes are uploaded once.
 };
 
 /// A number that the host knows. Sizes and fields are expressions of these.

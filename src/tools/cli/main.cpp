@@ -59,10 +59,11 @@ int dispatch(const Options& options) {
 }
 
 /// A closed pipe and a file-size limit then come back as errors from write, which can be explained.
-void block_write_signals() {
+/// A listing is the exception for pipes: it ends quietly when its reader has seen enough.
+void block_write_signals(std::string_view command) {
     sigset_t signals;
     sigemptyset(&signals);
-    sigaddset(&signals, SIGPIPE);
+    if (command != "effects" && command != "plan") sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
@@ -89,9 +90,7 @@ int main(int count, char** arguments) {
         if (!options) return 0;
         // The program that `run` starts must inherit the signals and the environment as they came.
         if (options->command == "run") return baton::cli::run_program(*options);
-        // A listing ends quietly when its reader has seen enough, as other programs' do.
-        if (options->command != "effects" && options->command != "plan")
-            baton::cli::block_write_signals();
+        baton::cli::block_write_signals(options->command);
         // Else PoCL compiles each kernel twice: for its size of work-group, and for the cache.
         setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
         const baton::cli::DriverCaches caches;
